@@ -1,0 +1,128 @@
+//! The window, the budget, and the memory that they bound.
+
+use super::PlaybackController;
+use crate::{Error, Footprint, Load, MemoryReport, Timeline};
+
+impl<R: Timeline> PlaybackController<R> {
+    /// Keeps exactly the last `frames` frames.
+    ///
+    /// A window without a budget is a ring: it is not packed, and once it has filled, recording
+    /// and stepping back allocate nothing. Set it before the first update.
+    ///
+    /// # Errors
+    /// [`Error::EmptyWindow`] if `frames` is 0.
+    pub fn with_window(mut self, frames: u64) -> Result<Self, Error> {
+        if frames == 0 {
+            return Err(Error::EmptyWindow);
+        }
+        self.retention.window = Some(frames);
+        self.recorder.configure(self.retention);
+        Ok(self)
+    }
+
+    /// Holds at most `bytes` of heap memory, by packing the history and discarding its oldest
+    /// frames. [`range`](Self::range) tells what is left. Set it before the first update.
+    ///
+    /// # Errors
+    /// [`Error::BudgetTooSmall`] if the recorder needs more than that already. If a frame turns
+    /// out not to fit later, [`update`](Self::update) returns the same error.
+    pub fn with_budget(mut self, bytes: usize) -> Result<Self, Error> {
+        self.retention.budget = Some(bytes);
+        self.check_budget()?;
+        self.recorder.configure(self.retention);
+        Ok(self)
+    }
+
+    /// Allocates now what a full window of `load` needs, so that recording and stepping back do
+    /// not allocate even while the window fills.
+    ///
+    /// # Errors
+    /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
+    pub fn reserve(&mut self, mut state: R::State<'_>, load: Load) -> Result<(), Error> {
+        let frames = load.reservable_frames(self.retention.window)?;
+        self.recorder.check(&state)?;
+        self.recorder.reserve(&mut state, frames, load);
+        Ok(())
+    }
+
+    /// The bytes of heap memory held. Cheap enough to show in every frame.
+    #[must_use]
+    pub fn memory_used(&self) -> usize {
+        self.footprint().total()
+    }
+
+    /// The share of each component type and field in [`memory_used`](Self::memory_used). This
+    /// reads the whole history, so it is for tuning, not for every frame.
+    ///
+    /// ```
+    /// use recorder::{PlaybackController, Recordable, Recorder};
+    ///
+    /// #[derive(Recordable)]
+    /// struct Player {
+    ///     name: String,
+    ///     steps: u32,
+    /// }
+    ///
+    /// let mut player = Player { name: "Tim".repeat(10_000), steps: 0 };
+    /// let mut playback = PlaybackController::new(Recorder::new());
+    /// for _ in 0..100 {
+    ///     player.steps += 1;
+    ///     playback.update(&mut player)?;
+    /// }
+    ///
+    /// let report = playback.memory_report();
+    /// let name = report.part::<Player>().and_then(|part| part.field("name")).unwrap();
+    /// assert!((30_000..40_000).contains(&name.bytes), "stored once:\n{report}");
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    #[must_use]
+    pub fn memory_report(&self) -> MemoryReport {
+        let mut report = MemoryReport::default();
+        self.recorder.report(&mut report);
+        self.events.report(&mut report);
+        if let bytes @ 1.. = self.bookmarks.footprint().total() {
+            report.push("bookmarks", bytes);
+        }
+        report
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.recorder.footprint() + self.events.footprint() + self.bookmarks.footprint()
+    }
+
+    pub(super) fn check_budget(&self) -> Result<(), Error> {
+        let Some(budget) = self.retention.budget else { return Ok(()) };
+        let needed = self.footprint().fixed;
+        if needed > budget || budget == 0 {
+            return Err(Error::BudgetTooSmall { budget, needed: needed.max(1) });
+        }
+        Ok(())
+    }
+
+    /// Discards what the window and the budget cannot hold of `first..=last`, and returns the
+    /// first frame that is left.
+    pub(super) fn evict(&mut self, mut first: u64, last: u64) -> u64 {
+        if let Some(window) = self.retention.window.filter(|window| last - first >= window - 1) {
+            first = last - (window - 1);
+            self.discard_before(first);
+        }
+        let Some(budget) = self.retention.budget else { return first };
+        // The first round discards no frame, but lets the recorders free what they held in
+        // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
+        for round in 0_u64.. {
+            let footprint = self.footprint();
+            if footprint.fixed + footprint.history <= budget || (round > 0 && first == last) {
+                break;
+            }
+            first = first.saturating_add(round.div_ceil(8)).min(last);
+            self.discard_before(first);
+        }
+        first
+    }
+
+    fn discard_before(&mut self, frame: u64) {
+        self.recorder.discard_before(frame);
+        self.events.discard_before(frame);
+        self.bookmarks.retain(frame..);
+    }
+}

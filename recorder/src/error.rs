@@ -1,0 +1,149 @@
+use alloc::string::String;
+use core::fmt;
+use core::ops::RangeInclusive;
+
+/// Why a call was refused. A call that returns an error has changed nothing.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The frame is not in the history.
+    OutOfRange {
+        /// The frame that was asked for.
+        frame: u64,
+        /// The frames that the history holds.
+        range: RangeInclusive<u64>,
+    },
+    /// The history does not reach as far back from the playhead as was asked for.
+    HistoryTooShort {
+        /// The number of frames that was asked for.
+        frames: u64,
+        /// The number of frames before the playhead.
+        available: u64,
+    },
+    /// The history holds no frame yet.
+    NothingRecorded,
+    /// A frame was recorded that is earlier than the newest one.
+    EarlierFrame {
+        /// The frame that was given.
+        frame: u64,
+        /// The newest frame of the history.
+        newest: u64,
+    },
+    /// The frame counter cannot count any further.
+    FrameLimit,
+    /// A speed was NaN or infinite.
+    InvalidSpeed(f64),
+    /// A rate was not a positive, finite number.
+    InvalidRate(f64),
+    /// A time in seconds was negative, NaN or too large to count in frames.
+    InvalidTime(f64),
+    /// A window of 0 frames was asked for.
+    EmptyWindow,
+    /// Memory can only be reserved for a window, and none is set.
+    NoWindow,
+    /// A reservation is larger than an address space can be.
+    ReservationTooLarge,
+    /// The budget cannot hold even one frame.
+    BudgetTooSmall {
+        /// The budget, in bytes.
+        budget: usize,
+        /// The bytes that one frame takes.
+        needed: usize,
+    },
+    /// The call belongs to live play, and time is paused.
+    NotRecording,
+    /// The game has changed since the last recorded frame, and the call would lose the change.
+    UnrecordedChanges,
+    /// A span of frames holds no frame.
+    EmptySpan,
+    /// The entity is neither in the world nor in the history.
+    UnknownEntity,
+    /// No bookmark has this name. Its frame may have been discarded.
+    UnknownBookmark(String),
+    /// The component type, named here, is not tracked.
+    NotTracked(&'static str),
+    /// The frame is from before the component type was tracked.
+    NotRecorded {
+        /// The name of the component type.
+        component: &'static str,
+        /// The frame that was asked for.
+        frame: u64,
+    },
+    /// A clip was played on a different number of entities than it was cut from.
+    CastMismatch {
+        /// The number of entities in the clip.
+        actors: usize,
+        /// The number of entities to play it on.
+        ghosts: usize,
+    },
+    /// Something was made immune to time in a recorder that can only restore everything at once.
+    ImmunityUnsupported,
+    /// A [`Timeline`](crate::Timeline) of the game's own refused the state that it was given.
+    Refused(&'static str),
+}
+
+impl Error {
+    /// Checks that `frame` is one of the frames that a history holds.
+    pub(crate) fn check_frame(frame: u64, range: Option<RangeInclusive<u64>>) -> Result<(), Self> {
+        match range {
+            None => Err(Self::NothingRecorded),
+            Some(range) if range.contains(&frame) => Ok(()),
+            Some(range) => Err(Self::OutOfRange { frame, range }),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfRange { frame, range } => {
+                write!(f, "frame {frame} is outside the recorded range {range:?}")
+            }
+            Self::HistoryTooShort { frames, available } => {
+                write!(f, "cannot go back {frames} frames: the history holds {available}")
+            }
+            Self::NothingRecorded => f.write_str("nothing has been recorded yet"),
+            Self::EarlierFrame { frame, newest } => write!(
+                f,
+                "cannot record frame {frame} after frame {newest}; truncate the history first"
+            ),
+            Self::FrameLimit => f.write_str("the frame counter is at its limit"),
+            Self::InvalidSpeed(speed) => write!(f, "a speed must be finite, not {speed}"),
+            Self::InvalidRate(rate) => write!(f, "a rate must be positive and finite, not {rate}"),
+            Self::InvalidTime(seconds) => {
+                write!(f, "{seconds} seconds cannot be counted in frames")
+            }
+            Self::EmptyWindow => f.write_str("a window must hold at least one frame"),
+            Self::NoWindow => f.write_str("set a window before reserving memory for it"),
+            Self::ReservationTooLarge => {
+                f.write_str("the window and load are too large to reserve memory for")
+            }
+            Self::BudgetTooSmall { budget, needed } => write!(
+                f,
+                "the budget of {budget} bytes is too small: one frame takes {needed} bytes"
+            ),
+            Self::NotRecording => f.write_str("time is paused; resume first"),
+            Self::UnrecordedChanges => {
+                f.write_str("the game has changed since the last recorded frame; update first")
+            }
+            Self::EmptySpan => f.write_str("the span holds no frame"),
+            Self::UnknownEntity => {
+                f.write_str("the entity is neither in the world nor in the history")
+            }
+            Self::UnknownBookmark(name) => write!(f, "there is no bookmark named {name:?}"),
+            Self::NotTracked(component) => write!(f, "`{component}` is not tracked"),
+            Self::NotRecorded { component, frame } => {
+                write!(f, "`{component}` was not tracked yet at frame {frame}")
+            }
+            Self::CastMismatch { actors, ghosts } => {
+                write!(f, "a clip of {actors} entities cannot play on {ghosts}")
+            }
+            Self::ImmunityUnsupported => f.write_str(
+                "this recorder restores its whole state at once, so no part of it can be immune",
+            ),
+            Self::Refused(reason) => f.write_str(reason),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

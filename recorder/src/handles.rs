@@ -1,0 +1,77 @@
+//! Finding entity handles inside recorded values, for any ECS.
+
+use core::any::{Any, TypeId};
+use core::fmt;
+
+/// Maps the handles that a frame recorded to those that their entities have now.
+pub(crate) trait HandleMap {
+    fn maps(&self, handle_type: TypeId) -> bool;
+
+    /// Updates `value` if it is a handle whose entity has a new one.
+    fn map(&self, value: &mut dyn Any);
+}
+
+/// Updates entity handles whose entity came back under a new one.
+///
+/// A function named by `#[record(handles = ..)]` gets one, and shows it every handle inside a
+/// type that the library cannot see into.
+///
+/// ```
+/// use recorder::{Handles, Recordable};
+///
+/// #[derive(Clone, PartialEq)]
+/// struct Route {
+///     stops: Vec<hecs::Entity>,
+/// }
+///
+/// fn stops(route: &mut Route, handles: &Handles<'_>) {
+///     route.stops.iter_mut().for_each(|stop| handles.visit(stop));
+/// }
+///
+/// #[derive(Recordable)]
+/// struct Courier {
+///     #[record(handles = stops)]
+///     route: Route,
+/// }
+/// ```
+#[derive(Clone, Copy, Default)]
+pub struct Handles<'a> {
+    map: Option<&'a dyn HandleMap>,
+    rest: Option<&'a Handles<'a>>,
+}
+
+impl<'a> Handles<'a> {
+    pub(crate) fn new(map: &'a dyn HandleMap) -> Self {
+        Self { map: Some(map), rest: None }
+    }
+
+    /// Replaces `handle` if its entity has a new one. Leaves values of other types alone.
+    pub fn visit(&self, handle: &mut impl Any) {
+        for map in self.maps() {
+            map.map(handle);
+        }
+    }
+
+    /// The first map of `self`, followed by those of `rest`.
+    pub(crate) fn before(self, rest: &'a Handles<'a>) -> Self {
+        Self { map: self.map, rest: Some(rest) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.maps().next().is_none()
+    }
+
+    pub(crate) fn maps_type(&self, handle_type: TypeId) -> bool {
+        self.maps().any(|map| map.maps(handle_type))
+    }
+
+    fn maps(&self) -> impl Iterator<Item = &dyn HandleMap> {
+        core::iter::successors(Some(self), |link| link.rest).filter_map(|link| link.map)
+    }
+}
+
+impl fmt::Debug for Handles<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handles").finish_non_exhaustive()
+    }
+}

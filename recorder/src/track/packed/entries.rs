@@ -1,0 +1,186 @@
+//! The working state of the block that a packed log is in.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::blocks::{Block, Blocks, Key};
+use super::group::{GROUP_ENTRIES, GroupCodec};
+use super::predict::{self, State};
+use super::records::Records;
+use crate::Direction;
+use crate::buffer::{Buffer, lengthen};
+use crate::track::Touched;
+use crate::track::batch::{self, BATCH_ROWS, Batch};
+
+/// Everything here is indexed by entry, so rows that move are neighbours even if they are
+/// scattered over the matrix.
+#[derive(Default)]
+pub(super) struct Entries {
+    width: usize,
+    rows: Vec<u32>,
+    slopes: Vec<u32>,
+    curves: Vec<u32>,
+    /// By row. Right only where `rows` agrees, so it never needs clearing.
+    entry_of: Vec<u32>,
+    /// The deltas of the record being written, and a bit for each entry that has one.
+    deltas: Vec<u32>,
+    changed: Vec<u64>,
+}
+
+impl Entries {
+    pub fn new(width: usize) -> Self {
+        Self { width, ..Self::default() }
+    }
+
+    pub const fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn heap(&self) -> usize {
+        let words = [&self.rows, &self.slopes, &self.curves, &self.entry_of, &self.deltas];
+        self.changed.bytes() + words.into_iter().map(Buffer::bytes).sum::<usize>()
+    }
+
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.slopes.clear();
+        self.curves.clear();
+    }
+
+    /// Loads `block` as it is at its end, or else at its start.
+    pub fn load(&mut self, blocks: &Blocks, block: &Block, at_end: bool) {
+        self.clear();
+        blocks.rows_of(block).for_each(|rows| self.rows.extend_from_slice(rows));
+        let words = block.entries * self.width;
+        for (key, state) in [(Key::EndSlopes, &mut self.slopes), (Key::EndCurves, &mut self.curves)]
+        {
+            if at_end {
+                blocks.keys.read_into(blocks.key_position(block, key, 0), words, state);
+            } else {
+                state.resize(words, 0);
+            }
+        }
+    }
+
+    /// Gets a loaded block ready to be written again.
+    pub fn reopen(&mut self) {
+        for (&row, entry) in self.rows.iter().zip(0..) {
+            self.entry_of[row as usize] = entry;
+        }
+    }
+
+    pub fn write_end_keys(&self, blocks: &mut Blocks, matrix: &[u32]) {
+        for run in self.rows.chunk_by(|a, b| a + 1 == *b) {
+            blocks.keys.extend(&matrix[run[0] as usize * self.width..][..run.len() * self.width]);
+        }
+        blocks.keys.extend(&self.slopes);
+        blocks.keys.extend(&self.curves);
+    }
+
+    /// The slopes and curves of one entry.
+    pub fn state_of(&self, entry: usize) -> [&[u32]; 2] {
+        [&self.slopes, &self.curves].map(|state| &state[entry * self.width..][..self.width])
+    }
+
+    /// Adds a batch to the record being written.
+    pub fn stage(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &[u32]) {
+        let (width, known) = (self.width, self.rows.len());
+        let mut entries = [0; BATCH_ROWS];
+        let entries = &mut entries[..batch.rows().len()];
+        for (entry, &row) in entries.iter_mut().zip(batch.rows()) {
+            *entry = match self.entry_of.get(row as usize) {
+                Some(&entry) if self.rows.get(entry as usize) == Some(&row) => entry,
+                _ => self.add(row),
+            };
+            self.changed[*entry as usize / GROUP_ENTRIES] |= 1 << (*entry as usize % GROUP_ENTRIES);
+        }
+        let words = self.rows.len() * width;
+        for buffer in [&mut self.slopes, &mut self.curves, &mut self.deltas] {
+            lengthen(buffer, words, 0);
+        }
+        batch::apply(&mut self.deltas, entries, batch.deltas(), Direction::Forward);
+
+        blocks.rows.extend(&self.rows[known..]);
+        for (entry, &row) in self.rows.iter().enumerate().skip(known) {
+            // A new entry's slopes are zero, so they can be borrowed to work out its start key.
+            let start = &mut self.slopes[entry * width..][..width];
+            start.copy_from_slice(&matrix[row as usize * width..][..width]);
+            batch::apply(start, &[0], &self.deltas[entry * width..][..width], Direction::Backward);
+            blocks.keys.extend(start);
+            start.fill(0);
+        }
+    }
+
+    fn add(&mut self, row: u32) -> u32 {
+        let entry = self.rows.len() as u32;
+        self.rows.make_room(1);
+        self.rows.push(row);
+        lengthen(&mut self.entry_of, row as usize + 1, 0);
+        self.entry_of[row as usize] = entry;
+        lengthen(&mut self.changed, self.rows.len().div_ceil(GROUP_ENTRIES), 0);
+        entry
+    }
+
+    /// Packs what was staged.
+    pub fn encode(&mut self, codec: &mut GroupCodec, records: &mut Records) {
+        codec.grow(self.rows.len());
+        for (number, changed) in self.changed.iter_mut().enumerate() {
+            if *changed == 0 {
+                continue;
+            }
+            for (words, packed) in word_runs(number, *changed, self.width) {
+                let slopes = &mut self.slopes[words.clone()];
+                let state = State { slopes, curves: &mut self.curves[words.clone()] };
+                let (symbols, codes) = (&mut codec.symbols[packed..], &mut codec.codes[packed..]);
+                predict::encode(&mut self.deltas[words], state, symbols, codes);
+            }
+            records.push_group(number, codec.encode(*changed));
+            *changed = 0;
+        }
+    }
+
+    /// Applies the group that `codec` has just decoded.
+    pub fn replay(
+        &mut self,
+        (number, changed): (usize, u64),
+        codec: &mut GroupCodec,
+        matrix: &mut [u32],
+        direction: Direction,
+        touched: Touched<'_>,
+    ) {
+        let step = if direction == Direction::Forward { predict::redo } else { predict::undo };
+        for (words, packed) in word_runs(number, changed, self.width) {
+            let state =
+                State { slopes: &mut self.slopes[words.clone()], curves: &mut self.curves[words] };
+            step(state, &codec.symbols[packed..], &mut codec.codes[packed..]);
+        }
+        let mut rows = [0; GROUP_ENTRIES];
+        let rows = &mut rows[..changed.count_ones() as usize];
+        for (row, bit) in rows.iter_mut().zip(super::ones(changed)) {
+            *row = self.rows[number * GROUP_ENTRIES + bit as usize];
+        }
+        batch::apply(matrix, rows, &codec.codes[..rows.len() * self.width], direction);
+        touched(rows);
+    }
+}
+
+/// For each run of changed entries in a group: its words among those of all entries, and where
+/// they start among those of the group's changed entries.
+fn word_runs(
+    number: usize,
+    mut changed: u64,
+    width: usize,
+) -> impl Iterator<Item = (Range<usize>, usize)> {
+    let mut packed = 0;
+    core::iter::from_fn(move || {
+        (changed != 0).then(|| {
+            let first = changed.trailing_zeros();
+            let len = (changed >> first).trailing_ones() as usize * width;
+            let start = (number * GROUP_ENTRIES + first as usize) * width;
+            // Adding the lowest bit carries through the run and clears it.
+            changed &= changed.wrapping_add(1 << first);
+            packed += len;
+            (start..start + len, packed - len)
+        })
+    })
+}

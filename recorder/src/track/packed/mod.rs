@@ -1,0 +1,214 @@
+//! The log of a long history: deltas packed, as they are recorded, by predicting them.
+
+mod blocks;
+mod entries;
+mod group;
+mod predict;
+mod read;
+mod records;
+mod varint;
+
+use blocks::{Block, Blocks};
+use entries::Entries;
+use group::GroupCodec;
+use records::{Mark, Records};
+
+use super::batch::Batch;
+use super::{Log, RowQuery, Touched};
+use crate::{Direction, Footprint};
+
+pub(super) struct Packed {
+    width: usize,
+    records: Records,
+    blocks: Blocks,
+    /// Where the matrix is.
+    cursor: Mark,
+    entries: Entries,
+    holding: Holding,
+    is_staged: bool,
+    codec: GroupCodec,
+}
+
+/// Which block `entries` is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holding {
+    /// None: the cursor is at the back, and the next record starts a block.
+    Nothing,
+    /// The last block, which has no end keys yet. The cursor is at the back.
+    Open,
+    /// The block whose first record has this frame.
+    Sealed(u64),
+}
+
+/// The positions of the set bits, lowest first.
+pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+impl Packed {
+    pub fn new(width: usize) -> Self {
+        Self {
+            width,
+            records: Records::new(),
+            blocks: Blocks::new(width),
+            cursor: Mark::default(),
+            entries: Entries::new(width),
+            holding: Holding::Nothing,
+            is_staged: false,
+            codec: GroupCodec::new(width),
+        }
+    }
+
+    fn close_if_full(&mut self, matrix: &[u32]) {
+        if self.blocks.index.last().is_none_or(|(_, last)| last.is_full()) {
+            self.entries.write_end_keys(&mut self.blocks, matrix);
+            self.entries.clear();
+            self.holding = Holding::Nothing;
+        }
+    }
+
+    /// Puts the cursor in the block for `frame`, unless it is there and nearer than either edge.
+    fn enter_block(&mut self, matrix: &mut [u32], frame: u64, touched: Touched<'_>) {
+        let index = &self.blocks.index;
+        if let Some((first_frame, _)) = index.last().filter(|_| self.holding == Holding::Open) {
+            self.holding = Holding::Sealed(first_frame);
+            self.entries.write_end_keys(&mut self.blocks, matrix);
+        }
+        let index = &self.blocks.index;
+        let Some((first_frame, &block)) = index.get_record(frame).or(index.first()) else { return };
+        let Block { start, end, .. } = block;
+        let to_end = end.frame.saturating_sub(frame);
+        let is_whole = start.count >= self.records.front.count;
+        let to_start = if is_whole { frame.saturating_sub(first_frame) + 1 } else { u64::MAX };
+        // An edge costs about as much as a few records.
+        let is_near = self.cursor.frame.abs_diff(frame) <= to_end.min(to_start).saturating_add(8);
+        if self.holding == Holding::Sealed(first_frame) && is_near {
+            return;
+        }
+        let edge = if to_end <= to_start { end } else { start };
+        self.blocks.jump(matrix, self.cursor, edge, touched);
+        self.entries.load(&self.blocks, &block, edge == end);
+        (self.cursor, self.holding) = (edge, Holding::Sealed(first_frame));
+    }
+
+    /// Moves the cursor over one record, to `next`.
+    fn step(&mut self, matrix: &mut [u32], next: Mark, touched: Touched<'_>) {
+        let direction =
+            if next.count > self.cursor.count { Direction::Forward } else { Direction::Backward };
+        for group in self.records.groups(self.cursor, next) {
+            let changed = self.records.decode(&group, &mut self.codec);
+            self.entries.replay(
+                (group.number, changed),
+                &mut self.codec,
+                matrix,
+                direction,
+                touched,
+            );
+        }
+        self.cursor = next;
+    }
+
+    fn next_through(&self, frame: u64) -> Option<Mark> {
+        self.records.after(self.cursor).filter(|next| next.frame <= frame)
+    }
+}
+
+impl Log for Packed {
+    fn grow(&mut self, rows: usize) {
+        self.blocks.grow(rows);
+    }
+
+    fn push(&mut self, batch: &Batch, matrix: &[u32]) {
+        self.entries.stage(batch, &mut self.blocks, matrix);
+        self.is_staged = true;
+    }
+
+    fn commit(&mut self, frame: u64, matrix: &[u32]) {
+        if !core::mem::take(&mut self.is_staged) {
+            return;
+        }
+        if self.holding == Holding::Nothing {
+            let block = self.blocks.new_block(self.cursor, self.entries.len());
+            self.blocks.index.set(frame, block);
+            self.holding = Holding::Open;
+        }
+        self.entries.encode(&mut self.codec, &mut self.records);
+        self.records.commit(frame);
+        self.cursor = self.records.back;
+        if let Some(block) = self.blocks.index.last_mut() {
+            (block.end, block.entries) = (self.cursor, self.entries.len());
+        }
+        // Playback starts by writing the end keys, and must not allocate.
+        self.blocks.keys.hold(self.blocks.keys.len() + self.blocks.end_key_words());
+        self.close_if_full(matrix);
+    }
+
+    fn seek(&mut self, matrix: &mut [u32], _: u64, to: u64, touched: Touched<'_>) {
+        if self.cursor.frame <= to && self.next_through(to).is_none() {
+            return;
+        }
+        self.enter_block(matrix, to, touched);
+        while self.cursor.frame > to {
+            self.step(matrix, self.records.before(self.cursor), touched);
+        }
+        while let Some(next) = self.next_through(to) {
+            self.step(matrix, next, touched);
+        }
+    }
+
+    fn truncate_after(&mut self, frame: u64, matrix: &[u32]) {
+        if !matches!(self.holding, Holding::Sealed(_)) {
+            return;
+        }
+        self.records.truncate(self.cursor);
+        self.blocks.reopen(frame);
+        match self.blocks.index.last_mut() {
+            Some(block) => block.end = self.cursor,
+            None => self.entries.clear(),
+        }
+        self.entries.reopen();
+        self.holding = Holding::Open;
+        self.close_if_full(matrix);
+    }
+
+    fn discard_before(&mut self, frame: u64) {
+        self.records.discard_before(frame);
+        self.blocks.discard_before(frame, self.holding == Holding::Open);
+    }
+
+    fn clear(&mut self) {
+        self.records.clear();
+        self.blocks.clear();
+        self.entries.clear();
+        (self.cursor, self.holding) = (Mark::default(), Holding::Nothing);
+    }
+
+    fn reserve(&mut self, _: usize, _: usize) {
+        // A packed size cannot be known ahead, and a budget frees what is not in use.
+    }
+
+    fn read_back(&self, query: RowQuery, words: &mut [u32], visit: &mut dyn FnMut(u64, &[u32])) {
+        self.read_row(query, words, visit);
+    }
+
+    fn weigh_lanes(&self, weights: &mut [u64]) {
+        let mut codec = self.new_codec();
+        let mut mark = self.records.front;
+        while let Some(next) = self.records.after(mark) {
+            for group in self.records.groups(mark, next) {
+                let changed = self.records.decode(&group, &mut codec);
+                codec.weigh_lanes(changed, weights);
+            }
+            mark = next;
+        }
+    }
+
+    fn footprint(&self) -> Footprint {
+        let working = Footprint::fixed(self.entries.heap() + self.codec.heap());
+        working + self.records.footprint() + self.blocks.footprint()
+    }
+}

@@ -1,0 +1,129 @@
+//! The byte stream of a packed log, which can be walked in both directions.
+
+use core::ops::Range;
+
+use super::group::{GroupCodec, read_mask};
+use super::varint;
+use crate::Footprint;
+use crate::track::pages::Pages;
+
+/// A place between two records.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Mark {
+    /// The frame of the record before.
+    pub frame: u64,
+    /// The number of records before, evicted ones included.
+    pub count: u64,
+    pub byte: u64,
+    index: u64,
+}
+
+/// Where the bytes of one group are.
+pub(super) struct Group {
+    pub number: usize,
+    bytes: Range<u64>,
+}
+
+pub(super) struct Records {
+    /// For each group: the groups skipped since the last of its record, its length, its bytes.
+    bytes: Pages<u8, 2048>,
+    /// For each record: the frames since the one before, and its length.
+    index: Pages<u8, 256>,
+    pub front: Mark,
+    pub back: Mark,
+    next_group: usize,
+}
+
+impl Records {
+    pub fn new() -> Self {
+        let (front, back) = Default::default();
+        Self { bytes: Pages::new(), index: Pages::new(), front, back, next_group: 0 }
+    }
+
+    pub fn push_group(&mut self, number: usize, bytes: &[u8]) {
+        append_pair(&mut self.bytes, (number - self.next_group) as u64, bytes.len() as u64);
+        self.bytes.extend(bytes);
+        self.next_group = number + 1;
+    }
+
+    pub fn commit(&mut self, frame: u64) {
+        let byte = self.bytes.end();
+        append_pair(&mut self.index, frame - self.back.frame, byte - self.back.byte);
+        self.back = Mark { frame, count: self.back.count + 1, byte, index: self.index.end() };
+        self.next_group = 0;
+    }
+
+    pub fn after(&self, mark: Mark) -> Option<Mark> {
+        (mark.count < self.back.count).then(|| {
+            let mut index = mark.index;
+            let mut number = || varint::read(|at| self.index.get(at), &mut index);
+            let (frame, byte) = (mark.frame + number(), mark.byte + number());
+            Mark { frame, count: mark.count + 1, byte, index }
+        })
+    }
+
+    pub fn before(&self, mark: Mark) -> Mark {
+        let mut index = mark.index;
+        let mut number =
+            || varint::read_back(|at| self.index.get(at), &mut index, self.front.index);
+        let (byte, frame) = (mark.byte - number(), mark.frame - number());
+        Mark { frame, count: mark.count - 1, byte, index }
+    }
+
+    /// The groups of the record between two marks.
+    pub fn groups(&self, a: Mark, b: Mark) -> impl Iterator<Item = Group> {
+        let (mut at, end, mut next) = (a.byte.min(b.byte), a.byte.max(b.byte), 0);
+        core::iter::from_fn(move || {
+            (at < end).then(|| {
+                let number = next + varint::read(|at| self.bytes.get(at), &mut at) as usize;
+                let len = varint::read(|at| self.bytes.get(at), &mut at);
+                (next, at) = (number + 1, at + len);
+                Group { number, bytes: at - len..at }
+            })
+        })
+    }
+
+    /// The mask of the group's changed entries, which is cheaper than decoding it.
+    pub fn changed(&self, group: &Group) -> u64 {
+        read_mask(|at| self.bytes.get(at), group.bytes.start).0
+    }
+
+    pub fn decode(&self, group: &Group, codec: &mut GroupCodec) -> u64 {
+        let Range { start, end } = group.bytes;
+        self.bytes.read(start, &mut codec.bytes[..(end - start) as usize]);
+        codec.decode()
+    }
+
+    pub fn truncate(&mut self, back: Mark) {
+        self.bytes.truncate(back.byte);
+        self.index.truncate(back.index);
+        self.back = back;
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        while let Some(next) = self.after(self.front).filter(|next| next.frame <= frame) {
+            self.front = next;
+        }
+        self.bytes.discard_before(self.front.byte);
+        self.index.discard_before(self.front.index);
+        self.bytes.free_spare(0);
+        self.index.free_spare(0);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.index.clear();
+        (self.front, self.back) = Default::default();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.bytes.footprint(0) + self.index.footprint(0)
+    }
+}
+
+fn append_pair<const LEN: usize>(pages: &mut Pages<u8, LEN>, first: u64, second: u64) {
+    let (mut bytes, mut end) = ([0; 2 * varint::MAX_LEN], 0);
+    varint::write(&mut bytes, &mut end, first);
+    varint::write(&mut bytes, &mut end, second);
+    pages.extend(&bytes[..end]);
+}

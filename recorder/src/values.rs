@@ -1,0 +1,258 @@
+//! The history of any number of values of one type: a track, read and written through a schema.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::schema::{Codec, Difference, Feature, Layout, Mode, Next, Sink, Source, Stores};
+use crate::track::Track;
+use crate::{Divergence, Footprint, Handles, PartMemory, Playhead, Retention};
+
+pub(crate) struct Values<T> {
+    pub schema: Arc<dyn Codec<T>>,
+    pub track: Track,
+    pub stores: Stores,
+    pub has_pools: bool,
+    pub has_kept: bool,
+    pub has_hooks: bool,
+    pub is_inexact: bool,
+}
+
+pub(crate) fn layout_of<T: 'static>(schema: &dyn Codec<T>) -> Layout {
+    let mut layout = Layout::default();
+    schema.describe(&mut layout);
+    layout
+}
+
+impl<T: 'static> Values<T> {
+    pub fn new(schema: Arc<dyn Codec<T>>) -> Self {
+        Self {
+            track: Track::new(schema.width()),
+            stores: layout_of(&*schema).stores,
+            has_pools: schema.has(Feature::Pool, 0),
+            has_kept: schema.has(Feature::Kept, 0),
+            has_hooks: schema.has(Feature::Hook, 0),
+            is_inexact: schema.has(Feature::Inexact, 0),
+            schema,
+        }
+    }
+
+    pub fn configure(&mut self, retention: Retention) {
+        self.track.configure(retention);
+        self.stores.set_recycling(retention.budget.is_none());
+    }
+
+    pub fn grow(&mut self, rows: usize) {
+        self.track.grow(rows);
+        self.track.hold_neighbour();
+    }
+
+    pub fn begin(&mut self, frame: u64) {
+        self.track.begin();
+        self.stores.frame = frame;
+    }
+
+    /// Records `value` in `row`, and tells whether it had changed. A fresh row held no value.
+    pub fn capture(&mut self, row: u32, value: &T, is_fresh: bool) -> bool {
+        let Self { schema, track, stores, .. } = self;
+        if self.has_kept {
+            schema.keep(value, row, 0, stores);
+        }
+        capture(&**schema, track, stores, (row, value), is_fresh)
+    }
+
+    /// Remembers the skipped fields of a value that is about to leave the world.
+    pub fn keep(&mut self, row: u32, value: &T) {
+        self.schema.keep(value, row, 0, &mut self.stores);
+    }
+
+    /// Notes that `row` holds no value in the frame being recorded.
+    pub fn release(&mut self, row: u32) {
+        if self.has_pools {
+            let width = self.track.width();
+            self.track.change(row, width, |words| self.stores.release(words, 0..width));
+        }
+    }
+
+    pub fn source<'a>(&'a self, row: u32, words: &'a [u32]) -> Source<'a> {
+        Source { words, lane: 0, row, stores: &self.stores }
+    }
+
+    /// Gets the track ready for [`Self::view`].
+    pub fn seek(&mut self, playhead: Playhead<'_>) {
+        if playhead.fraction > 0.0 {
+            self.track.straddle(playhead.frame);
+        } else {
+            self.track.seek(playhead.frame);
+        }
+    }
+
+    pub fn view<'a>(&'a self, playhead: &'a Playhead<'a>, mode: Mode) -> View<'a, T> {
+        let Playhead { frame, fraction, handles } = playhead;
+        let maps_handles = !handles.is_empty() && self.schema.has(Feature::Handle(handles), 0);
+        View {
+            values: self,
+            matrix: self.track.matrix_at(*frame),
+            next: (*fraction > 0.0).then(|| (self.track.matrix_at(frame + 1), *fraction)),
+            handles: maps_handles.then_some(handles),
+            mode,
+        }
+    }
+
+    pub fn truncate_after(&mut self, frame: u64) {
+        self.track.truncate_after(frame);
+        self.stores.truncate_after(frame);
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        self.track.discard_before(frame);
+        self.stores.discard_before(frame);
+    }
+
+    pub fn add_headroom(&mut self) {
+        self.track.add_headroom();
+        self.track.hold_neighbour();
+        self.stores.add_headroom();
+    }
+
+    pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
+        self.track.reserve(frames, rows, changing);
+        self.track.hold_neighbour();
+        self.stores.reserve(rows, (frames + 1) * changing);
+    }
+
+    pub fn clear(&mut self) {
+        self.track.clear();
+        self.stores.clear();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.track.footprint() + self.stores.footprints().map(|(_, footprint)| footprint).sum()
+    }
+
+    /// This type's part of a report, with `overhead` bytes that belong to no field.
+    pub fn report(&self, overhead: usize) -> PartMemory {
+        let Layout { mut fields, lanes, .. } = layout_of(&*self.schema);
+        let stored = self.stores.footprints().map(|(lane, footprint)| (lane, footprint.total()));
+        let tracked: Vec<usize> = self.track.lane_bytes();
+        for (lane, bytes) in tracked.into_iter().enumerate().chain(stored) {
+            fields[lanes[lane]].bytes += bytes;
+        }
+        let bytes = self.footprint().total() + overhead;
+        PartMemory { name: core::any::type_name::<T>(), bytes, fields }
+    }
+}
+
+/// [`Values::capture`], but for skipped fields. Given the schema's own type, it compiles to a few
+/// vector instructions.
+#[inline(always)]
+pub(crate) fn capture<T, S: Codec<T> + ?Sized>(
+    schema: &S,
+    track: &mut Track,
+    stores: &mut Stores,
+    (row, value): (u32, &T),
+    is_fresh: bool,
+) -> bool {
+    let width = schema.width();
+    let words = &track.matrix()[row as usize * width..][..width];
+    let differs = is_fresh || schema.differs(value, Source { words, lane: 0, row, stores }) != 0;
+    if differs && width > 0 {
+        track.change(row, width, |words| {
+            schema.store(value, Sink { words, lane: 0, stores, is_fresh, heap: None });
+        });
+    }
+    differs
+}
+
+/// The values at one moment of playback.
+pub(crate) struct View<'a, T> {
+    values: &'a Values<T>,
+    matrix: &'a [u32],
+    next: Option<(&'a [u32], f32)>,
+    /// The changed handles, if this type could hold one.
+    handles: Option<&'a Handles<'a>>,
+    mode: Mode,
+}
+
+impl<T: 'static> View<'_, T> {
+    /// This view, without blending.
+    pub const fn stepped(&self) -> Self {
+        Self { next: None, ..*self }
+    }
+
+    #[inline(always)]
+    fn source(&self, row: u32, width: usize) -> Source<'_> {
+        self.values.source(row, &self.matrix[row as usize * width..][..width])
+    }
+
+    /// Whether [`Self::load`] and [`Self::blend`] do all that [`Self::write`] does.
+    pub const fn is_plain(&self) -> bool {
+        self.handles.is_none() && !self.values.is_inexact
+    }
+
+    pub const fn is_blended(&self) -> bool {
+        self.next.is_some()
+    }
+
+    #[inline(always)]
+    pub fn load<S: Codec<T>>(&self, schema: &S, row: u32, value: &mut T) -> bool {
+        // Comparing first leaves the memory of what rests clean.
+        let stored = self.source(row, schema.width());
+        schema.differs(value, stored) != 0 && schema.load(value, stored, self.mode)
+    }
+
+    #[inline(always)]
+    pub fn blend<S: Codec<T>>(&self, schema: &S, row: u32, value: &mut T) -> bool {
+        let stored = self.source(row, schema.width());
+        match self.next(row, schema.width()) {
+            Some(next) if differ(next.words, stored.words) => {
+                schema.load_between(value, stored, next)
+            }
+            _ => self.load(schema, row, value),
+        }
+    }
+
+    #[inline(always)]
+    fn next(&self, row: u32, width: usize) -> Option<Next<'_>> {
+        let (matrix, fraction) = self.next?;
+        Some(Next { words: &matrix[row as usize * width..][..width], fraction })
+    }
+
+    /// Makes `value` that of `row`, and tells whether it had to change.
+    pub fn write(&self, row: u32, value: &mut T) -> bool {
+        let schema = &*self.values.schema;
+        if self.handles.is_some() || self.mode == Mode::Thaw {
+            let built = self.build(row);
+            return built.is_some_and(|mut built| schema.assign(value, &mut built, self.mode));
+        }
+        let stored = self.source(row, schema.width());
+        match self.next(row, schema.width()) {
+            Some(next) => schema.load_between(value, stored, next),
+            None => schema.load(value, stored, self.mode),
+        }
+    }
+
+    pub fn build(&self, row: u32) -> Option<T> {
+        let schema = &*self.values.schema;
+        let stored = self.source(row, schema.width());
+        let mut value = schema.build(stored)?;
+        if let Some(next) = self.next(row, schema.width()) {
+            schema.load_between(&mut value, stored, next);
+        }
+        if let Some(handles) = self.handles {
+            schema.map_handles(&mut value, handles);
+        }
+        Some(value)
+    }
+
+    pub fn compare(&self, frame: u64, row: u32, value: &T) -> Option<Divergence> {
+        let difference = self.values.schema.explain(&self.build(row)?, value)?;
+        let Difference { path, recorded, repeated } = difference;
+        let name = core::any::type_name::<T>();
+        Some(Divergence { field: path, ..Divergence::new(frame, name, recorded, repeated) })
+    }
+}
+
+#[inline(always)]
+fn differ(a: &[u32], b: &[u32]) -> bool {
+    a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b)) != 0
+}

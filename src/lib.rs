@@ -1,0 +1,1 @@
+//! This package only owns the examples, tests and benchmarks of the workspace.
