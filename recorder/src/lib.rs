@@ -22,7 +22,11 @@ mod track;
 mod value_recorder;
 mod values;
 
+pub mod components;
+#[cfg(feature = "hecs-011")]
+pub mod hecs;
 pub mod schema;
+pub mod world;
 
 pub use container::FrameRecordContainer;
 pub use controller::{Crossing, Direction, PlaybackController};

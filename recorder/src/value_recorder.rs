@@ -1,10 +1,10 @@
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
-use alloc::sync::Arc;
 use core::fmt;
 use core::ops::RangeInclusive;
 
 use crate::buffer::{Buffer, enqueue, pop_back_if, pop_front_if};
-use crate::schema::{Hook, Mode, Schema};
+use crate::schema::{Codec, Hook, Mode, Schema};
 use crate::values::Values;
 use crate::{
     Divergence, Error, Footprint, Load, MemoryReport, Playhead, Recordable, Retention, Timeline,
@@ -39,7 +39,8 @@ use crate::{
 /// # Ok::<(), recorder::Error>(())
 /// ```
 pub struct Recorder<T> {
-    values: Values<T>,
+    schema: Box<dyn Codec<T>>,
+    values: Values,
     range: Option<RangeInclusive<u64>>,
     /// Set only when used alone. A controller evicts by itself.
     window: Option<u64>,
@@ -63,9 +64,10 @@ impl<T: Recordable> Recorder<T> {
 impl<T: 'static> Recorder<T> {
     /// Like [`new`](Self::new), for a type that is not `Recordable`. See [`schema`](crate::schema).
     pub fn with_schema(schema: impl Schema<T>) -> Self {
-        let mut values = Values::new(Arc::new(schema));
+        let mut values = Values::new(&schema);
         values.grow(1);
         Self {
+            schema: Box::new(schema),
             values,
             range: None,
             window: None,
@@ -141,7 +143,7 @@ impl<T: 'static> Recorder<T> {
             enqueue(&mut self.teleports, frame);
         }
         self.values.begin(frame);
-        let differs = self.values.capture(ROW, value, self.range.is_none());
+        let differs = self.values.capture(&*self.schema, ROW, value, self.range.is_none());
         self.values.track.commit(frame);
         self.range = Some(self.range.as_ref().map_or(frame, |range| *range.start())..=frame);
         differs
@@ -175,7 +177,7 @@ impl<T: 'static> Recorder<T> {
             playhead.fraction = 0.0;
         }
         self.values.seek(playhead);
-        self.values.view(&playhead, mode).write(ROW, value);
+        self.values.view(&*self.schema, &playhead, mode).write(ROW, value);
     }
 
     /// The value at `frame`.
@@ -186,14 +188,13 @@ impl<T: 'static> Recorder<T> {
         Error::check_frame(frame, self.range())?;
         let history = self.values.track.read(ROW, frame, frame);
         let stored = self.values.source(ROW, history.at(frame));
-        self.values.schema.build(stored).ok_or(Error::NothingRecorded)
+        self.schema.build(stored).ok_or(Error::NothingRecorded)
     }
 
     /// Whether any field of `value` differs from the last record, or there is no record.
     pub fn differs(&self, value: &T) -> bool {
         let Some(range) = &self.range else { return true };
-        let differs =
-            |words| self.values.schema.differs(value, self.values.source(ROW, words)) != 0;
+        let differs = |words| self.schema.differs(value, self.values.source(ROW, words)) != 0;
         let track = &self.values.track;
         if track.is_at_newest() {
             return differs(track.row(ROW));
@@ -223,7 +224,7 @@ impl<T: 'static> Recorder<T> {
         let Some(range) = self.range().filter(|range| frame >= *range.start()) else { return };
         let frame = frame.min(*range.end());
         if core::mem::take(&mut self.wants_headroom) {
-            self.values.add_headroom();
+            self.values.stores.add_headroom();
             self.teleports.add_headroom();
         }
         // The way back from the matrix to the newest frame must not be discarded.
@@ -293,24 +294,24 @@ impl<T: 'static> Timeline for Recorder<T> {
     }
 
     fn pause(&mut self, value: &mut &mut T) {
-        self.values.schema.hook(value, Hook::Pause);
+        self.schema.hook(value, Hook::Pause);
     }
 
     fn resume(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
         self.teleports_next = false;
         if self.values.has_hooks {
             self.show(value, playhead, Mode::Resume);
-            self.values.schema.hook(value, Hook::Resume);
+            self.schema.hook(value, Hook::Resume);
         }
     }
 
     fn compare(&mut self, value: &mut &mut T, playhead: Playhead<'_>) -> Option<Divergence> {
         self.values.seek(playhead);
-        self.values.view(&playhead, Mode::Resume).compare(playhead.frame, ROW, value)
+        self.values.view(&*self.schema, &playhead, Mode::Resume).compare(playhead.frame, ROW, value)
     }
 
     fn report(&self, report: &mut MemoryReport) {
-        report.parts.push(self.values.report(self.teleports.bytes()));
+        report.parts.push(self.values.report(&*self.schema, self.teleports.bytes()));
     }
 }
 

@@ -1,14 +1,11 @@
 //! The history of any number of values of one type: a track, read and written through a schema.
 
-use alloc::sync::Arc;
-use alloc::vec::Vec;
-
 use crate::schema::{Codec, Difference, Feature, Layout, Mode, Next, Sink, Source, Stores};
 use crate::track::Track;
 use crate::{Divergence, Footprint, Handles, PartMemory, Playhead, Retention};
 
-pub(crate) struct Values<T> {
-    pub schema: Arc<dyn Codec<T>>,
+/// It is not generic. The methods that need the type take the schema that it was made for.
+pub(crate) struct Values {
     pub track: Track,
     pub stores: Stores,
     pub has_pools: bool,
@@ -23,16 +20,15 @@ pub(crate) fn layout_of<T: 'static>(schema: &dyn Codec<T>) -> Layout {
     layout
 }
 
-impl<T: 'static> Values<T> {
-    pub fn new(schema: Arc<dyn Codec<T>>) -> Self {
+impl Values {
+    pub fn new<T: 'static>(schema: &dyn Codec<T>) -> Self {
         Self {
             track: Track::new(schema.width()),
-            stores: layout_of(&*schema).stores,
+            stores: layout_of(schema).stores,
             has_pools: schema.has(Feature::Pool, 0),
             has_kept: schema.has(Feature::Kept, 0),
             has_hooks: schema.has(Feature::Hook, 0),
             is_inexact: schema.has(Feature::Inexact, 0),
-            schema,
         }
     }
 
@@ -52,17 +48,17 @@ impl<T: 'static> Values<T> {
     }
 
     /// Records `value` in `row`, and tells whether it had changed. A fresh row held no value.
-    pub fn capture(&mut self, row: u32, value: &T, is_fresh: bool) -> bool {
-        let Self { schema, track, stores, .. } = self;
+    pub fn capture<T: 'static>(
+        &mut self,
+        schema: &dyn Codec<T>,
+        row: u32,
+        value: &T,
+        is_fresh: bool,
+    ) -> bool {
         if self.has_kept {
-            schema.keep(value, row, 0, stores);
+            schema.keep(value, row, 0, &mut self.stores);
         }
-        capture(&**schema, track, stores, (row, value), is_fresh)
-    }
-
-    /// Remembers the skipped fields of a value that is about to leave the world.
-    pub fn keep(&mut self, row: u32, value: &T) {
-        self.schema.keep(value, row, 0, &mut self.stores);
+        capture(schema, &mut self.track, &mut self.stores, (row, value), is_fresh)
     }
 
     /// Notes that `row` holds no value in the frame being recorded.
@@ -86,11 +82,17 @@ impl<T: 'static> Values<T> {
         }
     }
 
-    pub fn view<'a>(&'a self, playhead: &'a Playhead<'a>, mode: Mode) -> View<'a, T> {
+    pub fn view<'a, T: 'static>(
+        &'a self,
+        schema: &'a dyn Codec<T>,
+        playhead: &'a Playhead<'a>,
+        mode: Mode,
+    ) -> View<'a, T> {
         let Playhead { frame, fraction, handles } = playhead;
-        let maps_handles = !handles.is_empty() && self.schema.has(Feature::Handle(handles), 0);
+        let maps_handles = !handles.is_empty() && schema.has(Feature::Handle(handles), 0);
         View {
             values: self,
+            schema,
             matrix: self.track.matrix_at(*frame),
             next: (*fraction > 0.0).then(|| (self.track.matrix_at(frame + 1), *fraction)),
             handles: maps_handles.then_some(handles),
@@ -108,10 +110,9 @@ impl<T: 'static> Values<T> {
         self.stores.discard_before(frame);
     }
 
-    pub fn add_headroom(&mut self) {
-        self.track.add_headroom();
+    pub fn hold_rows(&mut self, rows: usize) {
+        self.track.hold_rows(rows);
         self.track.hold_neighbour();
-        self.stores.add_headroom();
     }
 
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
@@ -130,11 +131,10 @@ impl<T: 'static> Values<T> {
     }
 
     /// This type's part of a report, with `overhead` bytes that belong to no field.
-    pub fn report(&self, overhead: usize) -> PartMemory {
-        let Layout { mut fields, lanes, .. } = layout_of(&*self.schema);
+    pub fn report<T: 'static>(&self, schema: &dyn Codec<T>, overhead: usize) -> PartMemory {
+        let Layout { mut fields, lanes, .. } = layout_of(schema);
         let stored = self.stores.footprints().map(|(lane, footprint)| (lane, footprint.total()));
-        let tracked: Vec<usize> = self.track.lane_bytes();
-        for (lane, bytes) in tracked.into_iter().enumerate().chain(stored) {
+        for (lane, bytes) in self.track.lane_bytes().into_iter().enumerate().chain(stored) {
             fields[lanes[lane]].bytes += bytes;
         }
         let bytes = self.footprint().total() + overhead;
@@ -165,7 +165,8 @@ pub(crate) fn capture<T, S: Codec<T> + ?Sized>(
 
 /// The values at one moment of playback.
 pub(crate) struct View<'a, T> {
-    values: &'a Values<T>,
+    values: &'a Values,
+    schema: &'a dyn Codec<T>,
     matrix: &'a [u32],
     next: Option<(&'a [u32], f32)>,
     /// The changed handles, if this type could hold one.
@@ -174,11 +175,6 @@ pub(crate) struct View<'a, T> {
 }
 
 impl<T: 'static> View<'_, T> {
-    /// This view, without blending.
-    pub const fn stepped(&self) -> Self {
-        Self { next: None, ..*self }
-    }
-
     #[inline(always)]
     fn source(&self, row: u32, width: usize) -> Source<'_> {
         self.values.source(row, &self.matrix[row as usize * width..][..width])
@@ -219,7 +215,7 @@ impl<T: 'static> View<'_, T> {
 
     /// Makes `value` that of `row`, and tells whether it had to change.
     pub fn write(&self, row: u32, value: &mut T) -> bool {
-        let schema = &*self.values.schema;
+        let schema = self.schema;
         if self.handles.is_some() || self.mode == Mode::Thaw {
             let built = self.build(row);
             return built.is_some_and(|mut built| schema.assign(value, &mut built, self.mode));
@@ -232,7 +228,7 @@ impl<T: 'static> View<'_, T> {
     }
 
     pub fn build(&self, row: u32) -> Option<T> {
-        let schema = &*self.values.schema;
+        let schema = self.schema;
         let stored = self.source(row, schema.width());
         let mut value = schema.build(stored)?;
         if let Some(next) = self.next(row, schema.width()) {
@@ -245,7 +241,7 @@ impl<T: 'static> View<'_, T> {
     }
 
     pub fn compare(&self, frame: u64, row: u32, value: &T) -> Option<Divergence> {
-        let difference = self.values.schema.explain(&self.build(row)?, value)?;
+        let difference = self.schema.explain(&self.build(row)?, value)?;
         let Difference { path, recorded, repeated } = difference;
         let name = core::any::type_name::<T>();
         Some(Divergence { field: path, ..Divergence::new(frame, name, recorded, repeated) })

@@ -1,5 +1,7 @@
 //! The fields and variants that a [`Composite`](super::composite::Composite) is made of.
 
+#![allow(missing_docs)]
+
 use core::marker::PhantomData;
 
 use super::{Codec, Difference, Feature, Hook, Layout, Mode, Next, Sink, Source, Stores};

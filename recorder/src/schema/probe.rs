@@ -4,6 +4,8 @@
 //! applies: an inherent one for a std container, then the traits here in their order, which
 //! their receivers (`self`, `&self`, `&mut self`) decide.
 
+#![allow(missing_docs)]
+
 use core::fmt::Debug;
 use core::marker::PhantomData;
 

@@ -1,5 +1,7 @@
 //! The types of `core`, `alloc` and `std` that the library knows.
 
+#![allow(missing_docs)]
+
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};

@@ -114,8 +114,8 @@ pub trait Timeline {
         report.push(core::any::type_name::<Self>(), self.footprint().total());
     }
 
-    /// The handles that changed in the last restore. A tuple passes them on to the timelines that
-    /// follow this one.
+    /// The handles that changed in the last restore. A tuple passes them on to its other
+    /// timelines, most cheaply to those that follow this one.
     fn handles(&self) -> Handles<'_> {
         Handles::default()
     }

@@ -3,6 +3,38 @@
 use super::{Load, Playhead, Retention, Timeline};
 use crate::{Divergence, Error, Footprint, Handles, MemoryReport};
 
+/// Calls a method on each timeline, with the handles that those before it changed. If those after
+/// it change any, it is called again with them too. `$or` combines the results.
+macro_rules! in_turn {
+    ($all:ident.$method:ident($state:ident, $playhead:ident), $or:expr; $i:tt) => {
+        $all.$i.$method(&mut $state.$i, $playhead)
+    };
+    ($all:ident.$method:ident($state:ident, $playhead:ident), $or:expr; $i:tt $($later:tt)+) => {{
+        let mut own = $all.$i.$method(&mut $state.$i, $playhead);
+        let passed_on = $playhead.after(&$all.$i);
+        let others = in_turn!($all.$method($state, passed_on), $or; $($later)+);
+        if $(!$all.$later.handles().is_empty())||+ {
+            $(let $playhead = $playhead.after(&$all.$later);)+
+            own = $all.$i.$method(&mut $state.$i, $playhead);
+        }
+        $or(own, others)
+    }};
+}
+
+/// Resumes each timeline once, with the handles that all others changed.
+macro_rules! resume_each {
+    ($all:ident, $state:ident, $playhead:ident;) => {};
+    ($all:ident, $state:ident, $playhead:ident; $i:tt $($later:tt)*) => {
+        {
+            $(let $playhead = $playhead.after(&$all.$later);)*
+            $all.$i.resume(&mut $state.$i, $playhead);
+        }
+        #[allow(unused_variables)]
+        let $playhead = $playhead.after(&$all.$i);
+        resume_each!($all, $state, $playhead; $($later)*);
+    };
+}
+
 macro_rules! tuple_timeline {
     ($($T:ident $i:tt),+) => {
         impl<$($T: Timeline),+> Timeline for ($($T,)+) {
@@ -13,11 +45,7 @@ macro_rules! tuple_timeline {
             }
 
             fn restore(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {
-                $(
-                    self.$i.restore(&mut state.$i, playhead);
-                    #[allow(unused_variables)]
-                    let playhead = playhead.after(&self.$i);
-                )+
+                in_turn!(self.restore(state, playhead), |(), ()| (); $($i)+);
             }
 
             fn truncate_after(&mut self, frame: u64) {
@@ -58,11 +86,7 @@ macro_rules! tuple_timeline {
             }
 
             fn resume(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {
-                $(
-                    self.$i.resume(&mut state.$i, playhead);
-                    #[allow(unused_variables)]
-                    let playhead = playhead.after(&self.$i);
-                )+
+                resume_each!(self, state, playhead; $($i)+);
             }
 
             fn compare(
@@ -70,14 +94,7 @@ macro_rules! tuple_timeline {
                 state: &mut Self::State<'_>,
                 playhead: Playhead<'_>,
             ) -> Option<Divergence> {
-                $(
-                    if let Some(divergence) = self.$i.compare(&mut state.$i, playhead) {
-                        return Some(divergence);
-                    }
-                    #[allow(unused_variables)]
-                    let playhead = playhead.after(&self.$i);
-                )+
-                None
+                in_turn!(self.compare(state, playhead), Option::or; $($i)+)
             }
 
             fn report(&self, report: &mut MemoryReport) {

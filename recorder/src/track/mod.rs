@@ -16,7 +16,7 @@ use batch::Batch;
 use packed::Packed;
 use ring::Ring;
 
-use crate::buffer::{Buffer, lengthen, with_headroom};
+use crate::buffer::{Buffer, lengthen};
 use crate::{Footprint, Retention};
 
 /// Told which rows a seek may have changed.
@@ -111,10 +111,6 @@ impl Track {
         self.newest == Some(self.at)
     }
 
-    pub fn rows(&self) -> usize {
-        self.matrix.len() / self.width.max(1)
-    }
-
     /// Makes sure that there are `rows` rows. New ones have been zero in every frame.
     #[inline]
     pub fn grow(&mut self, rows: usize) {
@@ -138,10 +134,6 @@ impl Track {
     /// Makes room for [`Self::straddle`].
     pub fn hold_neighbour(&mut self) {
         self.neighbour.hold(self.matrix.capacity());
-    }
-
-    pub fn add_headroom(&mut self) {
-        self.hold_rows(with_headroom(self.rows()).min(2 * self.rows()));
     }
 
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
@@ -276,8 +268,13 @@ impl Track {
         weights.into_iter().map(|weight| even + share(weight)).collect()
     }
 
+    /// The part of the fixed footprint that grows with the number of rows.
+    pub fn matrix_bytes(&self) -> usize {
+        self.matrix.bytes() + self.neighbour.bytes()
+    }
+
     pub fn footprint(&self) -> Footprint {
-        let own = self.matrix.bytes() + self.neighbour.bytes() + self.batch.bytes();
+        let own = self.matrix_bytes() + self.batch.bytes();
         Footprint::fixed(own + size_of_val(&*self.log)) + self.log.footprint()
     }
 }

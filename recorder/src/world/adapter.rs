@@ -1,0 +1,172 @@
+//! What connects an ECS.
+
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::fmt::Debug;
+use core::hash::Hash;
+
+use super::Census;
+use crate::Footprint;
+
+/// Connects a kind of world to a [`WorldRecorder`](super::WorldRecorder): how its entities are
+/// listed, despawned and revived. Its companion [`Access`] says how a component is reached.
+///
+/// Four methods are required. The others add speed, or what only some worlds can offer.
+#[allow(unused_variables)]
+pub trait Adapter: 'static {
+    /// What the game passes to the controller.
+    type World: 'static;
+
+    /// A handle. No two living entities have the same one, but a handle may be used again.
+    type Entity: Copy + Eq + Hash + Debug + Send + Sync + 'static;
+
+    /// Whether [`arrange`](Self::arrange) is implemented, and so the order of entities is worth
+    /// recording.
+    const ARRANGES: bool = false;
+
+    /// Lists every living entity once, tracked or not.
+    fn entities(&mut self, world: &mut Self::World, census: &mut Census<'_, Self::Entity>);
+
+    /// Whether [`entities`](Self::entities) would list `entity`.
+    fn contains(&self, world: &Self::World, entity: Self::Entity) -> bool;
+
+    /// Takes an entity out of the world. If the departure has a key, the adapter may keep the
+    /// entity under it, so that it can come back with its untracked components.
+    fn despawn(&mut self, world: &mut Self::World, departure: Departure<'_, Self::Entity>);
+
+    /// Brings entities back, and sets the `entity` of each to its handle. One that was not kept
+    /// comes back empty; the recorder then inserts its tracked components, in the same order.
+    fn revive(&mut self, world: &mut Self::World, revivals: &mut [Revival<Self::Entity>]);
+
+    /// Drops what was kept under `key`, if anything: no frame can reach it any more.
+    fn forget(&mut self, key: Key) {}
+
+    /// Called after each round of despawns, revivals, insertions and removals, so that they can be
+    /// buffered until then.
+    fn flush(&mut self, world: &mut Self::World) {}
+
+    /// Puts the entities of a table in the given order. Called on resume.
+    fn arrange(&mut self, world: &mut Self::World, table: usize, order: &[Self::Entity]) {}
+
+    /// Appends whatever decides the handles of future spawns. Called for every frame.
+    fn save_allocator(&mut self, world: &Self::World, state: &mut Vec<u64>) {}
+
+    /// Goes back to a saved allocator, as far as the living entities allow. Called on resume.
+    fn restore_allocator(&mut self, world: &mut Self::World, state: &[u64]) {}
+
+    /// Allocates now what up to `entities` entities, living or kept, will need.
+    fn reserve(&mut self, world: &mut Self::World, entities: usize) {}
+
+    /// The heap memory that the adapter holds, kept entities included.
+    fn footprint(&self) -> Footprint {
+        Footprint::default()
+    }
+}
+
+/// How an [`Adapter`] reaches components of type `T`.
+///
+/// It is a trait of its own because each ECS has its own bound on what a component is. Implement
+/// it once for all of them, as in `impl<T: Component> Access<T> for MyAdapter`.
+///
+/// The methods on tables are optional. They let the recorder go through a whole column at the
+/// speed of memory, instead of asking for each entity.
+#[allow(unused_variables)]
+pub trait Access<T>: Adapter {
+    /// Calls `read` with the entity's component, if it has one.
+    fn get<R>(
+        &self,
+        world: &Self::World,
+        entity: Self::Entity,
+        read: impl FnOnce(&T) -> R,
+    ) -> Option<R>;
+
+    /// Calls `write` with the entity's component, if it has one. `write` tells whether it changed
+    /// anything, which an ECS with change detection should pass on.
+    fn modify(
+        &mut self,
+        world: &mut Self::World,
+        entity: Self::Entity,
+        write: impl FnOnce(&mut T) -> bool,
+    );
+
+    /// Gives the entity a component that it does not have.
+    fn insert(&mut self, world: &mut Self::World, entity: Self::Entity, component: T);
+
+    /// Takes a component that the entity has.
+    fn remove(&mut self, world: &mut Self::World, entity: Self::Entity);
+
+    /// How a table of the last census holds `T`.
+    fn storage(&self, world: &Self::World, table: usize) -> Storage {
+        Storage::PerEntity
+    }
+
+    /// For [`Storage::Column`]: calls `read` with the column, in the order of the census. An ECS
+    /// with change detection may also give the positions that could have changed since the last
+    /// call for any table that their entity was in.
+    fn read_column(
+        &mut self,
+        world: &mut Self::World,
+        table: usize,
+        read: impl FnOnce(&[T], Option<&[u32]>),
+    ) {
+    }
+
+    /// For [`Storage::Column`]: calls `write` with each position and its component, as
+    /// [`modify`](Self::modify) does.
+    fn modify_column(
+        &mut self,
+        world: &mut Self::World,
+        table: usize,
+        write: impl FnMut(usize, &mut T) -> bool,
+    ) {
+    }
+}
+
+/// How a table holds a component type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Storage {
+    /// None of its entities has the component.
+    Absent,
+    /// All have, and [`Access::read_column`] and [`Access::modify_column`] work.
+    Column,
+    /// Some may have, and each must be asked.
+    PerEntity,
+}
+
+/// The recorder's own name for an entity, which does not change when its handle does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub(super) u32);
+
+impl Key {
+    /// A number that is small enough to index a `Vec`. It is used again once no frame can reach
+    /// the entity.
+    #[must_use]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An entity that leaves the world.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Departure<'a, E> {
+    /// Its handle.
+    pub entity: E,
+    /// The key under which it may be revived. `None` if it never will be.
+    pub key: Option<Key>,
+    /// The component types that a revival restores. An entity with no others need not be kept.
+    pub recorded: &'a [TypeId],
+}
+
+/// An entity that comes back.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Revival<E> {
+    /// The key of its [`Departure`], if it left that way.
+    pub key: Key,
+    /// Its handle in the frame being restored. Use this one if the world allows.
+    pub recorded: E,
+    /// The handle that it last had. Set this to the one that it has now.
+    pub entity: E,
+}

@@ -1,0 +1,248 @@
+//! The part of a column that knows its type. The hot loops are here.
+
+use alloc::sync::Arc;
+use core::any::Any;
+use core::marker::PhantomData;
+
+use super::clip::{Part, cut};
+use super::column::NO_ROW;
+use super::{Access, Adapter, Storage};
+use crate::schema::{Codec, Hook, Mode};
+use crate::track::RowHistory;
+use crate::values::{Values, capture};
+use crate::{Divergence, PartMemory, Playhead};
+
+/// A world, with the adapter that reaches into it.
+pub(super) struct Stage<'a, A: Adapter> {
+    pub adapter: &'a mut A,
+    pub world: &'a mut A::World,
+}
+
+/// One entity's row, at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a, E> {
+    pub values: &'a Values,
+    pub playhead: &'a Playhead<'a>,
+    pub row: u32,
+    pub entity: E,
+}
+
+pub(super) trait Component<A: Adapter>: Send + Sync {
+    fn storage(&self, stage: &Stage<'_, A>, table: usize) -> Storage;
+
+    fn is_on(&self, stage: &Stage<'_, A>, entity: A::Entity) -> bool;
+
+    /// Records a table, whose positions have `rows`. Tells whether it left out any, which it does
+    /// only if `trusts_changes`.
+    fn capture_table(
+        &self,
+        stage: &mut Stage<'_, A>,
+        values: &mut Values,
+        table: (usize, &[u32]),
+        trusts_changes: bool,
+    ) -> bool;
+
+    fn capture(
+        &self,
+        stage: &Stage<'_, A>,
+        values: &mut Values,
+        at: (A::Entity, u32),
+        is_fresh: bool,
+    );
+
+    /// Remembers the skipped fields of a component that is about to go.
+    fn keep(&self, stage: &Stage<'_, A>, values: &mut Values, at: (A::Entity, u32));
+
+    fn write_table(
+        &self,
+        stage: &mut Stage<'_, A>,
+        values: &Values,
+        table: (usize, &[u32]),
+        playhead: &Playhead<'_>,
+    );
+
+    fn write(&self, stage: &mut Stage<'_, A>, cell: Cell<'_, A::Entity>, mode: Mode);
+
+    /// Inserts the component, as paused.
+    fn insert(&self, stage: &mut Stage<'_, A>, cell: Cell<'_, A::Entity>);
+
+    fn remove(&self, stage: &mut Stage<'_, A>, entity: A::Entity);
+
+    fn hook(&self, stage: &mut Stage<'_, A>, entity: A::Entity, hook: Hook);
+
+    fn compare(&self, stage: &Stage<'_, A>, cell: Cell<'_, A::Entity>) -> Option<Divergence>;
+
+    fn cut(&self, values: &Values, row: u32, past: &Past) -> Arc<dyn Part<A>>;
+
+    /// The `Arc<dyn Codec<T>>`.
+    fn schema(&self) -> &dyn Any;
+
+    fn report(&self, values: &Values, overhead: usize) -> PartMemory;
+}
+
+/// One entity's component over a span of frames.
+pub(super) struct Past {
+    pub first: u64,
+    pub last: u64,
+    pub presence: RowHistory,
+    pub words: RowHistory,
+}
+
+impl Past {
+    pub fn at(&self, frame: u64) -> Option<&[u32]> {
+        (frame >= self.first && self.presence.at(frame) != [0]).then(|| self.words.at(frame))
+    }
+}
+
+/// The schema twice: as its own type for the hot loops, and as `dyn` to keep the rest small.
+pub(super) struct Typed<A, T, S> {
+    schema: Arc<S>,
+    erased: Arc<dyn Codec<T>>,
+    adapter: PhantomData<fn() -> A>,
+}
+
+impl<A, T, S: Codec<T>> Typed<A, T, S> {
+    pub fn new(schema: S) -> Self {
+        let schema = Arc::new(schema);
+        Self { erased: schema.clone(), schema, adapter: PhantomData }
+    }
+}
+
+#[inline(never)]
+fn capture_all<T, S: Codec<T>>(schema: &S, values: &mut Values, rows: &[u32], column: &[T]) {
+    let Values { track, stores, .. } = values;
+    for (&row, value) in rows.iter().zip(column) {
+        if row != NO_ROW {
+            capture(schema, track, stores, (row, value), false);
+        }
+    }
+}
+
+impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for Typed<A, T, S> {
+    fn storage(&self, stage: &Stage<'_, A>, table: usize) -> Storage {
+        stage.adapter.storage(stage.world, table)
+    }
+
+    fn is_on(&self, stage: &Stage<'_, A>, entity: A::Entity) -> bool {
+        stage.adapter.get(stage.world, entity, |_| ()).is_some()
+    }
+
+    fn capture_table(
+        &self,
+        stage: &mut Stage<'_, A>,
+        values: &mut Values,
+        (table, rows): (usize, &[u32]),
+        trusts_changes: bool,
+    ) -> bool {
+        let mut is_partial = false;
+        stage.adapter.read_column(stage.world, table, |column, changed| {
+            let changed = changed.filter(|changed| trusts_changes && changed.len() < column.len());
+            is_partial = changed.is_some();
+            let at = |position: usize| {
+                rows.get(position).copied().zip(column.get(position)).filter(|at| at.0 != NO_ROW)
+            };
+            let mut keep = |(row, value)| self.schema.keep(value, row, 0, &mut values.stores);
+            match changed {
+                Some(changed) => {
+                    let changed = changed.iter().filter_map(|&position| at(position as usize));
+                    changed.clone().filter(|_| values.has_kept).for_each(keep);
+                    for at in changed {
+                        capture(&*self.schema, &mut values.track, &mut values.stores, at, false);
+                    }
+                }
+                None => {
+                    if values.has_kept {
+                        (0..column.len()).filter_map(at).for_each(&mut keep);
+                    }
+                    capture_all(&*self.schema, values, rows, column);
+                }
+            }
+        });
+        is_partial
+    }
+
+    fn capture(
+        &self,
+        stage: &Stage<'_, A>,
+        values: &mut Values,
+        at: (A::Entity, u32),
+        is_fresh: bool,
+    ) {
+        let capture = |value: &T| values.capture(&*self.erased, at.1, value, is_fresh);
+        stage.adapter.get(stage.world, at.0, capture);
+    }
+
+    fn keep(&self, stage: &Stage<'_, A>, values: &mut Values, (entity, row): (A::Entity, u32)) {
+        let keep = |value: &T| self.erased.keep(value, row, 0, &mut values.stores);
+        stage.adapter.get(stage.world, entity, keep);
+    }
+
+    fn write_table(
+        &self,
+        stage: &mut Stage<'_, A>,
+        values: &Values,
+        (table, rows): (usize, &[u32]),
+        playhead: &Playhead<'_>,
+    ) {
+        let (schema, view) = (&*self.schema, values.view(&*self.erased, playhead, Mode::Seek));
+        let row = move |position: usize| rows.get(position).copied().filter(|&row| row != NO_ROW);
+        let Stage { adapter, world } = stage;
+        if !view.is_plain() {
+            adapter.modify_column(world, table, |position, value| {
+                row(position).is_some_and(|row| view.write(row, value))
+            });
+        } else if view.is_blended() {
+            adapter.modify_column(world, table, move |position, value| {
+                let Some(row) = row(position) else { return false };
+                view.blend(schema, row, value)
+            });
+        } else {
+            adapter.modify_column(world, table, move |position, value| {
+                let Some(row) = row(position) else { return false };
+                view.load(schema, row, value)
+            });
+        }
+    }
+
+    fn write(&self, stage: &mut Stage<'_, A>, cell: Cell<'_, A::Entity>, mode: Mode) {
+        let view = cell.values.view(&*self.erased, cell.playhead, mode);
+        stage.adapter.modify(stage.world, cell.entity, |value| view.write(cell.row, value));
+    }
+
+    fn insert(&self, stage: &mut Stage<'_, A>, cell: Cell<'_, A::Entity>) {
+        let view = cell.values.view(&*self.erased, cell.playhead, Mode::Seek);
+        if let Some(mut value) = view.build(cell.row) {
+            self.schema.hook(&mut value, Hook::Pause);
+            stage.adapter.insert(stage.world, cell.entity, value);
+        }
+    }
+
+    fn remove(&self, stage: &mut Stage<'_, A>, entity: A::Entity) {
+        stage.adapter.remove(stage.world, entity);
+    }
+
+    fn hook(&self, stage: &mut Stage<'_, A>, entity: A::Entity, hook: Hook) {
+        stage.adapter.modify(stage.world, entity, |value| {
+            self.erased.hook(value, hook);
+            true
+        });
+    }
+
+    fn compare(&self, stage: &Stage<'_, A>, cell: Cell<'_, A::Entity>) -> Option<Divergence> {
+        let view = cell.values.view(&*self.erased, cell.playhead, Mode::Resume);
+        let compare = |value: &T| view.compare(cell.playhead.frame, cell.row, value);
+        stage.adapter.get(stage.world, cell.entity, compare)?
+    }
+
+    fn cut(&self, values: &Values, row: u32, past: &Past) -> Arc<dyn Part<A>> {
+        cut(&self.erased, values, row, past)
+    }
+
+    fn schema(&self) -> &dyn Any {
+        &self.erased
+    }
+
+    fn report(&self, values: &Values, overhead: usize) -> PartMemory {
+        values.report(&*self.erased, overhead)
+    }
+}
