@@ -1,0 +1,84 @@
+//! The [tape](crate::tape) as an effect for kira 0.12.
+
+use alloc::boxed::Box;
+
+use kira_012::Frame;
+use kira_012::effect::{Effect, EffectBuilder};
+use kira_012::info::Info;
+
+use crate::tape::{Remote, Tape, TapeError, TapeSettings};
+
+/// Puts a tape on a mixer track. Its handle is the tape's [`Remote`].
+///
+/// On the main track it rewinds everything. Put it on a sub-track to leave the sounds of a menu
+/// alone.
+///
+/// ```
+/// # use kira_012 as kira;
+/// use kira::backend::mock::MockBackend;
+/// use kira::{AudioManager, AudioManagerSettings};
+/// use recorder::kira::TapeBuilder;
+/// use recorder::tape::TapeSettings;
+/// use recorder::{FixedTimestep, PlaybackController, Recorder};
+///
+/// let tape = TapeBuilder::new(TapeSettings::new(&FixedTimestep::new(60)?))?;
+/// let mut settings = AudioManagerSettings::<MockBackend>::default();
+/// let mut remote = settings.main_track_builder.add_effect(tape);
+/// let _audio = AudioManager::new(settings).expect("the mock needs no device");
+///
+/// let mut playback = PlaybackController::new(Recorder::new());
+/// playback.update(&mut 0_u32)?;
+/// assert_eq!(remote.follow(&playback), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// kira takes no error from an effect, so a cutoff too high for the device is lowered to fit. If
+/// the device changes its sample rate, the tape is erased and keeps its memory, which holds fewer
+/// seconds at a rate above 48 kHz and above the first one.
+#[derive(Debug)]
+pub struct TapeBuilder {
+    tape: Tape,
+    remote: Remote,
+}
+
+/// kira names the real rate only when it is too late to report an error.
+const LIKELY_RATE: u32 = 48_000;
+
+impl TapeBuilder {
+    /// Checks `settings` and allocates the tape.
+    ///
+    /// # Errors
+    /// Those of [`Tape::new`] for 48 kHz stereo.
+    pub fn new(settings: TapeSettings) -> Result<Self, TapeError> {
+        Tape::new(settings, LIKELY_RATE, 2).map(|(tape, remote)| Self { tape, remote })
+    }
+}
+
+impl EffectBuilder for TapeBuilder {
+    type Handle = Remote;
+
+    fn build(self) -> (Box<dyn Effect>, Remote) {
+        (Box::new(TapeEffect(self.tape)), self.remote)
+    }
+}
+
+struct TapeEffect(Tape);
+
+impl Effect for TapeEffect {
+    // Runs on the thread that creates the track, so it may allocate.
+    fn init(&mut self, sample_rate: u32, _internal_buffer_size: usize) {
+        self.0.grow_for(sample_rate);
+        self.0.set_sample_rate(sample_rate);
+    }
+
+    fn on_change_sample_rate(&mut self, sample_rate: u32) {
+        self.0.set_sample_rate(sample_rate);
+    }
+
+    fn process(&mut self, input: &mut [Frame], _dt: f64, _info: &Info) {
+        self.0.start_block(input.len());
+        for frame in input {
+            [frame.left, frame.right] = self.0.next([frame.left, frame.right]);
+        }
+    }
+}
