@@ -22,7 +22,10 @@ mod track;
 mod value_recorder;
 mod values;
 
+#[cfg(feature = "kira-012")]
+pub mod kira;
 pub mod schema;
+pub mod tape;
 
 pub use container::FrameRecordContainer;
 pub use controller::{Crossing, Direction, PlaybackController};
