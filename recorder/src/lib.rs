@@ -25,7 +25,10 @@ mod values;
 pub mod components;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
+#[cfg(feature = "kira-012")]
+pub mod kira;
 pub mod schema;
+pub mod tape;
 pub mod world;
 
 pub use container::FrameRecordContainer;
