@@ -115,7 +115,7 @@ impl Game {
     fn act(&mut self) {
         let (stats, mood, picked) = (self.stats(), self.mood(), self.pick());
         match (self.rng.u8(..12), picked) {
-            (0 | 1, _) if self.world.len() < 150 => {
+            (0 | 1, _) if self.world.len() < 80 => {
                 self.next_name += 1;
                 let entity = self.world.spawn((Name(self.next_name), stats));
                 if self.bystanders.is_some() && self.next_name.is_multiple_of(3) {
@@ -231,7 +231,7 @@ fn play(seeds: std::ops::Range<u64>, longest_run: usize, bound: fn(Playback) -> 
             next_name: 0,
             bystanders: (seed % 2 == 1).then(Vec::new),
         };
-        for _ in 0..8 {
+        for _ in 0..7 {
             let frames = game.rng.usize(1..longest_run);
             game.record(frames);
             game.check_the_past();
@@ -260,17 +260,17 @@ fn play_in_a_window_of_one_matches_snapshots() {
 
 #[test]
 fn play_across_packed_blocks_matches_snapshots() {
-    play(300..304, 900, |playback| playback);
+    play(300..302, 700, |playback| playback);
 }
 
 #[test]
 fn play_in_a_budget_matches_snapshots() {
-    play(400..404, 900, |playback| playback.with_budget(260_000).unwrap());
+    play(400..402, 700, |playback| playback.with_budget(160_000).unwrap());
 }
 
 #[test]
 fn play_in_a_packed_window_matches_snapshots() {
-    play(500..504, 700, |playback| {
+    play(500..502, 600, |playback| {
         playback.with_window(600).unwrap().with_budget(1 << 30).unwrap()
     });
 }

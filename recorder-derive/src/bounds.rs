@@ -12,7 +12,11 @@ pub fn generics(model: &Model<'_>) -> Generics {
         return generics;
     }
     let predicates = &mut generics.make_where_clause().predicates;
-    predicates.push(parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static));
+    let shareable = quote::quote!(::core::marker::Send + ::core::marker::Sync + 'static);
+    predicates.push(parse_quote!(Self: #shareable));
+    for syn::TypeParam { ident, .. } in model.generics.type_params() {
+        predicates.push(parse_quote!(#ident: #shareable));
+    }
     predicates.extend(model.bounds.clone().unwrap_or_else(|| inferred(model)));
     generics
 }

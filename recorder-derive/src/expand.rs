@@ -14,9 +14,9 @@ pub fn implementation(model: &Model<'_>) -> TokenStream {
     let (paths, tags) = (model.variants.iter().map(path), 0_u32..);
     let variants: Vec<_> =
         model.variants.iter().zip(0..).map(|(it, tag)| variant(model, it, tag)).collect();
-    let variants = paired(&variants);
+    let (count, variants) = (variants.len(), paired(&variants));
     let schema = quote! {
-        #krate::__private::composite::<Self>(
+        #krate::__private::composite::<Self, #count>(
             &[#(#names),*],
             |__value| match *__value { #(#paths { .. } => #tags,)* },
             #variants,

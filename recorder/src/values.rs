@@ -1,7 +1,7 @@
 //! The history of any number of values of one type: a track, read and written through a schema.
 
 use crate::schema::{Codec, Difference, Feature, Layout, Mode, Next, Sink, Source, Stores};
-use crate::track::Track;
+use crate::track::{Editor, Track, words_at};
 use crate::{Divergence, Footprint, Handles, PartMemory, Playhead, Retention};
 
 /// It is not generic. The methods that need the type take the schema that it was made for.
@@ -39,7 +39,7 @@ impl Values {
 
     pub fn grow(&mut self, rows: usize) {
         self.track.grow(rows);
-        self.track.hold_neighbour();
+        self.track.hold_for_playback();
     }
 
     pub fn begin(&mut self, frame: u64) {
@@ -59,6 +59,12 @@ impl Values {
             schema.keep(value, row, 0, &mut self.stores);
         }
         capture(schema, &mut self.track, &mut self.stores, (row, value), is_fresh)
+    }
+
+    /// Like [`Self::capture`] for each of `values`, but for skipped fields. Given the schema's own
+    /// type, a row takes a few vector instructions.
+    pub fn capture_all<T, S: Codec<T>>(&mut self, schema: &S, places: &[u32], values: &[T]) {
+        self.track.change_all(places, values, &mut Storing { schema, stores: &mut self.stores });
     }
 
     /// Notes that `row` holds no value in the frame being recorded.
@@ -93,8 +99,8 @@ impl Values {
         View {
             values: self,
             schema,
-            matrix: self.track.matrix_at(*frame),
-            next: (*fraction > 0.0).then(|| (self.track.matrix_at(frame + 1), *fraction)),
+            matrix: self.track.words_of(*frame),
+            next: (*fraction > 0.0).then(|| (self.track.words_of(frame + 1), *fraction)),
             handles: maps_handles.then_some(handles),
             mode,
         }
@@ -112,12 +118,12 @@ impl Values {
 
     pub fn hold_rows(&mut self, rows: usize) {
         self.track.hold_rows(rows);
-        self.track.hold_neighbour();
+        self.track.hold_for_playback();
     }
 
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
         self.track.reserve(frames, rows, changing);
-        self.track.hold_neighbour();
+        self.track.hold_for_playback();
         self.stores.reserve(rows, (frames + 1) * changing);
     }
 
@@ -142,8 +148,32 @@ impl Values {
     }
 }
 
-/// [`Values::capture`], but for skipped fields. Given the schema's own type, it compiles to a few
-/// vector instructions.
+struct Storing<'a, S> {
+    schema: &'a S,
+    stores: &'a mut Stores,
+}
+
+impl<T, S: Codec<T>> Editor<T> for Storing<'_, S> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.schema.width()
+    }
+
+    #[inline(always)]
+    fn differs(&self, value: &T, words: &[u32]) -> bool {
+        self.schema.differs(value, Source { words, lane: 0, row: 0, stores: self.stores }) != 0
+    }
+
+    #[inline(always)]
+    fn store(&mut self, value: &T, words: &mut [u32]) {
+        self.schema.store(
+            value,
+            Sink { words, lane: 0, stores: self.stores, is_fresh: false, heap: None },
+        );
+    }
+}
+
+/// [`Values::capture`], but for skipped fields.
 #[inline(always)]
 pub(crate) fn capture<T, S: Codec<T> + ?Sized>(
     schema: &S,
@@ -153,7 +183,7 @@ pub(crate) fn capture<T, S: Codec<T> + ?Sized>(
     is_fresh: bool,
 ) -> bool {
     let width = schema.width();
-    let words = &track.matrix()[row as usize * width..][..width];
+    let words = &track.row(row)[..width];
     let differs = is_fresh || schema.differs(value, Source { words, lane: 0, row, stores }) != 0;
     if differs && width > 0 {
         track.change(row, width, |words| {
@@ -175,9 +205,11 @@ pub(crate) struct View<'a, T> {
 }
 
 impl<T: 'static> View<'_, T> {
-    #[inline(always)]
-    fn source(&self, row: u32, width: usize) -> Source<'_> {
-        self.values.source(row, &self.matrix[row as usize * width..][..width])
+    /// The words of `row`, and those of the next frame if they are to be blended.
+    fn locate(&self, row: u32) -> (Source<'_>, Option<Next<'_>>) {
+        let (place, width) = (self.values.track.matrix().place_of(row), self.values.track.width());
+        let words = &self.matrix[place as usize * width..][..width];
+        (self.values.source(row, words), self.next(place, width))
     }
 
     /// Whether [`Self::load`] and [`Self::blend`] do all that [`Self::write`] does.
@@ -189,28 +221,33 @@ impl<T: 'static> View<'_, T> {
         self.next.is_some()
     }
 
+    /// Like [`Self::write`], for the row at `place`, if there is one.
     #[inline(always)]
-    pub fn load<S: Codec<T>>(&self, schema: &S, row: u32, value: &mut T) -> bool {
+    pub fn load<S: Codec<T>>(&self, schema: &S, place: u32, value: &mut T) -> bool {
+        let Some(words) = words_at(self.matrix.len(), place, schema.width()) else { return false };
+        let stored =
+            self.values.source(self.values.track.matrix().row_at(place), &self.matrix[words]);
         // Comparing first leaves the memory of what rests clean.
-        let stored = self.source(row, schema.width());
-        schema.differs(value, stored) != 0 && schema.load(value, stored, self.mode)
+        schema.differs(value, stored) != 0 && schema.load(value, stored, Mode::Seek)
     }
 
     #[inline(always)]
-    pub fn blend<S: Codec<T>>(&self, schema: &S, row: u32, value: &mut T) -> bool {
-        let stored = self.source(row, schema.width());
-        match self.next(row, schema.width()) {
+    pub fn blend<S: Codec<T>>(&self, schema: &S, place: u32, value: &mut T) -> bool {
+        let Some(words) = words_at(self.matrix.len(), place, schema.width()) else { return false };
+        let stored =
+            self.values.source(self.values.track.matrix().row_at(place), &self.matrix[words]);
+        match self.next(place, schema.width()) {
             Some(next) if differ(next.words, stored.words) => {
                 schema.load_between(value, stored, next)
             }
-            _ => self.load(schema, row, value),
+            _ => self.load(schema, place, value),
         }
     }
 
     #[inline(always)]
-    fn next(&self, row: u32, width: usize) -> Option<Next<'_>> {
+    fn next(&self, place: u32, width: usize) -> Option<Next<'_>> {
         let (matrix, fraction) = self.next?;
-        Some(Next { words: &matrix[row as usize * width..][..width], fraction })
+        Some(Next { words: &matrix[place as usize * width..][..width], fraction })
     }
 
     /// Makes `value` that of `row`, and tells whether it had to change.
@@ -220,8 +257,8 @@ impl<T: 'static> View<'_, T> {
             let built = self.build(row);
             return built.is_some_and(|mut built| schema.assign(value, &mut built, self.mode));
         }
-        let stored = self.source(row, schema.width());
-        match self.next(row, schema.width()) {
+        let (stored, next) = self.locate(row);
+        match next {
             Some(next) => schema.load_between(value, stored, next),
             None => schema.load(value, stored, self.mode),
         }
@@ -229,9 +266,9 @@ impl<T: 'static> View<'_, T> {
 
     pub fn build(&self, row: u32) -> Option<T> {
         let schema = self.schema;
-        let stored = self.source(row, schema.width());
+        let (stored, next) = self.locate(row);
         let mut value = schema.build(stored)?;
-        if let Some(next) = self.next(row, schema.width()) {
+        if let Some(next) = next {
             schema.load_between(&mut value, stored, next);
         }
         if let Some(handles) = self.handles {

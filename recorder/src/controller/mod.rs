@@ -51,6 +51,15 @@ pub struct PlaybackController<R> {
     retention: Retention,
     events: Events,
     bookmarks: Bookmarks,
+    last_cut: Cut,
+}
+
+/// The latest resume or clear. It lets the tape notice one that leaves no other trace.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cut {
+    count: u32,
+    /// The newest frame that it kept.
+    pub frame: u64,
 }
 
 impl<R: Timeline> PlaybackController<R> {
@@ -68,6 +77,7 @@ impl<R: Timeline> PlaybackController<R> {
             retention: Retention::default(),
             events: Events::default(),
             bookmarks: Bookmarks::default(),
+            last_cut: Cut::default(),
         }
     }
 
@@ -186,9 +196,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.events.truncate_after(frame);
         self.bookmarks.retain(..=frame);
         self.range = Some(*range.start()..=frame);
-        self.clock.place(frame);
-        self.clock.stop();
-        self.paused = false;
+        self.go_live(frame);
         Ok(())
     }
 
@@ -202,9 +210,14 @@ impl<R: Timeline> PlaybackController<R> {
         self.events.clear();
         self.bookmarks.clear();
         self.range = None;
-        self.clock.place(0);
+        self.go_live(0);
+    }
+
+    fn go_live(&mut self, frame: u64) {
+        self.clock.place(frame);
         self.clock.stop();
         self.paused = false;
+        self.last_cut = Cut { count: self.last_cut.count.wrapping_add(1), frame };
     }
 
     fn enter_playback(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
@@ -275,6 +288,10 @@ impl<R> PlaybackController<R> {
     #[must_use]
     pub fn range(&self) -> Option<RangeInclusive<u64>> {
         self.range.clone()
+    }
+
+    pub(crate) const fn last_cut(&self) -> Cut {
+        self.last_cut
     }
 
     /// The recorder, to read the past or look up a handle.

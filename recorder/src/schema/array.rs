@@ -100,9 +100,12 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
 
     #[inline(always)]
     fn build(&self, stored: Source<'_>) -> Option<[E; N]> {
-        let built: [Option<E>; N] =
-            core::array::from_fn(|index| self.at(index, stored, |stored| self.0.build(stored)));
+        let element = |index| self.at(index, stored, |stored| self.0.build(stored));
+        if !self.0.has(Feature::Pool, 0) && !self.0.has(Feature::Kept, 0) {
+            return Some(core::array::from_fn(|index| element(index).expect("words always build")));
+        }
         // `try_from_fn` is not stable yet.
+        let built: [Option<E>; N] = core::array::from_fn(element);
         built.iter().all(Option::is_some).then(|| built.map(Option::unwrap))
     }
 
@@ -111,10 +114,13 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
         a.iter().zip(b).all(|(a, b)| self.0.same(a, b))
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, value: &mut [E; N], from: &mut [E; N], mode: Mode) -> bool {
-        let pairs = value.iter_mut().zip(from);
-        pairs.fold(false, |changed, (value, from)| changed | self.0.assign(value, from, mode))
+        let mut changed = false;
+        for (element, from) in value.iter_mut().zip(from) {
+            changed |= self.0.assign(element, from, mode);
+        }
+        changed
     }
 
     fn map_handles(&self, value: &mut [E; N], handles: &Handles<'_>) {

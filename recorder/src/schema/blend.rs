@@ -84,14 +84,15 @@ fn wrapping<F: Float>(from: F, to: F, fraction: f32, turn: F) -> F {
 }
 
 /// A unit quaternion, the short way round, by normalized linear interpolation.
-#[inline]
+#[inline(always)]
 pub fn quaternion<F: Float>(from: &[F; 4], to: &[F; 4], fraction: f32) -> [F; 4] {
     let dot = |a: &[F; 4], b: &[F; 4]| (a[0] * b[0] + a[2] * b[2]) + (a[1] * b[1] + a[3] * b[3]);
     let towards = F::from(if dot(from, to) < F::from(0.0) { -fraction } else { fraction });
-    let mixed = core::array::from_fn(|i| from[i] * F::from(1.0 - fraction) + to[i] * towards);
+    let mix = |i: usize| from[i] * F::from(1.0 - fraction) + to[i] * towards;
+    let mixed = [mix(0), mix(1), mix(2), mix(3)];
     let length = dot(&mixed, &mixed).sqrt();
     if length.is_finite() && length > F::from(0.0) {
-        mixed.map(|part| part / length)
+        [mixed[0] / length, mixed[1] / length, mixed[2] / length, mixed[3] / length]
     } else {
         *from
     }

@@ -5,21 +5,21 @@ use super::{Codec, Difference, Layout, Mode, Next, Schema, Sink, Source, delegat
 
 /// A type of the named variants. `tag` gives the position of a value's variant.
 #[inline(always)]
-pub fn composite<T>(
-    names: &'static [&'static str],
+pub fn composite<T, const VARIANTS: usize>(
+    names: &'static [&'static str; VARIANTS],
     tag: impl Fn(&T) -> u32 + Send + Sync + 'static,
     variants: impl Parts<T>,
 ) -> impl Schema<T> {
     Composite { names, tag, variants }
 }
 
-struct Composite<G, P> {
-    names: &'static [&'static str],
+struct Composite<G, P, const VARIANTS: usize> {
+    names: &'static [&'static str; VARIANTS],
     tag: G,
     variants: P,
 }
 
-impl<G, P> Composite<G, P> {
+impl<G, P, const VARIANTS: usize> Composite<G, P, VARIANTS> {
     #[inline(always)]
     const fn inner(&self) -> &P {
         &self.variants
@@ -27,7 +27,7 @@ impl<G, P> Composite<G, P> {
 
     #[inline(always)]
     fn tag_width(&self) -> usize {
-        usize::from(self.names.len() > 1)
+        usize::from(VARIANTS > 1)
     }
 
     #[inline(always)]
@@ -36,7 +36,9 @@ impl<G, P> Composite<G, P> {
     }
 }
 
-impl<T, G: Fn(&T) -> u32 + Send + Sync + 'static, P: Parts<T>> Codec<T> for Composite<G, P> {
+impl<T, G: Fn(&T) -> u32 + Send + Sync + 'static, P: Parts<T>, const VARIANTS: usize> Codec<T>
+    for Composite<G, P, VARIANTS>
+{
     delegate!(has map_handles heap hook);
 
     #[inline(always)]
@@ -46,7 +48,7 @@ impl<T, G: Fn(&T) -> u32 + Send + Sync + 'static, P: Parts<T>> Codec<T> for Comp
 
     #[inline(always)]
     fn bits(&self) -> u32 {
-        if self.variants.width() == 0 && self.names.len() <= 256 { 8 } else { 32 }
+        if self.variants.width() == 0 && VARIANTS <= 256 { 8 } else { 32 }
     }
 
     fn describe(&self, layout: &mut Layout) {
@@ -91,17 +93,17 @@ impl<T, G: Fn(&T) -> u32 + Send + Sync + 'static, P: Parts<T>> Codec<T> for Comp
         is_rebuilt | self.variants.load_between(value, stored.skip(self.tag_width()), next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn build(&self, stored: Source<'_>) -> Option<T> {
         self.variants.build_variant(self.stored_tag(stored), stored.skip(self.tag_width()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &T, b: &T) -> bool {
         (self.tag)(a) == (self.tag)(b) && self.variants.same(a, b)
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, value: &mut T, from: &mut T, mode: Mode) -> bool {
         if (self.tag)(value) == (self.tag)(from) {
             return self.variants.assign(value, from, mode);

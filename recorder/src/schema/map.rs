@@ -33,10 +33,19 @@ pub trait Map {
     fn own_heap(&self) -> usize;
 }
 
-/// A node has room for eleven entries, and is usually a little over half full.
-const fn tree_heap<Entry>(len: usize) -> usize {
-    let nodes = if len <= 11 { len.div_ceil(11) } else { len.div_ceil(7) + 1 };
-    nodes * (11 * size_of::<Entry>() + 3 * size_of::<usize>())
+/// Nodes can be anywhere from half full to full. But the keys of a leaf are neighbours in memory,
+/// with one key of a branch between each leaf and the next, so their addresses count the leaves.
+fn tree_heap<'a, K: 'a, V>(keys: impl Iterator<Item = &'a K>) -> usize {
+    const CAPACITY: usize = 11;
+    let (mut runs, mut expected) = (0_usize, core::ptr::null());
+    for key in keys.map(core::ptr::from_ref) {
+        runs += usize::from(key != expected);
+        expected = key.wrapping_add(1);
+    }
+    let leaves = runs.div_ceil(2);
+    let branches = leaves.saturating_sub(1).div_ceil(7);
+    let leaf = CAPACITY * (size_of::<K>() + size_of::<V>()) + 2 * size_of::<usize>();
+    (leaves + branches) * leaf + branches * (CAPACITY + 1) * size_of::<usize>()
 }
 
 /// A table is at most seven eighths full, and has a control byte per bucket.
@@ -105,8 +114,8 @@ macro_rules! set {
     };
 }
 
-map!([K: Ord, V] BTreeMap<K, V>, |map| tree_heap::<(K, V)>(map.len()));
-set!([K: Ord] BTreeSet<K>, |set| tree_heap::<K>(set.len()));
+map!([K: Ord, V] BTreeMap<K, V>, |map| tree_heap::<K, V>(map.keys()));
+set!([K: Ord] BTreeSet<K>, |set| tree_heap::<K, ()>(set.iter()));
 #[cfg(feature = "std")]
 map!(
     [K: Eq + Hash, V, H: BuildHasher + Default] HashMap<K, V, H>,

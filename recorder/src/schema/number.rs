@@ -72,7 +72,8 @@ impl<N: Number> Codec<N> for Bits {
 
     #[inline(always)]
     fn load_between(&self, value: &mut N, stored: Source<'_>, next: Next<'_>) -> bool {
-        let [from, to] = [read::<N>(stored), read::<N>(next.source(stored))].map(N::from_bits);
+        let from = N::from_bits(read::<N>(stored));
+        let to = N::from_bits(read::<N>(next.source(stored)));
         write(value, from.between(to, next.fraction))
     }
 
@@ -84,6 +85,11 @@ impl<N: Number> Codec<N> for Bits {
     #[inline(always)]
     fn same(&self, a: &N, b: &N) -> bool {
         a.to_bits() == b.to_bits()
+    }
+
+    #[inline(always)]
+    fn assign(&self, value: &mut N, from: &mut N, mode: Mode) -> bool {
+        mode != Mode::Thaw && write(value, core::mem::replace(from, *value))
     }
 
     fn explain(&self, recorded: &N, repeated: &N) -> Option<Difference> {

@@ -112,12 +112,12 @@ where
         self.schema.build(stored)
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &T, b: &T) -> bool {
         (self.get)(a).zip((self.get)(b)).is_none_or(|(a, b)| self.schema.same(a, b))
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, value: &mut T, from: &mut T, mode: Mode) -> bool {
         let fields = (self.get_mut)(value).zip((self.get_mut)(from));
         fields.is_some_and(|(field, from)| self.schema.assign(field, from, mode))
@@ -197,18 +197,18 @@ impl<T, A: Parts<T>, B: Parts<T>> Parts<T> for (A, B) {
         Some((self.0.build_fields(stored)?, self.1.build_fields(stored.skip(self.0.width()))?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn build_variant(&self, tag: u32, stored: Source<'_>) -> Option<T> {
         let second = || self.1.build_variant(tag, stored.skip(self.0.width()));
         self.0.build_variant(tag, stored).or_else(second)
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &T, b: &T) -> bool {
         self.0.same(a, b) && self.1.same(a, b)
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, value: &mut T, from: &mut T, mode: Mode) -> bool {
         self.0.assign(value, from, mode) | self.1.assign(value, from, mode)
     }
@@ -270,7 +270,7 @@ impl<T, P: Parts<T>, C: Fn(P::Values) -> T + Send + Sync + 'static> Parts<T> for
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn build_variant(&self, tag: u32, stored: Source<'_>) -> Option<T> {
         if tag == self.tag { self.fields.build_fields(stored).map(&self.construct) } else { None }
     }

@@ -24,7 +24,8 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(f32, f64 => |a, b, limit| a.to_bits() == b.to_bits() || (a - b).abs() as f64 <= limit);
+numbers!(f32 => |a, b, limit| a.to_bits() == b.to_bits() || f64::from((a - b).abs()) <= limit);
+numbers!(f64 => |a, b, limit| a.to_bits() == b.to_bits() || (a - b).abs() <= limit);
 numbers!(
     u8, u16, u32, u64, usize, i8, i16, i32, i64, isize
     => |a, b, limit| a == b || a.abs_diff(b) as f64 <= limit

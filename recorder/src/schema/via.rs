@@ -75,12 +75,12 @@ where
         self.schema.build(stored).map(&self.from)
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &T, b: &T) -> bool {
         self.schema.same(&(self.into)(a), &(self.into)(b))
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&self, value: &mut T, from: &mut T, mode: Mode) -> bool {
         self.edit(value, |proxy| self.schema.assign(proxy, &mut (self.into)(from), mode))
     }

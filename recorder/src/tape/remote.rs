@@ -5,6 +5,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use super::mailbox::{Mailbox, Report};
 use crate::PlaybackController;
+use crate::controller::Cut;
 
 /// Tells a [`Tape`](super::Tape) where the playhead is, from the game's thread.
 #[derive(Debug)]
@@ -12,6 +13,7 @@ pub struct Remote {
     mailbox: Arc<Mailbox>,
     tick_rate: f64,
     last: Report,
+    last_cut: Option<Cut>,
 }
 
 /// Where live play goes on after a resume or a clear, and so where the music should.
@@ -26,7 +28,7 @@ pub struct Cue {
 
 impl Remote {
     pub(super) fn new(mailbox: Arc<Mailbox>, tick_rate: f64) -> Self {
-        Self { mailbox, tick_rate, last: Report::default() }
+        Self { mailbox, tick_rate, last: Report::default(), last_cut: None }
     }
 
     /// Sends the playhead to the tape. Call it once per tick, after
@@ -64,10 +66,12 @@ impl Remote {
         if report.playback && jumped(&last, &report) {
             report.seeks = last.seeks.wrapping_add(1);
         }
-        // A seek and a resume within one tick show only as a history that got shorter.
-        let cut = report.newest < last.newest || (last.playback && !report.playback);
+        let latest = playback.last_cut();
+        let is_new_cut = self.last_cut.replace(latest).is_some_and(|known| known != latest);
+        // A game may also replace its controller, which shows only as a shorter history.
+        let cut = is_new_cut || report.newest < last.newest;
         if cut {
-            let at = report.newest.unwrap_or(0);
+            let at = latest.frame;
             let pending = self.mailbox.cuts_made.load(Relaxed) != last.cuts;
             report.cut_at = if pending { at.min(last.cut_at) } else { at };
             report.cuts = last.cuts.wrapping_add(1);

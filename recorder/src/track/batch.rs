@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::{Editor, Matrix};
 use crate::Direction;
 use crate::buffer::Buffer;
 
@@ -38,6 +39,28 @@ impl Batch {
         len + 1 == self.capacity
     }
 
+    /// Takes the rows of `matrix` that `editor` finds changed among `items`, until the batch is
+    /// full or the items run out. Returns the number of items that it got through.
+    #[inline(always)]
+    pub fn fill<T>(
+        &mut self,
+        matrix: &mut Matrix,
+        places: &[u32],
+        items: &[T],
+        editor: &mut impl Editor<T>,
+    ) -> usize {
+        let width = editor.width();
+        let free = (&mut self.rows[self.len..self.capacity], &mut self.deltas[self.len * width..]);
+        let (seen, taken) = fill(matrix.words_mut(), free.0, free.1, places, items, editor);
+        self.rows[self.len..][..taken].iter_mut().for_each(|place| *place = matrix.row_at(*place));
+        self.len += taken;
+        seen
+    }
+
+    pub const fn is_full(&self) -> bool {
+        self.len == self.capacity
+    }
+
     pub fn rows(&self) -> &[u32] {
         &self.rows[..self.len]
     }
@@ -55,8 +78,35 @@ impl Batch {
     }
 }
 
-/// A function of its own, because its arguments tell the optimizer that the slices are disjoint.
-#[inline]
+/// The hot loop of recording. It is a function of its own, because its arguments tell the
+/// optimizer that the slices are disjoint.
+#[inline(never)]
+fn fill<T>(
+    matrix: &mut [u32],
+    changed: &mut [u32],
+    deltas: &mut [u32],
+    places: &[u32],
+    items: &[T],
+    editor: &mut impl Editor<T>,
+) -> (usize, usize) {
+    let width = editor.width();
+    let (mut pending, mut taken) = (places.iter().zip(items), 0);
+    'batch: for (changed, delta) in changed.iter_mut().zip(deltas.chunks_exact_mut(width)) {
+        loop {
+            let Some((&place, item)) = pending.next() else { break 'batch };
+            let Some(words) = super::words_at(matrix.len(), place, width) else { continue };
+            if editor.differs(item, &matrix[words.clone()]) {
+                edit_noting_delta(&mut matrix[words], delta, |words| editor.store(item, words));
+                *changed = place;
+                taken += 1;
+                break;
+            }
+        }
+    }
+    (places.len() - pending.len(), taken)
+}
+
+#[inline(always)]
 fn edit_noting_delta(words: &mut [u32], delta: &mut [u32], edit: impl FnOnce(&mut [u32])) {
     delta.copy_from_slice(words);
     edit(words);

@@ -5,14 +5,17 @@
 //! frames can be dropped at no cost, and a value that never changes is stored only in the matrix.
 
 mod batch;
+mod matrix;
 mod packed;
 mod pages;
 mod ring;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use batch::Batch;
+pub(crate) use matrix::Matrix;
 use packed::Packed;
 use ring::Ring;
 
@@ -22,19 +25,34 @@ use crate::{Footprint, Retention};
 /// Told which rows a seek may have changed.
 pub(crate) type Touched<'a> = &'a mut dyn FnMut(&[u32]);
 
+/// Compares items with rows, and writes them there.
+pub(crate) trait Editor<T> {
+    /// The track's width, which should optimize to a constant.
+    fn width(&self) -> usize;
+    fn differs(&self, item: &T, words: &[u32]) -> bool;
+    fn store(&mut self, item: &T, words: &mut [u32]);
+}
+
+/// Where `place` is among `len` words, if there is such a place.
+#[inline(always)]
+pub(crate) fn words_at(len: usize, place: u32, width: usize) -> Option<Range<usize>> {
+    let start = u64::from(place) * width as u64;
+    (start + width as u64 <= len as u64).then(|| start as usize..start as usize + width)
+}
+
 /// The differences between the frames of a matrix. A *record* is the difference between a frame
 /// and the one before; a frame in which nothing changed has none.
 trait Log: Send + Sync {
     /// Prepares for a matrix of `rows` rows.
     fn grow(&mut self, rows: usize);
     /// Adds to the record being written. `matrix` has the changes already.
-    fn push(&mut self, batch: &Batch, matrix: &[u32]);
+    fn push(&mut self, batch: &Batch, matrix: &Matrix);
     /// Ends the record being written. Its frame is later than all others.
-    fn commit(&mut self, frame: u64, matrix: &[u32]);
+    fn commit(&mut self, frame: u64, matrix: &Matrix);
     /// Moves `matrix` from the frame `from`, where the last call left it, to the frame `to`.
-    fn seek(&mut self, matrix: &mut [u32], from: u64, to: u64, touched: Touched<'_>);
+    fn seek(&mut self, matrix: &mut Matrix, from: u64, to: u64, touched: Touched<'_>);
     /// Drops the records after `frame`, where the matrix is, and gets ready to write.
-    fn truncate_after(&mut self, frame: u64, matrix: &[u32]);
+    fn truncate_after(&mut self, frame: u64, matrix: &Matrix);
     fn discard_before(&mut self, frame: u64);
     fn clear(&mut self);
     /// Makes room for `frames` records of `rows` rows each.
@@ -58,7 +76,7 @@ struct RowQuery {
 pub(crate) struct Track {
     width: usize,
     /// The matrix at frame `at`.
-    matrix: Vec<u32>,
+    matrix: Matrix,
     at: u64,
     /// The newest frame, once there is one.
     newest: Option<u64>,
@@ -76,7 +94,7 @@ impl Track {
     pub fn new(width: usize) -> Self {
         Self {
             width,
-            matrix: Vec::new(),
+            matrix: Matrix::new(width),
             at: 0,
             newest: None,
             neighbour: Vec::new(),
@@ -114,26 +132,42 @@ impl Track {
     /// Makes sure that there are `rows` rows. New ones have been zero in every frame.
     #[inline]
     pub fn grow(&mut self, rows: usize) {
-        if rows * self.width > self.matrix.len() {
-            let capacity = self.matrix.capacity();
-            lengthen(&mut self.matrix, rows * self.width, 0);
-            self.neighbour_at = None;
-            if capacity != self.matrix.capacity() {
+        let words = self.matrix.words_mut();
+        if rows * self.width > words.len() {
+            let capacity = words.capacity();
+            lengthen(words, rows * self.width, 0);
+            if self.neighbour_at.is_some() {
+                lengthen(&mut self.neighbour, rows * self.width, 0);
+            }
+            if capacity != words.capacity() {
                 self.hold_rows(0);
             }
         }
     }
 
     pub fn hold_rows(&mut self, rows: usize) {
-        self.matrix.hold(rows * self.width);
-        let rows = self.matrix.capacity() / self.width.max(1);
+        self.matrix.words_mut().hold(rows * self.width);
+        let rows = self.matrix.words_mut().capacity() / self.width.max(1);
         self.batch.grow(rows);
         self.log.grow(rows);
     }
 
-    /// Makes room for [`Self::straddle`].
-    pub fn hold_neighbour(&mut self) {
-        self.neighbour.hold(self.matrix.capacity());
+    /// Makes room for [`Self::straddle`] and [`Self::place`].
+    pub fn hold_for_playback(&mut self) {
+        self.neighbour.hold(self.matrix.words_mut().capacity());
+        self.matrix.hold_places();
+    }
+
+    /// Moves `row` to `place`, and the row that was there to where it was.
+    #[inline]
+    pub fn place(&mut self, row: u32, place: u32) {
+        let from = self.matrix.place_of(row);
+        if from != place {
+            self.matrix.swap(from, place);
+            if self.neighbour_at.is_some() {
+                matrix::swap_places(&mut self.neighbour, self.width, from, place);
+            }
+        }
     }
 
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
@@ -142,13 +176,13 @@ impl Track {
     }
 
     #[inline]
-    pub fn matrix(&self) -> &[u32] {
+    pub fn matrix(&self) -> &Matrix {
         &self.matrix
     }
 
     #[inline]
     pub fn row(&self, row: u32) -> &[u32] {
-        &self.matrix[row as usize * self.width..][..self.width]
+        self.matrix.row(row)
     }
 
     /// Gets ready to [`change`](Self::change) rows for a new frame.
@@ -164,16 +198,30 @@ impl Track {
     /// compile time gets code without loops.
     #[inline(always)]
     pub fn change(&mut self, row: u32, width: usize, edit: impl FnOnce(&mut [u32])) {
-        let words = &mut self.matrix[row as usize * width..][..width];
+        let words = &mut self.matrix.row_mut(row)[..width];
         if self.batch.push(row, words, edit) {
             self.flush();
+        }
+    }
+
+    /// Stores each of `items` that differs from the row at its place in `places`. A place that
+    /// does not exist stands for no row.
+    #[inline(always)]
+    pub fn change_all<T>(&mut self, places: &[u32], items: &[T], editor: &mut impl Editor<T>) {
+        let (len, mut done) = (places.len().min(items.len()), 0);
+        while done < len && !self.matrix.words().is_empty() {
+            done +=
+                self.batch.fill(&mut self.matrix, &places[done..len], &items[done..len], editor);
+            if self.batch.is_full() {
+                self.flush();
+            }
         }
     }
 
     /// Sets a row in the new frame, if that changes it.
     #[inline]
     pub fn set<const WIDTH: usize>(&mut self, row: u32, words: [u32; WIDTH]) {
-        if self.matrix[row as usize * WIDTH..][..WIDTH] != words {
+        if self.matrix.row(row)[..WIDTH] != words {
             self.change(row, WIDTH, |old| old.copy_from_slice(&words));
         }
     }
@@ -204,24 +252,24 @@ impl Track {
         }
     }
 
-    /// Gets both `frame` and the next ready for [`Self::matrix_at`], in as few steps as it can.
+    /// Gets both `frame` and the next ready for [`Self::words_of`], in as few steps as it can.
     pub fn straddle(&mut self, frame: u64) {
         let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
         if self.at != near || self.neighbour_at != Some(far) {
             self.seek(near);
-            self.neighbour.clone_from(&self.matrix);
+            self.neighbour.clone_from(self.matrix.words_mut());
             self.neighbour_at = Some(near);
             self.seek(far);
         }
     }
 
-    /// The matrix at a frame that the last seek or straddle got ready.
+    /// The words, by place, of a frame that the last seek or straddle got ready.
     #[inline]
-    pub fn matrix_at(&self, frame: u64) -> &[u32] {
+    pub fn words_of(&self, frame: u64) -> &[u32] {
         if frame != self.at && self.neighbour_at == Some(frame) {
             &self.neighbour
         } else {
-            &self.matrix
+            self.matrix.words()
         }
     }
 

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::batch::{self, BATCH_ROWS, Batch};
 use super::pages::Pages;
-use super::{Log, RowQuery, Touched};
+use super::{Log, Matrix, RowQuery, Touched};
 use crate::buffer::{Buffer, lengthen, with_headroom};
 use crate::{Direction, Footprint, FrameRecordContainer};
 
@@ -140,7 +140,7 @@ impl Log for Ring {
         self.reader.grow(rows);
     }
 
-    fn push(&mut self, batch: &Batch, _: &[u32]) {
+    fn push(&mut self, batch: &Batch, _: &Matrix) {
         let Reader { width, lanes, dense, .. } = &mut self.reader;
         let (rows, deltas) = (batch.rows(), batch.deltas());
         batch::find_active_lanes(deltas, *width, lanes);
@@ -165,27 +165,27 @@ impl Log for Ring {
         self.words.extend(&dense[..rows.len() * lanes.len()]);
     }
 
-    fn commit(&mut self, frame: u64, _: &[u32]) {
+    fn commit(&mut self, frame: u64, _: &Matrix) {
         if self.record_start < self.words.end() {
             self.records.set(frame, self.record_start..self.words.end());
             self.record_start = self.words.end();
         }
     }
 
-    fn seek(&mut self, matrix: &mut [u32], from: u64, to: u64, touched: Touched<'_>) {
+    fn seek(&mut self, matrix: &mut Matrix, from: u64, to: u64, touched: Touched<'_>) {
         let direction = if to < from { Direction::Backward } else { Direction::Forward };
         // Deltas add up in any order.
         for (_, record) in Self::between(&self.records, (from, to)) {
             let mut record = record.clone();
             while let Some(position) = self.reader.next(&self.words, &mut record) {
                 self.reader.read_deltas(&self.words, position);
-                batch::apply(matrix, self.reader.rows(), self.reader.deltas(), direction);
+                matrix.apply(self.reader.rows(), self.reader.deltas(), direction);
                 touched(self.reader.rows());
             }
         }
     }
 
-    fn truncate_after(&mut self, frame: u64, _: &[u32]) {
+    fn truncate_after(&mut self, frame: u64, _: &Matrix) {
         if self.records.last().is_none_or(|(last, _)| last <= frame) {
             return;
         }
@@ -197,11 +197,10 @@ impl Log for Ring {
     }
 
     fn discard_before(&mut self, frame: u64) {
-        if !self.has_headroom && !self.records.is_empty() {
-            self.has_headroom = true;
+        if !core::mem::replace(&mut self.has_headroom, true) {
             // A new record is written before the oldest one goes.
             let len = self.words.len();
-            self.words.hold(len + len / 8 + 2 * len / self.records.len() + 2 * PAGE_WORDS);
+            self.words.hold(len + len / 8 + 2 * len / self.records.len().max(1) + 2 * PAGE_WORDS);
             let records = with_headroom(2 * self.records.len());
             self.records.hold(records.min(self.window.saturating_add(2)));
         }

@@ -65,7 +65,7 @@ impl AllocatorHistory {
         self.track.seek(frame);
         self.churns_until = self.churns_until.min(frame.saturating_add(QUIET_FRAMES));
         let Some(len) = self.track.row(0)[0].checked_sub(1) else { return };
-        let rows = self.track.matrix().as_chunks().0.iter().skip(1).take(len as usize);
+        let rows = self.track.matrix().words().as_chunks().0.iter().skip(1).take(len as usize);
         self.state.clear();
         self.state.extend(rows.map(|&[low, high]| u64::from(low) | u64::from(high) << 32));
         adapter.restore_allocator(world, &self.state);

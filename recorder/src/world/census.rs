@@ -42,13 +42,10 @@ impl<'a, E: Copy + Eq + Hash> Census<'a, E> {
         let mut entities = entities.into_iter();
         let mut position = 0;
         loop {
-            let mut known = self.roster.tables[index].entities[position..].iter();
-            let mut is_known = |entity| {
-                let is_known = known.next() == Some(&Some(entity));
-                position += usize::from(is_known);
-                is_known
-            };
-            let Some(arrival) = entities.find(|&entity| !is_known(entity)) else { break };
+            let (known, arrival) =
+                skip_known(&self.roster.tables[index].entities[position..], &mut entities);
+            position += known;
+            let Some(arrival) = arrival else { break };
             self.seat(arrival, Seat { table: index as u32, position: position as u32 });
             position += 1;
         }
@@ -64,11 +61,11 @@ impl<'a, E: Copy + Eq + Hash> Census<'a, E> {
         }
         let table = &mut self.roster.tables[seat.table as usize];
         if position < table.slots.len() {
-            (table.entities[position], table.slots[position]) = (Some(entity), slot);
+            (table.entities[position], table.slots[position]) = (entity, slot);
         } else {
             table.entities.make_room(1);
             table.slots.make_room(1);
-            table.entities.push(Some(entity));
+            table.entities.push(entity);
             table.slots.push(slot);
         }
         (self.roster[slot].is_immune, self.roster[slot].seat) = (table.is_immune, Some(seat));
@@ -101,6 +98,15 @@ impl<'a, E: Copy + Eq + Hash> Census<'a, E> {
                 census.shorten(index, 0);
             }
         }
+        // What is in a vacated seat has arrived, even if it has the handle of the one that left.
+        while let Some(seat) = census.roster.vacated.pop() {
+            let (table, position) =
+                (&census.roster.tables[seat.table as usize], seat.position as usize);
+            if table.slots.get(position).is_some_and(|&slot| census.roster[slot].seat != Some(seat))
+            {
+                census.seat(table.entities[position], seat);
+            }
+        }
         let (roster, mut untracked) = (census.roster, 0);
         while let Some(slot) = roster.displaced.pop() {
             if roster[slot].seat.is_none() && roster[slot].is_alive {
@@ -113,4 +119,19 @@ impl<'a, E: Copy + Eq + Hash> Census<'a, E> {
         }
         untracked
     }
+}
+
+/// The number of `entities` that are as `known` has them, and the first that is not.
+#[inline]
+fn skip_known<E: Copy + Eq>(
+    known: &[E],
+    entities: &mut impl Iterator<Item = E>,
+) -> (usize, Option<E>) {
+    for (position, known) in known.iter().enumerate() {
+        match entities.next() {
+            Some(entity) if entity == *known => {}
+            other => return (position, other),
+        }
+    }
+    (known.len(), entities.next())
 }

@@ -6,6 +6,7 @@ use core::any::{TypeId, type_name};
 
 use super::component::{Cell, Component, Past, Stage, Typed};
 use super::roster::{Doubts, Roster, Slot};
+use super::seating::{Seating, TableSeats};
 use super::{Access, Adapter, Storage};
 use crate::buffer::{Buffer, lengthen};
 use crate::schema::{Codec, Mode};
@@ -30,17 +31,11 @@ pub(super) struct Column<A: Adapter> {
     row_of: Vec<u32>,
     slot_of: Vec<u32>,
     free_rows: Vec<u32>,
-    tables: Vec<TableRows>,
+    seating: Seating,
     /// The slots that have gained the component in the frame being recorded.
     gained: Vec<u32>,
     /// Whether the values are those that the world had when the adapter last read it.
     trusts_changes: bool,
-}
-
-struct TableRows {
-    storage: Storage,
-    /// By position, the row of each entity that has the component in the current frame.
-    rows: Vec<u32>,
 }
 
 impl<A: Adapter> Column<A> {
@@ -59,7 +54,7 @@ impl<A: Adapter> Column<A> {
             row_of: Vec::new(),
             slot_of: Vec::new(),
             free_rows: Vec::new(),
-            tables: Vec::new(),
+            seating: Seating::default(),
             gained: Vec::new(),
             trusts_changes: false,
         }
@@ -77,7 +72,8 @@ impl<A: Adapter> Column<A> {
     /// The slot's row, if the current frame has the component on it.
     #[inline]
     pub fn present_row(&self, slot: u32) -> Option<u32> {
-        self.row(slot).filter(|&row| self.is_active && self.presence.matrix()[row as usize] != 0)
+        self.row(slot)
+            .filter(|&row| self.is_active && self.presence.matrix().words()[row as usize] != 0)
     }
 
     pub fn cell<'a>(
@@ -92,33 +88,31 @@ impl<A: Adapter> Column<A> {
     /// Whether a living entity has the component in the world.
     #[inline]
     pub fn is_on(&self, stage: &Stage<'_, A>, slot: &Slot<A::Entity>) -> bool {
-        match slot.seat.and_then(|seat| self.tables.get(seat.table as usize)) {
-            Some(TableRows { storage: Storage::Absent, .. }) => false,
-            Some(TableRows { storage: Storage::Column, .. }) => true,
+        match slot.seat.and_then(|seat| self.seating.tables.get(seat.table as usize)) {
+            Some(TableSeats { storage: Storage::Absent, .. }) => false,
+            Some(TableSeats { storage: Storage::Column, .. }) => true,
             _ => self.component.is_on(stage, slot.handle),
         }
     }
 
     /// Catches up with a census.
     pub fn survey(&mut self, stage: &Stage<'_, A>, roster: &mut Roster<A::Entity>) {
-        let new_table = || TableRows { storage: Storage::Absent, rows: Vec::new() };
-        self.tables.resize_with(roster.tables.len(), new_table);
+        self.seating.set_table_count(roster.tables.len());
         for (index, table) in roster.tables.iter().enumerate() {
             if table.slots.is_empty() || table.is_immune {
-                self.tables[index].rows.clear();
+                self.seating.resize(index, 0);
                 continue;
             }
             let storage = self.component.storage(stage, index);
-            let known = &mut self.tables[index];
+            let known = &mut self.seating.tables[index];
             if core::mem::replace(&mut known.storage, storage) != storage {
                 table.slots.iter().for_each(|&slot| roster.doubts.raise(slot));
             }
-            let seats = if storage == Storage::Absent { 0 } else { table.slots.len() };
-            known.rows.truncate(seats);
-            lengthen(&mut known.rows, seats, NO_ROW);
+            self.seating
+                .resize(index, if storage == Storage::Absent { 0 } else { table.slots.len() });
             if storage == Storage::PerEntity {
                 // Here an entity can gain or lose the component without moving.
-                for (&slot, entity) in table.slots.iter().zip(table.entities.iter().flatten()) {
+                for (&slot, entity) in table.slots.iter().zip(&table.entities) {
                     if self.component.is_on(stage, *entity) != self.present_row(slot).is_some() {
                         roster.doubts.raise(slot);
                     }
@@ -127,15 +121,9 @@ impl<A: Adapter> Column<A> {
         }
     }
 
-    /// Tells the table that a slot sits in which row to use for it.
     #[inline]
     fn reseat(&mut self, slot: &Slot<A::Entity>, row: Option<u32>) {
-        if let Some(seat) = slot.seat
-            && let Some(known) =
-                self.tables[seat.table as usize].rows.get_mut(seat.position as usize)
-        {
-            *known = row.unwrap_or(NO_ROW);
-        }
+        self.seating.assign(&mut self.values, slot.seat, row);
     }
 
     pub fn activate(&mut self, roster: &mut Roster<A::Entity>) {
@@ -191,14 +179,15 @@ impl<A: Adapter> Column<A> {
         let trusts_changes = core::mem::replace(&mut self.trusts_changes, true);
         // A gained row holds what another value left, which an inexact comparison could accept.
         let mut revisits_gained = values.is_inexact;
-        for (index, TableRows { storage, rows }) in self.tables.iter().enumerate() {
+        for (index, TableSeats { storage, places, .. }) in self.seating.tables.iter().enumerate() {
             if *storage == Storage::PerEntity {
-                for (entity, &row) in seated(roster, index, rows) {
+                for (entity, &place) in seated(roster, index, places) {
+                    let row = values.track.matrix().row_at(place);
                     component.capture(stage, values, (entity, row), false);
                 }
-            } else if !rows.is_empty() {
+            } else if !places.is_empty() {
                 revisits_gained |=
-                    component.capture_table(stage, values, (index, rows), trusts_changes);
+                    component.capture_table(stage, values, (index, places), trusts_changes);
             }
         }
         for &slot in self.gained.iter().filter(|_| revisits_gained) {
@@ -248,13 +237,14 @@ impl<A: Adapter> Column<A> {
         }
         teleported.clone().for_each(|slot| self.reseat(&roster[slot], None));
         let values = &self.values;
-        for (index, TableRows { storage, rows }) in self.tables.iter().enumerate() {
+        for (index, TableSeats { storage, places, .. }) in self.seating.tables.iter().enumerate() {
             if *storage == Storage::PerEntity {
-                for (entity, &row) in seated(roster, index, rows) {
+                for (entity, &place) in seated(roster, index, places) {
+                    let row = values.track.matrix().row_at(place);
                     self.component.write(stage, Cell { values, playhead, row, entity }, Mode::Seek);
                 }
-            } else if !rows.is_empty() {
-                self.component.write_table(stage, values, (index, rows), playhead);
+            } else if !places.is_empty() {
+                self.component.write_table(stage, values, (index, places), playhead);
             }
         }
         let whole_frame = Playhead { fraction: 0.0, ..*playhead };
@@ -312,12 +302,13 @@ impl<A: Adapter> Column<A> {
             list.hold(rows);
         }
         self.presence.hold_rows(rows);
-        self.values.hold_rows(rows);
-        for (index, (known, table)) in self.tables.iter_mut().zip(&roster.tables).enumerate() {
+        let mut places = self.seating.owned();
+        for (index, table) in roster.tables.iter().enumerate() {
             if !table.is_immune && self.component.storage(stage, index) != Storage::Absent {
-                known.rows.hold(table.slots.capacity());
+                places += self.seating.hold(index, table.slots.capacity());
             }
         }
+        self.values.hold_rows(rows.max(places));
     }
 
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
@@ -328,6 +319,7 @@ impl<A: Adapter> Column<A> {
     pub fn clear(&mut self) {
         self.values.clear();
         self.presence.clear();
+        self.seating.clear();
         self.row_of.clear();
         self.slot_of.clear();
         self.free_rows.clear();
@@ -337,18 +329,17 @@ impl<A: Adapter> Column<A> {
     /// The footprint of all but the values.
     pub fn overhead(&self) -> Footprint {
         let lists = [&self.row_of, &self.slot_of, &self.free_rows, &self.gained];
-        let lists = lists.into_iter().chain(self.tables.iter().map(|table| &table.rows));
-        Footprint::fixed(self.tables.bytes() + lists.map(Buffer::bytes).sum::<usize>())
+        Footprint::fixed(self.seating.bytes() + lists.into_iter().map(Buffer::bytes).sum::<usize>())
             + self.presence.footprint()
     }
 }
 
-/// The entities of a table that have a row.
+/// The entities of a table that have a place, with it.
 fn seated<'a, E: Copy>(
     roster: &'a Roster<E>,
     table: usize,
-    rows: &'a [u32],
+    places: &'a [u32],
 ) -> impl Iterator<Item = (E, &'a u32)> {
-    let entities = roster.tables[table].entities.iter().flatten().copied();
-    entities.zip(rows).filter(|(_, row)| **row != NO_ROW)
+    let entities = roster.tables[table].entities.iter().copied();
+    entities.zip(places).filter(|(_, place)| **place != NO_ROW)
 }

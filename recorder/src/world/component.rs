@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use super::clip::{Part, cut};
 use super::column::NO_ROW;
 use super::{Access, Adapter, Storage};
-use crate::schema::{Codec, Hook, Mode};
+use crate::schema::{Codec, Feature, Hook, Mode};
 use crate::track::RowHistory;
 use crate::values::{Values, capture};
 use crate::{Divergence, PartMemory, Playhead};
@@ -32,7 +32,7 @@ pub(super) trait Component<A: Adapter>: Send + Sync {
 
     fn is_on(&self, stage: &Stage<'_, A>, entity: A::Entity) -> bool;
 
-    /// Records a table, whose positions have `rows`. Tells whether it left out any, which it does
+    /// Records a table, given with the place of each position's row. Tells whether it left out any, which it does
     /// only if `trusts_changes`.
     fn capture_table(
         &self,
@@ -108,14 +108,14 @@ impl<A, T, S: Codec<T>> Typed<A, T, S> {
     }
 }
 
+/// Gives each hot loop a function, and so the registers, to itself.
 #[inline(never)]
-fn capture_all<T, S: Codec<T>>(schema: &S, values: &mut Values, rows: &[u32], column: &[T]) {
-    let Values { track, stores, .. } = values;
-    for (&row, value) in rows.iter().zip(column) {
-        if row != NO_ROW {
-            capture(schema, track, stores, (row, value), false);
-        }
-    }
+fn modify_column<A: Access<T>, T>(
+    stage: &mut Stage<'_, A>,
+    table: usize,
+    write: impl FnMut(usize, &mut T) -> bool,
+) {
+    stage.adapter.modify_column(stage.world, table, write);
 }
 
 impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for Typed<A, T, S> {
@@ -131,32 +131,39 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for Typed<A, T, S> {
         &self,
         stage: &mut Stage<'_, A>,
         values: &mut Values,
-        (table, rows): (usize, &[u32]),
+        (table, places): (usize, &[u32]),
         trusts_changes: bool,
     ) -> bool {
         let mut is_partial = false;
         stage.adapter.read_column(stage.world, table, |column, changed| {
             let changed = changed.filter(|changed| trusts_changes && changed.len() < column.len());
             is_partial = changed.is_some();
-            let at = |position: usize| {
-                rows.get(position).copied().zip(column.get(position)).filter(|at| at.0 != NO_ROW)
+            let mut visit = |position: usize, captures: bool| {
+                let seated = places.get(position).zip(column.get(position));
+                let Some((&place, value)) = seated.filter(|(place, _)| **place != NO_ROW) else {
+                    return;
+                };
+                let row = values.track.matrix().row_at(place);
+                if values.has_kept {
+                    self.schema.keep(value, row, 0, &mut values.stores);
+                }
+                if captures {
+                    capture(
+                        &*self.schema,
+                        &mut values.track,
+                        &mut values.stores,
+                        (row, value),
+                        false,
+                    );
+                }
             };
-            let mut keep = |(row, value)| self.schema.keep(value, row, 0, &mut values.stores);
-            match changed {
-                Some(changed) => {
-                    let changed = changed.iter().filter_map(|&position| at(position as usize));
-                    changed.clone().filter(|_| values.has_kept).for_each(keep);
-                    for at in changed {
-                        capture(&*self.schema, &mut values.track, &mut values.stores, at, false);
-                    }
-                }
-                None => {
-                    if values.has_kept {
-                        (0..column.len()).filter_map(at).for_each(&mut keep);
-                    }
-                    capture_all(&*self.schema, values, rows, column);
-                }
+            if let Some(changed) = changed {
+                return changed.iter().for_each(|&position| visit(position as usize, true));
             }
+            if self.schema.has(Feature::Kept, 0) {
+                (0..column.len()).for_each(|position| visit(position, false));
+            }
+            values.capture_all(&*self.schema, places, column);
         });
         is_partial
     }
@@ -181,26 +188,29 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for Typed<A, T, S> {
         &self,
         stage: &mut Stage<'_, A>,
         values: &Values,
-        (table, rows): (usize, &[u32]),
+        (table, places): (usize, &[u32]),
         playhead: &Playhead<'_>,
     ) {
         let (schema, view) = (&*self.schema, values.view(&*self.erased, playhead, Mode::Seek));
-        let row = move |position: usize| rows.get(position).copied().filter(|&row| row != NO_ROW);
-        let Stage { adapter, world } = stage;
+        let place = move |position: usize| places.get(position).copied().unwrap_or(NO_ROW);
         if !view.is_plain() {
-            adapter.modify_column(world, table, |position, value| {
-                row(position).is_some_and(|row| view.write(row, value))
+            modify_column(stage, table, |at, value| {
+                place(at) != NO_ROW && view.write(values.track.matrix().row_at(place(at)), value)
             });
         } else if view.is_blended() {
-            adapter.modify_column(world, table, move |position, value| {
-                let Some(row) = row(position) else { return false };
-                view.blend(schema, row, value)
-            });
+            modify_column(
+                stage,
+                table,
+                #[inline(always)]
+                move |at, value| view.blend(schema, place(at), value),
+            );
         } else {
-            adapter.modify_column(world, table, move |position, value| {
-                let Some(row) = row(position) else { return false };
-                view.load(schema, row, value)
-            });
+            modify_column(
+                stage,
+                table,
+                #[inline(always)]
+                move |at, value| view.load(schema, place(at), value),
+            );
         }
     }
 

@@ -18,6 +18,7 @@ mod recorder;
 mod renames;
 mod restore;
 mod roster;
+mod seating;
 mod timeline;
 
 pub use self::recorder::WorldRecorder;

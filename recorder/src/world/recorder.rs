@@ -14,7 +14,7 @@ use super::lives::Lives;
 use super::renames::Renames;
 use super::roster::Roster;
 use super::{Access, Adapter, Census, Departure, Key, Revival};
-use crate::schema::Schema;
+use crate::schema::{Known, Schema};
 use crate::{Error, Recordable, Retention};
 
 /// The history of a world: the values of the tracked component types, and who had them.
@@ -115,7 +115,7 @@ impl<A: Adapter> WorldRecorder<A> {
     where
         A: Access<T>,
     {
-        self.track_with(T::schema())
+        self.track_with(Known::<T>::NEW)
     }
 
     /// Like [`track`](Self::track), for a type that is not `Recordable`. See
@@ -135,7 +135,7 @@ impl<A: Adapter> WorldRecorder<A> {
     where
         A: Access<T>,
     {
-        self.start_tracking_with(T::schema());
+        self.start_tracking_with(Known::<T>::NEW);
     }
 
     /// Like [`track_with`](Self::track_with), for a recorder that is in use.

@@ -57,8 +57,7 @@ pub(super) struct Seat {
 
 /// A table as the last census found it.
 pub(super) struct Table<E> {
-    /// `None` where the recorder has since taken the entity away.
-    pub entities: Vec<Option<E>>,
+    pub entities: Vec<E>,
     pub slots: Vec<u32>,
     pub is_immune: bool,
     pub is_listed: bool,
@@ -87,6 +86,8 @@ pub(super) struct Roster<E> {
     pub doubts: Doubts,
     /// During a census, the slots that have lost their seat.
     pub displaced: Vec<u32>,
+    /// The seats that the recorder has emptied since the last census.
+    pub vacated: Vec<Seat>,
     free: Vec<u32>,
     by_handle: HashMap<E, u32>,
     /// Handles that their entity no longer has, or that another has too, with its slot and serial.
@@ -101,6 +102,7 @@ impl<E: Copy + Eq + Hash> Roster<E> {
             tables: Vec::new(),
             doubts: Doubts::default(),
             displaced: Vec::new(),
+            vacated: Vec::new(),
             free: Vec::new(),
             by_handle: HashMap::new(),
             former: HashMap::new(),
@@ -197,9 +199,9 @@ impl<E: Copy + Eq + Hash> Roster<E> {
 
     /// Notes that the recorder has taken the entity out of the world.
     pub fn unseat(&mut self, slot: u32) {
-        if let Some(Seat { table, position }) = self[slot].seat.take() {
-            // Whatever the next census finds here is an arrival, even with the same handle.
-            self.tables[table as usize].entities[position as usize] = None;
+        if let Some(seat) = self[slot].seat.take() {
+            self.vacated.make_room(1);
+            self.vacated.push(seat);
         }
         self[slot].is_alive = false;
         self.doubts.raise(slot);
@@ -217,6 +219,7 @@ impl<E: Copy + Eq + Hash> Roster<E> {
         self.slots.hold(entities);
         self.free.hold(entities);
         self.displaced.hold(entities);
+        self.vacated.hold(entities);
         self.doubts.unrecorded.hold(entities);
         self.doubts.unsettled.hold(entities);
         // A table that is at most half full clears its tombstones in place.
@@ -231,6 +234,7 @@ impl<E: Copy + Eq + Hash> Roster<E> {
     pub fn clear(&mut self) {
         self.slots.clear();
         self.free.clear();
+        self.vacated.clear();
         self.by_handle.clear();
         self.former.clear();
         self.doubts.unrecorded.clear();
@@ -250,7 +254,8 @@ impl<E: Copy + Eq + Hash> Roster<E> {
 
     pub fn footprint(&self) -> Footprint {
         let tables = self.tables.iter().map(|table| table.entities.bytes() + table.slots.bytes());
-        let lists = self.doubts.unrecorded.bytes() + self.doubts.unsettled.bytes();
+        let lists =
+            self.doubts.unrecorded.bytes() + self.doubts.unsettled.bytes() + self.vacated.bytes();
         let maps = self.by_handle.allocation_size() + self.former.allocation_size();
         Footprint::fixed(
             self.tables.bytes() + tables.sum::<usize>() + lists + self.displaced.bytes(),

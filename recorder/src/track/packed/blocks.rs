@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::records::Mark;
 use crate::buffer::{Buffer, lengthen};
-use crate::track::Touched;
 use crate::track::pages::Pages;
+use crate::track::{Matrix, Touched};
 use crate::{Footprint, FrameRecordContainer};
 
 /// A block ends at this many records, or at half as many once they fill `LARGE_BLOCK` bytes.
@@ -84,7 +84,7 @@ impl Blocks {
 
     /// Moves `matrix` from `from` to `to`, which is the edge of a block. Each row that changed on
     /// the way is loaded once, from the block nearest to `to` that has it.
-    pub fn jump(&mut self, matrix: &mut [u32], from: Mark, to: Mark, touched: Touched<'_>) {
+    pub fn jump(&mut self, matrix: &mut Matrix, from: Mark, to: Mark, touched: Touched<'_>) {
         let mut loaded = core::mem::take(&mut self.loaded);
         loaded.fill(0);
         let mut load = |block: &Block, key| {
@@ -94,8 +94,7 @@ impl Blocks {
                     let (word, bit) = (&mut loaded[row as usize / 64], 1 << (row % 64));
                     if *word & bit == 0 {
                         *word |= bit;
-                        let words = &mut matrix[row as usize * self.width..][..self.width];
-                        self.keys.read(self.key_position(block, key, entry), words);
+                        self.keys.read(self.key_position(block, key, entry), matrix.row_mut(row));
                         touched(&[row]);
                     }
                     entry += 1;

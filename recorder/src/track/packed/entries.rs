@@ -9,8 +9,8 @@ use super::predict::{self, State};
 use super::records::Records;
 use crate::Direction;
 use crate::buffer::{Buffer, lengthen};
-use crate::track::Touched;
 use crate::track::batch::{self, BATCH_ROWS, Batch};
+use crate::track::{Matrix, Touched};
 
 /// Everything here is indexed by entry, so rows that move are neighbours even if they are
 /// scattered over the matrix.
@@ -69,10 +69,8 @@ impl Entries {
         }
     }
 
-    pub fn write_end_keys(&self, blocks: &mut Blocks, matrix: &[u32]) {
-        for run in self.rows.chunk_by(|a, b| a + 1 == *b) {
-            blocks.keys.extend(&matrix[run[0] as usize * self.width..][..run.len() * self.width]);
-        }
+    pub fn write_end_keys(&self, blocks: &mut Blocks, matrix: &Matrix) {
+        self.rows.iter().for_each(|&row| blocks.keys.extend(matrix.row(row)));
         blocks.keys.extend(&self.slopes);
         blocks.keys.extend(&self.curves);
     }
@@ -83,7 +81,7 @@ impl Entries {
     }
 
     /// Adds a batch to the record being written.
-    pub fn stage(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &[u32]) {
+    pub fn stage(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &Matrix) {
         let (width, known) = (self.width, self.rows.len());
         let mut entries = [0; BATCH_ROWS];
         let entries = &mut entries[..batch.rows().len()];
@@ -104,7 +102,7 @@ impl Entries {
         for (entry, &row) in self.rows.iter().enumerate().skip(known) {
             // A new entry's slopes are zero, so they can be borrowed to work out its start key.
             let start = &mut self.slopes[entry * width..][..width];
-            start.copy_from_slice(&matrix[row as usize * width..][..width]);
+            start.copy_from_slice(matrix.row(row));
             batch::apply(start, &[0], &self.deltas[entry * width..][..width], Direction::Backward);
             blocks.keys.extend(start);
             start.fill(0);
@@ -144,7 +142,7 @@ impl Entries {
         &mut self,
         (number, changed): (usize, u64),
         codec: &mut GroupCodec,
-        matrix: &mut [u32],
+        matrix: &mut Matrix,
         direction: Direction,
         touched: Touched<'_>,
     ) {
@@ -159,7 +157,7 @@ impl Entries {
         for (row, bit) in rows.iter_mut().zip(super::ones(changed)) {
             *row = self.rows[number * GROUP_ENTRIES + bit as usize];
         }
-        batch::apply(matrix, rows, &codec.codes[..rows.len() * self.width], direction);
+        matrix.apply(rows, &codec.codes[..rows.len() * self.width], direction);
         touched(rows);
     }
 }

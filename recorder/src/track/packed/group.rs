@@ -163,6 +163,8 @@ impl GroupCodec {
 }
 
 fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
+    // No group is empty, so the empty mask can stand for the full one.
+    let mask = if mask == u64::MAX { 0 } else { mask };
     let (mut present, mut end) = (0, 1);
     for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
         bytes[end] = byte;
@@ -175,7 +177,8 @@ fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
 
 /// The mask of changed entries of the group at `start`, and the position after it.
 pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
-    ones(byte_at(start).into()).fold((0, start + 1), |(mask, at), index| {
+    let present = byte_at(start);
+    ones(present.into()).fold((if present == 0 { u64::MAX } else { 0 }, start + 1), |(mask, at), index| {
         (mask | u64::from(byte_at(at)) << (8 * index), at + 1)
     })
 }

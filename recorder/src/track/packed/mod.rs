@@ -14,7 +14,7 @@ use group::GroupCodec;
 use records::{Mark, Records};
 
 use super::batch::Batch;
-use super::{Log, RowQuery, Touched};
+use super::{Log, Matrix, RowQuery, Touched};
 use crate::{Direction, Footprint};
 
 pub(super) struct Packed {
@@ -63,7 +63,7 @@ impl Packed {
         }
     }
 
-    fn close_if_full(&mut self, matrix: &[u32]) {
+    fn close_if_full(&mut self, matrix: &Matrix) {
         if self.blocks.index.last().is_none_or(|(_, last)| last.is_full()) {
             self.entries.write_end_keys(&mut self.blocks, matrix);
             self.entries.clear();
@@ -72,7 +72,7 @@ impl Packed {
     }
 
     /// Puts the cursor in the block for `frame`, unless it is there and nearer than either edge.
-    fn enter_block(&mut self, matrix: &mut [u32], frame: u64, touched: Touched<'_>) {
+    fn enter_block(&mut self, matrix: &mut Matrix, frame: u64, touched: Touched<'_>) {
         let index = &self.blocks.index;
         if let Some((first_frame, _)) = index.last().filter(|_| self.holding == Holding::Open) {
             self.holding = Holding::Sealed(first_frame);
@@ -96,7 +96,7 @@ impl Packed {
     }
 
     /// Moves the cursor over one record, to `next`.
-    fn step(&mut self, matrix: &mut [u32], next: Mark, touched: Touched<'_>) {
+    fn step(&mut self, matrix: &mut Matrix, next: Mark, touched: Touched<'_>) {
         let direction =
             if next.count > self.cursor.count { Direction::Forward } else { Direction::Backward };
         for group in self.records.groups(self.cursor, next) {
@@ -122,12 +122,12 @@ impl Log for Packed {
         self.blocks.grow(rows);
     }
 
-    fn push(&mut self, batch: &Batch, matrix: &[u32]) {
+    fn push(&mut self, batch: &Batch, matrix: &Matrix) {
         self.entries.stage(batch, &mut self.blocks, matrix);
         self.is_staged = true;
     }
 
-    fn commit(&mut self, frame: u64, matrix: &[u32]) {
+    fn commit(&mut self, frame: u64, matrix: &Matrix) {
         if !core::mem::take(&mut self.is_staged) {
             return;
         }
@@ -147,7 +147,7 @@ impl Log for Packed {
         self.close_if_full(matrix);
     }
 
-    fn seek(&mut self, matrix: &mut [u32], _: u64, to: u64, touched: Touched<'_>) {
+    fn seek(&mut self, matrix: &mut Matrix, _: u64, to: u64, touched: Touched<'_>) {
         if self.cursor.frame <= to && self.next_through(to).is_none() {
             return;
         }
@@ -160,7 +160,7 @@ impl Log for Packed {
         }
     }
 
-    fn truncate_after(&mut self, frame: u64, matrix: &[u32]) {
+    fn truncate_after(&mut self, frame: u64, matrix: &Matrix) {
         if !matches!(self.holding, Holding::Sealed(_)) {
             return;
         }

@@ -1,0 +1,168 @@
+//! The size and speed of a history with no window, on real rapier motion.
+
+#[path = "support/boxes.rs"]
+mod boxes;
+mod support;
+
+use boxes::flat;
+use hecs::{Entity, World};
+use recorder::hecs::WorldRecorder;
+use recorder::{PlaybackController, Recordable};
+use support::{Playback, Times, report, section, with_heap};
+
+const MINUTE: usize = 60 * 60;
+
+#[derive(Recordable, Clone, Copy, Default, PartialEq, Debug)]
+struct Pose2([f32; 2], f32);
+
+#[derive(Recordable, Clone, Copy, Default, PartialEq, Debug)]
+struct Motion2([f32; 2], f32);
+
+struct FlatScene {
+    world: World,
+    playback: Playback,
+    heap: f64,
+}
+
+impl FlatScene {
+    /// Records `busy` boxes, scattered among `resting` entities that never change.
+    fn record(busy: usize, resting: usize, frames: usize) -> Self {
+        let (mut boxes, mut world) = (flat::Boxes::new(busy), World::new());
+        let spawn = |index| world.spawn((Pose2([index as f32, 1.0], 0.5), Motion2::default()));
+        let entities: Vec<Entity> = (0..busy + resting).map(spawn).collect();
+        let recorder = WorldRecorder::new().track::<Pose2>().track::<Motion2>();
+        let (mut playback, mut heap) = with_heap(|| PlaybackController::new(recorder));
+        for _ in 0..frames {
+            for (body, &entity) in boxes.step().zip(entities.iter().step_by(entities.len() / busy))
+            {
+                let (pose, motion) =
+                    world.query_one_mut::<(&mut Pose2, &mut Motion2)>(entity).unwrap();
+                *pose = Pose2(body.translation().to_array(), body.rotation().angle());
+                *motion = Motion2(body.linvel().to_array(), body.angvel());
+            }
+            heap += with_heap(|| playback.update(&mut world).unwrap()).1;
+        }
+        Self { world, playback, heap }
+    }
+
+    fn seek_times(&mut self) -> Times {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let seek = |scene: &mut Self| {
+            let frame = rng.u64(scene.playback.range().unwrap());
+            scene.playback.seek(&mut scene.world, frame).unwrap();
+        };
+        Times::of(4_000, self, |_| (), seek)
+    }
+}
+
+fn main() {
+    if section("size of 2D busy: 1,000 bodies for two minutes") {
+        let heap = FlatScene::record(1_000, 0, 2 * MINUTE).heap;
+        report("heap held per body and frame, of 24", heap / (2_000 * MINUTE) as f64, "bytes", 8.0);
+    }
+    if section("hour: 23 busy 2D bodies among 1,000 resting entities") {
+        let [mut short, mut hour] =
+            [6, 60].map(|minutes| FlatScene::record(23, 1_000, minutes * MINUTE));
+        report("heap held", hour.heap / 1e6, "MB", 40.0);
+        report("against six minutes", hour.heap / short.heap, "x", 12.0);
+        let (short, hour) = (short.seek_times(), hour.seek_times());
+        report("seek to a random frame, median", hour.median(), "ms", 1.0);
+        report("seek to a random frame, 99th percentile", hour.percentile(99), "ms", 1.0);
+        report("median against six minutes", hour.median() / short.median(), "x", 1.5);
+    }
+    #[cfg(feature = "rapier3d")]
+    solid::run();
+    #[cfg(not(feature = "rapier3d"))]
+    println!("\nThe 3D scenes need `cargo bench --features rapier3d`.");
+}
+
+#[cfg(feature = "rapier3d")]
+mod solid {
+    use hecs::World;
+
+    use super::MINUTE;
+    use super::boxes::solid::Boxes;
+    use super::support::{
+        self, Motion, Playback, Pose, Times, copy_time, report, section, with_heap,
+    };
+
+    const BODIES: usize = 1_000;
+    const TIMED_FRAMES: usize = 1_500;
+
+    /// Replays simulated motion. Each further thousand entities replays a later part of it.
+    struct Scene<'a> {
+        motion: &'a [Vec<(Pose, Motion)>],
+        frame: usize,
+        world: World,
+        playback: Playback,
+    }
+
+    impl<'a> Scene<'a> {
+        fn new(motion: &'a [Vec<(Pose, Motion)>], entities: usize) -> Self {
+            let world = (0..entities).map(|_| (Pose::default(), Motion::default())).collect();
+            Self { motion, frame: 0, world, playback: support::playback() }
+        }
+
+        fn simulate(&mut self) {
+            let parts =
+                (self.frame..).step_by(500).flat_map(|at| &self.motion[at % self.motion.len()]);
+            let query = self.world.query_mut::<(&mut Pose, &mut Motion)>();
+            query.into_iter().zip(parts).for_each(|(to, from)| (*to.0, *to.1) = *from);
+            self.frame += 1;
+        }
+
+        fn update(&mut self) {
+            self.playback.update(&mut self.world).unwrap();
+        }
+
+        fn heap_after(&mut self, frames: usize) -> f64 {
+            with_heap(|| (0..frames).for_each(|_| (self.simulate(), self.update()).1)).1
+        }
+    }
+
+    pub fn run() {
+        if !section("3D busy: size of 1,000 bodies for two minutes, and speed of 10,000") {
+            return;
+        }
+        let mut boxes = Boxes::new(BODIES);
+        let read = |body: &rapier3d::prelude::RigidBody| {
+            let pose =
+                Pose { position: body.translation().into(), rotation: body.rotation().to_array() };
+            (pose, Motion { linear: body.linvel().into(), angular: body.angvel().into() })
+        };
+        let motion: Vec<Vec<_>> =
+            (0..2 * MINUTE).map(|_| boxes.step().map(read).collect()).collect();
+
+        let heap = Scene::new(&motion, BODIES).heap_after(2 * MINUTE);
+        report(
+            "heap held per body and frame, of 52",
+            heap / (2 * MINUTE * BODIES) as f64,
+            "bytes",
+            22.0,
+        );
+        let [few, many] =
+            [BODIES, 10 * BODIES].map(|n| Scene::new(&motion, n).heap_after(TIMED_FRAMES));
+        report("memory of ten times the bodies", many / few, "x", 12.0);
+
+        let mut scene = Scene::new(&motion, 10 * BODIES);
+        let copy = copy_time(&mut scene, |scene| &scene.world, Scene::simulate);
+        println!("  copy: {copy:.3} ms");
+        let record = Times::of(TIMED_FRAMES, &mut scene, Scene::simulate, Scene::update);
+        scene.playback.play(&mut scene.world, -1).unwrap();
+        let backward = Times::of(TIMED_FRAMES - 1, &mut scene, |_| (), Scene::update);
+        for (what, times) in [("record", &record), ("play backward", &backward)] {
+            let (median, worst) = (times.median(), times.percentile(100));
+            report(&format!("{what}: {median:.3} ms"), median / copy, "x copy", 10.0);
+            let what = format!("its 99th percentile (the worst frame took {worst:.1} ms)");
+            report(&what, times.percentile(99) / median, "x median", 3.0);
+        }
+        scene.playback.set_speed(0.9).unwrap();
+        let blended = Times::of(TIMED_FRAMES - 1, &mut scene, |_| (), Scene::update).median();
+        report(
+            &format!("blended at 0.9x: {blended:.3} ms"),
+            blended / backward.median(),
+            "x step",
+            3.0,
+        );
+    }
+}

@@ -1,0 +1,196 @@
+//! A window is a ring: proved with a counting allocator.
+
+use std::collections::VecDeque;
+
+use hecs::{Entity, World};
+use recorder::components::{Animation, Animator, RigidBody2, Transform2};
+use recorder::hecs::WorldRecorder;
+use recorder::{Load, PlaybackController, Recordable, Recorder};
+
+const WINDOW: u64 = 60;
+
+fn allocations(work: impl FnOnce()) -> u64 {
+    allocation_counter::measure(work).count_total
+}
+
+fn animate(animator: &mut Animator, frame: u64) {
+    if frame.is_multiple_of(7) {
+        let state = ["idle", "run", "jump"][frame as usize % 3];
+        animator.layers[0].cross_fade(Animation::looping(state, 0.4), 0.05);
+    }
+    animator.advance(1.0 / 60.0);
+}
+
+/// Not tracked.
+struct Sprite;
+
+type Actor = (Transform2, RigidBody2, Animator);
+type Debris = (Transform2, Sprite);
+
+struct Game {
+    world: World,
+    playback: PlaybackController<WorldRecorder>,
+    /// The entities replaced per frame.
+    churn: usize,
+    doomed: Vec<Entity>,
+    rng: fastrand::Rng,
+}
+
+fn actor() -> Actor {
+    (Transform2::default(), RigidBody2::default(), Animator::new([Animation::looping("idle", 1.0)]))
+}
+
+impl Game {
+    fn new(churn: usize) -> Self {
+        let recorder =
+            WorldRecorder::new().track::<Transform2>().track::<RigidBody2>().track::<Animator>();
+        let playback = PlaybackController::new(recorder).with_window(WINDOW).unwrap();
+        let mut world: World = (0..150).map(|_| actor()).collect();
+        // What hecs needs for the game's own spawns and queries.
+        world.reserve::<Debris>(500);
+        world.reserve::<Actor>(50);
+        let mut game = Self {
+            world,
+            playback,
+            churn,
+            doomed: Vec::with_capacity(999),
+            rng: fastrand::Rng::with_seed(1),
+        };
+        game.simulate();
+        game
+    }
+
+    fn simulate(&mut self) {
+        let frame = self.playback.frame();
+        for (transform, animator) in
+            self.world.query_mut::<(&mut Transform2, Option<&mut Animator>)>()
+        {
+            transform.translation[0] += self.rng.f32();
+            animator.into_iter().for_each(|animator| animate(animator, frame));
+        }
+        self.doomed.extend(self.world.query_mut::<Entity>().with::<&Animator>());
+        self.rng.shuffle(&mut self.doomed);
+        for entity in self.doomed.drain(..).take(self.churn) {
+            self.world.despawn(entity).unwrap();
+            self.world.spawn(actor());
+        }
+    }
+
+    fn record(&mut self, frames: u64) {
+        for _ in 0..frames {
+            self.simulate();
+            self.playback.update(&mut self.world).unwrap();
+        }
+    }
+
+    fn rewind(&mut self, speed: f64, updates: u64) {
+        self.playback.play(&mut self.world, speed).unwrap();
+        (0..updates).for_each(|_| self.playback.update(&mut self.world).unwrap());
+    }
+
+    fn resume(&mut self) {
+        self.playback.resume(&mut self.world).unwrap();
+    }
+}
+
+#[test]
+fn a_full_window_records_and_steps_back_without_allocating() {
+    for churn in [0, 3] {
+        let mut game = Game::new(churn);
+        game.record(WINDOW);
+        let held = game.playback.memory_used();
+        assert_eq!(allocations(|| game.record(10 * WINDOW)), 0, "recording, churn {churn}");
+        assert_eq!(allocations(|| game.rewind(-1.0, WINDOW)), 0, "stepping back, churn {churn}");
+        assert_eq!(allocations(|| game.rewind(0.3, WINDOW)), 0, "blending, churn {churn}");
+        assert_eq!(game.playback.memory_used(), held);
+    }
+}
+
+#[test]
+fn rewinding_and_resuming_reuses_memory() {
+    let mut game = Game::new(3);
+    game.record(WINDOW);
+    let mut round = |frames| {
+        game.rewind(-1.0, frames);
+        game.resume();
+        game.record(frames + 5);
+    };
+    // To restore query order, hecs gets one more archetype, once.
+    round(WINDOW / 2);
+    assert_eq!(allocations(|| (1..WINDOW).step_by(3).for_each(round)), 0);
+}
+
+#[test]
+fn a_reservation_holds_from_the_first_frame_and_through_the_first_explosion() {
+    let mut game = Game::new(1);
+    game.playback.reserve(&mut game.world, Load::new(800)).unwrap();
+    game.playback.recorder_mut().adapter_mut().reserve_despawned::<Debris>(500);
+    let mut debris = VecDeque::with_capacity(500);
+    let play = || {
+        game.record(20);
+        debris.extend((0..500).map(|_| game.world.spawn((Transform2::default(), Sprite))));
+        game.record(20);
+        debris.drain(..).for_each(|piece| game.playback.recorder_mut().despawn_later(piece));
+        game.record(30);
+        game.rewind(-1.0, WINDOW);
+    };
+    assert_eq!(allocations(play), 0);
+}
+
+#[test]
+fn a_lone_recorder_is_a_ring_too() {
+    // The long window spans more frames than the container keeps in one run by default.
+    for (window, is_reserved) in [(WINDOW, false), (WINDOW, true), (1, false), (5_000, false)] {
+        let mut history = Recorder::new().with_window(window).unwrap();
+        let (_, _, mut animator) = actor();
+        let mut record = |history: &mut Recorder<Animator>, frames| {
+            for frame in 0..frames {
+                animate(&mut animator, frame);
+                history.push(&animator).unwrap();
+            }
+        };
+        if is_reserved {
+            history.reserve().unwrap()
+        } else {
+            record(&mut history, window)
+        }
+        let play = || {
+            for _ in 0..3 {
+                record(&mut history, 3 * window);
+                while history.pop(&mut actor().2).is_some() {}
+            }
+        };
+        assert_eq!(allocations(play), 0, "window {window}");
+    }
+}
+
+#[test]
+fn strings_and_vectors_reuse_the_memory_of_discarded_values() {
+    #[derive(Recordable)]
+    struct Log(String, Vec<f32>);
+
+    let (mut history, mut log) =
+        (Recorder::new().with_window(WINDOW).unwrap(), Log("a".repeat(20), vec![0.0; 9]));
+    let mut record = |frames| {
+        for frame in 0..frames {
+            log.0.replace_range(..1, ["a", "b"][frame as usize % 2]);
+            log.1[0] += 1.0;
+            history.push(&log).unwrap();
+        }
+    };
+    record(WINDOW + 2);
+    assert_eq!(allocations(|| record(5 * WINDOW)), 0);
+}
+
+#[test]
+fn playing_through_a_packed_history_allocates_nothing() {
+    let mut playback = PlaybackController::new(WorldRecorder::new().track::<Transform2>());
+    let mut world: World = (0..100).map(|_| (Transform2::default(),)).collect();
+    for _ in 0..1_200 {
+        world.query_mut::<&mut Transform2>().into_iter().for_each(|it| it.rotation += 0.1);
+        playback.update(&mut world).unwrap();
+    }
+    playback.play(&mut world, -0.75).unwrap();
+    assert_eq!(allocations(|| (0..1_600).for_each(|_| playback.update(&mut world).unwrap())), 0);
+    assert_eq!(playback.frame(), 0);
+}
