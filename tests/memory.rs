@@ -156,7 +156,7 @@ fn a_budget_is_never_exceeded_and_the_oldest_frames_go_first() {
             }
             counted.update(&mut world);
             seen.push(Unit::clone(&world.get::<&Unit>(entities[0]).unwrap()));
-            assert!(counted.heap as usize <= budget + budget / 50, "{} of {budget}", counted.heap);
+            assert!(counted.heap as usize <= budget, "{} of {budget}", counted.heap);
         }
         counted.assert_report_is_true();
         assert_near(counted.heap as usize, budget);

@@ -110,8 +110,10 @@ impl<R: Timeline> PlaybackController<R> {
         // The first round discards no frame, but lets the recorders free what they held in
         // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
         for round in 0_u64.. {
-            let footprint = self.footprint();
-            if footprint.fixed + footprint.history <= budget || (round > 0 && first == last) {
+            // Spare room is not freed by discarding. A little can be made up for elsewhere, but
+            // making up for much of it would cost the whole history.
+            let Footprint { fixed, history, spare } = self.footprint();
+            if fixed + history + spare.min(budget / 8) <= budget || (round > 0 && first == last) {
                 break;
             }
             first = first.saturating_add(round.div_ceil(8)).min(last);
