@@ -23,6 +23,8 @@ mod value_recorder;
 mod values;
 
 pub mod components;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
 pub mod schema;
