@@ -1,0 +1,88 @@
+//! A test suite for [`Adapter`](crate::world::Adapter)s: implement [`Fixture`], and call [`check`]
+//! from a test.
+
+mod failure;
+mod fixture;
+mod game;
+mod random;
+mod scenarios;
+mod snapshot;
+
+use alloc::format;
+
+pub use failure::{Failure, Rule};
+pub use fixture::Fixture;
+use game::{Game, History};
+
+/// Checks the rules of time on the fixture's world, in scripted scenes and then in seeded random
+/// play against full snapshots. Every run does the same.
+///
+/// ```
+/// use hecs::{Entity, World};
+/// use recorder::conformance::{self, Fixture};
+/// use recorder::hecs::{HecsAdapter, Immune, WorldRecorder};
+/// use recorder::Recordable;
+///
+/// struct Hecs;
+///
+/// impl Fixture for Hecs {
+///     type Adapter = HecsAdapter;
+///
+///     fn create() -> (World, WorldRecorder) {
+///         (World::new(), WorldRecorder::new())
+///     }
+///     fn track<T: Recordable + Clone>(_: &mut World, recorder: &mut WorldRecorder) {
+///         recorder.start_tracking::<T>();
+///     }
+///     fn entities(world: &mut World) -> Vec<Entity> {
+///         world.query_mut::<Entity>().into_iter().collect()
+///     }
+///     fn spawn(world: &mut World) -> Entity {
+///         world.spawn(())
+///     }
+///     fn despawn(world: &mut World, entity: Entity) {
+///         world.despawn(entity).unwrap();
+///     }
+///     fn get<T: Recordable + Clone>(world: &World, entity: Entity) -> Option<T> {
+///         world.get::<&T>(entity).ok().map(|it| T::clone(&it))
+///     }
+///     fn set<T: Recordable + Clone>(world: &mut World, entity: Entity, value: Option<T>) {
+///         match value {
+///             Some(value) => world.insert_one(entity, value).unwrap(),
+///             None => drop(world.remove_one::<T>(entity)),
+///         }
+///     }
+///     fn set_immune(world: &mut World, entity: Entity, is_immune: bool) {
+///         match is_immune {
+///             true => world.insert_one(entity, Immune).unwrap(),
+///             false => drop(world.remove_one::<Immune>(entity)),
+///         }
+///     }
+/// }
+///
+/// assert_eq!(conformance::check::<Hecs>(), Ok(()));
+/// ```
+///
+/// # Errors
+/// The first rule that is broken. A panic in the adapter or the fixture is not caught.
+pub fn check<F: Fixture>() -> Result<(), Failure> {
+    for history in [History::Ring, History::PackedWindow] {
+        for (name, scenario) in scenarios::all::<F>() {
+            Game::new(format!("{name} ({history:?})"), history).and_then(scenario)?;
+        }
+    }
+    // The long runs are to fill several packed blocks.
+    let runs = [
+        (History::Ring, 0..12, 50),
+        (History::PackedWindow, 12..24, 50),
+        (History::Unbounded, 24..36, 20),
+        (History::Unbounded, 36..38, 300),
+    ];
+    for (history, seeds, longest_run) in runs {
+        for seed in seeds {
+            let game = Game::<F>::new(format!("random play, seed {seed} ({history:?})"), history)?;
+            random::play(game, seed, longest_run)?;
+        }
+    }
+    Ok(())
+}

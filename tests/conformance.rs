@@ -1,0 +1,46 @@
+//! The conformance suite passes sound adapters, and names what is wrong with broken ones.
+
+mod conformance_support;
+
+use conformance_support::broken::{Flaw, verdict};
+use conformance_support::{on_hecs, on_slot_map};
+use recorder::conformance::{Rule, check};
+
+#[test]
+fn hecs_conforms() {
+    assert_eq!(check::<on_hecs::Hecs>(), Ok(()));
+}
+
+#[cfg(feature = "shipyard")]
+#[test]
+fn shipyard_conforms() {
+    assert_eq!(check::<conformance_support::on_shipyard::Shipyard>(), Ok(()));
+}
+
+#[test]
+fn a_slot_map_conforms() {
+    assert_eq!(check::<on_slot_map::Slots>(), Ok(()));
+}
+
+#[test]
+fn the_broken_adapter_conforms_without_a_flaw() {
+    assert_eq!(verdict(None), None);
+}
+
+#[test]
+fn each_flaw_fails_by_the_rule_that_it_breaks() {
+    for (flaw, rule) in [
+        (Flaw::NeverWrites, Rule::Values),
+        (Flaw::NeverRemoves, Rule::Components),
+        (Flaw::NeverDespawns, Rule::Existence),
+        (Flaw::KeepsNothing, Rule::UntrackedComponents),
+        (Flaw::NeverForgets, Rule::Memory),
+        (Flaw::IgnoresImmunity, Rule::Immunity),
+        (Flaw::ContainsEverything, Rule::Control),
+        (Flaw::RevivesOverOthers, Rule::Bystanders),
+        (Flaw::NeverArranges, Rule::Order),
+        (Flaw::LosesTheAllocator, Rule::Handles),
+    ] {
+        assert_eq!(verdict(Some(flaw)), Some(rule), "{flaw:?}");
+    }
+}

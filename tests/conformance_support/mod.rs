@@ -1,0 +1,7 @@
+//! One fixture for each kind of world.
+
+pub mod broken;
+pub mod on_hecs;
+#[cfg(feature = "shipyard")]
+pub mod on_shipyard;
+pub mod on_slot_map;
