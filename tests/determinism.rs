@@ -1,0 +1,182 @@
+//! The determinism check: what it catches, and that it leaves the game as it found it.
+
+mod mechanics_support;
+
+use hecs::{Entity, World};
+use mechanics_support::{Game, X, games, tracking_x};
+use recorder::components::RigidBody2;
+use recorder::hecs::WorldRecorder;
+use recorder::world::Play;
+use recorder::{Divergence, Error, PlaybackController, Recordable, Recorder};
+
+type Step<'a> = &'a dyn Fn(&mut World, &mut WorldRecorder, u64);
+
+#[derive(Recordable, Clone, Copy, Debug, PartialEq)]
+struct Bullet {
+    position: [f32; 2],
+    after: Option<Entity>,
+}
+
+/// Not tracked.
+struct Sprite(u64);
+
+fn run(game: &mut Game, frames: u64, step: Step<'_>) {
+    for _ in 0..frames {
+        let frame = game.playback.range().map_or(0, |range| range.end() + 1);
+        step(&mut game.world, game.playback.recorder_mut(), frame);
+        game.update();
+    }
+}
+
+fn check(game: &mut Game, frames: u64, step: Step<'_>) -> Result<Option<Divergence>, Error> {
+    game.playback.check_determinism(&mut game.world, frames, |world, it, at| step(world, it, at))
+}
+
+fn idle(_: &mut World, _: &mut WorldRecorder, _: u64) {}
+
+/// Spawns, despawns in every way, and depends on the query order.
+fn shoot(world: &mut World, recorder: &mut WorldRecorder, frame: u64) {
+    let mut spent = Vec::new();
+    for (rank, (entity, bullet)) in
+        world.query_mut::<(Entity, &mut Bullet)>().into_iter().enumerate()
+    {
+        bullet.position[1] += 1.0 + rank as f32 / 4.0;
+        spent.extend((bullet.position[1] > 9.0).then_some(entity));
+    }
+    for entity in spent {
+        match (world.satisfies::<&Sprite>(entity), frame % 2) {
+            (false, _) => world.despawn(entity).unwrap(),
+            (true, 0) => recorder.despawn(world, entity).unwrap(),
+            (true, _) => recorder.despawn_later(entity),
+        }
+    }
+    let (position, body) =
+        ([frame as f32, 0.0], RigidBody2 { angular_velocity: 1.0, ..RigidBody2::default() });
+    let first = world.spawn((Bullet { position, after: None }, body, Sprite(frame)));
+    if frame.is_multiple_of(3) {
+        world.spawn((Bullet { position, after: Some(first) },));
+    }
+}
+
+fn shooters() -> [Game; 2] {
+    games(40, || tracking_x().track::<Bullet>().track::<RigidBody2>())
+}
+
+/// Everything about the game, in query order.
+fn describe(game: &mut Game) -> String {
+    let query =
+        game.world.query_mut::<(Entity, Option<&Bullet>, Option<&RigidBody2>, Option<&Sprite>)>();
+    let entities: Vec<_> =
+        query.into_iter().map(|(e, b, r, s)| (e, b, r, s.map(|s| s.0))).collect();
+    format!("{entities:?} {:?}", game.playback)
+}
+
+#[test]
+fn a_sound_game_passes_and_goes_on_as_if_it_had_not_been_checked() {
+    for (mut checked, mut twin) in shooters().into_iter().zip(shooters()) {
+        for frames in [1, 5, 17, 39, 39] {
+            [&mut checked, &mut twin].into_iter().for_each(|game| run(game, 23, &shoot));
+            assert_eq!(check(&mut checked, frames, &shoot), Ok(None));
+            assert_eq!(describe(&mut checked), describe(&mut twin));
+        }
+    }
+}
+
+#[test]
+fn a_check_while_paused_keeps_the_playhead_the_speed_and_the_future() {
+    for mut game in shooters() {
+        run(&mut game, 30, &shoot);
+        game.playback.emit(7_u8).unwrap();
+        run(&mut game, 5, &shoot);
+        let newest = describe(&mut game);
+        game.step(-2.5);
+        let sorted = |game: &mut Game| {
+            let query = game.world.query_mut::<(Entity, &Bullet, Option<&RigidBody2>)>();
+            let mut all: Vec<_> = query.into_iter().map(|it| format!("{it:?}")).collect();
+            all.sort();
+            (all, format!("{:?}", game.playback))
+        };
+        let before = sorted(&mut game);
+        assert_eq!(check(&mut game, 20, &shoot), Ok(None));
+        assert_eq!(sorted(&mut game), before);
+        assert_eq!(game.playback.crossed::<u8>().count(), 0);
+        game.seek(34);
+        game.resume();
+        assert_eq!(describe(&mut game), newest);
+    }
+}
+
+#[test]
+fn a_spawn_or_despawn_that_differs_is_reported_and_undone() {
+    let extra: Step<'_> = &|world, recorder, frame| {
+        shoot(world, recorder, frame);
+        (frame == 24).then(|| world.spawn((X(0.0),)));
+    };
+    let missing: Step<'_> = &|world, recorder, frame| {
+        shoot(world, recorder, frame);
+        let victim = world.query_mut::<Entity>().into_iter().next().filter(|_| frame == 24);
+        victim.into_iter().for_each(|victim| recorder.despawn_later(victim));
+    };
+    for mut game in shooters() {
+        run(&mut game, 30, &shoot);
+        let before = describe(&mut game);
+        for (step, values) in [(extra, ("absent", "present")), (missing, ("present", "absent"))] {
+            let found = check(&mut game, 15, step).unwrap().unwrap();
+            assert_eq!((found.frame, (&*found.recorded, &*found.repeated)), (24, values));
+            assert_eq!(describe(&mut game), before);
+        }
+    }
+}
+
+#[test]
+fn an_untracked_component_is_caught_at_the_first_field_that_it_affects() {
+    struct Fuse(u8);
+    let burn: Step<'_> = &|world, _, _| {
+        for (bullet, Fuse(left)) in world.query_mut::<(&mut Bullet, &mut Fuse)>() {
+            *left = left.saturating_sub(1);
+            bullet.position[1] += if *left == 0 { 2.5 } else { 0.0 };
+        }
+    };
+    for mut game in shooters() {
+        let bullet = Bullet { position: [0.0; 2], after: None };
+        let [_, rocket] = [game.world.spawn((bullet,)), game.world.spawn((bullet, Fuse(8)))];
+        run(&mut game, 10, burn);
+        let found = check(&mut game, 5, burn).unwrap().unwrap();
+        let place = format!("frame 5, entity {rocket:?}, determinism::Bullet, field position[1]");
+        assert_eq!(found.to_string(), format!("{place}: recorded 0.0, repeated 2.5"));
+    }
+}
+
+#[test]
+fn a_random_generator_is_caught_until_it_is_tracked() -> Result<(), Error> {
+    fn roll(total: &mut u32, seed: &mut u64) {
+        let mut rng = fastrand::Rng::with_seed(*seed);
+        *total += rng.u32(..1000);
+        *seed = rng.get_seed();
+    }
+    let (mut total, mut seed) = (0, 1);
+    let mut sound = PlaybackController::new((Recorder::new(), Recorder::new()));
+    let mut forgetful = PlaybackController::new(Recorder::new());
+    for _ in 0..20 {
+        roll(&mut total, &mut seed);
+        sound.update((&mut total, &mut seed))?;
+        forgetful.update(&mut total)?;
+    }
+    let found = sound.check_determinism((&mut total, &mut seed), 9, |it, _, _| roll(it.0, it.1))?;
+    assert_eq!(found, None);
+    let found = forgetful.check_determinism(&mut total, 9, |total, _, _| roll(total, &mut seed))?;
+    assert_eq!(found.map(|it| (it.frame, it.component, it.entity)), Some((11, "u32", None)));
+    Ok(())
+}
+
+#[test]
+fn a_bad_span_or_an_unrecorded_change_is_refused_and_changes_nothing() {
+    let [mut game, _] = games(5, tracking_x);
+    assert_eq!(check(&mut game, 1, &idle), Err(Error::NothingRecorded));
+    let walker = game.walker(0..10);
+    assert_eq!(check(&mut game, 0, &idle), Err(Error::EmptySpan));
+    assert_eq!(check(&mut game, 5, &idle), Err(Error::HistoryTooShort { frames: 5, available: 4 }));
+    game.set(walker, X(50.0));
+    assert_eq!(check(&mut game, 2, &idle), Err(Error::UnrecordedChanges));
+    assert_eq!((game.x(walker), game.playback.is_playback()), (50.0, false));
+}
