@@ -170,3 +170,17 @@ fn a_body_resumed_at_a_frame_when_it_was_immune_keeps_its_momentum() {
         assert_eq!(game.get::<RigidBody2>(body), flying(60));
     }
 }
+
+#[test]
+fn an_entity_that_was_only_ever_immune_goes_once_it_is_mortal_before_its_birth() {
+    for mut game in games(20, tracking_x) {
+        game.update();
+        let key = game.world.spawn((X(1.0), Immune));
+        game.update();
+        end_immunity(&mut game, key);
+        game.seek(1);
+        assert_eq!(game.x(key), 1.0);
+        game.seek(0);
+        assert!(!game.world.contains(key));
+    }
+}

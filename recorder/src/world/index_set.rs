@@ -25,6 +25,14 @@ impl IndexSet {
         &self.list
     }
 
+    pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
+        self.list.retain(|&index| {
+            let is_kept = keep(index);
+            self.bits[index as usize / 64] &= !(u64::from(!is_kept) << (index % 64));
+            is_kept
+        });
+    }
+
     pub fn clear(&mut self) {
         self.list.drain(..).for_each(|index| self.bits[index as usize / 64] = 0);
     }

@@ -3,6 +3,7 @@
 use super::column::Column;
 use super::component::Stage;
 use super::lives::Verdict;
+use super::roster::Roster;
 use super::{Adapter, Key, Revival, WorldRecorder};
 use crate::Playhead;
 use crate::schema::{Hook, Mode};
@@ -29,7 +30,15 @@ impl<A: Adapter> WorldRecorder<A> {
         for column in &mut self.columns {
             column.write(&mut stage, &self.roster, &playhead, teleported.clone().map(|at| at.1));
         }
-        self.roster.doubts.unsettled.clear();
+        // No log says when an entity that is no member was immune, so each seek has to look again.
+        let Roster { slots, doubts, .. } = &mut self.roster;
+        doubts.unsettled.retain(|index| {
+            let slot = &slots[index as usize];
+            !slot.is_member()
+                && slot.is_alive
+                && !slot.is_immune
+                && slot.immune.contains(&playhead.frame)
+        });
     }
 
     pub(super) fn seek_histories(&mut self, world: &mut A::World, playhead: Playhead<'_>) {
