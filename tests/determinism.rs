@@ -180,3 +180,17 @@ fn a_bad_span_or_an_unrecorded_change_is_refused_and_changes_nothing() {
     assert_eq!(check(&mut game, 2, &idle), Err(Error::UnrecordedChanges));
     assert_eq!((game.x(walker), game.playback.is_playback()), (50.0, false));
 }
+
+#[test]
+fn a_despawn_or_teleport_that_waits_for_the_update_is_an_unrecorded_change() {
+    let [mut game, _] = games(5, tracking_x);
+    let walker = game.walker([0; 3]);
+    game.playback.recorder_mut().mark_teleport(&game.world, walker).unwrap();
+    assert_eq!(check(&mut game, 2, &idle), Err(Error::UnrecordedChanges));
+    game.update();
+    game.playback.recorder_mut().despawn_later(walker);
+    assert_eq!(check(&mut game, 2, &idle), Err(Error::UnrecordedChanges));
+    assert!(game.world.contains(walker));
+    game.update();
+    assert!(!game.world.contains(walker));
+}

@@ -15,7 +15,10 @@ impl<A: Adapter> WorldRecorder<A> {
         world: &mut A::World,
         playhead: Playhead<'_>,
     ) -> Option<Divergence> {
-        self.run_deferred_despawns(world);
+        // Only live play leaves these waiting, and a rewind would lose them.
+        if !(self.deferred_despawns.is_empty() && self.next_teleports.is_empty()) {
+            return Some(Divergence::new(playhead.frame, "", "updated", "waiting for an update"));
+        }
         self.take_census(world);
         let is_repeat = playhead.frame > self.shown;
         self.seek_histories(world, playhead);
