@@ -194,3 +194,14 @@ fn a_despawn_or_teleport_that_waits_for_the_update_is_an_unrecorded_change() {
     game.update();
     assert!(!game.world.contains(walker));
 }
+
+#[test]
+fn a_clip_that_is_about_to_start_sits_the_check_out() {
+    let [mut game, _] = games(20, tracking_x);
+    let actor = game.walker([1, 2, 3, 3, 3, 3]);
+    let clip = game.playback.recorder().clip(&[actor], ..).unwrap();
+    game.playback.recorder_mut().play(&mut game.world, &clip, &[actor], Play::once()).unwrap();
+    assert_eq!(check(&mut game, 3, &idle), Ok(None));
+    game.update();
+    assert_eq!(game.x(actor), 1.0);
+}

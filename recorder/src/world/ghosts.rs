@@ -62,7 +62,7 @@ pub(super) struct Ghosts<A: Adapter> {
 struct Performance<A: Adapter> {
     clip: Clip<A>,
     play: Play,
-    /// The first frame that it writes. `NEVER` until that is recorded.
+    /// The first frame that it writes. `NEVER` while no frame has been numbered yet.
     start: u64,
     /// By actor.
     ghosts: Vec<Ghost>,
@@ -199,7 +199,7 @@ impl<A: Adapter> WorldRecorder<A> {
             self.ghosts.performances.push(Performance {
                 clip: clip.clone(),
                 play,
-                start: NEVER,
+                start: if self.range.is_some() { self.next_frame() } else { NEVER },
                 ghosts,
             });
         }
