@@ -205,3 +205,23 @@ fn a_clip_that_is_about_to_start_sits_the_check_out() {
     game.update();
     assert_eq!(game.x(actor), 1.0);
 }
+
+#[test]
+fn a_ghost_that_the_step_spawns_repeats() {
+    for mut game in games(20, tracking_x) {
+        let actor = game.walker([0, 1, 2, 3, 3, 3]);
+        let clip = game.playback.recorder().clip(&[actor], ..4).unwrap();
+        let summon: Step<'_> = &|world, recorder, frame| {
+            if frame == 6 {
+                let ghost = world.spawn((Sprite(0),));
+                recorder.play(world, &clip, &[ghost], Play::looped()).unwrap();
+            }
+        };
+        run(&mut game, 6, summon);
+        assert_eq!(check(&mut game, 8, summon), Ok(None));
+        game.update();
+        let ghosts = game.world.query_mut::<&X>().with::<&Sprite>();
+        assert!(ghosts.into_iter().eq([&X(2.0)]));
+        assert_eq!(game.world.len(), 2);
+    }
+}

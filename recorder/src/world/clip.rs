@@ -7,6 +7,7 @@ use core::fmt;
 use core::ops::{RangeBounds, RangeInclusive};
 
 use super::component::{Past, Stage};
+use super::renames::Mapping;
 use super::{Access, Adapter, WorldRecorder};
 use crate::schema::{Codec, Feature, Mode, Sink, Source, Stores};
 use crate::values::{Values, layout_of};
@@ -21,7 +22,7 @@ pub struct Clip<A: Adapter> {
     frames: RangeInclusive<u64>,
     pub(super) actors: Vec<A::Entity>,
     /// The actor and the type of each part.
-    pub(super) parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
+    parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
 }
 
 impl<A: Adapter> Clip<A> {
@@ -49,6 +50,29 @@ impl<A: Adapter> Clip<A> {
     pub fn only<T: 'static>(mut self) -> Self {
         self.parts.retain(|(_, id, _)| *id == TypeId::of::<T>());
         self
+    }
+
+    /// Makes `cast` map the handles of each actor to that of its ghost.
+    pub(super) fn cast(&self, cast: &mut Mapping<A::Entity>, ghost: impl Fn(usize) -> A::Entity) {
+        cast.0.clear();
+        cast.0.extend(self.actors.iter().enumerate().map(|(actor, &name)| (name, ghost(actor))));
+    }
+
+    /// Shows `frame` on the ghost of each actor that has one.
+    pub(super) fn perform(
+        &self,
+        stage: &mut Stage<'_, A>,
+        frame: u64,
+        cast: &Mapping<A::Entity>,
+        ghost: impl Fn(usize) -> Option<A::Entity>,
+    ) {
+        for (actor, _, part) in &self.parts {
+            if let Some(ghost) = ghost(*actor).filter(|&it| stage.adapter.contains(stage.world, it))
+            {
+                part.perform(stage, ghost, frame, &cast.handles());
+            }
+        }
+        stage.adapter.flush(stage.world);
     }
 }
 

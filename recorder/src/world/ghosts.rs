@@ -56,7 +56,16 @@ impl Play {
 
 pub(super) struct Ghosts<A: Adapter> {
     performances: Vec<Performance<A>>,
+    rehearsals: Vec<Rehearsal<A>>,
     cast: Mapping<A::Entity>,
+}
+
+/// A clip that the determinism check starts again. Its first frame goes to the entities of the
+/// repeat, which then stand in for the ghosts of the recorded performance.
+struct Rehearsal<A: Adapter> {
+    clip: Clip<A>,
+    play: Play,
+    ghosts: Vec<A::Entity>,
 }
 
 struct Performance<A: Adapter> {
@@ -91,7 +100,11 @@ impl<A: Adapter> Performance<A> {
 
 impl<A: Adapter> Ghosts<A> {
     pub fn new() -> Self {
-        Self { performances: Vec::new(), cast: Mapping(hashbrown::HashMap::new()) }
+        Self {
+            performances: Vec::new(),
+            rehearsals: Vec::new(),
+            cast: Mapping(hashbrown::HashMap::new()),
+        }
     }
 
     pub fn perform(&mut self, mut stage: Stage<'_, A>, roster: &Roster<A::Entity>, frame: u64) {
@@ -99,17 +112,14 @@ impl<A: Adapter> Ghosts<A> {
             performance.start = if performance.start == NEVER { frame } else { performance.start };
             let Some(clip_frame) = performance.clip_frame(frame) else { continue };
             let Performance { clip, ghosts, .. } = performance;
-            let roles = clip.actors.iter().zip(&*ghosts);
-            self.cast.0.clear();
-            self.cast.0.extend(roles.map(|(&actor, ghost)| (actor, roster[ghost.slot].handle)));
-            for (actor, _, part) in &clip.parts {
-                if let Some(ghost) = ghosts[*actor].playing_as(roster, frame)
-                    && stage.adapter.contains(stage.world, ghost)
-                {
-                    part.perform(&mut stage, ghost, clip_frame, &self.cast.handles());
-                }
-            }
-            stage.adapter.flush(stage.world);
+            clip.cast(&mut self.cast, |actor| roster[ghosts[actor].slot].handle);
+            let ghost = |actor: usize| ghosts[actor].playing_as(roster, frame);
+            clip.perform(&mut stage, clip_frame, &self.cast, ghost);
+        }
+        for Rehearsal { clip, play, ghosts } in self.rehearsals.drain(..) {
+            let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
+            clip.cast(&mut self.cast, |actor| ghosts[actor]);
+            clip.perform(&mut stage, clip_frame, &self.cast, |actor| Some(ghosts[actor]));
         }
     }
 
@@ -201,6 +211,12 @@ impl<A: Adapter> WorldRecorder<A> {
                 play,
                 start: if self.range.is_some() { self.next_frame() } else { NEVER },
                 ghosts,
+            });
+        } else {
+            self.ghosts.rehearsals.push(Rehearsal {
+                clip: clip.clone(),
+                play,
+                ghosts: ghosts.into(),
             });
         }
         Ok(())
