@@ -177,6 +177,33 @@ fn handles_of_actors_become_those_of_their_ghosts() {
 }
 
 #[test]
+fn handles_of_an_actor_that_came_back_under_another_become_those_of_its_ghost() {
+    for (mut game, [leader, follower]) in pairs() {
+        game.world.despawn(leader).unwrap();
+        game.world.spawn(("in its slot",));
+        game.seek(0);
+        game.resume();
+        let renamed = game.playback.recorder().current_handle(leader).unwrap();
+        assert_ne!(renamed, leader);
+        assert_ghost_follows_ghost(&mut game, [renamed, follower]);
+        assert_ghost_follows_ghost(&mut game, [leader, follower]);
+    }
+}
+
+#[test]
+fn a_handle_of_a_ghost_that_is_long_gone_does_not_lead_to_a_stranger() {
+    for (mut game, actors) in pairs() {
+        let (clip, ghosts) = (cut(&game, &actors), [(); 2].map(|()| game.world.spawn(())));
+        play(&mut game, &clip, &ghosts, Play::looped()).unwrap();
+        game.update();
+        game.world.despawn(ghosts[0]).unwrap();
+        (0..30).for_each(|_| game.update());
+        game.walker(0..3);
+        assert_eq!(game.get::<Follows>(ghosts[1]).0, ghosts[0]);
+    }
+}
+
+#[test]
 fn bad_input_is_a_typed_error_and_starts_nothing() {
     let [mut game, _] = games(20, tracking_x);
     let nobody = Entity::DANGLING;

@@ -21,6 +21,8 @@ use crate::{Error, FrameRecordContainer, Handles};
 pub struct Clip<A: Adapter> {
     frames: RangeInclusive<u64>,
     pub(super) actors: Vec<A::Entity>,
+    /// Each handle that an actor had in those frames, and the actor.
+    names: Vec<(A::Entity, usize)>,
     /// The actor and the type of each part.
     parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
 }
@@ -55,7 +57,7 @@ impl<A: Adapter> Clip<A> {
     /// Makes `cast` map the handles of each actor to that of its ghost.
     pub(super) fn cast(&self, cast: &mut Mapping<A::Entity>, ghost: impl Fn(usize) -> A::Entity) {
         cast.0.clear();
-        cast.0.extend(self.actors.iter().enumerate().map(|(actor, &name)| (name, ghost(actor))));
+        cast.0.extend(self.names.iter().map(|&(name, actor)| (name, ghost(actor))));
     }
 
     /// Shows `frame` on the ghost of each actor that has one.
@@ -78,7 +80,12 @@ impl<A: Adapter> Clip<A> {
 
 impl<A: Adapter> Clone for Clip<A> {
     fn clone(&self) -> Self {
-        Self { frames: self.frames(), actors: self.actors.clone(), parts: self.parts.clone() }
+        Self {
+            frames: self.frames(),
+            actors: self.actors.clone(),
+            names: self.names.clone(),
+            parts: self.parts.clone(),
+        }
     }
 }
 
@@ -102,9 +109,10 @@ impl<A: Adapter> WorldRecorder<A> {
         frames: impl RangeBounds<u64>,
     ) -> Result<Clip<A>, Error> {
         let (first, last) = self.span(&frames)?;
-        let mut parts = Vec::new();
+        let (mut names, mut parts) = (Vec::new(), Vec::new());
         for (actor, &entity) in actors.iter().enumerate() {
             let slot = self.recorded_slot(entity).ok_or(Error::UnknownEntity)?;
+            names.extend(self.renames.names(&self.roster, slot, first, last).map(|it| (it, actor)));
             for column in &self.columns {
                 if let Some((row, past)) = column.past(slot, first, last)
                     && (first..=last).any(|frame| past.at(frame).is_some())
@@ -117,7 +125,7 @@ impl<A: Adapter> WorldRecorder<A> {
                 }
             }
         }
-        Ok(Clip { frames: first..=last, actors: actors.to_vec(), parts })
+        Ok(Clip { frames: first..=last, actors: actors.to_vec(), names, parts })
     }
 }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::component::Stage;
 use super::renames::Mapping;
-use super::roster::{NEVER, Roster};
+use super::roster::{NEVER, Roster, Slot};
 use super::{Adapter, Clip, WorldRecorder};
 use crate::Error;
 
@@ -74,18 +74,26 @@ struct Performance<A: Adapter> {
     /// The first frame that it writes. `NEVER` while no frame has been numbered yet.
     start: u64,
     /// By actor.
-    ghosts: Vec<Ghost>,
+    ghosts: Vec<Ghost<A::Entity>>,
 }
 
-struct Ghost {
+struct Ghost<E> {
+    /// The handle that it started with.
+    handle: E,
     slot: u32,
     serial: u64,
     /// The first frame in which it no longer plays.
     stop: u64,
 }
 
-impl Ghost {
-    fn playing_as<E: Copy>(&self, roster: &Roster<E>, frame: u64) -> Option<E> {
+impl<E: Copy> Ghost<E> {
+    /// Its handle, which dangles once its slot has gone to another entity.
+    fn handle(&self, roster: &Roster<E>) -> E {
+        let slot = &roster[self.slot];
+        if slot.serial == self.serial { slot.handle } else { self.handle }
+    }
+
+    fn playing_as(&self, roster: &Roster<E>, frame: u64) -> Option<E> {
         let slot = &roster[self.slot];
         (slot.serial == self.serial && slot.is_alive && frame < self.stop).then_some(slot.handle)
     }
@@ -112,7 +120,7 @@ impl<A: Adapter> Ghosts<A> {
             performance.start = if performance.start == NEVER { frame } else { performance.start };
             let Some(clip_frame) = performance.clip_frame(frame) else { continue };
             let Performance { clip, ghosts, .. } = performance;
-            clip.cast(&mut self.cast, |actor| roster[ghosts[actor].slot].handle);
+            clip.cast(&mut self.cast, |actor| ghosts[actor].handle(roster));
             let ghost = |actor: usize| ghosts[actor].playing_as(roster, frame);
             clip.perform(&mut stage, clip_frame, &self.cast, ghost);
         }
@@ -139,7 +147,7 @@ impl<A: Adapter> Ghosts<A> {
 
     pub fn discard_before(&mut self, roster: &Roster<A::Entity>, frame: u64) {
         let may_play =
-            |ghost: &Ghost| ghost.stop > frame && roster[ghost.slot].serial == ghost.serial;
+            |ghost: &Ghost<_>| ghost.stop > frame && roster[ghost.slot].serial == ghost.serial;
         self.performances.retain(|performance| {
             let has_ended = performance.start <= frame && performance.clip_frame(frame).is_none();
             !has_ended && performance.ghosts.iter().any(may_play)
@@ -204,7 +212,10 @@ impl<A: Adapter> WorldRecorder<A> {
             let slots = ghosts.iter().map(|&ghost| self.roster.living(ghost));
             let slots: Vec<u32> = slots.collect::<Option<_>>().ok_or(Error::UnknownEntity)?;
             slots.iter().for_each(|&slot| self.ghosts.stop(slot, self.next_frame()));
-            let ghost = |slot| Ghost { slot, serial: self.roster[slot].serial, stop: NEVER };
+            let ghost = |slot| {
+                let Slot { handle, serial, .. } = self.roster[slot];
+                Ghost { handle, slot, serial, stop: NEVER }
+            };
             let ghosts = slots.into_iter().map(ghost).collect();
             self.ghosts.performances.push(Performance {
                 clip: clip.clone(),

@@ -93,6 +93,22 @@ impl<E: Copy + Eq + Hash + 'static> Renames<E> {
         }
     }
 
+    /// The handles that `slot` has in the frames `first..=last`.
+    pub fn names(
+        &self,
+        roster: &Roster<E>,
+        slot: u32,
+        first: u64,
+        last: u64,
+    ) -> impl Iterator<Item = E> {
+        let renames = self.log.iter().filter(move |it| it.slot == slot && it.frame > first);
+        let names = renames.map(|it| (it.old, it.frame)).chain([(roster[slot].recorded, u64::MAX)]);
+        let mut since = first;
+        names.map_while(move |(name, until)| {
+            (core::mem::replace(&mut since, until) <= last).then_some(name)
+        })
+    }
+
     /// Builds the map for the frame of the last [`Self::name_for`].
     pub fn build_map(&mut self, roster: &Roster<E>, frame: u64) {
         self.map.0.clear();
