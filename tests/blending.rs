@@ -216,6 +216,21 @@ fn an_animation_blends_through_its_loop_point_but_not_into_another_state() {
 }
 
 #[test]
+fn a_cross_fade_blends_as_it_played_up_to_its_end() {
+    for speed in [1.0, -1.0] {
+        let after = |seconds| {
+            let mut animator: Animator = Animator::new([Animation::looping("idle", 2.0)]);
+            animator.layers[0].cross_fade(Animation::looping("run", 4.0), 1.0);
+            animator.speed = speed;
+            animator.advance(seconds);
+            animator
+        };
+        assert_eq!(between(after(0.25), after(0.75), 0.5), after(0.5));
+        assert_eq!(between(after(0.5), after(1.0), 0.5), after(0.75));
+    }
+}
+
+#[test]
 fn lights_materials_and_sounds_blend_and_bodies_hold_still() {
     let light = |intensity, enabled| Light { intensity, enabled, ..Light::default() };
     assert_eq!(between(light(0.0, true), light(4.0, false), 0.25), light(1.0, true));

@@ -123,7 +123,11 @@ impl<S: Copy> Layer<S> {
                 ..fade
             },
             None if is_same_state => {
-                CrossFade { progress: lerp(fade.progress, 1.0, fraction), ..fade }
+                // No frame has where the old animation ended, but it ran the way of the new one.
+                let played = to.animation.time - from.animation.time;
+                let (mut old, left) = (fade.from, (1.0 - fade.progress) * fade.duration);
+                old.advance(libm::copysignf(left * fraction, played - libm::roundf(played)));
+                CrossFade { from: old, progress: lerp(fade.progress, 1.0, fraction), ..fade }
             }
             _ => fade,
         });
