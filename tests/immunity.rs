@@ -89,6 +89,21 @@ fn immunity_that_outlasts_the_window_is_still_respected() {
     }
 }
 
+#[test]
+fn a_resume_within_immunity_that_fills_the_window_does_not_forget_it() {
+    for mut game in games(5, tracking_x) {
+        let key = game.walker(0..3);
+        game.set(key, Immune);
+        game.walk(key, 3..20);
+        end_immunity(&mut game, key);
+        game.seek(18);
+        game.resume();
+        game.walk(key, [50]);
+        game.seek(17);
+        assert_eq!(game.x(key), 50.0);
+    }
+}
+
 fn flying(speed: u8) -> RigidBody2 {
     RigidBody2 { linear_velocity: [speed.into(), 0.0], ..RigidBody2::default() }
 }

@@ -1,6 +1,7 @@
 //! Recording a world, and bounding its history.
 
 use super::component::Stage;
+use super::lives::Verdict;
 use super::roster::NEVER;
 use super::{Adapter, Key, WorldRecorder};
 use crate::buffer::{Buffer, enqueue, pop_back_if, pop_front_if, with_headroom};
@@ -159,8 +160,11 @@ impl<A: Adapter> WorldRecorder<A> {
         while let Some(index) = self.lives.pop_expired(&self.roster, first) {
             self.columns.iter_mut().for_each(|column| column.release(index));
             let slot = &mut self.roster[index];
+            // After a resume, the newest frame can have it immune although the world does not.
+            let was_immune = slot.joined <= self.shown
+                && self.lives.verdict(index, slot, self.shown) == Verdict::LeftAlone;
             (slot.joined, slot.until) = (NEVER, NEVER);
-            if slot.is_immune {
+            if slot.is_immune || was_immune {
                 slot.immune = 0..NEVER;
             }
             if core::mem::take(&mut slot.is_kept) {
