@@ -29,7 +29,9 @@ pub(super) struct Game<F: Fixture> {
     pub world: World<F>,
     pub playback: Playback<F>,
     pub frames: Vec<Snapshot<Entity<F>>>,
-    pub immune: Vec<Name>,
+    immune: Vec<Name>,
+    /// Those who were immune when the recorder last looked.
+    seen_immune: Vec<Name>,
     /// Shared by all sprites.
     pub texture: Arc<()>,
     scenario: String,
@@ -63,6 +65,7 @@ impl<F: Fixture> Game<F> {
             world,
             frames: Vec::new(),
             immune: Vec::new(),
+            seen_immune: Vec::new(),
             texture: Arc::new(()),
             scenario,
             bystanders: Vec::new(),
@@ -159,11 +162,17 @@ impl<F: Fixture> Game<F> {
         F::set_immune(&mut self.world, entity, !was_immune);
     }
 
+    /// Whether a rewind would undo its despawn. The recorder goes by what it last saw.
+    pub fn would_return(&self, name: Name) -> bool {
+        !self.immune.contains(&name) && !self.seen_immune.contains(&name)
+    }
+
     pub fn record(&mut self) -> Outcome {
         let before = self.snapshot();
         self.call(|playback, world| playback.update(world))?;
         let frame = self.frames.len() as u64;
         self.frames.push(before);
+        self.seen_immune.clone_from(&self.immune);
         self.expect(Rule::Control, "the new frame", self.playback.frame(), frame)
     }
 
@@ -194,6 +203,7 @@ impl<F: Fixture> Game<F> {
     ) -> Outcome {
         let before = self.snapshot();
         self.call(call)?;
+        self.seen_immune.clone_from(&self.immune);
         self.expect(Rule::Control, "the playhead", self.playback.frame(), frame)?;
         let now = self.snapshot();
         self.check_bystanders(&now)?;

@@ -65,7 +65,7 @@ impl<F: Fixture> Player<F> {
                     game.add_sprite(entity, name);
                 }
             }
-            (3 | 4, Some((entity, name))) if !game.immune.contains(&name) => {
+            (3 | 4, Some((entity, name))) if game.would_return(name) => {
                 for hunter in now.actors.values().filter(|actor| actor.targets.is_some()) {
                     let mut targets = F::get::<Targets<Entity<F>>>(&game.world, hunter.handle);
                     targets.iter_mut().for_each(|it| it.0.retain(|&target| target != entity));
