@@ -108,6 +108,17 @@ fn fill<T>(
 
 #[inline(always)]
 fn edit_noting_delta(words: &mut [u32], delta: &mut [u32], edit: impl FnOnce(&mut [u32])) {
+    const IN_REGISTERS: usize = 16;
+    if words.len() <= IN_REGISTERS {
+        // Reading back what was just written to `delta` would stall the processor.
+        let mut old = [0; IN_REGISTERS];
+        old[..words.len()].copy_from_slice(words);
+        edit(words);
+        for ((delta, new), old) in delta.iter_mut().zip(words).zip(&old) {
+            *delta = new.wrapping_sub(*old);
+        }
+        return;
+    }
     delta.copy_from_slice(words);
     edit(words);
     for (delta, new) in delta.iter_mut().zip(words) {

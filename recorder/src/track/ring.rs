@@ -62,7 +62,7 @@ impl Reader {
             record.start += self.count as u64;
         } else {
             let first = words.get(record.next()?);
-            self.rows[..self.count].iter_mut().zip(first..).for_each(|(row, next)| *row = next);
+            self.rows = core::array::from_fn(|index| first.wrapping_add(index as u32));
         }
         self.lanes.clear();
         if header & ALL_LANES == 0 {

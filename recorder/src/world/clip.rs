@@ -7,6 +7,7 @@ use core::fmt;
 use core::ops::{RangeBounds, RangeInclusive};
 
 use super::component::{Past, Stage};
+use super::renames::Mapping;
 use super::{Access, Adapter, WorldRecorder};
 use crate::schema::{Codec, Feature, Mode, Sink, Source, Stores};
 use crate::values::{Values, layout_of};
@@ -20,8 +21,10 @@ use crate::{Error, FrameRecordContainer, Handles};
 pub struct Clip<A: Adapter> {
     frames: RangeInclusive<u64>,
     pub(super) actors: Vec<A::Entity>,
+    /// Each handle that an actor had in those frames, and the actor.
+    names: Vec<(A::Entity, usize)>,
     /// The actor and the type of each part.
-    pub(super) parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
+    parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
 }
 
 impl<A: Adapter> Clip<A> {
@@ -50,11 +53,39 @@ impl<A: Adapter> Clip<A> {
         self.parts.retain(|(_, id, _)| *id == TypeId::of::<T>());
         self
     }
+
+    /// Makes `cast` map the handles of each actor to that of its ghost.
+    pub(super) fn cast(&self, cast: &mut Mapping<A::Entity>, ghost: impl Fn(usize) -> A::Entity) {
+        cast.0.clear();
+        cast.0.extend(self.names.iter().map(|&(name, actor)| (name, ghost(actor))));
+    }
+
+    /// Shows `frame` on the ghost of each actor that has one.
+    pub(super) fn perform(
+        &self,
+        stage: &mut Stage<'_, A>,
+        frame: u64,
+        cast: &Mapping<A::Entity>,
+        ghost: impl Fn(usize) -> Option<A::Entity>,
+    ) {
+        for (actor, _, part) in &self.parts {
+            if let Some(ghost) = ghost(*actor).filter(|&it| stage.adapter.contains(stage.world, it))
+            {
+                part.perform(stage, ghost, frame, &cast.handles());
+            }
+        }
+        stage.adapter.flush(stage.world);
+    }
 }
 
 impl<A: Adapter> Clone for Clip<A> {
     fn clone(&self) -> Self {
-        Self { frames: self.frames(), actors: self.actors.clone(), parts: self.parts.clone() }
+        Self {
+            frames: self.frames(),
+            actors: self.actors.clone(),
+            names: self.names.clone(),
+            parts: self.parts.clone(),
+        }
     }
 }
 
@@ -78,9 +109,10 @@ impl<A: Adapter> WorldRecorder<A> {
         frames: impl RangeBounds<u64>,
     ) -> Result<Clip<A>, Error> {
         let (first, last) = self.span(&frames)?;
-        let mut parts = Vec::new();
+        let (mut names, mut parts) = (Vec::new(), Vec::new());
         for (actor, &entity) in actors.iter().enumerate() {
             let slot = self.recorded_slot(entity).ok_or(Error::UnknownEntity)?;
+            names.extend(self.renames.names(&self.roster, slot, first, last).map(|it| (it, actor)));
             for column in &self.columns {
                 if let Some((row, past)) = column.past(slot, first, last)
                     && (first..=last).any(|frame| past.at(frame).is_some())
@@ -93,7 +125,7 @@ impl<A: Adapter> WorldRecorder<A> {
                 }
             }
         }
-        Ok(Clip { frames: first..=last, actors: actors.to_vec(), parts })
+        Ok(Clip { frames: first..=last, actors: actors.to_vec(), names, parts })
     }
 }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::component::Stage;
 use super::renames::Mapping;
-use super::roster::{NEVER, Roster};
+use super::roster::{NEVER, Roster, Slot};
 use super::{Adapter, Clip, WorldRecorder};
 use crate::Error;
 
@@ -56,27 +56,44 @@ impl Play {
 
 pub(super) struct Ghosts<A: Adapter> {
     performances: Vec<Performance<A>>,
+    rehearsals: Vec<Rehearsal<A>>,
     cast: Mapping<A::Entity>,
+}
+
+/// A clip that the determinism check starts again. Its first frame goes to the entities of the
+/// repeat, which then stand in for the ghosts of the recorded performance.
+struct Rehearsal<A: Adapter> {
+    clip: Clip<A>,
+    play: Play,
+    ghosts: Vec<A::Entity>,
 }
 
 struct Performance<A: Adapter> {
     clip: Clip<A>,
     play: Play,
-    /// The first frame that it writes. `NEVER` until that is recorded.
+    /// The first frame that it writes. `NEVER` while no frame has been numbered yet.
     start: u64,
     /// By actor.
-    ghosts: Vec<Ghost>,
+    ghosts: Vec<Ghost<A::Entity>>,
 }
 
-struct Ghost {
+struct Ghost<E> {
+    /// The handle that it started with.
+    handle: E,
     slot: u32,
     serial: u64,
     /// The first frame in which it no longer plays.
     stop: u64,
 }
 
-impl Ghost {
-    fn playing_as<E: Copy>(&self, roster: &Roster<E>, frame: u64) -> Option<E> {
+impl<E: Copy> Ghost<E> {
+    /// Its handle, which dangles once its slot has gone to another entity.
+    fn handle(&self, roster: &Roster<E>) -> E {
+        let slot = &roster[self.slot];
+        if slot.serial == self.serial { slot.handle } else { self.handle }
+    }
+
+    fn playing_as(&self, roster: &Roster<E>, frame: u64) -> Option<E> {
         let slot = &roster[self.slot];
         (slot.serial == self.serial && slot.is_alive && frame < self.stop).then_some(slot.handle)
     }
@@ -91,7 +108,11 @@ impl<A: Adapter> Performance<A> {
 
 impl<A: Adapter> Ghosts<A> {
     pub fn new() -> Self {
-        Self { performances: Vec::new(), cast: Mapping(hashbrown::HashMap::new()) }
+        Self {
+            performances: Vec::new(),
+            rehearsals: Vec::new(),
+            cast: Mapping(hashbrown::HashMap::new()),
+        }
     }
 
     pub fn perform(&mut self, mut stage: Stage<'_, A>, roster: &Roster<A::Entity>, frame: u64) {
@@ -99,17 +120,14 @@ impl<A: Adapter> Ghosts<A> {
             performance.start = if performance.start == NEVER { frame } else { performance.start };
             let Some(clip_frame) = performance.clip_frame(frame) else { continue };
             let Performance { clip, ghosts, .. } = performance;
-            let roles = clip.actors.iter().zip(&*ghosts);
-            self.cast.0.clear();
-            self.cast.0.extend(roles.map(|(&actor, ghost)| (actor, roster[ghost.slot].handle)));
-            for (actor, _, part) in &clip.parts {
-                if let Some(ghost) = ghosts[*actor].playing_as(roster, frame)
-                    && stage.adapter.contains(stage.world, ghost)
-                {
-                    part.perform(&mut stage, ghost, clip_frame, &self.cast.handles());
-                }
-            }
-            stage.adapter.flush(stage.world);
+            clip.cast(&mut self.cast, |actor| ghosts[actor].handle(roster));
+            let ghost = |actor: usize| ghosts[actor].playing_as(roster, frame);
+            clip.perform(&mut stage, clip_frame, &self.cast, ghost);
+        }
+        for Rehearsal { clip, play, ghosts } in self.rehearsals.drain(..) {
+            let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
+            clip.cast(&mut self.cast, |actor| ghosts[actor]);
+            clip.perform(&mut stage, clip_frame, &self.cast, |actor| Some(ghosts[actor]));
         }
     }
 
@@ -129,7 +147,7 @@ impl<A: Adapter> Ghosts<A> {
 
     pub fn discard_before(&mut self, roster: &Roster<A::Entity>, frame: u64) {
         let may_play =
-            |ghost: &Ghost| ghost.stop > frame && roster[ghost.slot].serial == ghost.serial;
+            |ghost: &Ghost<_>| ghost.stop > frame && roster[ghost.slot].serial == ghost.serial;
         self.performances.retain(|performance| {
             let has_ended = performance.start <= frame && performance.clip_frame(frame).is_none();
             !has_ended && performance.ghosts.iter().any(may_play)
@@ -194,13 +212,22 @@ impl<A: Adapter> WorldRecorder<A> {
             let slots = ghosts.iter().map(|&ghost| self.roster.living(ghost));
             let slots: Vec<u32> = slots.collect::<Option<_>>().ok_or(Error::UnknownEntity)?;
             slots.iter().for_each(|&slot| self.ghosts.stop(slot, self.next_frame()));
-            let ghost = |slot| Ghost { slot, serial: self.roster[slot].serial, stop: NEVER };
+            let ghost = |slot| {
+                let Slot { handle, serial, .. } = self.roster[slot];
+                Ghost { handle, slot, serial, stop: NEVER }
+            };
             let ghosts = slots.into_iter().map(ghost).collect();
             self.ghosts.performances.push(Performance {
                 clip: clip.clone(),
                 play,
-                start: NEVER,
+                start: if self.range.is_some() { self.next_frame() } else { NEVER },
                 ghosts,
+            });
+        } else {
+            self.ghosts.rehearsals.push(Rehearsal {
+                clip: clip.clone(),
+                play,
+                ghosts: ghosts.into(),
             });
         }
         Ok(())
