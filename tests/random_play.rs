@@ -25,6 +25,10 @@ enum Mood {
     Chasing { targets: Vec<Entity>, first: Option<Entity> },
 }
 
+/// Only numbers, which takes another path through recording.
+#[derive(Recordable, Clone, Copy, Debug, PartialEq)]
+struct Age(u64, [u16; 3]);
+
 /// Not tracked.
 struct Sprite;
 
@@ -32,6 +36,7 @@ struct Sprite;
 #[derive(Clone, Debug, PartialEq)]
 struct Seen {
     stats: Option<([u32; 2], [u8; 5], String)>,
+    age: Age,
     mood: Option<(u64, Vec<Option<Name>>)>,
 }
 
@@ -46,13 +51,13 @@ struct Snapshot {
 fn snapshot(world: &World) -> Snapshot {
     let name_of = |entity: &Entity| world.get::<&Name>(*entity).ok().map(|name| *name);
     let mut query =
-        world.query::<(Entity, &Name, Option<&Stats>, Option<&Mood>)>().without::<&Immune>();
+        world.query::<(Entity, &Name, &Age, Option<&Stats>, Option<&Mood>)>().without::<&Immune>();
     let mut snapshot = Snapshot {
         entities: BTreeMap::new(),
         handles: Vec::new(),
         next_handles: world.freelist().collect(),
     };
-    for (entity, &name, stats, mood) in &mut query {
+    for (entity, &name, &age, stats, mood) in &mut query {
         let stats = stats.map(|it| (it.position.map(f32::to_bits), it.flags, it.label.clone()));
         let mood = mood.map(|mood| match mood {
             Mood::Idle => (0, vec![]),
@@ -61,7 +66,10 @@ fn snapshot(world: &World) -> Snapshot {
                 (2, targets.iter().chain(first).map(name_of).collect())
             }
         });
-        assert!(snapshot.entities.insert(name, Seen { stats, mood }).is_none(), "two of {name:?}");
+        assert!(
+            snapshot.entities.insert(name, Seen { stats, age, mood }).is_none(),
+            "two of {name:?}"
+        );
         snapshot.handles.push((entity, name));
     }
     snapshot
@@ -117,7 +125,7 @@ impl Game {
         match (self.rng.u8(..12), picked) {
             (0 | 1, _) if self.world.len() < 80 => {
                 self.next_name += 1;
-                let entity = self.world.spawn((Name(self.next_name), stats));
+                let entity = self.world.spawn((Name(self.next_name), Age(0, [0; 3]), stats));
                 if self.bystanders.is_some() && self.next_name.is_multiple_of(3) {
                     self.world.insert_one(entity, Sprite).unwrap();
                 }
@@ -127,6 +135,12 @@ impl Game {
             (4 | 5, Some(entity)) => self.world.insert_one(entity, mood).unwrap(),
             (6, Some(entity)) => drop(self.world.remove_one::<Stats>(entity)),
             (7, Some(entity)) => drop(self.world.remove_one::<Mood>(entity)),
+            (9, _) => {
+                let resting = self.rng.u8(..);
+                for age in self.world.query_mut::<&mut Age>() {
+                    age.0 += u64::from(self.rng.u8(..) > resting);
+                }
+            }
             (8, _) => self.act_as_bystander(stats),
             _ => {
                 for stats in self.world.query_mut::<&mut Stats>().into_iter().step_by(2) {
@@ -222,7 +236,8 @@ impl Game {
 fn play(seeds: std::ops::Range<u64>, longest_run: usize, bound: fn(Playback) -> Playback) {
     for seed in seeds {
         println!("seed {seed}");
-        let recorder = WorldRecorder::new().track::<Name>().track::<Stats>().track::<Mood>();
+        let recorder =
+            WorldRecorder::new().track::<Name>().track::<Age>().track::<Stats>().track::<Mood>();
         let mut game = Game {
             rng: Rng::with_seed(seed),
             world: World::new(),

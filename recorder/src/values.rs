@@ -160,6 +160,15 @@ impl<T, S: Codec<T>> Editor<T> for Storing<'_, S> {
     }
 
     #[inline(always)]
+    fn writes_every_word(&self) -> bool {
+        let has = |feature| self.schema.has(feature, 0);
+        !(has(Feature::Variants)
+            || has(Feature::Pool)
+            || has(Feature::Kept)
+            || has(Feature::Inexact))
+    }
+
+    #[inline(always)]
     fn differs(&self, value: &T, words: &[u32]) -> bool {
         self.schema.differs(value, Source { words, lane: 0, row: 0, stores: self.stores }) != 0
     }

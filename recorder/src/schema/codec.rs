@@ -84,6 +84,8 @@ pub fn swap_if<T>(condition: bool, a: &mut T, b: &mut T) -> bool {
 pub enum Feature<'a> {
     /// A value in a pool.
     Pool,
+    /// Words that only some variants of an enum use.
+    Variants,
     /// A type that the library cannot see into.
     Opaque,
     /// A skipped field that is remembered.

@@ -1,7 +1,7 @@
 //! Structs and enums. A struct is an enum with one variant, and so needs no word for its tag.
 
 use super::parts::Parts;
-use super::{Codec, Difference, Layout, Mode, Next, Schema, Sink, Source, delegate};
+use super::{Codec, Difference, Feature, Layout, Mode, Next, Schema, Sink, Source, delegate};
 
 /// A type of the named variants. `tag` gives the position of a value's variant.
 #[inline(always)]
@@ -39,7 +39,13 @@ impl<G, P, const VARIANTS: usize> Composite<G, P, VARIANTS> {
 impl<T, G: Fn(&T) -> u32 + Send + Sync + 'static, P: Parts<T>, const VARIANTS: usize> Codec<T>
     for Composite<G, P, VARIANTS>
 {
-    delegate!(has map_handles heap hook);
+    delegate!(map_handles heap hook);
+
+    #[inline(always)]
+    fn has(&self, feature: Feature<'_>, depth: u8) -> bool {
+        (matches!(feature, Feature::Variants) && VARIANTS > 1 && self.variants.width() > 0)
+            || self.variants.has(feature, depth)
+    }
 
     #[inline(always)]
     fn width(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Editor, Matrix};
+use super::{Editor, Matrix, scan};
 use crate::Direction;
 use crate::buffer::Buffer;
 
@@ -14,13 +14,22 @@ pub(super) struct Batch {
     width: usize,
     len: usize,
     capacity: usize,
+    /// Whether most rows of the last fill had changed.
+    is_busy: bool,
     rows: [u32; BATCH_ROWS],
     deltas: Vec<u32>,
 }
 
 impl Batch {
     pub fn new(width: usize) -> Self {
-        Self { width, len: 0, capacity: 0, rows: [0; BATCH_ROWS], deltas: Vec::new() }
+        Self {
+            width,
+            len: 0,
+            capacity: 0,
+            is_busy: false,
+            rows: [0; BATCH_ROWS],
+            deltas: Vec::new(),
+        }
     }
 
     pub fn grow(&mut self, rows: usize) {
@@ -33,14 +42,17 @@ impl Batch {
     #[inline(always)]
     pub fn push(&mut self, row: u32, words: &mut [u32], edit: impl FnOnce(&mut [u32])) -> bool {
         let len = self.len;
-        edit_noting_delta(words, &mut self.deltas[len * words.len()..][..words.len()], edit);
+        let delta = &mut self.deltas[len * words.len()..][..words.len()];
+        delta.copy_from_slice(words);
+        edit(words);
+        scan::subtract_from(words, delta);
         self.rows[len % BATCH_ROWS] = row;
         self.len = len + 1;
         len + 1 == self.capacity
     }
 
-    /// Takes the rows of `matrix` that `editor` finds changed among `items`, until the batch is
-    /// full or the items run out. Returns the number of items that it got through.
+    /// Takes the rows of `matrix` that `editor` finds changed among the first of `items`, and
+    /// returns the number of items that it got through.
     #[inline(always)]
     pub fn fill<T>(
         &mut self,
@@ -49,16 +61,20 @@ impl Batch {
         items: &[T],
         editor: &mut impl Editor<T>,
     ) -> usize {
-        let width = editor.width();
-        let free = (&mut self.rows[self.len..self.capacity], &mut self.deltas[self.len * width..]);
-        let (seen, taken) = fill(matrix.words_mut(), free.0, free.1, places, items, editor);
-        self.rows[self.len..][..taken].iter_mut().for_each(|place| *place = matrix.row_at(*place));
-        self.len += taken;
+        let changed = &mut self.rows[self.len..self.capacity];
+        let deltas = &mut self.deltas[self.len * self.width..];
+        let scan =
+            if self.is_busy && editor.writes_every_word() { scan::all } else { scan::changed };
+        let (seen, found) = scan(matrix.words_mut(), places, items, editor, changed, deltas);
+        matrix.turn_into_rows(&mut changed[..found]);
+        self.is_busy = 2 * found >= seen;
+        self.len += found;
         seen
     }
 
-    pub const fn is_full(&self) -> bool {
-        self.len == self.capacity
+    /// Whether it is too full for another [`Self::fill`] to be worth its while.
+    pub const fn is_nearly_full(&self) -> bool {
+        2 * self.len >= self.capacity
     }
 
     pub fn rows(&self) -> &[u32] {
@@ -78,63 +94,16 @@ impl Batch {
     }
 }
 
-/// The hot loop of recording. It is a function of its own, because its arguments tell the
-/// optimizer that the slices are disjoint.
-#[inline(never)]
-fn fill<T>(
-    matrix: &mut [u32],
-    changed: &mut [u32],
-    deltas: &mut [u32],
-    places: &[u32],
-    items: &[T],
-    editor: &mut impl Editor<T>,
-) -> (usize, usize) {
-    let width = editor.width();
-    let (mut pending, mut taken) = (places.iter().zip(items), 0);
-    'batch: for (changed, delta) in changed.iter_mut().zip(deltas.chunks_exact_mut(width)) {
-        loop {
-            let Some((&place, item)) = pending.next() else { break 'batch };
-            let Some(words) = super::words_at(matrix.len(), place, width) else { continue };
-            if editor.differs(item, &matrix[words.clone()]) {
-                edit_noting_delta(&mut matrix[words], delta, |words| editor.store(item, words));
-                *changed = place;
-                taken += 1;
-                break;
-            }
-        }
-    }
-    (places.len() - pending.len(), taken)
-}
-
-#[inline(always)]
-fn edit_noting_delta(words: &mut [u32], delta: &mut [u32], edit: impl FnOnce(&mut [u32])) {
-    const IN_REGISTERS: usize = 16;
-    if words.len() <= IN_REGISTERS {
-        // Reading back what was just written to `delta` would stall the processor.
-        let mut old = [0; IN_REGISTERS];
-        old[..words.len()].copy_from_slice(words);
-        edit(words);
-        for ((delta, new), old) in delta.iter_mut().zip(words).zip(&old) {
-            *delta = new.wrapping_sub(*old);
-        }
-        return;
-    }
-    delta.copy_from_slice(words);
-    edit(words);
-    for (delta, new) in delta.iter_mut().zip(words) {
-        *delta = new.wrapping_sub(*delta);
-    }
-}
-
 pub(super) fn are_consecutive(rows: &[u32]) -> bool {
-    rows.iter().zip(&rows[1..]).fold(true, |so_far, (a, b)| so_far & (b.wrapping_sub(*a) == 1))
+    let steps = rows.iter().zip(&rows[1..]).map(|(a, b)| b.wrapping_sub(*a));
+    steps.fold(0, |uneven, step| uneven | (step ^ 1)) == 0
 }
 
 /// Adds deltas to rows of `matrix`, or going backward subtracts them.
 pub(super) fn apply(matrix: &mut [u32], rows: &[u32], deltas: &[u32], direction: Direction) {
     let Some(&first) = rows.first() else { return };
-    let width = deltas.len() / rows.len();
     let negate = if direction == Direction::Backward { u32::MAX } else { 0 };
+    let width = deltas.len() / rows.len();
     if are_consecutive(rows) {
         return add(&mut matrix[first as usize * width..][..deltas.len()], deltas, negate);
     }
@@ -167,7 +136,10 @@ fn add(words: &mut [u32], deltas: &[u32], negate: u32) {
 pub(super) fn find_active_lanes(items: &[u32], width: usize, lanes: &mut Vec<u32>) {
     let is_active = |&lane: &u32| items[lane as usize..].iter().step_by(width).any(|&x| x != 0);
     lanes.clear();
-    lanes.extend((0..width as u32).filter(is_active));
+    lanes.extend(0..width as u32);
+    if items[..width].contains(&0) {
+        lanes.retain(is_active);
+    }
 }
 
 /// Copies the given lanes of `items` to the front of `dense`, lane by lane.

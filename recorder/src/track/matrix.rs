@@ -32,6 +32,12 @@ impl Matrix {
         self.rows.get(place as usize).copied().unwrap_or(place)
     }
 
+    pub(super) fn turn_into_rows(&self, places: &mut [u32]) {
+        if !self.rows.is_empty() {
+            places.iter_mut().for_each(|place| *place = self.row_at(*place));
+        }
+    }
+
     /// All words, by place.
     #[inline]
     pub fn words(&self) -> &[u32] {

@@ -9,6 +9,7 @@ mod matrix;
 mod packed;
 mod pages;
 mod ring;
+mod scan;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -29,6 +30,8 @@ pub(crate) type Touched<'a> = &'a mut dyn FnMut(&[u32]);
 pub(crate) trait Editor<T> {
     /// The track's width, which should optimize to a constant.
     fn width(&self) -> usize;
+    /// Whether [`store`](Self::store) writes every word, whatever was there, and nothing else.
+    fn writes_every_word(&self) -> bool;
     fn differs(&self, item: &T, words: &[u32]) -> bool;
     fn store(&mut self, item: &T, words: &mut [u32]);
 }
@@ -212,7 +215,7 @@ impl Track {
         while done < len && !self.matrix.words().is_empty() {
             done +=
                 self.batch.fill(&mut self.matrix, &places[done..len], &items[done..len], editor);
-            if self.batch.is_full() {
+            if self.batch.is_nearly_full() {
                 self.flush();
             }
         }

@@ -178,9 +178,10 @@ fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
 /// The mask of changed entries of the group at `start`, and the position after it.
 pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
     let present = byte_at(start);
-    ones(present.into()).fold((if present == 0 { u64::MAX } else { 0 }, start + 1), |(mask, at), index| {
-        (mask | u64::from(byte_at(at)) << (8 * index), at + 1)
-    })
+    ones(present.into())
+        .fold((if present == 0 { u64::MAX } else { 0 }, start + 1), |(mask, at), index| {
+            (mask | u64::from(byte_at(at)) << (8 * index), at + 1)
+        })
 }
 
 fn write_lane_runs(bytes: &mut [u8], end: &mut usize, lanes: &[u32]) {
