@@ -26,7 +26,7 @@ fn check(recorder: WorldRecorder) -> Result<Option<Divergence>, Error> {
         fall(&mut world);
         playback.update(&mut world)?;
     }
-    playback.check_determinism(&mut world, 10, |world, _recorder, _frame| fall(world))
+    playback.check_determinism(&mut world, 10, |world, _playback, _frame| fall(world))
 }
 
 fn main() -> Result<(), Error> {

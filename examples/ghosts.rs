@@ -25,7 +25,7 @@ fn main() -> Result<(), Error> {
     let attempt = playback.recorder().clip(&[runner], 1..)?;
     playback.resume(&mut world)?;
     let ghost = world.spawn(());
-    playback.recorder_mut().play(&mut world, &attempt, &[ghost], Play::once())?;
+    playback.recorder_mut().play_clip(&mut world, &attempt, &[ghost], Play::once())?;
     run(&mut world, &mut playback, 3)?;
 
     let trail = playback.recorder().trail::<Distance>(ghost, 8..)?;

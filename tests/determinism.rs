@@ -29,7 +29,9 @@ fn run(game: &mut Game, frames: u64, step: Step<'_>) {
 }
 
 fn check(game: &mut Game, frames: u64, step: Step<'_>) -> Result<Option<Divergence>, Error> {
-    game.playback.check_determinism(&mut game.world, frames, |world, it, at| step(world, it, at))
+    game.playback.check_determinism(&mut game.world, frames, |world, it, at| {
+        step(world, it.recorder_mut(), at)
+    })
 }
 
 fn idle(_: &mut World, _: &mut WorldRecorder, _: u64) {}
@@ -200,7 +202,7 @@ fn a_clip_that_is_about_to_start_sits_the_check_out() {
     let [mut game, _] = games(20, tracking_x);
     let actor = game.walker([1, 2, 3, 3, 3, 3]);
     let clip = game.playback.recorder().clip(&[actor], ..).unwrap();
-    game.playback.recorder_mut().play(&mut game.world, &clip, &[actor], Play::once()).unwrap();
+    game.playback.recorder_mut().play_clip(&mut game.world, &clip, &[actor], Play::once()).unwrap();
     assert_eq!(check(&mut game, 3, &idle), Ok(None));
     game.update();
     assert_eq!(game.x(actor), 1.0);
@@ -214,7 +216,7 @@ fn a_ghost_that_the_step_spawns_repeats() {
         let summon: Step<'_> = &|world, recorder, frame| {
             if frame == 6 {
                 let ghost = world.spawn((Sprite(0),));
-                recorder.play(world, &clip, &[ghost], Play::looped()).unwrap();
+                recorder.play_clip(world, &clip, &[ghost], Play::looped()).unwrap();
             }
         };
         run(&mut game, 6, summon);
@@ -224,4 +226,33 @@ fn a_ghost_that_the_step_spawns_repeats() {
         assert!(ghosts.into_iter().eq([&X(2.0)]));
         assert_eq!(game.world.len(), 2);
     }
+}
+
+#[test]
+fn the_games_own_step_can_emit_but_not_move_time() -> Result<(), Error> {
+    fn step(count: &mut u64, playback: &mut PlaybackController<Recorder<u64>>) {
+        assert!(!playback.is_playback());
+        *count += playback.frame();
+        playback.emit(*count).unwrap();
+        playback.bookmark("latest").unwrap();
+    }
+    let (mut playback, mut count) = (PlaybackController::new(Recorder::new()), 0);
+    playback.update(&mut count)?;
+    for _ in 0..10 {
+        step(&mut count, &mut playback);
+        playback.update(&mut count)?;
+    }
+    playback.seek(&mut count, 8)?;
+
+    let found = playback.check_determinism(&mut count, 5, |count, playback, _| {
+        step(count, playback);
+        assert_eq!(playback.update(count), Err(Error::Repeating));
+        assert_eq!(playback.seek(count, 0), Err(Error::Repeating));
+        playback.clear();
+    })?;
+    assert_eq!(found, None);
+    assert_eq!((playback.is_playback(), playback.frame(), count), (true, 8, 28));
+    assert_eq!(playback.events::<u64>().count(), 10);
+    assert!(playback.bookmarks().eq([("latest", 9)]));
+    Ok(())
 }

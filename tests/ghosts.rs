@@ -17,7 +17,7 @@ fn cut(game: &Game, actors: &[Entity]) -> Clip {
 }
 
 fn play(game: &mut Game, clip: &Clip, ghosts: &[Entity], how: Play) -> Result<(), Error> {
-    game.playback.recorder_mut().play(&mut game.world, clip, ghosts, how)
+    game.playback.recorder_mut().play_clip(&mut game.world, clip, ghosts, how)
 }
 
 fn haunt(game: &mut Game, clip: &Clip, how: Play) -> Entity {
@@ -49,7 +49,7 @@ fn a_clip_plays_once_looped_or_reversed_from_any_frame() {
         ] {
             let ghost = haunt(&mut game, &clip, how);
             assert_eq!(watch(&mut game, ghost), xs, "{how:?}");
-            assert_eq!(game.playback.recorder().is_playing(ghost), plays_on);
+            assert_eq!(game.playback.recorder().is_playing_clip(ghost), plays_on);
         }
     }
 }
@@ -66,7 +66,7 @@ fn a_clip_of_the_future_outlives_truncation_eviction_and_clearing() {
             let ghost = haunt(&mut game, &clip, Play::looped());
             (0..100).for_each(|_| assert_eq!(watch(&mut game, ghost), [1, 2, 3, 4]));
             game.playback.clear();
-            assert!(!game.playback.recorder().is_playing(ghost));
+            assert!(!game.playback.recorder().is_playing_clip(ghost));
         }
     }
 }
@@ -106,7 +106,7 @@ fn stopping_or_replacing_a_clip_is_undone_by_a_rewind() {
         assert_eq!(watch(&mut game, ghost), [0, 1]);
         play(&mut game, &clip, &[ghost], Play::once().reversed()).unwrap();
         assert_eq!(watch(&mut game, ghost), [9, 8]);
-        game.playback.recorder_mut().stop(&game.world, ghost).unwrap();
+        game.playback.recorder_mut().stop_clip(&game.world, ghost).unwrap();
         assert_eq!(watch(&mut game, ghost), [8, 8]);
         for (frame, xs) in [(13, [7, 6]), (11, [2, 3])] {
             game.seek(frame);
@@ -222,9 +222,15 @@ fn bad_input_is_a_typed_error_and_starts_nothing() {
     );
     assert_eq!(play(&mut game, &clip, &[nobody], once), Err(Error::UnknownEntity));
     assert_eq!(play(&mut game, &clip, &[actor], once.starting_at(3)), Err(outside));
-    assert_eq!(game.playback.recorder_mut().stop(&game.world, nobody), Err(Error::UnknownEntity));
+    assert_eq!(
+        game.playback.recorder_mut().stop_clip(&game.world, nobody),
+        Err(Error::UnknownEntity)
+    );
     game.seek(1);
     assert_eq!(play(&mut game, &clip, &[actor], once), Err(Error::NotRecording));
-    assert_eq!(game.playback.recorder_mut().stop(&game.world, actor), Err(Error::NotRecording));
-    assert!(!game.playback.recorder().is_playing(actor));
+    assert_eq!(
+        game.playback.recorder_mut().stop_clip(&game.world, actor),
+        Err(Error::NotRecording)
+    );
+    assert!(!game.playback.recorder().is_playing_clip(actor));
 }

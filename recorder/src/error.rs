@@ -52,6 +52,8 @@ pub enum Error {
     },
     /// The call belongs to live play, and time is paused.
     NotRecording,
+    /// The call would move time or edit the history during a determinism check.
+    Repeating,
     /// The game has changed since the last recorded frame, and the call would lose the change.
     UnrecordedChanges,
     /// A span of frames holds no frame.
@@ -123,6 +125,9 @@ impl fmt::Display for Error {
                 "the budget of {budget} bytes is too small: one frame takes {needed} bytes"
             ),
             Self::NotRecording => f.write_str("time is paused; resume first"),
+            Self::Repeating => {
+                f.write_str("a determinism check is repeating frames; its step may only simulate")
+            }
             Self::UnrecordedChanges => {
                 f.write_str("the game has changed since the last recorded frame; update first")
             }

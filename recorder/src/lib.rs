@@ -1,4 +1,36 @@
 //! Time rewind for games: pause, scrub, run backward and resume, exact to the bit.
+//!
+//! ```
+//! use recorder::{PlaybackController, Recordable, Recorder};
+//!
+//! #[derive(Recordable)]
+//! struct Ball {
+//!     height: f32,
+//! }
+//!
+//! let mut ball = Ball { height: 10.0 };
+//! let mut playback = PlaybackController::new(Recorder::new());
+//! for _ in 0..5 {
+//!     playback.update(&mut ball)?;
+//!     ball.height -= 1.0;
+//! }
+//!
+//! playback.seek(&mut ball, 2)?;
+//! assert_eq!(ball.height, 8.0);
+//! playback.resume(&mut ball)?;
+//! assert_eq!(playback.range(), Some(0..=2));
+//! # Ok::<(), recorder::Error>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | say what rewinds | [`Recordable`](macro@Recordable), and [`schema`] for types of other crates |
+//! | pause, scrub and resume | [`PlaybackController`] |
+//! | record one value | [`Recorder`] |
+//! | record a world | the module for your engine, or [`world`] for any other |
+//! | rewind sound | [`tape`] |
+//!
+//! The repository's `docs` folder has the manual.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -39,6 +71,42 @@ pub use divergence::Divergence;
 pub use error::Error;
 pub use handles::Handles;
 pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
+/// Any `Clone + PartialEq` field works with no attribute. Numbers, and arrays, tuples, options and
+/// other `Recordable` types made of them, are also compared by bits, packed and blended.
+///
+/// | `#[record(..)]` on a field | the field is |
+/// |---|---|
+/// | `skip` | not recorded, and revived with its last value |
+/// | `skip, default`, `skip, default = expr` | not recorded, and revived with a new value |
+/// | `resume_only` | [written only on resume](schema::Schema::resume_only) |
+/// | `tolerance = 0.01` | [recorded when it has moved that far](schema::Schema::tolerance) |
+/// | `compare = f` | [recorded when `f` says that it differs](schema::Schema::compare) |
+/// | `always` | [recorded in every frame](schema::always) |
+/// | `blend = step`, `angle`, `degrees`, `quaternion` or `f` | [blended that way](schema::blend) |
+/// | `size = f` | [counted as that many bytes of heap](schema::Schema::size) |
+/// | `handles = f` | [searched for entity handles by `f`](Handles) |
+/// | `with = expr` | recorded by that [`schema`] |
+///
+/// The type itself takes [`on_pause = f`](schema::Schema::on_pause),
+/// [`on_resume = f`](schema::Schema::on_resume), `blend = f`, `bound = "T: Recordable"` to replace
+/// the inferred bounds, and `crate = path` for a renamed dependency.
+///
+/// ```
+/// use recorder::{Recordable, Recorder};
+///
+/// #[derive(Recordable)]
+/// struct Buoy {
+///     #[record(tolerance = 0.1)]
+///     height: f32,
+///     #[record(skip)]
+///     times_drawn: u32,
+/// }
+///
+/// let mut history = Recorder::new();
+/// history.push(&Buoy { height: 1.0, times_drawn: 0 })?;
+/// assert!(!history.differs(&Buoy { height: 1.05, times_drawn: 7 }));
+/// # Ok::<(), recorder::Error>(())
+/// ```
 pub use recorder_derive::Recordable;
 pub use schema::Recordable;
 pub use timeline::{Load, Playhead, Retention, Timeline};

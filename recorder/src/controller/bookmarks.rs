@@ -55,6 +55,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// [`Error::NothingRecorded`].
     pub fn bookmark(&mut self, name: impl Into<String>) -> Result<(), Error> {
         self.range.as_ref().ok_or(Error::NothingRecorded)?;
+        if self.is_repeating {
+            return Ok(());
+        }
         let (name, frame, marks) = (name.into(), self.clock.frame, &mut self.bookmarks.0);
         marks.retain(|(known, _)| *known != name);
         marks.make_room(1);
@@ -75,7 +78,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn remove_bookmark(&mut self, name: &str) -> Result<u64, Error> {
-        Ok(self.bookmarks.0.remove(self.bookmarks.position(name)?).1)
+        let at = self.bookmarks.position(name)?;
+        Ok(if self.is_repeating { self.bookmarks.0[at].1 } else { self.bookmarks.0.remove(at).1 })
     }
 
     /// The name and frame of each bookmark, ordered by frame.

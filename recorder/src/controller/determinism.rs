@@ -7,10 +7,13 @@ impl<R: Timeline> PlaybackController<R> {
     /// Rewinds `frames` frames, simulates them again with `step`, and returns the first
     /// difference from what was recorded, if there is one.
     ///
-    /// A difference means that something which affects the game is not tracked. `step` gets the
-    /// state, the recorder to despawn through, and the frame that it is to produce, by which it
-    /// can look up that frame's input. Afterwards the history, the playhead and the tracked state
-    /// are as they were.
+    /// A difference means that something which affects the game is not tracked. Afterwards the
+    /// history, the playhead and the tracked state are as they were.
+    ///
+    /// `step` gets the state, this controller, and the frame that it is to produce, by which it can
+    /// look up that frame's input. To `step` the controller looks as it did in live play, so the
+    /// game's own function will do. Its events and bookmarks are passed over, because the history
+    /// has them already, and a call that would move time returns [`Error::Repeating`].
     ///
     /// ```
     /// use recorder::{PlaybackController, Recorder};
@@ -41,7 +44,7 @@ impl<R: Timeline> PlaybackController<R> {
         &mut self,
         mut state: R::State<'a>,
         frames: u64,
-        mut step: impl FnMut(&mut R::State<'a>, &mut R, u64),
+        mut step: impl FnMut(&mut R::State<'a>, &mut Self, u64),
     ) -> Result<Option<Divergence>, Error> {
         let range = self.range().ok_or(Error::NothingRecorded)?;
         let end = self.clock.frame;
@@ -53,7 +56,7 @@ impl<R: Timeline> PlaybackController<R> {
             return Err(Error::HistoryTooShort { frames, available });
         }
         let start = end - frames;
-        self.recorder.check(&state)?;
+        self.check(&state)?;
         if !self.paused {
             if self.recorder.compare(&mut state, Playhead::at(end)).is_some() {
                 return Err(Error::UnrecordedChanges);
@@ -62,11 +65,15 @@ impl<R: Timeline> PlaybackController<R> {
         }
 
         self.continue_from(&mut state, start);
+        let (clock, paused) = (self.clock, self.paused);
+        (self.is_repeating, self.paused) = (true, false);
         let divergence = (start + 1..=end).find_map(|frame| {
-            step(&mut state, &mut self.recorder, frame);
+            self.clock.place(frame - 1);
+            step(&mut state, self, frame);
             self.recorder.prepare(&mut state, frame);
             self.recorder.compare(&mut state, Playhead::at(frame))
         });
+        (self.is_repeating, self.paused, self.clock) = (false, paused, clock);
 
         self.recorder.pause(&mut state);
         if self.paused {

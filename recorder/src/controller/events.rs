@@ -164,6 +164,9 @@ impl<R: Timeline> PlaybackController<R> {
         if self.paused {
             return Err(Error::NotRecording);
         }
+        if self.is_repeating {
+            return Ok(());
+        }
         let frame = self.next_frame()?;
         self.reserve_events::<E>(0);
         if let Some(log) = self.events.log_mut() {

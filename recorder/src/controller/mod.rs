@@ -47,6 +47,8 @@ pub struct PlaybackController<R> {
     range: Option<RangeInclusive<u64>>,
     clock: Clock,
     paused: bool,
+    /// Whether the step of a determinism check is running.
+    is_repeating: bool,
     blending: bool,
     retention: Retention,
     events: Events,
@@ -73,6 +75,7 @@ impl<R: Timeline> PlaybackController<R> {
             range: None,
             clock: Clock::default(),
             paused: false,
+            is_repeating: false,
             blending: true,
             retention: Retention::default(),
             events: Events::default(),
@@ -112,7 +115,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::FrameLimit`] and [`Error::BudgetTooSmall`], both only while recording.
     pub fn update(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        self.recorder.check(&state)?;
+        self.check(&state)?;
         match &self.range {
             Some(range) if self.paused => {
                 let from = self.clock.frame;
@@ -189,7 +192,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// Only that of a recorder that refuses `state`.
     pub fn resume(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
         let Some(range) = self.range().filter(|_| self.paused) else { return Ok(()) };
-        self.recorder.check(&state)?;
+        self.check(&state)?;
         let frame = self.clock.frame;
         self.continue_from(&mut state, frame);
         self.recorder.truncate_after(frame);
@@ -206,6 +209,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// This does not touch the game. To keep a paused world, [`resume`](Self::resume) first, so
     /// that the resume hooks run.
     pub fn clear(&mut self) {
+        if self.is_repeating {
+            return;
+        }
         self.recorder.clear();
         self.events.clear();
         self.bookmarks.clear();
@@ -220,9 +226,14 @@ impl<R: Timeline> PlaybackController<R> {
         self.last_cut = Cut { count: self.last_cut.count.wrapping_add(1), frame };
     }
 
+    /// Whether `state` can be recorded or restored now.
+    fn check(&self, state: &R::State<'_>) -> Result<(), Error> {
+        if self.is_repeating { Err(Error::Repeating) } else { self.recorder.check(state) }
+    }
+
     fn enter_playback(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
         self.range.as_ref().ok_or(Error::NothingRecorded)?;
-        self.recorder.check(state)?;
+        self.check(state)?;
         if !self.paused {
             self.paused = true;
             self.clock.stop();

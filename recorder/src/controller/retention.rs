@@ -40,7 +40,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
     pub fn reserve(&mut self, mut state: R::State<'_>, load: Load) -> Result<(), Error> {
         let frames = load.reservable_frames(self.retention.window)?;
-        self.recorder.check(&state)?;
+        self.check(&state)?;
         self.recorder.reserve(&mut state, frames, load);
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::values::{Values, layout_of};
 use crate::{Error, FrameRecordContainer, Handles};
 
 /// What some entities, its *actors*, did over a span of frames. Play it on others with
-/// [`WorldRecorder::play`].
+/// [`WorldRecorder::play_clip`].
 ///
 /// It is a copy, so it outlives truncation, eviction and `clear`, and is not counted in the
 /// budget. Cloning it is cheap.

@@ -182,7 +182,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// let future = playback.recorder().clip(&[player], 5..)?;
     /// playback.resume(&mut world)?;
     /// let ghost = world.spawn(());
-    /// playback.recorder_mut().play(&mut world, &future, &[ghost], Play::once())?;
+    /// playback.recorder_mut().play_clip(&mut world, &future, &[ghost], Play::once())?;
     ///
     /// playback.update(&mut world)?;
     /// playback.update(&mut world)?;
@@ -194,7 +194,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// # Errors
     /// [`Error::NotRecording`], [`Error::CastMismatch`], [`Error::UnknownEntity`], and
     /// [`Error::OutOfRange`] for a starting frame that the clip does not have.
-    pub fn play(
+    pub fn play_clip(
         &mut self,
         world: &mut A::World,
         clip: &Clip<A>,
@@ -237,7 +237,7 @@ impl<A: Adapter> WorldRecorder<A> {
     ///
     /// # Errors
     /// [`Error::NotRecording`] and [`Error::UnknownEntity`].
-    pub fn stop(&mut self, world: &A::World, ghost: A::Entity) -> Result<(), Error> {
+    pub fn stop_clip(&mut self, world: &A::World, ghost: A::Entity) -> Result<(), Error> {
         self.check_exists(world, ghost)?;
         if let (true, Some(slot)) = (self.is_live()?, self.roster.living(ghost)) {
             self.ghosts.stop(slot, self.next_frame());
@@ -247,7 +247,7 @@ impl<A: Adapter> WorldRecorder<A> {
 
     /// Whether a clip will write to `ghost` in the frame after the current one.
     #[must_use]
-    pub fn is_playing(&self, ghost: A::Entity) -> bool {
+    pub fn is_playing_clip(&self, ghost: A::Entity) -> bool {
         let frame = self.next_frame();
         self.ghosts.performances.iter().any(|performance| {
             let mut ghosts = performance.ghosts.iter();

@@ -1,0 +1,110 @@
+//! The hot loops of recording: from items to the deltas of the rows that changed.
+//!
+//! Each does one thing and is a function of its own, whose arguments tell the optimizer that the
+//! slices are disjoint. As one loop they do not vectorize.
+//!
+//! Both scans write the items into `matrix`, and fill `changed` with places and `deltas` with
+//! their deltas. They return how many items they got through, and how many of those had changed.
+
+use super::batch::{BATCH_ROWS, are_consecutive};
+use super::{Editor, words_at};
+
+/// Compares first, and stores what differs.
+#[inline]
+pub(super) fn changed<T>(
+    matrix: &mut [u32],
+    places: &[u32],
+    items: &[T],
+    editor: &mut impl Editor<T>,
+    changed: &mut [u32],
+    deltas: &mut [u32],
+) -> (usize, usize) {
+    let (width, mut positions) = (editor.width(), [0; BATCH_ROWS]);
+    let (seen, found) =
+        find_changed(matrix, places, items, editor, &mut positions[..changed.len()]);
+    for ((place, &position), old) in
+        changed.iter_mut().zip(&positions[..found]).zip(deltas.chunks_exact_mut(width))
+    {
+        *place = places[position as usize];
+        let words = &mut matrix[*place as usize * width..][..width];
+        old.copy_from_slice(words);
+        editor.store(&items[position as usize], words);
+    }
+    for (&place, old) in changed[..found].iter().zip(deltas.chunks_exact_mut(width)) {
+        subtract_from(&matrix[place as usize * width..][..width], old);
+    }
+    (seen, found)
+}
+
+/// Stores everything, and then drops what had not changed. Faster where most has.
+#[inline]
+pub(super) fn all<T>(
+    matrix: &mut [u32],
+    places: &[u32],
+    items: &[T],
+    editor: &mut impl Editor<T>,
+    changed: &mut [u32],
+    deltas: &mut [u32],
+) -> (usize, usize) {
+    let (width, seen) = (editor.width(), changed.len().min(places.len()));
+    let run = words_at(matrix.len(), places[0], width).filter(|_| are_consecutive(&places[..seen]));
+    let Some(run) = run else {
+        return self::changed(matrix, places, items, editor, changed, deltas);
+    };
+    let deltas = &mut deltas[..seen * width];
+    store_all(items, editor, deltas);
+    exchange(&mut matrix[run.start..], deltas);
+
+    let is_changed = |delta: &[u32]| delta.iter().any(|&word| word != 0);
+    let mut found = deltas.chunks_exact(width).take_while(|delta| is_changed(delta)).count();
+    changed[..found].copy_from_slice(&places[..found]);
+    for position in found..seen {
+        deltas.copy_within(position * width..(position + 1) * width, found * width);
+        changed[found] = places[position];
+        found += usize::from(is_changed(&deltas[position * width..][..width]));
+    }
+    (seen, found)
+}
+
+#[inline(never)]
+fn find_changed<T>(
+    matrix: &[u32],
+    places: &[u32],
+    items: &[T],
+    editor: &impl Editor<T>,
+    positions: &mut [u32],
+) -> (usize, usize) {
+    let mut found = 0;
+    for (position, (&place, item)) in places.iter().zip(items).enumerate() {
+        let Some(words) = words_at(matrix.len(), place, editor.width()) else { continue };
+        if editor.differs(item, &matrix[words]) {
+            let Some(next) = positions.get_mut(found) else { return (position, found) };
+            *next = position as u32;
+            found += 1;
+        }
+    }
+    (places.len(), found)
+}
+
+#[inline(never)]
+fn store_all<T>(items: &[T], editor: &mut impl Editor<T>, words: &mut [u32]) {
+    for (item, words) in items.iter().zip(words.chunks_exact_mut(editor.width())) {
+        editor.store(item, words);
+    }
+}
+
+/// Moves the new words into `matrix`, and leaves their deltas in their place.
+#[inline(never)]
+fn exchange(matrix: &mut [u32], new: &mut [u32]) {
+    for (word, new) in matrix.iter_mut().zip(new) {
+        (*word, *new) = (*new, new.wrapping_sub(*word));
+    }
+}
+
+/// Turns old words into deltas.
+#[inline]
+pub(super) fn subtract_from(new: &[u32], old: &mut [u32]) {
+    for (old, new) in old.iter_mut().zip(new) {
+        *old = new.wrapping_sub(*old);
+    }
+}
