@@ -4,7 +4,11 @@ use core::any::{Any, TypeId};
 use core::fmt;
 
 /// Maps the handles that a frame recorded to those that their entities have now.
-pub(crate) trait HandleMap {
+///
+/// Implement it for a [`Timeline`](crate::Timeline) that has handle types of its own, and return
+/// it from [`handles`](crate::Timeline::handles) through [`Handles::new`].
+pub trait HandleMap {
+    /// Whether [`map`](Self::map) can change a value of this type.
     fn maps(&self, handle_type: TypeId) -> bool;
 
     /// Updates `value` if it is a handle whose entity has a new one.
@@ -41,7 +45,9 @@ pub struct Handles<'a> {
 }
 
 impl<'a> Handles<'a> {
-    pub(crate) fn new(map: &'a dyn HandleMap) -> Self {
+    /// The handles that `map` changes. Where none has changed, the default is cheaper.
+    #[must_use]
+    pub fn new(map: &'a dyn HandleMap) -> Self {
         Self { map: Some(map), rest: None }
     }
 
@@ -57,7 +63,9 @@ impl<'a> Handles<'a> {
         Self { map: self.map, rest: Some(rest) }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    /// Whether no handle has changed.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
         self.maps().next().is_none()
     }
 

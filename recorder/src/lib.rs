@@ -32,7 +32,7 @@ pub use container::FrameRecordContainer;
 pub use controller::{Crossing, Direction, PlaybackController};
 pub use divergence::Divergence;
 pub use error::Error;
-pub use handles::Handles;
+pub use handles::{HandleMap, Handles};
 pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 pub use recorder_derive::Recordable;
 pub use schema::Recordable;
