@@ -1,0 +1,274 @@
+//! A physics world as a world of entities: its bodies, colliders and impulse joints.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::blueprints::Blueprints;
+use super::body::Motion;
+use super::engine::*;
+use super::parking::{self, Ticket};
+use super::part::{Handle, Part};
+use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
+use crate::{Footprint, Recordable};
+
+/// What is recorded of a collider or joint: only that it exists.
+#[derive(Recordable)]
+pub struct Attachment;
+
+#[derive(Default)]
+pub struct RapierAdapter {
+    pub immune: HashSet<RigidBodyHandle>,
+    pub blueprints: Blueprints,
+    /// Whether anything was written that rapier's collision detection has not seen.
+    pub is_unsettled: bool,
+    /// From the last census: the parts in time, sorted, and the motion of each body among them.
+    in_time: Vec<Part>,
+    motions: Vec<Motion>,
+    out_of_time: Vec<Part>,
+    tables: Vec<Range<usize>>,
+    parked: HashMap<Key, (Part, Ticket)>,
+    /// Parked parts that no frame can reach, until the world is at hand again.
+    doomed: Vec<Part>,
+}
+
+const IMMUNE_TABLE: usize = 0;
+
+/// A removal moves up the rest of its table, which costs the recorder time. So tables are short.
+fn table_of(part: Part) -> usize {
+    1 + (part.index() as usize >> 7) * Part::KINDS + part.kind()
+}
+
+fn holds_bodies(table: usize) -> bool {
+    table % Part::KINDS == 1
+}
+
+impl RapierAdapter {
+    /// Call it right after the census of `frame`.
+    pub fn record_blueprints(&mut self, world: &PhysicsWorld, frame: u64) {
+        self.blueprints.record(world, &self.in_time, frame);
+        self.immune.retain(|&body| world.bodies.contains(body));
+        self.is_unsettled = false;
+    }
+
+    pub fn destroy_doomed(&mut self, world: &mut PhysicsWorld) {
+        self.doomed.sort_unstable();
+        while let Some(part) = self.doomed.pop() {
+            if parking::is_parked(world, part) == Some(true) {
+                parking::destroy(world, part);
+            }
+        }
+    }
+
+    /// Brings colliders, contacts and scene queries up to date, by a step that takes no time.
+    pub fn settle(&mut self, world: &mut PhysicsWorld) {
+        if !core::mem::take(&mut self.is_unsettled) {
+            return;
+        }
+        // The step wakes whatever was moved, and all that touches it.
+        let sleepers = world.bodies.iter().filter(|(_, body)| body.is_sleeping());
+        let sleepers = sleepers.map(|(handle, _)| handle).filter(|it| !self.immune.contains(it));
+        self.in_time.clear();
+        self.in_time.extend(sleepers.map(Part::from));
+        let dt = core::mem::take(&mut world.integration_parameters.dt);
+        world.step();
+        world.integration_parameters.dt = dt;
+        for handle in self.in_time.drain(..).map(Part::typed::<RigidBodyHandle>) {
+            if !world.bodies[handle].is_sleeping() {
+                world.bodies[handle].activation_mut().sleep();
+            }
+        }
+    }
+
+    fn list(&mut self, world: &PhysicsWorld) {
+        let Self { immune, in_time, motions, out_of_time, .. } = self;
+        in_time.clear();
+        motions.clear();
+        out_of_time.clear();
+        let is_immune = |body| !immune.is_empty() && immune.contains(&body);
+        let mut add = |part: Part, is_immune: bool| {
+            if is_immune { out_of_time.push(part) } else { in_time.push(part) }
+        };
+        for (handle, body) in world.bodies.iter().filter(|it| !parking::is_body_parked(it.1)) {
+            add(handle.into(), is_immune(handle));
+            if !is_immune(handle) {
+                motions.push(Motion::of(body));
+            }
+        }
+        for (handle, collider) in world.colliders.iter() {
+            if !parking::is_collider_parked(collider) {
+                add(handle.into(), !immune.is_empty() && collider.parent().is_some_and(is_immune));
+            }
+        }
+        for (handle, joint) in world.impulse_joints.iter() {
+            if !parking::is_joint_parked(joint) {
+                add(handle.into(), is_immune(joint.body1()) || is_immune(joint.body2()));
+            }
+        }
+        // rapier lists the others by index already.
+        let joints = in_time.partition_point(|part| !matches!(part.handle(), Handle::Joint(_)));
+        in_time[joints..].sort_unstable();
+    }
+
+    fn rows(&self, table: usize) -> Range<usize> {
+        self.tables.get(table).cloned().unwrap_or_default()
+    }
+
+    fn modify_body(
+        &mut self,
+        world: &mut PhysicsWorld,
+        handle: RigidBodyHandle,
+        write: impl FnOnce(&mut Motion) -> bool,
+    ) {
+        let Some(mut motion) = world.bodies.get(handle).map(Motion::of) else { return };
+        if write(&mut motion) {
+            motion.write_to(&mut world.bodies[handle]);
+            self.is_unsettled = true;
+        }
+    }
+}
+
+impl Adapter for RapierAdapter {
+    type World = PhysicsWorld;
+    type Entity = Part;
+
+    fn entities(&mut self, world: &mut PhysicsWorld, census: &mut Census<'_, Part>) {
+        self.list(world);
+        census.table(IMMUNE_TABLE, true, self.out_of_time.iter().copied());
+        self.tables.fill(0..0);
+        let mut start = 0;
+        while let Some(table) = self.in_time.get(start).copied().map(table_of) {
+            let end = start + self.in_time[start..].partition_point(|&it| table_of(it) == table);
+            census.table(table, false, self.in_time[start..end].iter().copied());
+            if self.tables.len() <= table {
+                self.tables.resize(table + 1, 0..0);
+            }
+            (self.tables[table], start) = (start..end, end);
+        }
+    }
+
+    fn contains(&self, world: &PhysicsWorld, part: Part) -> bool {
+        parking::is_parked(world, part) == Some(false)
+    }
+
+    fn despawn(&mut self, world: &mut PhysicsWorld, departure: Departure<'_, Part>) {
+        let part = departure.entity;
+        match departure.key {
+            Some(key) => self.parked.extend(parking::park(world, part).map(|it| (key, (part, it)))),
+            None => parking::destroy(world, part),
+        }
+        self.is_unsettled = true;
+    }
+
+    fn revive(&mut self, world: &mut PhysicsWorld, revivals: &mut [Revival<Part>]) {
+        for kind in 0..Part::KINDS {
+            for revival in revivals.iter_mut().filter(|revival| revival.entity.kind() == kind) {
+                let parked = self.parked.remove(&revival.key);
+                match parked.filter(|&(part, _)| parking::is_parked(world, part).is_some()) {
+                    Some((part, ticket)) => {
+                        parking::unpark(world, part, ticket);
+                        revival.entity = part;
+                    }
+                    None => {
+                        // This fails only for what hung on an immune body that is now gone.
+                        let rebuilt = self.blueprints.rebuild(world, revival.entity);
+                        revival.entity = rebuilt.unwrap_or(revival.entity);
+                    }
+                }
+                parking::follow_disabled_bodies(world, revival.entity);
+            }
+        }
+        self.is_unsettled = true;
+    }
+
+    fn forget(&mut self, key: Key) {
+        self.doomed.extend(self.parked.remove(&key).map(|(part, _)| part));
+    }
+
+    fn footprint(&self) -> Footprint {
+        let parts = self.in_time.capacity() + self.out_of_time.capacity() + self.doomed.capacity();
+        let lists = parts * size_of::<Part>()
+            + self.motions.capacity() * size_of::<Motion>()
+            + self.tables.capacity() * size_of::<Range<usize>>();
+        Footprint::fixed(lists + self.immune.allocation_size() + self.parked.allocation_size())
+            + self.blueprints.footprint()
+    }
+}
+
+// A part has its one component for life, so the recorder has none to insert or remove.
+impl Access<Motion> for RapierAdapter {
+    fn get<R>(
+        &self,
+        world: &PhysicsWorld,
+        part: Part,
+        read: impl FnOnce(&Motion) -> R,
+    ) -> Option<R> {
+        let Handle::Body(handle) = part.handle() else { return None };
+        world.bodies.get(handle).map(|body| read(&Motion::of(body)))
+    }
+
+    fn modify(
+        &mut self,
+        world: &mut PhysicsWorld,
+        part: Part,
+        write: impl FnOnce(&mut Motion) -> bool,
+    ) {
+        if let Handle::Body(handle) = part.handle() {
+            self.modify_body(world, handle, write);
+        }
+    }
+
+    fn insert(&mut self, _: &mut PhysicsWorld, _: Part, _: Motion) {}
+
+    fn remove(&mut self, _: &mut PhysicsWorld, _: Part) {}
+
+    fn storage(&self, _: &PhysicsWorld, table: usize) -> Storage {
+        match table {
+            IMMUNE_TABLE => Storage::PerEntity,
+            _ if holds_bodies(table) => Storage::Column,
+            _ => Storage::Absent,
+        }
+    }
+
+    fn read_column(
+        &mut self,
+        _: &mut PhysicsWorld,
+        table: usize,
+        read: impl FnOnce(&[Motion], Option<&[u32]>),
+    ) {
+        read(&self.motions[self.rows(table)], None);
+    }
+
+    fn modify_column(
+        &mut self,
+        world: &mut PhysicsWorld,
+        table: usize,
+        mut write: impl FnMut(usize, &mut Motion) -> bool,
+    ) {
+        for (position, row) in self.rows(table).enumerate() {
+            self.modify_body(world, self.in_time[row].typed(), |motion| write(position, motion));
+        }
+    }
+}
+
+impl Access<Attachment> for RapierAdapter {
+    fn get<R>(
+        &self,
+        _: &PhysicsWorld,
+        part: Part,
+        read: impl FnOnce(&Attachment) -> R,
+    ) -> Option<R> {
+        (!matches!(part.handle(), Handle::Body(_))).then(|| read(&Attachment))
+    }
+
+    fn modify(&mut self, _: &mut PhysicsWorld, _: Part, _: impl FnOnce(&mut Attachment) -> bool) {}
+
+    fn insert(&mut self, _: &mut PhysicsWorld, _: Part, _: Attachment) {}
+
+    fn remove(&mut self, _: &mut PhysicsWorld, _: Part) {}
+
+    fn storage(&self, _: &PhysicsWorld, table: usize) -> Storage {
+        if holds_bodies(table) { Storage::Absent } else { Storage::PerEntity }
+    }
+}

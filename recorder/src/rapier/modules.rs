@@ -1,0 +1,17 @@
+// Included once for each dimension, beside its own `engine` and `dim`.
+
+mod adapter;
+mod blueprints;
+mod body;
+mod exact;
+mod immunity;
+mod motion;
+mod parking;
+mod part;
+mod physics;
+mod snapshot;
+mod weight;
+
+pub use exact::ExactRecorder;
+pub use motion::MotionRecorder;
+pub use physics::{Loose, Physics, Sets, Whole};
