@@ -25,6 +25,12 @@ mod values;
 pub mod components;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
+#[cfg(feature = "rapier2d-036")]
+#[path = "rapier/dim2.rs"]
+pub mod rapier2d;
+#[cfg(feature = "rapier3d-036")]
+#[path = "rapier/dim3.rs"]
+pub mod rapier3d;
 pub mod schema;
 pub mod world;
 
