@@ -61,23 +61,9 @@ impl RapierAdapter {
         }
     }
 
-    /// Brings colliders, contacts and scene queries up to date, by a step that takes no time.
     pub fn settle(&mut self, world: &mut PhysicsWorld) {
-        if !core::mem::take(&mut self.is_unsettled) {
-            return;
-        }
-        // The step wakes whatever was moved, and all that touches it.
-        let sleepers = world.bodies.iter().filter(|(_, body)| body.is_sleeping());
-        let sleepers = sleepers.map(|(handle, _)| handle).filter(|it| !self.immune.contains(it));
-        self.in_time.clear();
-        self.in_time.extend(sleepers.map(Part::from));
-        let dt = core::mem::take(&mut world.integration_parameters.dt);
-        world.step();
-        world.integration_parameters.dt = dt;
-        for handle in self.in_time.drain(..).map(Part::typed::<RigidBodyHandle>) {
-            if !world.bodies[handle].is_sleeping() {
-                world.bodies[handle].activation_mut().sleep();
-            }
+        if core::mem::take(&mut self.is_unsettled) {
+            super::settle::settle(world, &self.immune);
         }
     }
 

@@ -9,6 +9,7 @@ mod motion;
 mod parking;
 mod part;
 mod physics;
+mod settle;
 mod snapshot;
 mod weight;
 

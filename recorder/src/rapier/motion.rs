@@ -11,6 +11,7 @@ use super::engine::*;
 use super::immunity::Sweep;
 use super::part::{self, Part, Typed};
 use super::physics::{Loose, Physics, Whole};
+use super::settle;
 use crate::world::WorldRecorder;
 use crate::{
     Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Playhead, Retention,
@@ -52,6 +53,8 @@ pub struct MotionRecorder<P: Physics = Whole> {
     /// The playhead, once a frame has been recorded.
     position: Option<f64>,
     is_paused: bool,
+    /// Whether a resume has marked bodies as asleep that no step has put to sleep yet.
+    has_dozers: bool,
 }
 
 /// Shows the parts that came back under a new handle to other timelines, as rapier's handles.
@@ -200,6 +203,10 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         P::has_only_rigid_bodies(physics).then_some(()).ok_or(Error::Refused(reason))
     }
 
+    fn prepare(&mut self, physics: &mut P::State<'_>, _: u64) {
+        self.has_dozers = self.has_dozers && self.physics.lend(physics, settle::wake_sleepwalkers);
+    }
+
     fn record(&mut self, physics: &mut P::State<'_>, frame: u64) {
         self.physics.lend(physics, |mut world| {
             self.parts.0.adapter_mut().destroy_doomed(world);
@@ -227,8 +234,11 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     }
 
     fn resume(&mut self, physics: &mut P::State<'_>, playhead: Playhead<'_>) {
-        self.physics.lend(physics, |mut world| self.parts.0.resume(&mut world, playhead));
-        self.is_paused = false;
+        self.physics.lend(physics, |mut world| {
+            self.parts.0.resume(&mut world, playhead);
+            settle::renew_sleeping_islands(world, &self.parts.0.adapter().immune);
+        });
+        (self.is_paused, self.has_dozers) = (false, true);
     }
 
     fn compare(
@@ -298,6 +308,7 @@ impl<P: Physics> Default for MotionRecorder<P> {
             sweep: Sweep::default(),
             position: None,
             is_paused: false,
+            has_dozers: false,
         }
     }
 }

@@ -12,9 +12,10 @@ pub struct Scale {
 
 /// The bytes that the islands, the broad phase and the narrow phase keep for each item. The tests
 /// hold the sum against a counting allocator.
+const PER_WORLD: usize = 5_500;
 const PER_BODY: usize = 100;
 const PER_COLLIDER: usize = 100 + 48 * DIM;
-const PER_PAIR: usize = 100;
+const PER_PAIR: usize = 280;
 const PER_JOINT: usize = 120;
 
 /// The narrow phase keeps this many former pairs for reuse.
@@ -39,7 +40,8 @@ impl Scale {
         self.collider_slots = self.collider_slots.max(colliders);
         self.pairs = self.pairs.max(pairs);
 
-        self.body_slots * (size_of::<RigidBody>() + PER_BODY)
+        PER_WORLD
+            + self.body_slots * (size_of::<RigidBody>() + PER_BODY)
             + self.collider_slots * (size_of::<Collider>() + PER_COLLIDER)
             + self.pairs * PER_PAIR
             + contacts
