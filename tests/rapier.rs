@@ -1,0 +1,43 @@
+//! Both rapier modes. The same tests run in 2D and, with the `rapier3d` feature, in 3D.
+
+#![allow(clippy::duplicate_mod, reason = "2D and 3D are tested from the same files")]
+
+#[path = "rapier_support"]
+mod in_2d {
+    use {rapier2d::prelude as engine, recorder::rapier2d as adapter};
+
+    fn spin(speed: f32) -> f32 {
+        speed
+    }
+
+    fn turning_bits(body: &engine::RigidBody) -> Vec<u32> {
+        [body.rotation().re, body.rotation().im, body.angvel()].map(f32::to_bits).into()
+    }
+
+    mod exact;
+    mod immunity;
+    mod lives;
+    mod motion;
+    mod scenes;
+}
+
+#[cfg(feature = "rapier3d")]
+#[path = "rapier_support"]
+mod in_3d {
+    use {rapier3d::prelude as engine, recorder::rapier3d as adapter};
+
+    fn spin(speed: f32) -> engine::Vector {
+        engine::Vector::Z * speed
+    }
+
+    fn turning_bits(body: &engine::RigidBody) -> Vec<u32> {
+        let numbers = body.rotation().to_array().into_iter().chain(body.angvel().to_array());
+        numbers.map(f32::to_bits).collect()
+    }
+
+    mod exact;
+    mod immunity;
+    mod lives;
+    mod motion;
+    mod scenes;
+}
