@@ -24,6 +24,10 @@ pub trait Adapter: 'static {
     /// recording.
     const ARRANGES: bool = false;
 
+    /// Whether a change to the world can set off others, as hooks and required components do. A
+    /// restore then looks at the world again after changing it, and undoes what does not belong.
+    const CASCADES: bool = false;
+
     /// Lists every living entity once, tracked or not.
     fn entities(&mut self, world: &mut Self::World, census: &mut Census<'_, Self::Entity>);
 
@@ -42,7 +46,8 @@ pub trait Adapter: 'static {
     fn forget(&mut self, key: Key) {}
 
     /// Called after each round of despawns, revivals, insertions and removals, so that they can be
-    /// buffered until then.
+    /// buffered until then. It also follows each round of writes, so that those that would move
+    /// entities between tables can wait.
     fn flush(&mut self, world: &mut Self::World) {}
 
     /// Puts the entities of a table in the given order. Called on resume.

@@ -7,15 +7,21 @@ use super::{Adapter, Key, Revival, WorldRecorder};
 use crate::Playhead;
 use crate::schema::{Hook, Mode};
 
+/// A hook that undoes every change would otherwise keep a restore going for ever.
+const MOST_ROUNDS: usize = 4;
+
 impl<A: Adapter> WorldRecorder<A> {
     pub(super) fn show(&mut self, world: &mut A::World, playhead: Playhead<'_>) {
         self.run_deferred_despawns(world);
         self.take_census(world);
         self.seek_histories(world, playhead);
-        let mut is_reshaped = self.despawn_and_revive(world);
-        self.renames.build_map(&self.roster, playhead.frame);
-        is_reshaped |= self.insert_and_remove(world, playhead);
-        if is_reshaped {
+        for _ in 0..if A::CASCADES { MOST_ROUNDS } else { 1 } {
+            let mut is_reshaped = self.despawn_and_revive(world);
+            self.renames.build_map(&self.roster, playhead.frame);
+            is_reshaped |= self.insert_and_remove(world, playhead);
+            if !is_reshaped {
+                break;
+            }
             self.adapter.flush(world);
             self.take_census(world);
         }
@@ -29,6 +35,7 @@ impl<A: Adapter> WorldRecorder<A> {
         for column in &mut self.columns {
             column.write(&mut stage, &self.roster, &playhead, teleported.clone().map(|at| at.1));
         }
+        self.adapter.flush(world);
         self.roster.doubts.unsettled.clear();
     }
 
@@ -136,6 +143,7 @@ impl<A: Adapter> WorldRecorder<A> {
                     recorder.freeze(world, index);
                 }
             });
+            self.adapter.flush(world);
         }
     }
 
@@ -184,6 +192,9 @@ impl<A: Adapter> WorldRecorder<A> {
 
     /// Puts each table back in the order of the frame shown, so that queries repeat.
     pub(super) fn arrange(&mut self, world: &mut A::World) {
+        if A::CASCADES {
+            self.take_census(world);
+        }
         let tables = self.roster.tables.iter().enumerate();
         for (number, table) in tables.filter(|(_, table)| A::ARRANGES && !table.is_immune) {
             self.order.clear();
