@@ -22,6 +22,8 @@ mod track;
 mod value_recorder;
 mod values;
 
+#[cfg(feature = "bevy-020")]
+pub mod bevy;
 pub mod components;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
