@@ -1,0 +1,230 @@
+//! What a system can ask of time: checked at once, and done by a command.
+
+use alloc::string::String;
+use core::ops::RangeInclusive;
+
+use bevy_ecs::prelude::*;
+
+use super::adapter::edit;
+use super::driver::{self, BUSY, Controller};
+use super::playback::{Playback, Status};
+use super::{Clip, Rewind};
+use crate::world::Play;
+use crate::{Error, Load};
+
+impl Playback {
+    /// Queues `job`, and lets `foresee` show its effect until it has run.
+    fn request(
+        &mut self,
+        commands: &mut Commands,
+        foresee: impl FnOnce(&mut Status),
+        job: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error> + Send + Sync + 'static,
+    ) {
+        // A determinism check repeats the systems that made these requests the first time.
+        if self.is_repeating {
+            return;
+        }
+        foresee(&mut self.status);
+        self.requests += 1;
+        commands.queue(|world: &mut World| {
+            driver::run(world, |controller, world| {
+                let mut home = driver::playback(world)?;
+                home.requests = home.requests.saturating_sub(1);
+                job(controller, world)
+            });
+        });
+    }
+
+    fn recorded(&self) -> Result<RangeInclusive<u64>, Error> {
+        self.range().ok_or(Error::NothingRecorded)
+    }
+
+    /// Stops recording, and sets the speed to 0.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`].
+    pub fn pause(&mut self, commands: &mut Commands) -> Result<(), Error> {
+        self.recorded()?;
+        self.request(commands, |it| it.is_playback = true, |it, world| it.pause(world));
+        Ok(())
+    }
+
+    /// Pauses if need be, and sets how many frames the playhead moves per fixed tick: -1 rewinds,
+    /// 0.25 is slow motion. It can be called for as long as a key is held.
+    ///
+    /// # Errors
+    /// [`Error::InvalidSpeed`] and [`Error::NothingRecorded`].
+    pub fn play(&mut self, commands: &mut Commands, speed: impl Into<f64>) -> Result<(), Error> {
+        let speed = speed.into();
+        if !speed.is_finite() {
+            return Err(Error::InvalidSpeed(speed));
+        }
+        self.recorded()?;
+        self.request(commands, |it| it.is_playback = true, move |it, world| it.play(world, speed));
+        Ok(())
+    }
+
+    /// Pauses if need be, and restores the world to `frame`. Later frames are kept.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
+    pub fn seek(&mut self, commands: &mut Commands, frame: u64) -> Result<(), Error> {
+        let range = self.recorded()?;
+        if !range.contains(&frame) {
+            return Err(Error::OutOfRange { frame, range });
+        }
+        let foresee = |status: &mut Status| {
+            status.is_playback = true;
+            status.place(frame);
+        };
+        self.request(commands, foresee, move |it, world| it.seek(world, frame));
+        Ok(())
+    }
+
+    /// [Seeks](Self::seek) to the frame nearest to a time on the scale of
+    /// [`seconds`](Self::seconds).
+    ///
+    /// # Errors
+    /// [`Error::InvalidTime`], and those of `seek`.
+    pub fn seek_seconds(
+        &mut self,
+        commands: &mut Commands,
+        seconds: impl Into<f64>,
+    ) -> Result<(), Error> {
+        self.seek(commands, self.timestep.ok_or(Error::NothingRecorded)?.frames(seconds)?)
+    }
+
+    /// Continues live play from the recorded frame under the playhead, and discards every later
+    /// frame. Does nothing while recording. Within a fixed tick, play continues with the next one.
+    pub fn resume(&mut self, commands: &mut Commands) {
+        if !self.is_playback() {
+            return;
+        }
+        self.is_resuming = true;
+        let foresee = |status: &mut Status| {
+            status.is_playback = false;
+            status.place(status.frame);
+            status.range = status.range.take().map(|range| *range.start()..=status.frame);
+        };
+        self.request(commands, foresee, |it, world| it.resume(world));
+    }
+
+    /// Resumes if need be, and forgets all frames, messages and bookmarks, as for a new level.
+    pub fn clear(&mut self, commands: &mut Commands) {
+        self.resume(commands);
+        let clear = |controller: &mut Controller, _: &mut World| {
+            controller.clear();
+            Ok(())
+        };
+        self.request(commands, |status| *status = Status::default(), clear);
+    }
+
+    /// Names the current [`frame`](Self::frame), taking the name from any frame that had it. The
+    /// bookmark exists from when the command has run until its frame is discarded.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`].
+    pub fn bookmark(
+        &mut self,
+        commands: &mut Commands,
+        name: impl Into<String>,
+    ) -> Result<(), Error> {
+        let name = name.into();
+        self.recorded()?;
+        self.request(commands, |_| (), |it, _| it.bookmark(name));
+        Ok(())
+    }
+
+    /// [Seeks](Self::seek) to a bookmark.
+    ///
+    /// # Errors
+    /// [`Error::UnknownBookmark`].
+    pub fn seek_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
+        // The stand-in controller of a determinism check has no bookmarks.
+        if self.is_repeating { Ok(()) } else { self.seek(commands, self.bookmarked(name)?) }
+    }
+
+    /// Removes a bookmark.
+    ///
+    /// # Errors
+    /// [`Error::UnknownBookmark`].
+    pub fn remove_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
+        if !self.is_repeating {
+            self.bookmarked(name)?;
+            let name = String::from(name);
+            self.request(commands, |_| (), move |it, _| it.remove_bookmark(&name).map(drop));
+        }
+        Ok(())
+    }
+
+    fn bookmarked(&self, name: &str) -> Result<u64, Error> {
+        let is_kept = |frame| self.range().is_some_and(|range| range.contains(&frame));
+        let mut marks = self.controller.as_ref().ok_or(BUSY)?.bookmarks();
+        let found = marks.find(|&(known, frame)| known == name && is_kept(frame));
+        found.map(|(_, frame)| frame).ok_or_else(|| Error::UnknownBookmark(name.into()))
+    }
+
+    /// Plays `clip` on `ghosts`, one for each of its actors, from the next frame on. They are given
+    /// [`Rewind`], and may have been spawned by the same `commands`.
+    ///
+    /// # Errors
+    /// [`Error::NotRecording`], [`Error::CastMismatch`] and [`Error::UnknownEntity`]. A starting
+    /// frame that the clip lacks, or a ghost that has left by the time that the command runs, is
+    /// reported by [`PlaybackFailed`](super::PlaybackFailed).
+    pub fn play_clip(
+        &mut self,
+        commands: &mut Commands,
+        clip: &Clip,
+        ghosts: &[Entity],
+        play: Play,
+    ) -> Result<(), Error> {
+        self.check_ghosts(commands, ghosts)?;
+        if ghosts.len() != clip.actors().len() {
+            return Err(Error::CastMismatch { actors: clip.actors().len(), ghosts: ghosts.len() });
+        }
+        let (clip, ghosts) = (clip.clone(), ghosts.to_vec());
+        // Not a request: a determinism check needs the markers too.
+        commands.queue(move |world: &mut World| {
+            driver::run(world, move |controller, world| {
+                controller.recorder_mut().entities.play(world, &clip, &ghosts, play)?;
+                for ghost in ghosts {
+                    edit(world, ghost, |ghost| _ = ghost.insert_if_new(Rewind));
+                }
+                Ok(())
+            });
+        });
+        Ok(())
+    }
+
+    /// Stops any clip that is playing on `ghost`, which stays as it is.
+    ///
+    /// # Errors
+    /// [`Error::NotRecording`] and [`Error::UnknownEntity`].
+    pub fn stop_clip(&mut self, commands: &mut Commands, ghost: Entity) -> Result<(), Error> {
+        self.check_ghosts(commands, &[ghost])?;
+        self.request(
+            commands,
+            |_| (),
+            move |it, world| it.recorder_mut().entities.stop(world, ghost),
+        );
+        Ok(())
+    }
+
+    fn check_ghosts(&self, commands: &mut Commands, ghosts: &[Entity]) -> Result<(), Error> {
+        if self.is_playback() {
+            return Err(Error::NotRecording);
+        }
+        let all_exist = ghosts.iter().all(|&ghost| commands.get_entity(ghost).is_ok());
+        if all_exist { Ok(()) } else { Err(Error::UnknownEntity) }
+    }
+
+    /// Allocates now what the history of a full window of `load` needs. Call it from an exclusive
+    /// system, once the types are registered and `Time<Fixed>` has its rate.
+    ///
+    /// # Errors
+    /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
+    pub fn reserve(world: &mut World, load: Load) -> Result<(), Error> {
+        driver::follow_fixed_time(world)?;
+        driver::with_controller(world, |controller, world| controller.reserve(world, load))
+    }
+}

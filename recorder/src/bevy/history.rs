@@ -1,0 +1,122 @@
+//! The timeline of an app: its entities, their order among siblings, and its resources.
+//!
+//! A tuple of timelines would need the world twice.
+
+use alloc::vec::Vec;
+
+use bevy_ecs::prelude::*;
+
+use super::parking::{gather, is_marked};
+use super::resources::ResourceAdapter;
+use super::siblings::{SiblingIndex, Siblings};
+use super::{BevyAdapter, Rewind};
+use crate::world::{Adapter, WorldRecorder};
+use crate::{Divergence, Footprint, Handles, Load, MemoryReport, Playhead, Retention, Timeline};
+
+#[derive(Default)]
+pub(super) struct History {
+    pub entities: WorldRecorder<BevyAdapter>,
+    pub resources: WorldRecorder<ResourceAdapter>,
+    siblings: Siblings,
+    /// Only kept for its memory.
+    family: Vec<Entity>,
+}
+
+impl History {
+    pub fn new() -> Self {
+        // With the marker tracked, a spawn rewinds even if no other component is.
+        let entities = WorldRecorder::new().track::<Rewind>();
+        Self { entities: entities.track::<ChildOf>().track::<SiblingIndex>(), ..Self::default() }
+    }
+
+    /// Despawns `root` with its descendants. Each marked one is kept by itself, because it may
+    /// have another parent in the frame that brings it back.
+    pub fn despawn(&mut self, world: &mut World, root: Entity) {
+        if !self.entities.adapter().contains(world, root) {
+            return;
+        }
+        gather(world, root, &mut self.family, |_| true);
+        for &entity in self.family.iter().rev() {
+            if entity == root || is_marked(world, entity) {
+                // An error only says that a hook has despawned it already.
+                self.entities.despawn(world, entity).ok();
+            }
+        }
+    }
+}
+
+impl Timeline for History {
+    type State<'a> = &'a mut World;
+
+    fn prepare(&mut self, world: &mut &mut World, frame: u64) {
+        self.entities.prepare(world, frame);
+        self.siblings.number(world);
+    }
+
+    fn record(&mut self, world: &mut &mut World, frame: u64) {
+        self.entities.record(world, frame);
+        self.resources.record(world, frame);
+    }
+
+    fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
+        self.entities.restore(world, playhead);
+        self.siblings.sort(world);
+        // Last, so that what observers did to resources meanwhile is overwritten.
+        self.resources.restore(world, playhead.after(&self.entities));
+    }
+
+    fn pause(&mut self, world: &mut &mut World) {
+        self.entities.pause(world);
+        self.resources.pause(world);
+    }
+
+    fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
+        self.entities.resume(world, playhead);
+        self.resources.resume(world, playhead.after(&self.entities));
+    }
+
+    fn compare(&mut self, world: &mut &mut World, playhead: Playhead<'_>) -> Option<Divergence> {
+        let of_entities = self.entities.compare(world, playhead);
+        let mut of_resources = self.resources.compare(world, playhead.after(&self.entities));
+        of_resources.iter_mut().for_each(|divergence| divergence.entity = None);
+        of_entities.or(of_resources)
+    }
+
+    fn truncate_after(&mut self, frame: u64) {
+        self.entities.truncate_after(frame);
+        self.resources.truncate_after(frame);
+    }
+
+    fn discard_before(&mut self, frame: u64) {
+        self.entities.discard_before(frame);
+        self.resources.discard_before(frame);
+    }
+
+    fn clear(&mut self) {
+        self.entities.clear();
+        self.resources.clear();
+    }
+
+    fn configure(&mut self, retention: Retention) {
+        self.entities.configure(retention);
+        self.resources.configure(retention);
+    }
+
+    fn reserve(&mut self, world: &mut &mut World, frames: usize, load: Load) {
+        self.entities.reserve(world, frames, load);
+        self.resources.reserve(world, frames, Load::new(1));
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.entities.footprint() + self.resources.footprint()
+    }
+
+    fn report(&self, report: &mut MemoryReport) {
+        self.entities.report(report);
+        self.resources.report(report);
+    }
+
+    fn handles(&self) -> Handles<'_> {
+        self.entities.handles()
+    }
+}

@@ -1,0 +1,228 @@
+//! The resource, and what a system can read from it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::{RangeBounds, RangeInclusive};
+use core::time::Duration;
+
+use bevy_ecs::prelude::*;
+
+use super::driver::{BUSY, Controller, Postponed};
+use super::history::History;
+use super::messages::Relay;
+use super::resources::Holder;
+use super::siblings::SiblingIndex;
+use super::{Clip, Rewind};
+use crate::{Error, FixedTimestep, MemoryReport, Recordable};
+
+/// The resource through which any system reads and controls time.
+///
+/// A method that changes something checks the request, returns any error at once, and queues the
+/// work on the `Commands` that it is given. So it takes effect in order with the system's other
+/// commands: an entity that is spawned after [`resume`](Self::resume) belongs to the new future.
+/// [`frame`](Self::frame), [`range`](Self::range) and the like show a request straight away.
+///
+/// ```
+/// use bevy_app::prelude::*;
+/// use bevy_ecs::prelude::*;
+/// use bevy_ecs::system::RunSystemOnce;
+/// use recorder::Error;
+/// use recorder::bevy::{Playback, RewindPlugin};
+///
+/// fn rewind(mut playback: ResMut<Playback>, mut commands: Commands) -> Option<Error> {
+///     playback.play(&mut commands, -1.0).err()
+/// }
+///
+/// let mut app = App::new();
+/// app.add_plugins(RewindPlugin::default());
+/// let error: Option<Error> = app.world_mut().run_system_once(rewind).unwrap();
+/// assert_eq!(error, Some(Error::NothingRecorded));
+/// ```
+///
+/// An observer that is triggered by a restore cannot read the history, which is in use then: it
+/// gets [`Error::Refused`], or nothing from a method that cannot fail.
+#[derive(Resource)]
+pub struct Playback {
+    /// `None` while it is at work on the world.
+    pub(super) controller: Option<Box<Controller>>,
+    pub(super) relays: Vec<Box<dyn Relay>>,
+    pub(super) postponed: Vec<Postponed>,
+    pub(super) status: Status,
+    /// The number of commands that `status` is ahead of the controller by.
+    pub(super) requests: usize,
+    pub(super) timestep: Option<FixedTimestep>,
+    /// A window that is still to be turned into frames.
+    pub(super) duration: Option<Duration>,
+    pub(super) is_in_tick: bool,
+    /// From a request to resume until it is applied, or until the end of the tick that applied it.
+    pub(super) is_resuming: bool,
+    /// During a determinism check.
+    pub(super) is_repeating: bool,
+}
+
+/// The controller's state once the queued commands have run.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Status {
+    pub range: Option<RangeInclusive<u64>>,
+    pub frame: u64,
+    pub position: f64,
+    pub speed: f64,
+    pub is_playback: bool,
+}
+
+impl Status {
+    pub fn of(controller: &Controller) -> Self {
+        Self {
+            range: controller.range(),
+            frame: controller.frame(),
+            position: controller.position(),
+            speed: controller.speed(),
+            is_playback: controller.is_playback(),
+        }
+    }
+
+    pub const fn place(&mut self, frame: u64) {
+        (self.frame, self.position) = (frame, frame as f64);
+    }
+}
+
+impl Playback {
+    pub(super) fn new(controller: Controller, duration: Option<Duration>) -> Self {
+        Self {
+            controller: Some(Box::new(controller)),
+            relays: Vec::new(),
+            postponed: Vec::new(),
+            status: Status::default(),
+            requests: 0,
+            timestep: None,
+            duration,
+            is_in_tick: false,
+            is_resuming: false,
+            is_repeating: false,
+        }
+    }
+
+    fn history(&self) -> Result<&History, Error> {
+        self.controller.as_deref().map(Controller::recorder).ok_or(BUSY)
+    }
+
+    /// Whether time is paused or playing back. To stop gameplay, use
+    /// [`is_recording`](super::is_recording).
+    #[must_use]
+    pub const fn is_playback(&self) -> bool {
+        self.status.is_playback
+    }
+
+    /// The frame at or before the playhead. While recording, that is the newest frame. Frame 0 is
+    /// the world before the first fixed tick.
+    #[must_use]
+    pub const fn frame(&self) -> u64 {
+        self.status.frame
+    }
+
+    /// The playhead in frames, with its fraction.
+    #[must_use]
+    pub const fn position(&self) -> f64 {
+        self.status.position
+    }
+
+    /// The playhead in seconds, at the rate of `Time<Fixed>`. Bevy's own clocks never go back, so
+    /// this is the time for effects that should rewind.
+    #[must_use]
+    pub fn seconds(&self) -> f64 {
+        self.timestep.map_or(0.0, |timestep| self.position() / timestep.rate())
+    }
+
+    /// The playback speed, in frames per fixed tick, as of the last command or tick.
+    #[must_use]
+    pub const fn speed(&self) -> f64 {
+        self.status.speed
+    }
+
+    /// The frames that can be sought, or `None` before the first fixed tick.
+    #[must_use]
+    pub fn range(&self) -> Option<RangeInclusive<u64>> {
+        self.status.range.clone()
+    }
+
+    /// The name and frame of each bookmark, ordered by frame.
+    pub fn bookmarks(&self) -> impl DoubleEndedIterator<Item = (&str, u64)> {
+        self.controller.iter().flat_map(|controller| controller.bookmarks())
+    }
+
+    /// Every recorded message of type `M`, with its frame, in order.
+    pub fn messages<M: Recordable + Clone>(&self) -> impl DoubleEndedIterator<Item = (u64, &M)> {
+        self.controller.iter().flat_map(|controller| controller.events())
+    }
+
+    /// The component that `entity` had at `frame`, if it had one.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::get`](crate::world::WorldRecorder::get).
+    pub fn get<T: Component>(&self, entity: Entity, frame: u64) -> Result<Option<T>, Error> {
+        self.history()?.entities.get(entity, frame)
+    }
+
+    /// The resource as it was at `frame`, if it existed.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::get`](crate::world::WorldRecorder::get).
+    pub fn get_resource<R: Resource>(&self, frame: u64) -> Result<Option<R>, Error> {
+        self.history()?.resources.get(Holder, frame)
+    }
+
+    /// The component of `entity` in each of `frames` in which it had one.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::trail`](crate::world::WorldRecorder::trail).
+    pub fn trail<T: Component>(
+        &self,
+        entity: Entity,
+        frames: impl RangeBounds<u64>,
+    ) -> Result<impl DoubleEndedIterator<Item = (u64, T)>, Error> {
+        self.history()?.entities.trail(entity, frames)
+    }
+
+    /// Copies what `actors` did over `frames`, for [`play_clip`](Self::play_clip). The future is
+    /// there to be cut until the command of a [`resume`](Self::resume) has run.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::clip`](crate::world::WorldRecorder::clip).
+    pub fn clip(&self, actors: &[Entity], frames: impl RangeBounds<u64>) -> Result<Clip, Error> {
+        let clip = self.history()?.entities.clip(actors, frames)?;
+        Ok(clip.without::<Rewind>().without::<SiblingIndex>())
+    }
+
+    /// Whether a clip will write to `ghost` in the next frame.
+    #[must_use]
+    pub fn is_playing_clip(&self, ghost: Entity) -> bool {
+        self.history().is_ok_and(|history| history.entities.is_playing(ghost))
+    }
+
+    /// The id that a recorded entity has now, or `None` if it is not in the world. It differs only
+    /// after a plain `despawn`. Recorded fields follow by themselves; this is for other copies.
+    #[must_use]
+    pub fn current_entity(&self, entity: Entity) -> Option<Entity> {
+        self.history().ok()?.entities.current_handle(entity)
+    }
+
+    /// The bytes of heap memory held. Cheap enough to show in every frame.
+    #[must_use]
+    pub fn memory_used(&self) -> usize {
+        self.controller.as_deref().map_or(0, Controller::memory_used)
+    }
+
+    /// The share of each type and field in [`memory_used`](Self::memory_used). This reads the
+    /// whole history.
+    #[must_use]
+    pub fn memory_report(&self) -> MemoryReport {
+        self.controller.as_deref().map(Controller::memory_report).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Playback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback").field("status", &self.status).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,116 @@
+//! The plugin and its settings.
+
+use core::time::Duration;
+
+use bevy_app::{App, FixedFirst, FixedLast, Plugin};
+use bevy_ecs::prelude::*;
+
+use super::driver::{Controller, PlaybackFailed, begin_tick, end_tick};
+use super::history::History;
+use super::playback::Playback;
+use super::register::Early;
+use crate::Error;
+
+/// Records a frame, or moves the playhead, at the end of every fixed tick. By default it keeps
+/// every frame, packed.
+///
+/// ```
+/// use bevy_app::{App, FixedMain};
+/// use recorder::bevy::{Playback, RewindPlugin};
+///
+/// let mut app = App::new();
+/// app.add_plugins(RewindPlugin::default().with_window(60)?);
+/// (0..100).for_each(|_| app.world_mut().run_schedule(FixedMain));
+/// assert_eq!(app.world().resource::<Playback>().range(), Some(41..=100));
+/// # Ok::<(), recorder::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RewindPlugin {
+    window: Option<u64>,
+    duration: Option<Duration>,
+    budget: Option<usize>,
+    ramp: u32,
+    blending: bool,
+}
+
+/// The plugin's systems, to order others against.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RewindSystems {
+    /// In `FixedFirst`. Records frame 0, so gameplay in that schedule belongs after it.
+    Begin,
+    /// In `FixedLast`. Records or restores a frame, so gameplay in that schedule belongs before it.
+    Update,
+}
+
+impl Default for RewindPlugin {
+    fn default() -> Self {
+        Self { window: None, duration: None, budget: None, ramp: 0, blending: true }
+    }
+}
+
+impl RewindPlugin {
+    /// Keeps exactly the last `frames` frames.
+    ///
+    /// # Errors
+    /// [`Error::EmptyWindow`] if `frames` is 0.
+    pub fn with_window(self, frames: u64) -> Result<Self, Error> {
+        Self { window: Some(frames), duration: None, ..self }.checked()
+    }
+
+    /// Keeps enough frames to go back by `duration`, at the rate that `Time<Fixed>` has in the
+    /// first tick.
+    #[must_use]
+    pub const fn with_duration(self, duration: Duration) -> Self {
+        Self { window: None, duration: Some(duration), ..self }
+    }
+
+    /// Holds at most `bytes` of heap memory, by packing the history and discarding its oldest
+    /// frames.
+    ///
+    /// # Errors
+    /// [`Error::BudgetTooSmall`] if not even an empty history fits. If a frame turns out not to
+    /// fit, [`PlaybackFailed`] carries the same error.
+    pub fn with_budget(self, bytes: usize) -> Result<Self, Error> {
+        Self { budget: Some(bytes), ..self }.checked()
+    }
+
+    /// Spreads each change of speed evenly over `ticks` fixed ticks. The default, 0, is at once.
+    #[must_use]
+    pub const fn with_ramp(self, ticks: u32) -> Self {
+        Self { ramp: ticks, ..self }
+    }
+
+    /// Whether a playhead between two frames shows a blend of them, which is the default, or the
+    /// earlier one.
+    #[must_use]
+    pub const fn with_blending(self, blending: bool) -> Self {
+        Self { blending, ..self }
+    }
+
+    fn checked(self) -> Result<Self, Error> {
+        self.controller().map(|_| self)
+    }
+
+    fn controller(&self) -> Result<Controller, Error> {
+        let controller = Controller::new(History::new());
+        let controller = self.budget.into_iter().try_fold(controller, Controller::with_budget)?;
+        let controller = self.window.into_iter().try_fold(controller, Controller::with_window)?;
+        Ok(controller.with_ramp(self.ramp).with_blending(self.blending))
+    }
+}
+
+impl Plugin for RewindPlugin {
+    fn build(&self, app: &mut App) {
+        // Each setting that can fail was tried on the same controller when it was made.
+        let Ok(controller) = self.controller() else { return };
+        let mut playback = Playback::new(controller, self.duration);
+        for register in app.world_mut().remove_resource::<Early>().unwrap_or_default().0 {
+            register(&mut playback);
+        }
+        app.insert_resource(playback)
+            .add_message::<PlaybackFailed>()
+            .add_systems(FixedFirst, begin_tick.in_set(RewindSystems::Begin))
+            .add_systems(FixedLast, end_tick.in_set(RewindSystems::Update));
+    }
+}
