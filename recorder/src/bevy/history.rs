@@ -114,6 +114,8 @@ impl Timeline for History {
     fn report(&self, report: &mut MemoryReport) {
         self.entities.report(report);
         self.resources.report(report);
+        // A world recorder ends its report with its own bookkeeping, as "entities".
+        report.parts.last_mut().into_iter().for_each(|part| part.name = "resources");
     }
 
     fn handles(&self) -> Handles<'_> {

@@ -1,0 +1,12 @@
+//! The Bevy plugin and adapter, against a real `App`.
+
+#[path = "bevy"]
+mod subjects {
+    mod changes;
+    mod control;
+    mod entities;
+    mod game;
+    mod hierarchy;
+    mod mechanics;
+    mod random_play;
+}
