@@ -11,6 +11,12 @@ fn hecs_conforms() {
     assert_eq!(check::<on_hecs::Hecs>(), Ok(()));
 }
 
+#[cfg(feature = "bevy")]
+#[test]
+fn bevy_conforms() {
+    assert_eq!(check::<conformance_support::on_bevy::Bevy>(), Ok(()));
+}
+
 #[cfg(feature = "shipyard")]
 #[test]
 fn shipyard_conforms() {

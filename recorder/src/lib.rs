@@ -54,6 +54,8 @@ mod track;
 mod value_recorder;
 mod values;
 
+#[cfg(feature = "bevy-020")]
+pub mod bevy;
 pub mod components;
 #[cfg(feature = "conformance")]
 pub mod conformance;
