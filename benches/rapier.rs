@@ -12,7 +12,7 @@ const FRAMES: u32 = 600;
 const WARM_UP: u32 = 120;
 
 /// An Exact history of every frame would take gigabytes.
-const EXACT_WINDOW: u32 = 60;
+const WINDOW: u32 = 60;
 
 /// Median times per frame, and the memory for one second at 60 Hz.
 struct Figures {
@@ -70,7 +70,7 @@ fn report(name: &str, figures: &Figures, target: Option<f64>) {
     });
     let (percent, megabytes) = (share * 100.0, bytes_per_second / 1e6);
     println!(
-        "{name:<22}{step:>10.1?}{record:>10.1?}{percent:>8.1}%{rewind:>10.1?}{megabytes:>9.2}  {verdict}"
+        "{name:<26}{step:>10.1?}{record:>10.1?}{percent:>8.1}%{rewind:>10.1?}{megabytes:>9.2}  {verdict}"
     );
 }
 
@@ -123,8 +123,14 @@ macro_rules! scenes {
                     measure(motion, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
                 report(&format!("{DIM}D {name}, Motion"), &figures, targets[0]);
 
+                let ring = PlaybackController::new(MotionRecorder::new());
+                let ring = ring.with_window(WINDOW.into()).unwrap();
+                let figures =
+                    measure(ring, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
+                report(&format!("{DIM}D {name}, Motion, window"), &figures, targets[0]);
+
                 let exact = PlaybackController::new(ExactRecorder::new());
-                let exact = exact.with_window(EXACT_WINDOW.into()).unwrap();
+                let exact = exact.with_window(WINDOW.into()).unwrap();
                 let figures =
                     measure(exact, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
                 report(&format!("{DIM}D {name}, Exact"), &figures, targets[1]);
@@ -138,7 +144,7 @@ scenes!(in_3d, rapier3d, Vector::from_array);
 
 fn main() {
     println!(
-        "{:<22}{:>10}{:>10}{:>9}{:>10}{:>9}",
+        "{:<26}{:>10}{:>10}{:>9}{:>10}{:>9}",
         "", "step", "record", "of step", "rewind", "MB/s"
     );
     in_2d(None);

@@ -1,5 +1,8 @@
 //! The history of any number of values of one type: a track, read and written through a schema.
 
+use core::borrow::Borrow;
+use core::marker::PhantomData;
+
 use crate::schema::{Codec, Difference, Feature, Layout, Mode, Next, Sink, Source, Stores};
 use crate::track::{Editor, Track, words_at};
 use crate::{Divergence, Footprint, Handles, PartMemory, Playhead, Retention};
@@ -58,13 +61,45 @@ impl Values {
         if self.has_kept {
             schema.keep(value, row, 0, &mut self.stores);
         }
-        capture(schema, &mut self.track, &mut self.stores, (row, value), is_fresh)
+        let (width, stored) = (self.track.width(), self.source(row, self.track.row(row)));
+        let differs = is_fresh || schema.differs(value, stored) != 0;
+        if differs && width > 0 {
+            let stores = &mut self.stores;
+            self.track.change(row, width, |words| {
+                schema.store(value, Sink { words, lane: 0, stores, is_fresh, heap: None });
+            });
+        }
+        differs
     }
 
     /// Like [`Self::capture`] for each of `values`, but for skipped fields. Given the schema's own
     /// type, a row takes a few vector instructions.
-    pub fn capture_all<T, S: Codec<T>>(&mut self, schema: &S, places: &[u32], values: &[T]) {
-        self.track.change_all(places, values, &mut Storing { schema, stores: &mut self.stores });
+    pub fn capture_all<T, S: Codec<T>>(
+        &mut self,
+        schema: &S,
+        places: &[u32],
+        values: &[impl Borrow<T>],
+    ) {
+        let mut editor = Storing { schema, stores: &mut self.stores, value: PhantomData };
+        self.track.change_all(places, values, &mut editor);
+    }
+
+    /// Like [`Self::capture_all`], for values that are scattered. Going through them in rounds
+    /// lets their cache misses overlap.
+    pub fn capture_some<'a, T: 'a, S: Codec<T>>(
+        &mut self,
+        schema: &S,
+        mut values: impl Iterator<Item = (u32, &'a T)>,
+    ) {
+        const ROUND: usize = 64;
+        while let Some((place, value)) = values.next() {
+            let (mut places, mut round, mut len) = ([place; ROUND], [value; ROUND], 1);
+            for next in values.by_ref().take(ROUND - 1) {
+                (places[len], round[len]) = next;
+                len += 1;
+            }
+            self.capture_all::<T, S>(schema, &places[..len], &round[..len]);
+        }
     }
 
     /// Notes that `row` holds no value in the frame being recorded.
@@ -148,12 +183,13 @@ impl Values {
     }
 }
 
-struct Storing<'a, S> {
+struct Storing<'a, T, S> {
     schema: &'a S,
     stores: &'a mut Stores,
+    value: PhantomData<T>,
 }
 
-impl<T, S: Codec<T>> Editor<T> for Storing<'_, S> {
+impl<T, S: Codec<T>, Item: Borrow<T>> Editor<Item> for Storing<'_, T, S> {
     #[inline(always)]
     fn width(&self) -> usize {
         self.schema.width()
@@ -169,37 +205,18 @@ impl<T, S: Codec<T>> Editor<T> for Storing<'_, S> {
     }
 
     #[inline(always)]
-    fn differs(&self, value: &T, words: &[u32]) -> bool {
-        self.schema.differs(value, Source { words, lane: 0, row: 0, stores: self.stores }) != 0
+    fn differs(&self, item: &Item, words: &[u32]) -> bool {
+        self.schema.differs(item.borrow(), Source { words, lane: 0, row: 0, stores: self.stores })
+            != 0
     }
 
     #[inline(always)]
-    fn store(&mut self, value: &T, words: &mut [u32]) {
+    fn store(&mut self, item: &Item, words: &mut [u32]) {
         self.schema.store(
-            value,
+            item.borrow(),
             Sink { words, lane: 0, stores: self.stores, is_fresh: false, heap: None },
         );
     }
-}
-
-/// [`Values::capture`], but for skipped fields.
-#[inline(always)]
-pub(crate) fn capture<T, S: Codec<T> + ?Sized>(
-    schema: &S,
-    track: &mut Track,
-    stores: &mut Stores,
-    (row, value): (u32, &T),
-    is_fresh: bool,
-) -> bool {
-    let width = schema.width();
-    let words = &track.row(row)[..width];
-    let differs = is_fresh || schema.differs(value, Source { words, lane: 0, row, stores }) != 0;
-    if differs && width > 0 {
-        track.change(row, width, |words| {
-            schema.store(value, Sink { words, lane: 0, stores, is_fresh, heap: None });
-        });
-    }
-    differs
 }
 
 /// The values at one moment of playback.

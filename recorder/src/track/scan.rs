@@ -55,13 +55,16 @@ pub(super) fn all<T>(
     store_all(items, editor, deltas);
     exchange(&mut matrix[run.start..], deltas);
 
-    let is_changed = |delta: &[u32]| delta.iter().any(|&word| word != 0);
-    let mut found = deltas.chunks_exact(width).take_while(|delta| is_changed(delta)).count();
+    let is_changed = |delta: &[u32]| delta.iter().fold(0, |bits, word| bits | word) != 0;
+    let starts_changed = |delta: &&[u32]| delta[0] != 0 || is_changed(delta);
+    let mut found = deltas.chunks_exact(width).take_while(starts_changed).count();
     changed[..found].copy_from_slice(&places[..found]);
     for position in found..seen {
-        deltas.copy_within(position * width..(position + 1) * width, found * width);
+        let delta = position * width..(position + 1) * width;
+        let is_kept = is_changed(&deltas[delta.clone()]);
+        deltas.copy_within(delta, found * width);
         changed[found] = places[position];
-        found += usize::from(is_changed(&deltas[position * width..][..width]));
+        found += usize::from(is_kept);
     }
     (seen, found)
 }

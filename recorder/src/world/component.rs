@@ -9,7 +9,7 @@ use super::column::NO_ROW;
 use super::{Access, Adapter, Storage};
 use crate::schema::{Codec, Feature, Hook, Mode};
 use crate::track::RowHistory;
-use crate::values::{Values, capture};
+use crate::values::Values;
 use crate::{Divergence, PartMemory, Playhead};
 
 /// A world, with the adapter that reaches into it.
@@ -138,32 +138,24 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for Typed<A, T, S> {
         stage.adapter.read_column(stage.world, table, |column, changed| {
             let changed = changed.filter(|changed| trusts_changes && changed.len() < column.len());
             is_partial = changed.is_some();
-            let mut visit = |position: usize, captures: bool| {
-                let seated = places.get(position).zip(column.get(position));
-                let Some((&place, value)) = seated.filter(|(place, _)| **place != NO_ROW) else {
-                    return;
-                };
-                let row = values.track.matrix().row_at(place);
-                if values.has_kept {
-                    self.schema.keep(value, row, 0, &mut values.stores);
-                }
-                if captures {
-                    capture(
-                        &*self.schema,
-                        &mut values.track,
-                        &mut values.stores,
-                        (row, value),
-                        false,
-                    );
+            let seated = |position: usize| places.get(position).copied().zip(column.get(position));
+            let mut keep = |(place, value)| {
+                if place != NO_ROW {
+                    let row = values.track.matrix().row_at(place);
+                    self.erased.keep(value, row, 0, &mut values.stores);
                 }
             };
+            let has_kept = self.schema.has(Feature::Kept, 0);
             if let Some(changed) = changed {
-                return changed.iter().for_each(|&position| visit(position as usize, true));
+                let changed = changed.iter().filter_map(|&position| seated(position as usize));
+                changed.clone().filter(|_| has_kept).for_each(keep);
+                values.capture_some(&*self.schema, changed);
+            } else {
+                if has_kept {
+                    (0..column.len()).filter_map(seated).for_each(&mut keep);
+                }
+                values.capture_all(&*self.schema, places, column);
             }
-            if self.schema.has(Feature::Kept, 0) {
-                (0..column.len()).for_each(|position| visit(position, false));
-            }
-            values.capture_all(&*self.schema, places, column);
         });
         is_partial
     }

@@ -11,7 +11,7 @@ use crate::{Footprint, FrameRecordContainer};
 /// A block ends at this many records, or at half as many once they fill `LARGE_BLOCK` bytes.
 /// Keys cost 16 bytes per word and block; a seek replays up to half a block.
 const MOST_RECORDS: u64 = 512;
-const LARGE_BLOCK: u64 = 1 << 20;
+const LARGE_BLOCK: u64 = 4 << 20;
 
 /// Some consecutive records. Its *entries* are the rows that they change, in the order in which
 /// they first do. So a row that rests through a block costs that block nothing.

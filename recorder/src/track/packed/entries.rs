@@ -126,7 +126,12 @@ impl Entries {
             if *changed == 0 {
                 continue;
             }
-            for (words, packed) in word_runs(number, *changed, self.width) {
+            let group_end = self.slopes.len().min((number + 1) * GROUP_ENTRIES * self.width);
+            for (mut words, packed) in word_runs(number, *changed, self.width) {
+                // An unchanged entry follows, and going into it is cheaper than a scalar tail.
+                let whole_vectors =
+                    words.start + words.len().next_multiple_of(predict::VECTOR_WORDS);
+                words.end = whole_vectors.min(words.end + self.width).min(group_end);
                 let slopes = &mut self.slopes[words.clone()];
                 let state = State { slopes, curves: &mut self.curves[words.clone()] };
                 let (symbols, codes) = (&mut codec.symbols[packed..], &mut codec.codes[packed..]);

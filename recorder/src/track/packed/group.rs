@@ -1,12 +1,12 @@
 //! The bytes of a *group*: the changes, in one frame, of 64 neighbouring entries of a block.
 //!
 //! In order: a byte that says which bytes of the mask of changed entries are not zero, and those
-//! bytes; the form; the runs of lanes that changed, unless all did; a nibble per word for its
+//! bytes; the form; the runs of lanes that changed, unless nearly all did; a nibble per word for its
 //! symbol; and the codes, in as many nibbles as their symbols say.
 
 use alloc::vec::Vec;
 
-use super::predict::{DIRECT, UNCHANGED};
+use super::predict::{DIRECT, UNCHANGED, VECTOR_WORDS};
 use super::{ones, varint};
 use crate::buffer::{Buffer, lengthen};
 use crate::track::batch::{find_active_lanes, gather_lanes, spread_lanes};
@@ -52,8 +52,8 @@ impl GroupCodec {
 
     /// Makes room for the groups of a block of `entries` entries.
     pub fn grow(&mut self, entries: usize) {
-        // Symbols go in pairs, so an odd number has a spare.
-        let words = entries.min(GROUP_ENTRIES) * self.width + 1;
+        // Symbols go in pairs and are worked out in vectors, both of which can run over.
+        let words = entries.min(GROUP_ENTRIES) * self.width + VECTOR_WORDS;
         let Self { symbols, codes, dense_symbols, dense_codes, .. } = self;
         for buffer in [symbols, codes, dense_symbols, dense_codes] {
             lengthen(buffer, words, 0);
@@ -73,7 +73,8 @@ impl GroupCodec {
     pub fn encode(&mut self, changed: u64) -> &[u8] {
         let (width, entries) = (self.width, changed.count_ones() as usize);
         find_active_lanes(&self.symbols[..entries * width], width, &mut self.lanes);
-        let all_lanes = self.lanes.len() == width;
+        // Leaving out a few lanes saves less memory than it costs time.
+        let all_lanes = 8 * self.lanes.len() > 7 * width;
         let (symbols, codes) = if all_lanes {
             (&mut self.symbols, &self.codes)
         } else {
@@ -86,7 +87,7 @@ impl GroupCodec {
             gather_lanes(&self.codes[..entries * width], width, &self.lanes, &mut self.dense_codes);
             (&mut self.dense_symbols, &self.dense_codes)
         };
-        let words = entries * self.lanes.len();
+        let words = entries * if all_lanes { width } else { self.lanes.len() };
         symbols[words] = UNCHANGED;
 
         let bytes = &mut self.bytes[..];
@@ -202,15 +203,20 @@ fn write_nibbles(symbols: &[u32], codes: &[u32], bytes: &mut [u8]) -> usize {
     for (byte, [low, high]) in symbol_bytes.iter_mut().zip(symbols.as_chunks().0) {
         *byte = (low | high << 4) as u8;
     }
+    // At most one nibble waits between pairs.
     let (mut pending, mut bits, mut end) = (0_u64, 0, 0);
-    for (&symbol, &code) in symbols.iter().zip(codes) {
-        pending |= u64::from(code & CODE_MASKS[symbol as usize % 16]) << bits;
-        bits += usize::from(CODE_BITS[symbol as usize % 16]);
-        code_bytes[end..end + 8].copy_from_slice(&pending.to_le_bytes());
-        end += bits / 8;
-        pending >>= bits & !7;
-        bits %= 8;
+    for (&pair, &[first, second]) in symbol_bytes.iter().zip(codes.as_chunks().0) {
+        let (low, high) = (usize::from(pair & 15), usize::from(pair >> 4));
+        let both = u64::from(first & CODE_MASKS[low])
+            | u64::from(second & CODE_MASKS[high]) << CODE_BITS[low];
+        let window = pending | both << bits;
+        code_bytes[end..][..8].copy_from_slice(&window.to_le_bytes());
+        let total = bits + usize::from(CODE_BITS[low] + CODE_BITS[high]);
+        let overflow = (both >> 60) & (bits as u64 / 4).wrapping_neg();
+        pending = core::hint::select_unpredictable(total < 64, window >> (total & 56), overflow);
+        (end, bits) = (end + total / 8, total % 8);
     }
+    code_bytes[end] = pending as u8;
     symbol_bytes.len() + end + bits.div_ceil(8)
 }
 

@@ -13,6 +13,9 @@ pub(super) const UNCHANGED: u32 = 0;
 /// follows in `n` nibbles.
 pub(super) const DIRECT: u32 = 7;
 
+/// The words in the narrowest SIMD register.
+pub(super) const VECTOR_WORDS: usize = 4;
+
 /// The state of some words.
 pub(super) struct State<'a> {
     pub slopes: &'a mut [u32],

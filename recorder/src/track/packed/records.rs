@@ -26,7 +26,7 @@ pub(super) struct Group {
 
 pub(super) struct Records {
     /// For each group: the groups skipped since the last of its record, its length, its bytes.
-    bytes: Pages<u8, 2048>,
+    bytes: Pages<u8, 4096>,
     /// For each record: the frames since the one before, and its length.
     index: Pages<u8, 256>,
     pub front: Mark,
