@@ -233,7 +233,9 @@ impl Game {
     }
 }
 
-fn play(seeds: std::ops::Range<u64>, longest_run: usize, bound: fn(Playback) -> Playback) {
+/// Tells whether any game lost its first frame.
+fn play(seeds: std::ops::Range<u64>, longest_run: usize, bound: fn(Playback) -> Playback) -> bool {
+    let mut has_evicted = false;
     for seed in seeds {
         println!("seed {seed}");
         let recorder =
@@ -253,39 +255,41 @@ fn play(seeds: std::ops::Range<u64>, longest_run: usize, bound: fn(Playback) -> 
             game.scrub();
             game.resume();
         }
+        has_evicted |= *game.playback.range().unwrap().start() > 0;
     }
+    has_evicted
 }
 
 type Playback = PlaybackController<WorldRecorder>;
 
 #[test]
 fn short_play_matches_snapshots() {
-    play(0..60, 30, |playback| playback);
+    assert!(!play(0..60, 30, |playback| playback));
 }
 
 #[test]
 fn play_in_a_window_matches_snapshots() {
-    play(100..160, 60, |playback| playback.with_window(25).unwrap());
+    assert!(play(100..160, 60, |playback| playback.with_window(25).unwrap()));
 }
 
 #[test]
 fn play_in_a_window_of_one_matches_snapshots() {
-    play(200..210, 20, |playback| playback.with_window(1).unwrap());
+    assert!(play(200..210, 20, |playback| playback.with_window(1).unwrap()));
 }
 
 #[test]
 fn play_across_packed_blocks_matches_snapshots() {
-    play(300..302, 700, |playback| playback);
+    assert!(!play(300..302, 700, |playback| playback));
 }
 
 #[test]
 fn play_in_a_budget_matches_snapshots() {
-    play(400..402, 700, |playback| playback.with_budget(160_000).unwrap());
+    assert!(play(400..402, 700, |playback| playback.with_budget(230_000).unwrap()));
 }
 
 #[test]
 fn play_in_a_packed_window_matches_snapshots() {
-    play(500..502, 600, |playback| {
+    assert!(play(500..502, 600, |playback| {
         playback.with_window(600).unwrap().with_budget(1 << 30).unwrap()
-    });
+    }));
 }

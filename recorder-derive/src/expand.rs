@@ -1,8 +1,9 @@
 //! The implementation of `Recordable`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Member, parse_quote};
 
 use crate::model::{Model, Variant};
@@ -80,7 +81,9 @@ fn variant(model: &Model<'_>, variant: &Variant<'_>, tag: u32) -> TokenStream {
             }
         };
         let schema = field_schema::of_field(model, field);
-        quote!(#krate::__private::field(#name, |__value: &Self| #access, |__value| #access, #schema))
+        // A field that cannot be recorded is then reported once, and at its type.
+        let span = Span::call_site().located_at(field.ty.span());
+        quote_spanned!(span=> #krate::__private::field(#name, |__value: &Self| #access, |__value| #access, #schema))
     });
     let fields = paired(&fields.collect::<Vec<_>>());
     let bindings =

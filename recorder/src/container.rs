@@ -253,8 +253,8 @@ impl<T> FrameRecordContainer<T> {
 
     pub(crate) fn footprint(&self) -> Footprint {
         let bytes = self.spare.bytes() + self.runs.values().map(Run::bytes).sum::<usize>();
-        // A node of the map has room for eleven entries.
-        let nodes = self.runs.len().div_ceil(8) * 11 * size_of::<(u64, Run<T>)>();
+        // A node of the map has room for eleven entries, and the root outlives them.
+        let nodes = self.runs.len().max(bytes.min(1)).div_ceil(8) * 11 * size_of::<(u64, Run<T>)>();
         let capacity = bytes / (size_of::<u64>() + size_of::<T>());
         Footprint::fixed(nodes) + Footprint::shared(bytes, capacity, 0, self.len)
     }

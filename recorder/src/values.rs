@@ -168,7 +168,9 @@ impl Values {
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.track.footprint() + self.stores.footprints().map(|(_, footprint)| footprint).sum()
+        self.track.footprint()
+            + Footprint::fixed(self.stores.overhead())
+            + self.stores.footprints().map(|(_, footprint)| footprint).sum()
     }
 
     /// This type's part of a report, with `overhead` bytes that belong to no field.

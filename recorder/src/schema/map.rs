@@ -43,8 +43,8 @@ fn tree_heap<'a, K: 'a, V>(keys: impl Iterator<Item = &'a K>) -> usize {
         expected = key.wrapping_add(1);
     }
     let leaves = runs.div_ceil(2);
-    let branches = leaves.saturating_sub(1).div_ceil(7);
-    let leaf = CAPACITY * (size_of::<K>() + size_of::<V>()) + 2 * size_of::<usize>();
+    let branches = if leaves <= CAPACITY + 1 { usize::from(leaves > 1) } else { leaves / 7 + 1 };
+    let leaf = CAPACITY * (size_of::<K>() + size_of::<V>()) + size_of::<usize>() + size_of::<u32>();
     (leaves + branches) * leaf + branches * (CAPACITY + 1) * size_of::<usize>()
 }
 

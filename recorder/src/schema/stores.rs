@@ -146,6 +146,11 @@ impl Stores {
         self.each(|store| store.clear());
     }
 
+    /// The bytes that belong to no lane.
+    pub(crate) fn overhead(&self) -> usize {
+        self.stores.bytes() + self.places.bytes()
+    }
+
     pub(crate) fn footprints(&self) -> impl Iterator<Item = (usize, Footprint)> {
         let own = |store: &dyn Store| Footprint::fixed(size_of_val(store));
         self.stores.iter().map(move |(lane, store)| (*lane, own(&**store) + store.footprint()))

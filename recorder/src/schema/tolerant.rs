@@ -31,6 +31,7 @@ numbers!(
     => |a, b, limit| a == b || a.abs_diff(b) as f64 <= limit
 );
 
+#[diagnostic::do_not_recommend]
 impl<E: Tolerant, const N: usize> Tolerant for [E; N] {
     #[inline]
     fn is_within(&self, other: &Self, tolerance: f64) -> bool {
@@ -38,6 +39,7 @@ impl<E: Tolerant, const N: usize> Tolerant for [E; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: Tolerant> Tolerant for Option<E> {
     fn is_within(&self, other: &Self, tolerance: f64) -> bool {
         match (self, other) {
@@ -49,6 +51,7 @@ impl<E: Tolerant> Tolerant for Option<E> {
 
 macro_rules! tuples {
     ($(($($E:ident $i:tt),*))*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($E: Tolerant),*> Tolerant for ($($E,)*) {
             fn is_within(&self, other: &Self, tolerance: f64) -> bool {
                 $(self.$i.is_within(&other.$i, tolerance))&&*

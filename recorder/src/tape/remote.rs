@@ -71,7 +71,8 @@ impl Remote {
         // A game may also replace its controller, which shows only as a shorter history.
         let cut = is_new_cut || report.newest < last.newest;
         if cut {
-            let at = latest.frame;
+            // The tick that resumed has usually recorded one frame too.
+            let at = report.newest.unwrap_or(0).min(latest.frame + 1);
             let pending = self.mailbox.cuts_made.load(Relaxed) != last.cuts;
             report.cut_at = if pending { at.min(last.cut_at) } else { at };
             report.cuts = last.cuts.wrapping_add(1);

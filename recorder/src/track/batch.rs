@@ -63,9 +63,11 @@ impl Batch {
     ) -> usize {
         let changed = &mut self.rows[self.len..self.capacity];
         let deltas = &mut self.deltas[self.len * self.width..];
-        let scan =
-            if self.is_busy && editor.writes_every_word() { scan::all } else { scan::changed };
-        let (seen, found) = scan(matrix.words_mut(), places, items, editor, changed, deltas);
+        let words = matrix.words_mut();
+        let (seen, found) = (editor.writes_every_word())
+            .then(|| scan::as_words(words, places, items, editor, (changed, deltas), self.is_busy))
+            .flatten()
+            .unwrap_or_else(|| scan::changed(words, places, items, editor, (changed, deltas)));
         matrix.turn_into_rows(&mut changed[..found]);
         self.is_busy = 2 * found >= seen;
         self.len += found;

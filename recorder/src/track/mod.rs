@@ -43,6 +43,15 @@ pub(crate) fn words_at(len: usize, place: u32, width: usize) -> Option<Range<usi
     (start + width as u64 <= len as u64).then(|| start as usize..start as usize + width)
 }
 
+/// The positions of the set bits, lowest first.
+fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
 /// The differences between the frames of a matrix. A *record* is the difference between a frame
 /// and the one before; a frame in which nothing changed has none.
 trait Log: Send + Sync {

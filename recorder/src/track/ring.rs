@@ -68,7 +68,7 @@ impl Reader {
         if header & ALL_LANES == 0 {
             for base in (0..self.width as u32).step_by(32) {
                 let mask = words.get(record.next()?);
-                self.lanes.extend(super::packed::ones(mask.into()).map(|bit| base + bit));
+                self.lanes.extend(super::ones(mask.into()).map(|bit| base + bit));
             }
         } else {
             self.lanes.extend(0..self.width as u32);

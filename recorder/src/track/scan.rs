@@ -7,7 +7,7 @@
 //! their deltas. They return how many items they got through, and how many of those had changed.
 
 use super::batch::{BATCH_ROWS, are_consecutive};
-use super::{Editor, words_at};
+use super::{Editor, ones, words_at};
 
 /// Compares first, and stores what differs.
 #[inline]
@@ -16,8 +16,7 @@ pub(super) fn changed<T>(
     places: &[u32],
     items: &[T],
     editor: &mut impl Editor<T>,
-    changed: &mut [u32],
-    deltas: &mut [u32],
+    (changed, deltas): (&mut [u32], &mut [u32]),
 ) -> (usize, usize) {
     let (width, mut positions) = (editor.width(), [0; BATCH_ROWS]);
     let (seen, found) =
@@ -36,37 +35,78 @@ pub(super) fn changed<T>(
     (seen, found)
 }
 
-/// Stores everything, and then drops what had not changed. Faster where most has.
+/// Turns a run of items into words first, so that the rest is done on whole vectors.
 #[inline]
-pub(super) fn all<T>(
+pub(super) fn as_words<T>(
     matrix: &mut [u32],
     places: &[u32],
     items: &[T],
     editor: &mut impl Editor<T>,
-    changed: &mut [u32],
-    deltas: &mut [u32],
-) -> (usize, usize) {
+    (changed, deltas): (&mut [u32], &mut [u32]),
+    is_busy: bool,
+) -> Option<(usize, usize)> {
     let (width, seen) = (editor.width(), changed.len().min(places.len()));
-    let run = words_at(matrix.len(), places[0], width).filter(|_| are_consecutive(&places[..seen]));
-    let Some(run) = run else {
-        return self::changed(matrix, places, items, editor, changed, deltas);
-    };
-    let deltas = &mut deltas[..seen * width];
+    let run =
+        words_at(matrix.len(), places[0], width).filter(|_| are_consecutive(&places[..seen]))?;
+    let (matrix, deltas) = (&mut matrix[run.start..], &mut deltas[..seen * width]);
     store_all(items, editor, deltas);
-    exchange(&mut matrix[run.start..], deltas);
+    let found = if is_busy {
+        exchange(matrix, deltas);
+        keep_nonzero(deltas, editor, places[0], changed)
+    } else {
+        exchange_changed(matrix, deltas, editor, places[0], changed)
+    };
+    Some((seen, found))
+}
 
+/// Moves the deltas that are not zero to the front, and notes their places.
+#[inline(never)]
+fn keep_nonzero<T>(
+    deltas: &mut [u32],
+    editor: &impl Editor<T>,
+    first: u32,
+    changed: &mut [u32],
+) -> usize {
+    let width = editor.width();
     let is_changed = |delta: &[u32]| delta.iter().fold(0, |bits, word| bits | word) != 0;
     let starts_changed = |delta: &&[u32]| delta[0] != 0 || is_changed(delta);
     let mut found = deltas.chunks_exact(width).take_while(starts_changed).count();
-    changed[..found].copy_from_slice(&places[..found]);
-    for position in found..seen {
+    for (position, place) in changed[..found].iter_mut().enumerate() {
+        *place = first + position as u32;
+    }
+    for position in found..deltas.len() / width {
         let delta = position * width..(position + 1) * width;
         let is_kept = is_changed(&deltas[delta.clone()]);
         deltas.copy_within(delta, found * width);
-        changed[found] = places[position];
+        changed[found] = first + position as u32;
         found += usize::from(is_kept);
     }
-    (seen, found)
+    found
+}
+
+/// Like [`exchange`] and [`keep_nonzero`], but leaves the memory of the rows that rest clean.
+#[inline(never)]
+fn exchange_changed<T>(
+    matrix: &mut [u32],
+    new: &mut [u32],
+    editor: &impl Editor<T>,
+    first: u32,
+    changed: &mut [u32],
+) -> usize {
+    let width = editor.width();
+    let mut differing = 0_u64;
+    for (new, old) in new.chunks_exact(width).zip(matrix.chunks_exact(width)) {
+        differing = differing >> 1 | u64::from(new != old) << 63;
+    }
+    let mut found = 0;
+    for position in ones(differing >> (64 - new.len() / width)) {
+        let words = position as usize * width..(position as usize + 1) * width;
+        exchange(&mut matrix[words.clone()], &mut new[words.clone()]);
+        new.copy_within(words, found * width);
+        changed[found] = first + position;
+        found += 1;
+    }
+    found
 }
 
 #[inline(never)]

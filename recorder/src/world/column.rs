@@ -329,8 +329,11 @@ impl<A: Adapter> Column<A> {
     /// The footprint of all but the values.
     pub fn overhead(&self) -> Footprint {
         let lists = [&self.row_of, &self.slot_of, &self.free_rows, &self.gained];
-        Footprint::fixed(self.seating.bytes() + lists.into_iter().map(Buffer::bytes).sum::<usize>())
-            + self.presence.footprint()
+        // The component is in a box, and its schema in an `Arc`.
+        let boxes = size_of_val(&*self.component) + size_of::<[usize; 4]>();
+        Footprint::fixed(
+            boxes + self.seating.bytes() + lists.into_iter().map(Buffer::bytes).sum::<usize>(),
+        ) + self.presence.footprint()
     }
 }
 

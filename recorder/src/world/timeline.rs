@@ -197,7 +197,8 @@ impl<A: Adapter> WorldRecorder<A> {
 
     fn entity_footprint(&self) -> Footprint {
         let lists = [&self.deferred_despawns, &self.next_teleports, &self.entities];
-        let lists = lists.into_iter().map(Buffer::bytes).sum::<usize>();
+        let lists =
+            lists.into_iter().map(Buffer::bytes).sum::<usize>() + self.recorded_types.bytes();
         Footprint::fixed(lists + self.columns.bytes() + self.revivals.bytes() + self.order.bytes())
             + self.roster.footprint()
             + self.lives.footprint(&self.roster)

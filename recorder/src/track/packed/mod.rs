@@ -14,7 +14,7 @@ use group::GroupCodec;
 use records::{Mark, Records};
 
 use super::batch::Batch;
-use super::{Log, Matrix, RowQuery, Touched};
+use super::{Log, Matrix, RowQuery, Touched, ones};
 use crate::{Direction, Footprint};
 
 pub(super) struct Packed {
@@ -38,15 +38,6 @@ enum Holding {
     Open,
     /// The block whose first record has this frame.
     Sealed(u64),
-}
-
-/// The positions of the set bits, lowest first.
-pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        position
-    })
 }
 
 impl Packed {
