@@ -29,6 +29,12 @@ pub mod conformance;
 pub mod hecs;
 #[cfg(feature = "kira-012")]
 pub mod kira;
+#[cfg(feature = "rapier2d-036")]
+#[path = "rapier/dim2.rs"]
+pub mod rapier2d;
+#[cfg(feature = "rapier3d-036")]
+#[path = "rapier/dim3.rs"]
+pub mod rapier3d;
 pub mod schema;
 pub mod tape;
 pub mod world;
@@ -37,7 +43,7 @@ pub use container::FrameRecordContainer;
 pub use controller::{Crossing, Direction, PlaybackController};
 pub use divergence::Divergence;
 pub use error::Error;
-pub use handles::Handles;
+pub use handles::{HandleMap, Handles};
 pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 pub use recorder_derive::Recordable;
 pub use schema::Recordable;
