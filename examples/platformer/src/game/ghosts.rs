@@ -1,0 +1,73 @@
+//! Ghosts: futures that the player abandoned on a switch, played again as clips.
+
+use hecs::Entity;
+use recorder::Error;
+use recorder::components::Transform2;
+use recorder::hecs::Clip;
+use recorder::world::Play;
+
+use super::components::{Ghost, Player, Size, Switch};
+use super::scene::Scene;
+use super::{Event, EventKind, Playback, player};
+
+/// At most one clip for each switch.
+///
+/// A ghost is an ordinary entity, so a rewind past its start removes it. The clips are kept here,
+/// outside time, to summon it again.
+#[derive(Default)]
+pub struct Ghosts {
+    clips: Vec<(Ghost, Clip)>,
+    next_serial: u32,
+}
+
+impl Ghosts {
+    /// Copies the future that a resume is about to discard, if it ends on a switch.
+    pub fn keep_future(&mut self, scene: &Scene, playback: &Playback) -> Result<(), Error> {
+        let (recorder, now) = (&playback.recorder().0, playback.frame());
+        let newest = playback.range().map_or(now, |range| *range.end());
+        if !scene.room.leaves_ghosts || newest == now {
+            return Ok(());
+        }
+        let last_place = recorder.get::<Transform2>(scene.player, newest)?;
+        if let Some(switch) = last_place.and_then(|place| switch_under(scene, &place)) {
+            let clip = recorder.clip(&[scene.player], now + 1..)?;
+            self.next_serial += 1;
+            let ghost = Ghost { switch, serial: self.next_serial };
+            self.clips.retain(|(older, _)| older.switch != switch);
+            self.clips.push((ghost, clip.without::<Player>()));
+        }
+        Ok(())
+    }
+
+    /// Removes ghosts whose clips were replaced, and spawns those whose time has come.
+    pub fn summon(&self, scene: &mut Scene, playback: &mut Playback) -> Result<(), Error> {
+        let frame = playback.frame() + 1;
+        let recorder = &mut playback.recorder_mut().0;
+        let present = scene.world.query_mut::<(Entity, &Ghost)>().into_iter();
+        let present: Vec<_> = present.map(|(entity, &ghost)| (entity, ghost)).collect();
+
+        for &(entity, ghost) in &present {
+            if self.clips.iter().all(|(kept, _)| *kept != ghost) {
+                recorder.despawn(&mut scene.world, entity)?;
+            }
+        }
+        for (ghost, clip) in &self.clips {
+            let (first, last) = clip.frames().into_inner();
+            if frame >= first && present.iter().all(|(_, it)| it != ghost) {
+                // The clip supplies the place and the animation. At its end, the ghost stays put.
+                let entity = scene.world.spawn((*ghost,));
+                let play = Play::once().starting_at(frame.min(last));
+                recorder.play(&mut scene.world, clip, &[entity], play)?;
+                scene.events.push(Event { kind: EventKind::Haunt, at: scene.player_area().center });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn switch_under(scene: &Scene, place: &Transform2) -> Option<u8> {
+    let mut switches = scene.world.query::<(&Switch, &Transform2, &Size)>();
+    switches.iter().find_map(|(switch, transform, size)| {
+        size.at(transform).overlaps(player::SIZE.at(place)).then_some(switch.index)
+    })
+}

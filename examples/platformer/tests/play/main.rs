@@ -1,0 +1,5 @@
+//! Scripted play, without a window.
+
+mod pilot;
+mod solutions;
+mod time;
