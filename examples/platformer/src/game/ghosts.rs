@@ -57,7 +57,7 @@ impl Ghosts {
                 // The clip supplies the place and the animation. At its end, the ghost stays put.
                 let entity = scene.world.spawn((*ghost,));
                 let play = Play::once().starting_at(frame.min(last));
-                recorder.play(&mut scene.world, clip, &[entity], play)?;
+                recorder.play_clip(&mut scene.world, clip, &[entity], play)?;
                 scene.events.push(Event { kind: EventKind::Haunt, at: scene.player_area().center });
             }
         }
