@@ -24,7 +24,7 @@ fn main() -> Result<(), Error> {
     playback.set_speed(3)?;
     (0..5).try_for_each(|_| playback.update(&mut stone))?;
 
-    let heard = playback.crossed::<Shattered>().map(|notice| match notice.direction {
+    let heard = playback.take_crossed::<Shattered>().map(|notice| match notice.direction {
         Direction::Forward => format!("pane {} breaks", notice.event.pane),
         Direction::Backward => format!("pane {} mends", notice.event.pane),
     });

@@ -171,7 +171,7 @@ fn a_teleport_needs_live_play_and_a_living_entity() {
     let walker = game.walker(0..2);
     game.seek(0);
     let mut mark = |entity| game.playback.recorder_mut().mark_teleport(&game.world, entity);
-    assert_eq!(mark(walker), Err(Error::NotRecording));
+    assert_eq!(mark(walker), Err(Error::InPlayback));
     assert_eq!(mark(hecs::Entity::DANGLING), Err(Error::UnknownEntity));
 }
 

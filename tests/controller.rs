@@ -176,3 +176,29 @@ fn a_type_tracked_late_is_left_alone_in_earlier_frames() {
     assert_eq!(playback.recorder().get::<i32>(old, 2), Ok(Some(5)));
     assert!(matches!(playback.recorder().get::<i32>(old, 1), Err(Error::NotRecorded { .. })));
 }
+
+#[test]
+fn bounds_can_change_during_play() {
+    let (mut playback, mut value) = count(counter().with_window(50_000).unwrap(), 20_000);
+    assert!(matches!(playback.set_budget(10), Err(Error::BudgetTooSmall { .. })));
+    playback.set_window(15_000).unwrap();
+    playback.update(&mut value).unwrap();
+    assert_eq!(playback.range(), Some(5_001..=20_000));
+
+    let held = playback.memory_used();
+    playback.set_budget(held / 2).unwrap();
+    playback.update(&mut value).unwrap();
+    let first = *playback.range().unwrap().start();
+    assert!((5_003..20_000).contains(&first) && playback.memory_used() < held, "{first}");
+    playback.seek(&mut value, first).unwrap();
+    assert_eq!(value, first);
+}
+
+#[test]
+fn a_recorder_that_was_edited_behind_the_controller_is_refused() {
+    let (mut playback, mut value) = count(counter(), 10);
+    playback.recorder_mut().truncate_after(3);
+    assert!(matches!(playback.seek(&mut value, 7), Err(Error::Refused(_))));
+    playback.clear();
+    assert_eq!((playback.update(&mut value), value), (Ok(()), 9));
+}

@@ -101,7 +101,7 @@ fn a_check_while_paused_keeps_the_playhead_the_speed_and_the_future() {
         let before = sorted(&mut game);
         assert_eq!(check(&mut game, 20, &shoot), Ok(None));
         assert_eq!(sorted(&mut game), before);
-        assert_eq!(game.playback.crossed::<u8>().count(), 0);
+        assert_eq!(game.playback.take_crossed::<u8>().count(), 0);
         game.seek(34);
         game.resume();
         assert_eq!(describe(&mut game), newest);

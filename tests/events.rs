@@ -25,7 +25,8 @@ fn record(game: &mut Game, frames: u64, hits: &[u64]) {
 }
 
 fn crossed(game: &mut Game) -> Vec<(u64, Direction)> {
-    let notices = game.playback.crossed::<Hit>().inspect(|it| assert_eq!(it.frame, it.event.0));
+    let notices =
+        game.playback.take_crossed::<Hit>().inspect(|it| assert_eq!(it.frame, it.event.0));
     notices.map(|notice| (notice.frame, notice.direction)).collect()
 }
 
@@ -65,10 +66,10 @@ fn events_of_one_frame_are_undone_last_first_and_types_stay_apart() {
     record(&mut game, 1, &[1]);
     game.seek(0);
     game.seek(1);
-    let words: String = game.playback.crossed::<Said>().map(|notice| notice.event.0).collect();
+    let words: String = game.playback.take_crossed::<Said>().map(|notice| notice.event.0).collect();
     assert_eq!(words, "baab");
     assert_eq!(crossed(&mut game), [(1, Backward), (1, Forward)]);
-    assert_eq!(game.playback.crossed::<u8>().count(), 0);
+    assert_eq!(game.playback.take_crossed::<u8>().count(), 0);
 }
 
 #[test]
@@ -114,7 +115,7 @@ fn a_handle_in_a_notice_follows_an_entity_that_came_back_under_another() {
     game.playback.emit(Died(victim)).unwrap();
     game.update();
     game.seek(0);
-    let Died(revived) = game.playback.crossed().next().unwrap().event;
+    let Died(revived) = game.playback.take_crossed().next().unwrap().event;
     assert_ne!(revived, victim);
     assert_eq!(game.x(revived), 7.0);
 }
@@ -124,7 +125,7 @@ fn emitting_while_paused_is_refused() {
     let [mut game, _] = games(10, tracking_x);
     game.update();
     game.seek(0);
-    assert_eq!(game.playback.emit(Hit(0)), Err(Error::NotRecording));
+    assert_eq!(game.playback.emit(Hit(0)), Err(Error::InPlayback));
     assert_eq!(kept(&game), []);
 }
 

@@ -227,10 +227,7 @@ fn bad_input_is_a_typed_error_and_starts_nothing() {
         Err(Error::UnknownEntity)
     );
     game.seek(1);
-    assert_eq!(play(&mut game, &clip, &[actor], once), Err(Error::NotRecording));
-    assert_eq!(
-        game.playback.recorder_mut().stop_clip(&game.world, actor),
-        Err(Error::NotRecording)
-    );
+    assert_eq!(play(&mut game, &clip, &[actor], once), Err(Error::InPlayback));
+    assert_eq!(game.playback.recorder_mut().stop_clip(&game.world, actor), Err(Error::InPlayback));
     assert!(!game.playback.recorder().is_playing_clip(actor));
 }

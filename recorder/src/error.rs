@@ -51,7 +51,7 @@ pub enum Error {
         needed: usize,
     },
     /// The call belongs to live play, and time is paused.
-    NotRecording,
+    InPlayback,
     /// The call would move time or edit the history during a determinism check.
     Repeating,
     /// The game has changed since the last recorded frame, and the call would lose the change.
@@ -124,7 +124,7 @@ impl fmt::Display for Error {
                 f,
                 "the budget of {budget} bytes is too small: one frame takes {needed} bytes"
             ),
-            Self::NotRecording => f.write_str("time is paused; resume first"),
+            Self::InPlayback => f.write_str("time is paused; resume first"),
             Self::Repeating => {
                 f.write_str("a determinism check is repeating frames; its step may only simulate")
             }

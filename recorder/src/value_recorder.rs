@@ -42,6 +42,8 @@ pub struct Recorder<T> {
     schema: Box<dyn Codec<T>>,
     values: Values,
     range: Option<RangeInclusive<u64>>,
+    /// The range as a controller last left it.
+    driven: Option<RangeInclusive<u64>>,
     /// Set only when used alone. A controller evicts by itself.
     window: Option<u64>,
     wants_headroom: bool,
@@ -70,6 +72,7 @@ impl<T: 'static> Recorder<T> {
             schema: Box::new(schema),
             values,
             range: None,
+            driven: None,
             window: None,
             wants_headroom: false,
             teleports: VecDeque::new(),
@@ -258,8 +261,15 @@ impl<T: 'static> Recorder<T> {
 impl<T: 'static> Timeline for Recorder<T> {
     type State<'a> = &'a mut T;
 
+    fn check(&self, _: &&mut T) -> Result<(), Error> {
+        let reason =
+            "the history of a `Recorder` was edited behind its controller; clear the controller";
+        if self.range == self.driven { Ok(()) } else { Err(Error::Refused(reason)) }
+    }
+
     fn record(&mut self, value: &mut &mut T, frame: u64) {
         self.append(frame, value);
+        self.driven = self.range();
     }
 
     fn restore(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
@@ -268,14 +278,17 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn truncate_after(&mut self, frame: u64) {
         self.truncate_after(frame);
+        self.driven = self.range();
     }
 
     fn discard_before(&mut self, frame: u64) {
         self.discard_before(frame);
+        self.driven = self.range();
     }
 
     fn clear(&mut self) {
         self.clear();
+        self.driven = None;
     }
 
     fn footprint(&self) -> Footprint {

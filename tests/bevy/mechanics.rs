@@ -132,7 +132,7 @@ fn a_ghost_plays_the_discarded_future_and_rewinds() {
     let ghost = game.control(|playback, commands| {
         playback.seek(commands, 4).unwrap();
         let future = playback.clip(&[player], 5..).unwrap();
-        assert_eq!(playback.stop_clip(commands, player), Err(Error::NotRecording));
+        assert_eq!(playback.stop_clip(commands, player), Err(Error::InPlayback));
         playback.resume(commands);
         let mismatch = playback.play_clip(commands, &future, &[], Play::once());
         assert_eq!(mismatch, Err(Error::CastMismatch { actors: 1, ghosts: 0 }));

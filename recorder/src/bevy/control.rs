@@ -168,7 +168,7 @@ impl Playback {
     /// [`Rewind`], and may have been spawned by the same `commands`.
     ///
     /// # Errors
-    /// [`Error::NotRecording`], [`Error::CastMismatch`] and [`Error::UnknownEntity`]. A starting
+    /// [`Error::InPlayback`], [`Error::CastMismatch`] and [`Error::UnknownEntity`]. A starting
     /// frame that the clip lacks, or a ghost that has left by the time that the command runs, is
     /// reported by [`PlaybackFailed`](super::PlaybackFailed).
     pub fn play_clip(
@@ -199,7 +199,7 @@ impl Playback {
     /// Stops any clip that is playing on `ghost`, which stays as it is.
     ///
     /// # Errors
-    /// [`Error::NotRecording`] and [`Error::UnknownEntity`].
+    /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
     pub fn stop_clip(&mut self, commands: &mut Commands, ghost: Entity) -> Result<(), Error> {
         self.check_ghosts(commands, &[ghost])?;
         self.request(
@@ -212,7 +212,7 @@ impl Playback {
 
     fn check_ghosts(&self, commands: &mut Commands, ghosts: &[Entity]) -> Result<(), Error> {
         if self.is_playback() {
-            return Err(Error::NotRecording);
+            return Err(Error::InPlayback);
         }
         let all_exist = ghosts.iter().all(|&ghost| commands.get_entity(ghost).is_ok());
         if all_exist { Ok(()) } else { Err(Error::UnknownEntity) }

@@ -24,7 +24,7 @@ impl<M: Message + Recordable + Clone> Relay for MessageCursor<M> {
     }
 
     fn announce(&self, controller: &mut Controller, world: &mut World) {
-        for crossing in controller.crossed::<M>() {
+        for crossing in controller.take_crossed::<M>() {
             world.write_message(crossing);
         }
     }

@@ -34,7 +34,8 @@ impl Bookmarks {
 
 impl<R: Timeline> PlaybackController<R> {
     /// Names the current [`frame`](Self::frame), taking the name from any frame that had it. The
-    /// bookmark goes when its frame is discarded.
+    /// bookmark goes when its frame is discarded. In live play, that is the last frame recorded:
+    /// the one before that of an event emitted in the same tick.
     ///
     /// ```
     /// use recorder::{PlaybackController, Recorder};

@@ -137,7 +137,7 @@ impl Events {
 
 impl<R: Timeline> PlaybackController<R> {
     /// Records that `event` happened in the frame being simulated, which the next
-    /// [`update`](Self::update) captures. Playback reports it through [`crossed`](Self::crossed).
+    /// [`update`](Self::update) captures. Playback reports it through [`take_crossed`](Self::take_crossed).
     ///
     /// ```
     /// use recorder::{Direction, PlaybackController, Recordable, Recorder};
@@ -153,16 +153,16 @@ impl<R: Timeline> PlaybackController<R> {
     /// playback.update(&mut whole)?;
     ///
     /// playback.seek(&mut whole, 0)?;
-    /// let notice = playback.crossed::<Shattered>().next().unwrap();
+    /// let notice = playback.take_crossed::<Shattered>().next().unwrap();
     /// assert_eq!((notice.frame, notice.direction), (1, Direction::Backward));
     /// # Ok::<(), recorder::Error>(())
     /// ```
     ///
     /// # Errors
-    /// [`Error::NotRecording`] in playback, and [`Error::FrameLimit`].
+    /// [`Error::InPlayback`] in playback, and [`Error::FrameLimit`].
     pub fn emit<E: Recordable + Clone>(&mut self, event: E) -> Result<(), Error> {
         if self.paused {
-            return Err(Error::NotRecording);
+            return Err(Error::InPlayback);
         }
         if self.is_repeating {
             return Ok(());
@@ -190,7 +190,7 @@ impl<R: Timeline> PlaybackController<R> {
 
     /// Takes the notices for events of type `E`: one for each time that the playhead has crossed
     /// one, by an update or a seek, in the order crossed. Notices wait until they are taken.
-    pub fn crossed<E: Recordable + Clone>(&mut self) -> impl Iterator<Item = Crossing<E>> {
+    pub fn take_crossed<E: Recordable + Clone>(&mut self) -> impl Iterator<Item = Crossing<E>> {
         let mut log = self.events.log_mut::<E>();
         core::iter::from_fn(move || log.as_mut()?.notices.pop_front())
     }

@@ -113,7 +113,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// Call it once per tick, after simulating.
     ///
     /// # Errors
-    /// [`Error::FrameLimit`] and [`Error::BudgetTooSmall`], both only while recording.
+    /// [`Error::FrameLimit`] and [`Error::BudgetTooSmall`], both only while recording. Deferred
+    /// despawns and clips belong to the simulation, and have run when a frame turns out not to fit.
     pub fn update(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
         self.check(&state)?;
         match &self.range {
@@ -131,7 +132,7 @@ impl<R: Timeline> PlaybackController<R> {
         let frame = self.next_frame()?;
         self.recorder.prepare(state, frame);
         self.recorder.record(state, frame);
-        if let Err(error) = self.check_budget() {
+        if let Err(error) = self.check_budget(self.retention.budget) {
             match &self.range {
                 Some(range) => self.recorder.truncate_after(*range.end()),
                 None => self.recorder.clear(),
@@ -311,7 +312,8 @@ impl<R> PlaybackController<R> {
         &self.recorder
     }
 
-    /// The recorder, to despawn through it or track another type.
+    /// The recorder, to despawn through it or track another type. Leave recording, truncating
+    /// and clearing it to the controller.
     pub const fn recorder_mut(&mut self) -> &mut R {
         &mut self.recorder
     }

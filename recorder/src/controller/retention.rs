@@ -12,12 +12,21 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::EmptyWindow`] if `frames` is 0.
     pub fn with_window(mut self, frames: u64) -> Result<Self, Error> {
+        self.set_window(frames).map(|()| self)
+    }
+
+    /// Like [`with_window`](Self::with_window), for a controller that is in use. The next recorded
+    /// frame applies it. A history stays packed, or a ring, until it is cleared.
+    ///
+    /// # Errors
+    /// [`Error::EmptyWindow`] if `frames` is 0.
+    pub fn set_window(&mut self, frames: u64) -> Result<(), Error> {
         if frames == 0 {
             return Err(Error::EmptyWindow);
         }
         self.retention.window = Some(frames);
         self.recorder.configure(self.retention);
-        Ok(self)
+        Ok(())
     }
 
     /// Holds at most `bytes` of heap memory, by packing the history and discarding its oldest
@@ -27,10 +36,19 @@ impl<R: Timeline> PlaybackController<R> {
     /// [`Error::BudgetTooSmall`] if the recorder needs more than that already. If a frame turns
     /// out not to fit later, [`update`](Self::update) returns the same error.
     pub fn with_budget(mut self, bytes: usize) -> Result<Self, Error> {
+        self.set_budget(bytes).map(|()| self)
+    }
+
+    /// Like [`with_budget`](Self::with_budget), for a controller that is in use. The next recorded
+    /// frame applies it. A history stays packed, or a ring, until it is cleared.
+    ///
+    /// # Errors
+    /// [`Error::BudgetTooSmall`].
+    pub fn set_budget(&mut self, bytes: usize) -> Result<(), Error> {
+        self.check_budget(Some(bytes))?;
         self.retention.budget = Some(bytes);
-        self.check_budget()?;
         self.recorder.configure(self.retention);
-        Ok(self)
+        Ok(())
     }
 
     /// Allocates now what a full window of `load` needs, so that recording and stepping back do
@@ -90,8 +108,8 @@ impl<R: Timeline> PlaybackController<R> {
         self.recorder.footprint() + self.events.footprint() + self.bookmarks.footprint()
     }
 
-    pub(super) fn check_budget(&self) -> Result<(), Error> {
-        let Some(budget) = self.retention.budget else { return Ok(()) };
+    pub(super) fn check_budget(&self, budget: Option<usize>) -> Result<(), Error> {
+        let Some(budget) = budget else { return Ok(()) };
         let needed = self.footprint().fixed;
         if needed > budget || budget == 0 {
             return Err(Error::BudgetTooSmall { budget, needed: needed.max(1) });

@@ -90,7 +90,7 @@ impl<P: Physics> ExactRecorder<P> {
     /// Says that `body` jumps in the frame being simulated, so that playback does not blend it.
     ///
     /// # Errors
-    /// [`Error::UnknownEntity`] and [`Error::NotRecording`].
+    /// [`Error::UnknownEntity`] and [`Error::InPlayback`].
     pub fn mark_teleport(
         &mut self,
         physics: P::State<'_>,
@@ -98,7 +98,7 @@ impl<P: Physics> ExactRecorder<P> {
     ) -> Result<(), Error> {
         self.check_exists(physics, body)?;
         if self.is_paused {
-            return Err(Error::NotRecording);
+            return Err(Error::InPlayback);
         }
         self.next_teleports.push(body);
         Ok(())

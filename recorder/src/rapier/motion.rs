@@ -160,7 +160,7 @@ impl<P: Physics> MotionRecorder<P> {
     /// Says that `body` jumps in the frame being simulated, so that playback does not blend it.
     ///
     /// # Errors
-    /// [`Error::UnknownEntity`] and [`Error::NotRecording`].
+    /// [`Error::UnknownEntity`] and [`Error::InPlayback`].
     pub fn mark_teleport(
         &mut self,
         mut physics: P::State<'_>,

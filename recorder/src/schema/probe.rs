@@ -42,7 +42,7 @@ impl<T: Recordable> Codec<T> for Known<T> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be recorded",
     label = "a field must be `Recordable`, or `Clone + PartialEq + Send + Sync`",
-    note = "add `#[derive(Recordable)]` to this type, or `#[record(skip)]` to the field",
+    note = "add `#[derive(Recordable)]` to this type, or `#[record(skip, default)]` to the field",
     note = "a type that is only `Clone` needs `#[record(compare = ..)]` or `#[record(always)]`"
 )]
 pub trait Field: Clone + PartialEq + Send + Sync + 'static {}

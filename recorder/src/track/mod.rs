@@ -65,7 +65,8 @@ trait Log: Send + Sync {
     fn seek(&mut self, matrix: &mut Matrix, from: u64, to: u64, touched: Touched<'_>);
     /// Drops the records after `frame`, where the matrix is, and gets ready to write.
     fn truncate_after(&mut self, frame: u64, matrix: &Matrix);
-    fn discard_before(&mut self, frame: u64);
+    /// `frees` says that there is a budget, so that memory must not be kept for reuse.
+    fn discard_before(&mut self, frame: u64, frees: bool);
     fn clear(&mut self);
     /// Makes room for `frames` records of `rows` rows each.
     fn reserve(&mut self, frames: usize, rows: usize);
@@ -293,7 +294,7 @@ impl Track {
     }
 
     pub fn discard_before(&mut self, frame: u64) {
-        self.log.discard_before(frame);
+        self.log.discard_before(frame, self.retention.budget.is_some());
     }
 
     pub fn clear(&mut self) {

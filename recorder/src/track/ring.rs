@@ -196,8 +196,8 @@ impl Log for Ring {
         self.records.truncate_after(frame);
     }
 
-    fn discard_before(&mut self, frame: u64) {
-        if !core::mem::replace(&mut self.has_headroom, true) {
+    fn discard_before(&mut self, frame: u64, frees: bool) {
+        if !core::mem::replace(&mut self.has_headroom, true) && !frees {
             // A new record is written before the oldest one goes.
             let len = self.words.len();
             self.words.hold(len + len / 8 + 2 * len / self.records.len().max(1) + 2 * PAGE_WORDS);
@@ -207,6 +207,9 @@ impl Log for Ring {
         self.records.discard_before(frame);
         if let Some(record) = self.records.get(frame) {
             self.words.discard_before(record.end);
+        }
+        if frees {
+            self.words.free_spare(0);
         }
     }
 

@@ -42,15 +42,20 @@ impl<A: Adapter> Clip<A> {
 
     /// Leaves out components of type `T`, such as the marker that makes an entity the player.
     #[must_use]
-    pub fn without<T: 'static>(mut self) -> Self {
-        self.parts.retain(|(_, id, _)| *id != TypeId::of::<T>());
-        self
+    pub fn without<T: 'static>(self) -> Self {
+        self.filter(|id| id != TypeId::of::<T>())
     }
 
-    /// Leaves out all components but those of type `T`.
+    /// Leaves out all components but those of type `T`. For several, use [`filter`](Self::filter).
     #[must_use]
-    pub fn only<T: 'static>(mut self) -> Self {
-        self.parts.retain(|(_, id, _)| *id == TypeId::of::<T>());
+    pub fn only<T: 'static>(self) -> Self {
+        self.filter(|id| id == TypeId::of::<T>())
+    }
+
+    /// Leaves out the component types for which `keep` is false.
+    #[must_use]
+    pub fn filter(mut self, mut keep: impl FnMut(TypeId) -> bool) -> Self {
+        self.parts.retain(|(_, id, _)| keep(*id));
         self
     }
 

@@ -192,7 +192,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::NotRecording`], [`Error::CastMismatch`], [`Error::UnknownEntity`], and
+    /// [`Error::InPlayback`], [`Error::CastMismatch`], [`Error::UnknownEntity`], and
     /// [`Error::OutOfRange`] for a starting frame that the clip does not have.
     pub fn play_clip(
         &mut self,
@@ -236,7 +236,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// Stops any clip that is playing on `ghost`, which stays as it is.
     ///
     /// # Errors
-    /// [`Error::NotRecording`] and [`Error::UnknownEntity`].
+    /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
     pub fn stop_clip(&mut self, world: &A::World, ghost: A::Entity) -> Result<(), Error> {
         self.check_exists(world, ghost)?;
         if let (true, Some(slot)) = (self.is_live()?, self.roster.living(ghost)) {

@@ -170,7 +170,8 @@ impl<A: Adapter> WorldRecorder<A> {
     }
 
     /// Like [`despawn`](Self::despawn), but done by the next update, so it works inside a query.
-    /// An entity that is gone by then is passed over.
+    /// An entity that is gone by then is passed over. In playback, that update also brings back
+    /// an entity that the frame shown has.
     pub fn despawn_later(&mut self, entity: A::Entity) {
         self.deferred_despawns.push(entity);
     }
@@ -178,7 +179,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// Says that `entity` jumps in the frame being simulated, so that playback does not blend it.
     ///
     /// # Errors
-    /// [`Error::UnknownEntity`] and [`Error::NotRecording`].
+    /// [`Error::UnknownEntity`] and [`Error::InPlayback`].
     pub fn mark_teleport(&mut self, world: &A::World, entity: A::Entity) -> Result<(), Error> {
         self.check_exists(world, entity)?;
         if self.is_live()? {
@@ -222,7 +223,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// Whether the frame being simulated is new, and not a repeat by the determinism check.
     pub(super) fn is_live(&self) -> Result<bool, Error> {
         if self.is_paused {
-            return Err(Error::NotRecording);
+            return Err(Error::InPlayback);
         }
         Ok(self.range.as_ref().is_none_or(|range| self.shown == *range.end()))
     }

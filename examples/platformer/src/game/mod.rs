@@ -73,7 +73,7 @@ impl Game {
         // The key is immune, so it follows the player whichever way time runs.
         machines::carry_key(&mut self.scene);
         // Notices wait until they are taken, and nothing here has to be undone by hand.
-        self.playback.crossed::<Event>().for_each(drop);
+        self.playback.take_crossed::<Event>().for_each(drop);
         Ok(())
     }
 

@@ -166,7 +166,7 @@ impl Log for Packed {
         self.close_if_full(matrix);
     }
 
-    fn discard_before(&mut self, frame: u64) {
+    fn discard_before(&mut self, frame: u64, _: bool) {
         self.records.discard_before(frame);
         self.blocks.discard_before(frame, self.holding == Holding::Open);
     }
