@@ -156,6 +156,16 @@ mod solid {
             let what = format!("its 99th percentile (the worst frame took {worst:.1} ms)");
             report(&what, times.percentile(99) / median, "x median", 3.0);
         }
+        let entity = scene.world.iter().nth(5 * BODIES).unwrap().entity();
+        let read = |scene: &mut Scene| {
+            let trail = scene.playback.recorder().trail::<Pose>(entity, ..).unwrap();
+            assert_eq!(trail.count(), TIMED_FRAMES);
+        };
+        let trail = Times::of(5, &mut scene, |_| (), read).median() / TIMED_FRAMES as f64;
+        println!(
+            "  one body's trail, per frame: {:.1}% of a step",
+            100.0 * trail / backward.median()
+        );
         scene.playback.set_speed(0.9).unwrap();
         let blended = Times::of(TIMED_FRAMES - 1, &mut scene, |_| (), Scene::update).median();
         report(

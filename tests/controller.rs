@@ -186,7 +186,7 @@ fn bounds_can_change_during_play() {
     assert_eq!(playback.range(), Some(5_001..=20_000));
 
     let held = playback.memory_used();
-    playback.set_budget(held / 2).unwrap();
+    playback.set_budget(200_000).unwrap();
     playback.update(&mut value).unwrap();
     let first = *playback.range().unwrap().start();
     assert!((5_003..20_000).contains(&first) && playback.memory_used() < held, "{first}");
