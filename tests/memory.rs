@@ -130,7 +130,8 @@ fn untracked_churn_does_not_fill_the_history() {
         counted.update(&mut world);
         heaps.push(counted.heap);
     }
-    assert_eq!(heaps[100], heaps[999]);
+    // The table of handles may double once more, depending on its random seed.
+    assert!(heaps[999] - heaps[100] < 4_096, "{} to {}", heaps[100], heaps[999]);
 }
 
 #[test]
@@ -166,6 +167,24 @@ fn a_budget_is_never_exceeded_and_the_oldest_frames_go_first() {
         counted.playback.seek(&mut world, first).unwrap();
         assert_eq!(*world.get::<&Unit>(entities[0]).unwrap(), seen[first as usize]);
     }
+}
+
+#[test]
+fn heavy_churn_does_not_outgrow_a_budget_that_holds_a_few_frames() {
+    let mut world = World::new();
+    let mut playback = tracking::<Transform2>().with_budget(400_000).unwrap();
+    let mut sparks = std::collections::VecDeque::new();
+    for frame in 0..600 {
+        sparks.extend((0..30).map(|_| world.spawn((Transform2::at([frame as f32; 2]),))));
+        let expired = sparks.len().saturating_sub(150);
+        sparks.drain(..expired).for_each(|spark| world.despawn(spark).unwrap());
+        playback.update(&mut world).unwrap();
+    }
+    let first = *playback.range().unwrap().start();
+    playback.seek(&mut world, first).unwrap();
+    let newest = world.query_mut::<&Transform2>().into_iter().map(|it| it.translation[0] as u64);
+    assert_eq!(newest.max(), Some(first));
+    assert!(first < 599 && world.len() == 150, "{first}");
 }
 
 #[test]

@@ -181,7 +181,9 @@ impl Adapter for HecsAdapter {
         let handles =
             self.kept.capacity() + self.unspawned.capacity() + self.current_order.capacity();
         let lists = handles * size_of::<Entity>() + self.by_id.capacity() * size_of::<u32>();
-        Footprint::fixed(lists + self.freelist.bytes())
+        // A world's list of archetypes has room to spare, and an index.
+        let archetypes = 8 * self.limbo.archetypes().len() * size_of::<Archetype>();
+        Footprint::fixed(lists + archetypes + self.freelist.bytes())
             + Footprint::history(kept.sum::<usize>() * COMPONENT_BYTES)
     }
 }

@@ -74,7 +74,8 @@ fn keep_nonzero<T>(
     for (position, place) in changed[..found].iter_mut().enumerate() {
         *place = first + position as u32;
     }
-    for position in found..deltas.len() / width {
+    let first_resting = found;
+    for position in first_resting..deltas.len() / width {
         let delta = position * width..(position + 1) * width;
         let is_kept = is_changed(&deltas[delta.clone()]);
         deltas.copy_within(delta, found * width);

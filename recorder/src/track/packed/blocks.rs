@@ -11,6 +11,7 @@ use crate::{Footprint, FrameRecordContainer};
 /// A block ends at this many records, or at half as many once they fill `LARGE_BLOCK` bytes.
 /// Keys cost 16 bytes per word and block; a seek replays up to half a block.
 const MOST_RECORDS: u64 = 512;
+const FEWEST_RECORDS: u64 = 8;
 const LARGE_BLOCK: u64 = 4 << 20;
 
 /// Some consecutive records. Its *entries* are the rows that they change, in the order in which
@@ -36,8 +37,14 @@ pub(super) enum Key {
 }
 
 impl Block {
-    pub const fn is_full(&self) -> bool {
+    /// `front` is where the history starts.
+    pub const fn is_full(&self, front: Mark) -> bool {
         let records = self.end.count - self.start.count;
+        // Keys grow with churn, and go only with their whole block. So a budget that holds less
+        // than this block needs it to end.
+        if front.count > self.start.count {
+            return records >= FEWEST_RECORDS;
+        }
         let is_large = self.end.byte - self.start.byte >= LARGE_BLOCK;
         records >= if is_large { MOST_RECORDS / 2 } else { MOST_RECORDS }
     }

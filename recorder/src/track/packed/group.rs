@@ -73,8 +73,19 @@ impl GroupCodec {
     pub fn encode(&mut self, changed: u64) -> &[u8] {
         let (width, entries) = (self.width, changed.count_ones() as usize);
         find_active_lanes(&self.symbols[..entries * width], width, &mut self.lanes);
-        // Leaving out a few lanes saves less memory than it costs time.
-        let all_lanes = 8 * self.lanes.len() > 7 * width;
+        // Leaving out a few lanes saves less memory than it costs time, unless the rest is noise.
+        let nearly_all = 8 * self.lanes.len() > 7 * width;
+        let mut len = self.write(changed, nearly_all);
+        let is_noise = len > 4 * entries * self.lanes.len();
+        if is_noise && nearly_all && self.lanes.len() < width {
+            len = self.write(changed, false);
+        }
+        &self.bytes[..len]
+    }
+
+    /// Writes all lanes, or the active ones, and returns the number of bytes.
+    fn write(&mut self, changed: u64, all_lanes: bool) -> usize {
+        let (width, entries) = (self.width, changed.count_ones() as usize);
         let (symbols, codes) = if all_lanes {
             (&mut self.symbols, &self.codes)
         } else {
@@ -108,7 +119,7 @@ impl GroupCodec {
             }
             len = 4 * words;
         }
-        &bytes[..end + len]
+        end + len
     }
 
     /// Decodes `bytes` into `symbols` and `codes`, and returns the mask of changed entries.

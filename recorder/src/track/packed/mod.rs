@@ -55,7 +55,7 @@ impl Packed {
     }
 
     fn close_if_full(&mut self, matrix: &Matrix) {
-        if self.blocks.index.last().is_none_or(|(_, last)| last.is_full()) {
+        if self.blocks.index.last().is_none_or(|(_, last)| last.is_full(self.records.front)) {
             self.entries.write_end_keys(&mut self.blocks, matrix);
             self.entries.clear();
             self.holding = Holding::Nothing;
