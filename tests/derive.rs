@@ -139,9 +139,9 @@ fn generics_keep_known_types_known() {
     #[derive(Recordable, Clone, Debug, PartialEq)]
     struct Inner<T>(T);
     #[derive(Recordable, Clone, Debug)]
-    struct Outer<T: Copy, const N: usize>([Inner<T>; N])
+    struct Outer<T, const N: usize>([Inner<T>; N])
     where
-        T: Default;
+        T: Copy + Default;
     #[derive(Recordable, Clone, Debug)]
     struct Bounded<T: Recordable>(T);
     #[derive(Recordable, Clone, Debug)]
