@@ -1,7 +1,7 @@
 //! The fixture for the adapter of the `slot_map` example.
 
 #[expect(dead_code, reason = "its `main` is not called here")]
-#[path = "../../examples/slot_map.rs"]
+#[path = "../../../examples/slot_map.rs"]
 mod example;
 
 use std::any::Any;

@@ -1,6 +1,6 @@
 //! What the tests of the time mechanics share.
 
-#![allow(dead_code, reason = "each test file uses a part")]
+#![allow(dead_code, reason = "each test binary uses a part")]
 
 use hecs::{Component, Entity, World};
 use recorder::hecs::WorldRecorder;

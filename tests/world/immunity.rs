@@ -1,9 +1,7 @@
 //! Entities outside time.
 
-mod mechanics_support;
-
+use crate::game::{Game, X, games, tracking_x};
 use hecs::Entity;
-use mechanics_support::{Game, X, games, tracking_x};
 use recorder::components::{BodyType, RigidBody2};
 use recorder::hecs::Immune;
 

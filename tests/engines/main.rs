@@ -1,8 +1,11 @@
-//! Both rapier modes. The same tests run in 2D and, with the `rapier3d` feature, in 3D.
+//! Bevy, and both rapier modes. rapier's tests run in 2D and, with the `rapier3d` feature, in 3D.
 
 #![allow(clippy::duplicate_mod, reason = "2D and 3D are tested from the same files")]
 
-#[path = "rapier_support"]
+#[cfg(feature = "bevy")]
+mod bevy;
+
+#[path = "rapier"]
 mod in_2d {
     use {rapier2d::prelude as engine, recorder::rapier2d as adapter};
 
@@ -22,7 +25,7 @@ mod in_2d {
 }
 
 #[cfg(feature = "rapier3d")]
-#[path = "rapier_support"]
+#[path = "rapier"]
 mod in_3d {
     use {rapier3d::prelude as engine, recorder::rapier3d as adapter};
 

@@ -1,7 +1,7 @@
 //! The determinism check on a slot map, where a repeated spawn never gets the recorded handle.
 
 #[expect(dead_code, reason = "its `main` is not called here")]
-#[path = "../examples/slot_map.rs"]
+#[path = "../../examples/slot_map.rs"]
 mod slot_map;
 
 use recorder::world::WorldRecorder;

@@ -1,14 +1,12 @@
 //! The tape as an effect, rendered offline by kira's own mixer.
 
-mod tape_support;
-
+use crate::signals::{is_silent, largest_step, level, pitch, sine, sweep};
 use kira::backend::{Backend, Renderer};
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle, StaticSoundSettings};
 use kira::{AudioManager, AudioManagerSettings, Frame};
 use recorder::kira::TapeBuilder;
 use recorder::tape::{Remote, TapeError, TapeSettings};
 use recorder::{FixedTimestep, PlaybackController, Recorder};
-use tape_support::{is_silent, largest_step, level, pitch, sine, sweep};
 
 /// Keeps the renderer, where kira's mock backend would discard the samples.
 struct Offline(Option<Renderer>);

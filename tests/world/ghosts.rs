@@ -1,9 +1,7 @@
 //! Clips, and the ghosts that play them.
 
-mod mechanics_support;
-
+use crate::game::{Game, X, games, tracking_x};
 use hecs::Entity;
-use mechanics_support::{Game, X, games, tracking_x};
 use recorder::components::RigidBody2;
 use recorder::hecs::Clip;
 use recorder::world::Play;

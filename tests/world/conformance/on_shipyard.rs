@@ -1,7 +1,7 @@
 //! The fixture for the adapter of the `shipyard` example.
 
 #[expect(dead_code, reason = "its `main` is not called here")]
-#[path = "../../examples/shipyard.rs"]
+#[path = "../../../examples/shipyard.rs"]
 mod example;
 
 use example::{Immune, ShipyardAdapter};

@@ -1,9 +1,11 @@
 //! The determinism check: what it catches, and that it leaves the game as it found it.
 
-mod mechanics_support;
+#[path = "../world/game.rs"]
+mod game;
+mod renamed;
 
+use game::{Game, X, games, tracking_x};
 use hecs::{Entity, World};
-use mechanics_support::{Game, X, games, tracking_x};
 use recorder::components::RigidBody2;
 use recorder::hecs::WorldRecorder;
 use recorder::world::Play;

@@ -1,11 +1,9 @@
 //! Reading the history without seeking.
 
-mod mechanics_support;
-
 use std::ops::RangeBounds;
 
+use crate::game::{Game, X, games, tracking_x};
 use hecs::Entity;
-use mechanics_support::{Game, X, games, tracking_x};
 use recorder::Error;
 use recorder::hecs::Immune;
 

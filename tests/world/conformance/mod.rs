@@ -1,9 +1,14 @@
 //! The conformance suite passes sound adapters, and names what is wrong with broken ones.
 
-mod conformance_support;
+mod broken;
+#[cfg(feature = "bevy")]
+mod on_bevy;
+mod on_hecs;
+#[cfg(feature = "shipyard")]
+mod on_shipyard;
+mod on_slot_map;
 
-use conformance_support::broken::{Flaw, verdict};
-use conformance_support::{on_hecs, on_slot_map};
+use broken::{Flaw, verdict};
 use recorder::conformance::{Rule, check};
 
 #[test]
@@ -14,13 +19,13 @@ fn hecs_conforms() {
 #[cfg(feature = "bevy")]
 #[test]
 fn bevy_conforms() {
-    assert_eq!(check::<conformance_support::on_bevy::Bevy>(), Ok(()));
+    assert_eq!(check::<on_bevy::Bevy>(), Ok(()));
 }
 
 #[cfg(feature = "shipyard")]
 #[test]
 fn shipyard_conforms() {
-    assert_eq!(check::<conformance_support::on_shipyard::Shipyard>(), Ok(()));
+    assert_eq!(check::<on_shipyard::Shipyard>(), Ok(()));
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! Playback at any speed, and what it shows between frames.
 
-mod mechanics_support;
-
 use std::fmt::Debug;
 
-use mechanics_support::{Game, X, games, tracking_x};
+use crate::game::{Game, X, games, tracking_x};
 use recorder::components::{
     Animation, Animator, AudioSource, Light, Material, RigidBody2, Transform2, Transform3,
 };

@@ -1,15 +1,13 @@
 //! The `tape` example, on WAV files that are put together byte by byte.
 
-#[path = "../examples/tape.rs"]
+#[path = "../../examples/tape.rs"]
 #[expect(dead_code, reason = "its `main` is not called")]
-mod example;
-#[expect(dead_code, reason = "not every measurement is needed here")]
-mod tape_support;
+mod program;
 
 use std::fs;
 use std::path::Path;
 
-use tape_support::{is_silent, pitch, sweep};
+use crate::signals::{is_silent, pitch, sweep};
 
 const RATE: u32 = 11_025;
 const SECOND: usize = RATE as usize;
@@ -47,7 +45,7 @@ fn convert(name: &str, file: &[u8]) -> Result<Vec<f32>, String> {
     let [input, output] = ["in", "out"]
         .map(|end| Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("tape-{name}-{end}.wav")));
     fs::write(&input, file).unwrap();
-    example::run(&[input.into(), output.clone().into()]).map_err(|error| error.to_string())?;
+    program::run(&[input.into(), output.clone().into()]).map_err(|error| error.to_string())?;
     let mut reader = hound::WavReader::open(output).unwrap();
     let spec = reader.spec();
     assert_eq!((spec.bits_per_sample, spec.sample_rate, reader.duration()), (16, RATE, 4 * RATE));
@@ -98,7 +96,7 @@ fn unreadable_input_names_its_cause() {
         let message = convert("bad", file).unwrap_err();
         assert!(message.contains(cause) && message.contains("tape-bad-in.wav"), "{message}");
     }
-    let message = |args: &[_]| example::run(args).unwrap_err().to_string();
+    let message = |args: &[_]| program::run(args).unwrap_err().to_string();
     assert!(message(&[]).starts_with("usage"));
     assert!(
         message(&["absent.wav".into(), "out.wav".into()]).starts_with("cannot read absent.wav")

@@ -1,9 +1,7 @@
 //! One-off events, and bookmarks.
 
-mod mechanics_support;
-
+use crate::game::{Game, games, tracking_x};
 use hecs::Entity;
-use mechanics_support::{Game, games, tracking_x};
 use recorder::Direction::{self, Backward, Forward};
 use recorder::{Error, PlaybackController, Recordable, Recorder};
 

@@ -1,15 +1,11 @@
 //! The tape, judged by the samples it renders. The rig checks every block for allocations.
 
-#[path = "tape_support/rig.rs"]
-mod rig;
-mod tape_support;
-
 use std::time::Duration;
 
+use crate::rig::{Rig, settings};
+use crate::signals::{is_silent, largest_step, level, pitch, sine, sweep};
 use recorder::tape::{Tape, TapeError, TapeSettings};
 use recorder::{FixedTimestep, PlaybackController, Recorder};
-use rig::{Rig, settings};
-use tape_support::{is_silent, largest_step, level, pitch, sine, sweep};
 
 /// Sample rate, channels and block size.
 const FORMATS: [(u32, u16, usize); 5] =

@@ -1,0 +1,4 @@
+//! Memory, against what a counting allocator sees.
+
+mod allocation;
+mod budget;

@@ -1,0 +1,12 @@
+//! The controller and the world recorder, mostly on hecs.
+
+mod blending;
+mod conformance;
+mod controller;
+mod entities;
+mod events;
+mod game;
+mod ghosts;
+mod immunity;
+mod past;
+mod random_play;
