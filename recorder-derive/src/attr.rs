@@ -8,7 +8,7 @@ use syn::{
     Attribute, Expr, ExprLit, ExprUnary, Lit, Path, Token, UnOp, WherePredicate, parse_quote,
 };
 
-use crate::Errors;
+use crate::errors::Errors;
 
 /// One `name` or `name = value`.
 pub struct Setting {

@@ -13,7 +13,6 @@ pub fn generics(model: &Model<'_>) -> Generics {
     }
     let predicates = &mut generics.make_where_clause().predicates;
     let shareable = quote::quote!(::core::marker::Send + ::core::marker::Sync + 'static);
-    predicates.push(parse_quote!(Self: #shareable));
     for syn::TypeParam { ident, .. } in model.generics.type_params() {
         predicates.push(parse_quote!(#ident: #shareable));
     }
@@ -23,6 +22,8 @@ pub fn generics(model: &Model<'_>) -> Generics {
 
 fn inferred(model: &Model<'_>) -> Vec<WherePredicate> {
     let krate = &model.crate_path;
+    let shareable = quote::quote!(::core::marker::Send + ::core::marker::Sync + 'static);
+    let copyable = quote::quote!(::core::clone::Clone + #shareable);
     let mut predicates = Vec::new();
     for field in model.fields() {
         let (ty, parameters) = (field.ty, parameters_in(model.generics, field.ty));
@@ -33,14 +34,12 @@ fn inferred(model: &Model<'_>) -> Vec<WherePredicate> {
         if has("default") {
             predicates.push(parse_quote!(#ty: ::core::default::Default));
         } else if has("skip") || has("always") || has("compare") {
-            predicates.push(parse_quote!(#ty: #krate::__private::Copyable));
+            predicates.push(parse_quote!(#ty: #copyable));
         } else {
             let unbounded = parameters.iter().filter(|path| !is_declared_recordable(model, path));
-            predicates.extend(
-                unbounded.map(|path| -> WherePredicate {
-                    parse_quote!(#path: #krate::__private::Field)
-                }),
-            );
+            predicates.extend(unbounded.map(|path| -> WherePredicate {
+                parse_quote!(#path: #copyable + ::core::cmp::PartialEq)
+            }));
         }
         if has("tolerance") {
             predicates.push(parse_quote!(#ty: #krate::schema::Tolerant));

@@ -1,7 +1,7 @@
-//! The expression for the schema of one field.
+//! The expression for the codec of one field.
 
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, GenericArgument, PathArguments, Type, TypePath};
 
@@ -11,63 +11,103 @@ use crate::model::{Field, Model};
 
 const LONGEST_TUPLE: usize = 12;
 
-pub fn of_field(model: &Model<'_>, Field { ty, settings, .. }: &Field<'_>) -> TokenStream {
-    let probe = probe(model, ty);
+/// `number` is the field's position among those of all variants.
+pub fn of_field(model: &Model<'_>, field: &Field<'_>, number: usize) -> TokenStream {
+    let Field { ty, settings, .. } = field;
+    let (probe, span) = (probe(model, ty), place_of(ty));
     let base = if let Some(make) = settings.value("default") {
-        quote_spanned!(make.span()=> #probe.skip(|| #make))
+        quote_spanned!(place_of(make)=> #probe.made(|| #make))
     } else if settings.get("default").is_some() {
-        quote_spanned!(ty.span()=> #probe.skip(<#ty as ::core::default::Default>::default))
+        quote_spanned!(span=> #probe.made(|| <#ty as ::core::default::Default>::default()))
     } else if settings.get("skip").is_some() {
-        quote_spanned!(ty.span()=> #probe.skip_and_keep())
+        quote_spanned!(span=> #probe.kept(#number))
     } else if settings.get("always").is_some() {
-        quote_spanned!(ty.span()=> #probe.always())
+        quote_spanned!(span=> #probe.always(#probe.equality()))
     } else if let Some(same) = settings.value("compare") {
-        quote_spanned!(ty.span()=> #probe.compared(#same))
+        let same = forwarded(&probe, "compare", same, 2);
+        quote_spanned!(span=> #probe.compared(#same))
     } else if let Some(schema) = settings.value("with") {
-        quote_spanned!(schema.span()=> #probe.with(#schema))
+        quote_spanned!(place_of(schema)=> #probe.with(#schema).schema())
     } else {
-        of_type(model, ty)
+        of_type(model, ty, false)
     };
-    adjusted(model, quote!(#ty), base, settings)
+    adjusted(model, ty, base, settings)
 }
 
 /// Applies the settings that are methods of `Schema`.
 pub fn adjusted(
     model: &Model<'_>,
-    ty: TokenStream,
+    ty: &Type,
     mut schema: TokenStream,
     settings: &Settings,
 ) -> TokenStream {
-    let krate = &model.crate_path;
+    let (krate, probe) = (&model.crate_path, probe(model, ty));
     let methods = ["size", "handles", "tolerance", "blend", "resume_only", "on_pause", "on_resume"];
     for Setting { name, value } in methods.into_iter().filter_map(|name| settings.get(name)) {
-        let keyword = match value {
-            Some(Expr::Path(path)) if name == "blend" => path.path.get_ident(),
-            _ => None,
-        };
-        let span = name.span();
-        let (method, argument) = match keyword.map(|word| (word, word.to_string())) {
-            Some((step, word)) if word == "step" => (step, None),
-            Some((function, word)) if ["angle", "degrees", "quaternion"].contains(&&*word) => {
-                (name, Some(quote_spanned!(function.span()=> #krate::schema::blend::#function)))
+        let call = |method: &Ident, argument: Option<TokenStream>| quote!(#krate::schema::Schema::<#ty>::#method(#schema, #argument));
+        let with =
+            |kind, function, arity| call(name, Some(forwarded(&probe, kind, function, arity)));
+        schema = match (&*name.to_string(), value) {
+            (_, None) => call(name, None),
+            ("tolerance", Some(limit)) => {
+                quote_spanned!(place_of(ty)=> #probe.tolerance(#schema, #probe.limit(#limit)))
             }
-            _ => (name, value.as_ref().map(|value| quote!(#value))),
+            ("blend", Some(function)) => match keyword(function) {
+                Some(step) if step == "step" => call(step, None),
+                Some(way) => {
+                    let way = format_ident!("{way}", span = place_of(way));
+                    quote_spanned!(place_of(ty)=> #probe.#way(#schema))
+                }
+                None => with("blend", function, 3),
+            },
+            ("size", Some(function)) => with("size", function, 1),
+            ("handles", Some(function)) => with("handles", function, 2),
+            (_, Some(function)) => with("hook", function, 1),
         };
-        schema = quote_spanned!(span=> #krate::schema::Schema::<#ty>::#method(#schema, #argument));
     }
     schema
 }
 
-fn probe(model: &Model<'_>, ty: &Type) -> TokenStream {
-    let krate = &model.crate_path;
-    quote_spanned!(ty.span()=> #krate::__private::Probe::<#ty>::new())
+/// The name of a built-in way to blend.
+fn keyword(value: &Expr) -> Option<&Ident> {
+    let Expr::Path(path) = value else { return None };
+    let is_built_in =
+        |word: &&Ident| ["step", "angle", "degrees", "quaternion"].iter().any(|it| *word == it);
+    path.path.get_ident().filter(is_built_in)
 }
 
-/// Takes containers apart, so that a known type stays known beside an opaque one.
-fn of_type(model: &Model<'_>, ty: &Type) -> TokenStream {
-    let (krate, probe) = (&model.crate_path, probe(model, ty));
-    let of = |ty| of_type(model, ty);
-    let elements = match ty {
+/// A closure that calls the game's function through the probe's method for its `kind`.
+fn forwarded(probe: &TokenStream, kind: &str, function: &Expr, arity: usize) -> TokenStream {
+    let span = Span::mixed_site().located_at(function.span());
+    let method = format_ident!("call_{kind}", span = span);
+    let arguments: Vec<_> = (0..arity).map(|i| format_ident!("argument{i}", span = span)).collect();
+    quote!(|#(#arguments),*| #probe.#method(#function, #(#arguments),*))
+}
+
+/// The span for code that belongs to `tokens`, so that its errors are reported there.
+fn place_of(tokens: &impl Spanned) -> Span {
+    Span::call_site().located_at(tokens.span())
+}
+
+fn probe(model: &Model<'_>, ty: &Type) -> TokenStream {
+    // An error is reported where its expression starts, which is to be at the field.
+    let krate = model.crate_path.to_token_stream().into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(place_of(ty)));
+        token
+    });
+    quote_spanned!(place_of(ty)=> #(#krate)*::__private::probe::<#ty>())
+}
+
+/// Takes containers apart, so that a known type stays known beside an opaque one. A type can recur
+/// only where it `is_on_heap`.
+fn of_type(model: &Model<'_>, ty: &Type, is_on_heap: bool) -> TokenStream {
+    let (krate, probe, span) = (&model.crate_path, probe(model, ty), place_of(ty));
+    let of = |ty| of_type(model, ty, is_on_heap);
+    let whole = match is_on_heap {
+        true => quote_spanned!(span=> #probe.element()),
+        false => quote_spanned!(span=> #probe.leaf()),
+    };
+    let parts = match ty {
         Type::Group(group) => return of(&group.elem),
         Type::Paren(parenthesized) => return of(&parenthesized.elem),
         Type::Array(array) => vec![of(&array.elem)],
@@ -76,17 +116,25 @@ fn of_type(model: &Model<'_>, ty: &Type) -> TokenStream {
             vec![quote!((#(#elements,)*))]
         }
         Type::Path(path) if bounds::is_parameter(model.generics, path) => {
-            let leaf = quote_spanned!(ty.span()=> #probe.leaf());
             let is_known = bounds::is_declared_recordable(model, path);
-            return if is_known { leaf } else { quote!(#krate::__private::generic::<#ty>(#leaf)) };
+            return if is_known {
+                whole
+            } else {
+                quote!(#krate::__private::generic::<#ty>(#whole))
+            };
         }
-        Type::Path(path) => element_types(path).into_iter().map(of).collect(),
+        Type::Path(path) => {
+            let name = path.path.segments.last().map(|last| &last.ident);
+            let is_inline = name.is_some_and(|name| name == "Option" || name == "Result");
+            let of = |ty| of_type(model, ty, is_on_heap || !is_inline);
+            element_types(path).into_iter().map(of).collect()
+        }
         _ => Vec::new(),
     };
-    match &elements[..] {
-        [element] => quote_spanned!(ty.span()=> #probe.one(#element)),
-        [key, value] => quote_spanned!(ty.span()=> #probe.two(#key, #value)),
-        _ => quote_spanned!(ty.span()=> #probe.leaf()),
+    match &parts[..] {
+        [element] => quote_spanned!(span=> #probe.one(#element)),
+        [key, value] => quote_spanned!(span=> #probe.two(#key, #value)),
+        _ => whole,
     }
 }
 

@@ -2,10 +2,13 @@
 
 mod attr;
 mod bounds;
+mod codec;
+mod errors;
 mod expand;
 mod field_schema;
 mod model;
 
+use errors::Errors;
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
@@ -21,14 +24,4 @@ pub fn derive_recordable(input: TokenStream) -> TokenStream {
     let mut output = expand::placeholder(&model);
     output.extend(errors.0.into_iter().map(syn::Error::into_compile_error));
     output.into()
-}
-
-/// Collects every mistake, so that the user sees them all at once.
-#[derive(Default)]
-struct Errors(Vec<syn::Error>);
-
-impl Errors {
-    fn at(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) {
-        self.0.push(syn::Error::new_spanned(tokens, message));
-    }
 }

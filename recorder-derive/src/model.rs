@@ -3,8 +3,8 @@
 use proc_macro2::Ident;
 use syn::{Data, DeriveInput, Fields, Generics, Member, Path, Type, WherePredicate};
 
-use crate::Errors;
 use crate::attr::Settings;
+use crate::errors::Errors;
 
 pub struct Model<'a> {
     pub name: &'a Ident,

@@ -3,45 +3,72 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use crate::Footprint;
+use crate::memory::Footprint;
+
+/// How much room a buffer is to have.
+#[derive(Clone, Copy)]
+pub(crate) enum Room {
+    /// For this many items in all, or more if it has that already.
+    For(usize),
+    /// For a little more than it holds, so that a slightly busier frame does not allocate.
+    Headroom,
+    /// For no more than one step of growth, which gives a reservation back.
+    Least,
+}
+
+impl Room {
+    /// The same as a number, for a buffer that serves `len` things.
+    pub const fn counted(self, len: usize) -> Self {
+        if let Self::Headroom = self { Self::For(with_headroom(len)) } else { self }
+    }
+}
 
 /// A buffer that grows by an eighth at a time. Doubling could hold twice the budget.
 pub(crate) trait Buffer {
     type Item;
 
-    /// Makes room for `len` items in all, and no more.
-    fn hold(&mut self, len: usize);
+    fn fit(&mut self, room: Room);
 
     /// The length and the capacity.
     fn extent(&self) -> (usize, usize);
+
+    /// Makes room for `len` items in all.
+    fn hold(&mut self, len: usize) {
+        self.fit(Room::For(len));
+    }
 
     /// Makes room for `additional` more items.
     #[inline]
     fn make_room(&mut self, additional: usize) {
         let (len, capacity) = self.extent();
         if len + additional > capacity {
-            self.hold((len + additional).max(len + len / 8 + 4));
+            self.hold((len + additional).max(with_growth(len)));
         }
-    }
-
-    /// Leaves room for the load to vary, once a window has filled.
-    fn add_headroom(&mut self) {
-        self.hold(with_headroom(self.extent().0));
     }
 
     fn bytes(&self) -> usize {
         self.extent().1 * size_of::<Self::Item>()
     }
 
+    /// The footprint of a buffer whose items the newest frame needs.
+    fn fixed_footprint(&self) -> Footprint {
+        let (len, capacity) = self.extent();
+        let needed = (len + len / 8).min(capacity) * size_of::<Self::Item>();
+        Footprint { fixed: needed, history: 0, spare: self.bytes() - needed }
+    }
+
     /// The footprint of a buffer whose items go when their frames do.
     fn history_footprint(&self) -> Footprint {
-        let (len, capacity) = self.extent();
-        Footprint::shared(self.bytes(), capacity, 0, len)
+        let Footprint { fixed, spare, .. } = self.fixed_footprint();
+        Footprint { fixed: 0, history: fixed, spare }
     }
 }
 
-/// The room to keep for `len` items, so that a slightly busier frame does not allocate.
-pub(crate) fn with_headroom(len: usize) -> usize {
+const fn with_growth(len: usize) -> usize {
+    len + len / 8 + 4
+}
+
+pub(crate) const fn with_headroom(len: usize) -> usize {
     len + len / 4 + 16
 }
 
@@ -50,8 +77,12 @@ macro_rules! buffer {
         impl<T> Buffer for $collection<T> {
             type Item = T;
 
-            fn hold(&mut self, len: usize) {
-                self.reserve_exact(len.saturating_sub(self.len()));
+            fn fit(&mut self, room: Room) {
+                match room {
+                    Room::For(len) => self.reserve_exact(len.saturating_sub(self.len())),
+                    Room::Headroom => self.hold(with_headroom(self.len())),
+                    Room::Least => self.shrink_to(with_growth(self.len())),
+                }
             }
 
             #[inline]
@@ -73,19 +104,19 @@ pub(crate) fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, fill: T) {
     }
 }
 
-/// Appends to a queue, growing it gently.
+/// Appends to `vec`, growing it gently.
 #[inline]
-pub(crate) fn enqueue<T>(queue: &mut VecDeque<T>, item: T) {
-    queue.make_room(1);
-    queue.push_back(item);
+pub(crate) fn append<T>(vec: &mut Vec<T>, item: T) {
+    vec.make_room(1);
+    vec.push(item);
 }
 
-/// Removes the first item of a queue if it passes `test`.
-pub(crate) fn pop_front_if<T>(queue: &mut VecDeque<T>, test: impl FnOnce(&T) -> bool) -> Option<T> {
-    if test(queue.front()?) { queue.pop_front() } else { None }
-}
-
-/// Removes the last item of a queue if it passes `test`.
-pub(crate) fn pop_back_if<T>(queue: &mut VecDeque<T>, test: impl FnOnce(&T) -> bool) -> Option<T> {
-    if test(queue.back()?) { queue.pop_back() } else { None }
+/// Whether the process could have `bytes` more. Asking once for the whole of a reservation keeps
+/// each of its many buffers from having to fail and be undone.
+pub(crate) fn can_allocate(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let is_granted = trial.try_reserve_exact(bytes).is_ok();
+    // The optimizer may otherwise assume that an unused allocation succeeds.
+    core::hint::black_box(&mut trial);
+    is_granted
 }

@@ -2,8 +2,8 @@ use alloc::collections::{BTreeMap, VecDeque};
 use core::fmt;
 use core::ops::{Bound, RangeBounds};
 
-use crate::Footprint;
 use crate::buffer::Buffer;
+use crate::memory::Footprint;
 
 /// Appending starts a new run once the last one has this many records.
 const RUN_LEN: usize = 4096;

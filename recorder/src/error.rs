@@ -41,7 +41,7 @@ pub enum Error {
     EmptyWindow,
     /// Memory can only be reserved for a window, and none is set.
     NoWindow,
-    /// A reservation is larger than an address space can be.
+    /// A reservation is larger than the process can have.
     ReservationTooLarge,
     /// The budget cannot hold even one frame.
     BudgetTooSmall {
@@ -82,9 +82,27 @@ pub enum Error {
     ImmunityUnsupported,
     /// A [`Timeline`](crate::Timeline) of the game's own refused the state that it was given.
     Refused(&'static str),
+    /// A panic cut an earlier call short, and the history may be half written. It can only be
+    /// [cleared](crate::PlaybackController::clear).
+    Interrupted,
+    /// The world is not the one that was recorded.
+    WrongWorld,
+    /// An adapter says that the component type, named here, is in a
+    /// [column](crate::world::Storage::Column), and does not give that column.
+    MissingColumn(&'static str),
 }
 
 impl Error {
+    /// Checks that a recorder has the frames that its controller expects.
+    pub(crate) fn check_range(
+        held: Option<RangeInclusive<u64>>,
+        expected: Option<RangeInclusive<u64>>,
+    ) -> Result<(), Self> {
+        let reason =
+            "the history of a recorder was edited behind its controller; clear the controller";
+        if held == expected { Ok(()) } else { Err(Self::Refused(reason)) }
+    }
+
     /// Checks that `frame` is one of the frames that a history holds.
     pub(crate) fn check_frame(frame: u64, range: Option<RangeInclusive<u64>>) -> Result<(), Self> {
         match range {
@@ -147,6 +165,15 @@ impl fmt::Display for Error {
                 "this recorder restores its whole state at once, so no part of it can be immune",
             ),
             Self::Refused(reason) => f.write_str(reason),
+            Self::Interrupted => f.write_str("a panic has interrupted the history; clear it"),
+            Self::WrongWorld => {
+                f.write_str("this is not the world that was recorded; clear the history first")
+            }
+            Self::MissingColumn(component) => write!(
+                f,
+                "the adapter says that `{component}` is in a column, and so must implement \
+                 `read_column` and `modify_column`"
+            ),
         }
     }
 }

@@ -42,25 +42,41 @@ pub trait HandleMap {
 pub struct Handles<'a> {
     map: Option<&'a dyn HandleMap>,
     rest: Option<&'a Handles<'a>>,
+    /// Whether `rest` is kept from the types of `map`.
+    is_exclusive: bool,
 }
 
 impl<'a> Handles<'a> {
     /// The handles that `map` changes. Where none has changed, the default is cheaper.
     #[must_use]
     pub fn new(map: &'a dyn HandleMap) -> Self {
-        Self { map: Some(map), rest: None }
+        Self { map: Some(map), rest: None, is_exclusive: false }
     }
 
     /// Replaces `handle` if its entity has a new one. Leaves values of other types alone.
     pub fn visit(&self, handle: &mut impl Any) {
-        for map in self.maps() {
+        self.visit_any(handle);
+    }
+
+    pub(crate) fn visit_any(&self, handle: &mut dyn Any) {
+        for link in core::iter::successors(Some(self), |link| link.rest) {
+            let Some(map) = link.map else { continue };
             map.map(handle);
+            if link.is_exclusive && map.maps(Any::type_id(handle)) {
+                return;
+            }
         }
     }
 
     /// The first map of `self`, followed by those of `rest`.
-    pub(crate) fn before(self, rest: &'a Handles<'a>) -> Self {
-        Self { map: self.map, rest: Some(rest) }
+    pub(crate) const fn before(self, rest: &'a Handles<'a>) -> Self {
+        Self { rest: Some(rest), ..self }
+    }
+
+    /// The handles of a world's own type by `own`, and all others by `rest`. Another world's
+    /// handles have the same type and values, and must not be taken for these.
+    pub(crate) const fn own_before(own: &'a dyn HandleMap, rest: &'a Handles<'a>) -> Self {
+        Self { map: Some(own), rest: Some(rest), is_exclusive: true }
     }
 
     /// Whether no handle has changed.

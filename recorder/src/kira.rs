@@ -50,7 +50,8 @@ impl TapeBuilder {
     /// # Errors
     /// Those of [`Tape::new`] for 48 kHz stereo.
     pub fn new(settings: TapeSettings) -> Result<Self, TapeError> {
-        Tape::new(settings, LIKELY_RATE, 2).map(|(tape, remote)| Self { tape, remote })
+        let (mut tape, remote) = Tape::new(settings, LIKELY_RATE, 2)?;
+        tape.reserve_for(LIKELY_RATE).map(|()| Self { tape, remote })
     }
 }
 
@@ -67,7 +68,8 @@ struct TapeEffect(Tape);
 impl Effect for TapeEffect {
     // Runs on the thread that creates the track, so it may allocate.
     fn init(&mut self, sample_rate: u32, _internal_buffer_size: usize) {
-        self.0.grow_for(sample_rate);
+        // Without the memory, the tape stays shorter.
+        self.0.reserve_for(sample_rate).ok();
         self.0.set_sample_rate(sample_rate);
     }
 
@@ -76,9 +78,13 @@ impl Effect for TapeEffect {
     }
 
     fn process(&mut self, input: &mut [Frame], _dt: f64, _info: &Info) {
-        self.0.start_block(input.len());
-        for frame in input {
-            [frame.left, frame.right] = self.0.next([frame.left, frame.right]);
+        let mut samples = [[0.0; 2]; 256];
+        for frames in input.chunks_mut(samples.len()) {
+            let samples = &mut samples[..frames.len()];
+            samples.iter_mut().zip(&*frames).for_each(|(to, it)| *to = [it.left, it.right]);
+            // Only a block of an odd length is refused.
+            self.0.process(samples.as_flattened_mut()).ok();
+            frames.iter_mut().zip(samples).for_each(|(to, it)| [to.left, to.right] = *it);
         }
     }
 }

@@ -41,13 +41,23 @@ extern crate self as recorder;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod bits;
 mod buffer;
+mod clock;
 mod container;
 mod controller;
-mod divergence;
+mod direction;
 mod error;
+mod findings;
+mod frame_log;
 mod handles;
+mod heap;
+mod index;
+mod items;
 mod memory;
+mod retention;
+mod shape;
+mod status;
 mod timeline;
 mod timestep;
 mod track;
@@ -74,9 +84,11 @@ pub mod tape;
 pub mod world;
 
 pub use container::FrameRecordContainer;
-pub use controller::{Crossing, Direction, PlaybackController};
-pub use divergence::Divergence;
+pub use controller::{Crossing, PlaybackController};
+pub use direction::Direction;
 pub use error::Error;
+pub use findings::{DeterminismReport, Divergence, UntrackedType};
+pub use frame_log::FrameLog;
 pub use handles::{HandleMap, Handles};
 pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 /// Any `Clone + PartialEq` field works with no attribute. Numbers, and arrays, tuples, options and
@@ -116,8 +128,10 @@ pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 /// # Ok::<(), recorder::Error>(())
 /// ```
 pub use recorder_derive::Recordable;
+pub use retention::{Load, Retention};
 pub use schema::Recordable;
-pub use timeline::{Load, Playhead, Retention, Timeline};
+pub use status::{Mode, Status};
+pub use timeline::{Playhead, Timeline};
 pub use timestep::FixedTimestep;
 pub use value_recorder::Recorder;
 

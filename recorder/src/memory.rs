@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::{fmt, iter, ops};
 
 /// The heap memory that a [`Timeline`](crate::Timeline) holds. Footprints can be added up.
@@ -72,7 +73,8 @@ impl iter::Sum for Footprint {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryReport {
-    /// Each component type, event type and piece of bookkeeping.
+    /// Each component type, event type and piece of bookkeeping. A controller lists the largest
+    /// first, and the fields of each likewise.
     pub parts: Vec<PartMemory>,
 }
 
@@ -112,6 +114,11 @@ impl MemoryReport {
     #[must_use]
     pub fn part<T>(&self) -> Option<&PartMemory> {
         self.parts.iter().find(|part| part.name == core::any::type_name::<T>())
+    }
+
+    pub(crate) fn sort(&mut self) {
+        self.parts.sort_by_key(|part| Reverse(part.bytes));
+        self.parts.iter_mut().for_each(|part| part.fields.sort_by_key(|it| Reverse(it.bytes)));
     }
 
     /// Adds a part that has no fields.

@@ -1,6 +1,7 @@
 use core::time::Duration;
 
-use crate::{Error, PlaybackController};
+use crate::controller::PlaybackController;
+use crate::error::Error;
 
 /// Turns real time into ticks of a fixed length, and seconds into frames.
 ///

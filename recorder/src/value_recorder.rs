@@ -1,14 +1,19 @@
-use alloc::boxed::Box;
-use alloc::collections::VecDeque;
+use alloc::sync::Arc;
+use core::any::{TypeId, type_name};
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use crate::buffer::{Buffer, enqueue, pop_back_if, pop_front_if};
-use crate::schema::{Codec, Hook, Mode, Schema};
-use crate::values::Values;
-use crate::{
-    Divergence, Error, Footprint, Load, MemoryReport, Playhead, Recordable, Retention, Timeline,
-};
+use crate::buffer::Room;
+use crate::error::Error;
+use crate::findings::Divergence;
+use crate::frame_log::FrameLog;
+use crate::index::Row;
+use crate::memory::{Footprint, MemoryReport};
+use crate::retention::{Load, Retention};
+use crate::schema::{Fields, Hook, Lender, Recordable, Schema, TypedSchema};
+use crate::status::Mode;
+use crate::timeline::{Playhead, Timeline};
+use crate::values::{Cursor, Moment, ValueType, Values};
 
 /// The history of one value, field by field.
 ///
@@ -39,21 +44,22 @@ use crate::{
 /// # Ok::<(), recorder::Error>(())
 /// ```
 pub struct Recorder<T> {
-    schema: Box<dyn Codec<T>>,
+    lender: Arc<dyn Lender<T>>,
     values: Values,
     range: Option<RangeInclusive<u64>>,
-    /// The range as a controller last left it.
-    driven: Option<RangeInclusive<u64>>,
     /// Set only when used alone. A controller evicts by itself.
     window: Option<u64>,
+    retention: Retention,
     wants_headroom: bool,
+    /// As its controller last said.
+    mode: Mode,
     /// The frames that the value jumped to.
-    teleports: VecDeque<u64>,
+    teleports: FrameLog<()>,
     teleports_next: bool,
 }
 
 /// The one row of the track.
-const ROW: u32 = 0;
+const ROW: Row = Row(0);
 
 impl<T: Recordable> Recorder<T> {
     /// An empty history that keeps every frame, packed.
@@ -66,16 +72,19 @@ impl<T: Recordable> Recorder<T> {
 impl<T: 'static> Recorder<T> {
     /// Like [`new`](Self::new), for a type that is not `Recordable`. See [`schema`](crate::schema).
     pub fn with_schema(schema: impl Schema<T>) -> Self {
-        let mut values = Values::new(&schema);
+        let lender = Arc::new(TypedSchema::new(schema));
+        let ty = ValueType::new(TypeId::of::<T>(), type_name::<T>(), lender.clone());
+        let mut values = Values::new(Arc::new(ty));
         values.grow(1);
         Self {
-            schema: Box::new(schema),
+            lender,
             values,
             range: None,
-            driven: None,
             window: None,
+            retention: Retention::default(),
             wants_headroom: false,
-            teleports: VecDeque::new(),
+            mode: Mode::Recording,
+            teleports: FrameLog::new(),
             teleports_next: false,
         }
     }
@@ -99,10 +108,16 @@ impl<T: 'static> Recorder<T> {
     /// # Errors
     /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
     pub fn reserve(&mut self) -> Result<(), Error> {
-        let frames = Load::new(1).reservable_frames(self.window)?;
-        self.values.reserve(frames, 1, 1);
-        self.wants_headroom = false;
+        let bytes = |frames| self.bytes_to_reserve(frames, Load::new(1));
+        self.reserve_frames(Load::new(1).reservable_frames(self.window, bytes)?);
         Ok(())
+    }
+
+    fn reserve_frames(&mut self, frames: usize) {
+        if self.retention.budget.is_none() {
+            self.values.reserve(frames, 1, 1);
+            self.wants_headroom = false;
+        }
     }
 
     /// Records `value` as `frame`, and tells whether any field differed from the last record.
@@ -142,12 +157,15 @@ impl<T: 'static> Recorder<T> {
     }
 
     fn append(&mut self, frame: u64, value: &T) -> bool {
-        if core::mem::take(&mut self.teleports_next) {
-            enqueue(&mut self.teleports, frame);
-        }
+        // The track changes only once the whole value is stored, so a panic on the way loses nothing.
+        let (mut differs, is_first) = (false, self.range.is_none());
         self.values.begin(frame);
-        let differs = self.values.capture(&*self.schema, ROW, value, self.range.is_none());
-        self.values.track.commit(frame);
+        self.lender
+            .lend(value, &mut |value| differs = self.values.record_one(value, ROW, is_first));
+        self.values.commit(frame);
+        if core::mem::take(&mut self.teleports_next) {
+            self.teleports.push(frame, ());
+        }
         self.range = Some(self.range.as_ref().map_or(frame, |range| *range.start())..=frame);
         differs
     }
@@ -158,7 +176,7 @@ impl<T: 'static> Recorder<T> {
         let (first, newest) = self.range()?.into_inner();
         let frame = newest.saturating_sub(1).max(first);
         self.truncate_after(frame);
-        self.show(value, Playhead::at(frame), Mode::Resume);
+        self.show(value, Playhead::at(frame), Fields::All);
         (frame < newest).then_some(frame)
     }
 
@@ -171,16 +189,23 @@ impl<T: 'static> Recorder<T> {
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn restore(&mut self, frame: u64, value: &mut T) -> Result<(), Error> {
         Error::check_frame(frame, self.range())?;
-        self.show(value, Playhead::at(frame), Mode::Resume);
+        self.show(value, Playhead::at(frame), Fields::All);
         Ok(())
     }
 
-    fn show(&mut self, value: &mut T, mut playhead: Playhead<'_>, mode: Mode) {
-        if playhead.fraction > 0.0 && self.teleports.binary_search(&(playhead.frame + 1)).is_ok() {
-            playhead.fraction = 0.0;
+    fn show(&mut self, value: &mut T, playhead: Playhead<'_>, fields: Fields) {
+        let Playhead { frame, ref handles, .. } = playhead;
+        let jumps = playhead.fraction > 0.0 && self.teleports.at(frame + 1).next().is_some();
+        let fraction = if jumps { 0.0 } else { playhead.fraction };
+        self.values.seek(frame, fraction);
+        let moment = Moment { frame, fraction, handles, fields };
+        self.lender.lend_mut(value, &mut |value| _ = self.values.write_one(moment, value, ROW));
+    }
+
+    fn run_hook(&self, value: &mut T, hook: Hook) {
+        if self.values.ty().has_hooks {
+            self.lender.lend_mut(value, &mut |value| value.run_hook(hook));
         }
-        self.values.seek(playhead);
-        self.values.view(&*self.schema, &playhead, mode).write(ROW, value);
     }
 
     /// The value at `frame`.
@@ -189,26 +214,37 @@ impl<T: 'static> Recorder<T> {
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn get(&self, frame: u64) -> Result<T, Error> {
         Error::check_frame(frame, self.range())?;
-        let history = self.values.track.read(ROW, frame, frame);
-        let stored = self.values.source(ROW, history.at(frame));
-        self.schema.build(stored).ok_or(Error::NothingRecorded)
+        Cursor::new(&self.values, None, ROW, frame..=frame).get(frame).ok_or(Error::NothingRecorded)
     }
 
     /// Whether any field of `value` differs from the last record, or there is no record.
     pub fn differs(&self, value: &T) -> bool {
-        let Some(range) = &self.range else { return true };
-        let differs = |words| self.schema.differs(value, self.values.source(ROW, words)) != 0;
-        let track = &self.values.track;
-        if track.is_at_newest() {
-            return differs(track.row(ROW));
-        }
-        let history = track.read(ROW, *range.end(), *range.end());
-        differs(history.at(*range.end()))
+        let Some(&newest) = self.range.as_ref().map(RangeInclusive::end) else { return true };
+        let mut differs = true;
+        self.lender.lend(value, &mut |value| {
+            differs = match self.values.track().is_at_newest() {
+                true => self.values.differs(value, ROW),
+                false => {
+                    Cursor::new(&self.values, None, ROW, newest..=newest).differs(newest, value)
+                }
+            };
+        });
+        differs
     }
 
     /// Says that the value jumps in the next frame recorded, so that playback does not blend it.
+    /// Where [`try_mark_teleport`](Self::try_mark_teleport) fails, this does nothing.
     pub const fn mark_teleport(&mut self) {
-        self.teleports_next = true;
+        self.teleports_next |= matches!(self.mode, Mode::Recording);
+    }
+
+    /// Like [`mark_teleport`](Self::mark_teleport), with the error that the world recorders give.
+    ///
+    /// # Errors
+    /// [`Error::InPlayback`].
+    pub fn try_mark_teleport(&mut self) -> Result<(), Error> {
+        self.mark_teleport();
+        if self.mode == Mode::Playback { Err(Error::InPlayback) } else { Ok(()) }
     }
 
     /// Forgets every frame later than `frame`.
@@ -218,7 +254,7 @@ impl<T: 'static> Recorder<T> {
             return self.clear();
         }
         self.values.truncate_after(frame);
-        while pop_back_if(&mut self.teleports, |&teleport| teleport > frame).is_some() {}
+        self.teleports.truncate_after(frame);
         self.range = Some(*range.start()..=frame);
     }
 
@@ -227,13 +263,14 @@ impl<T: 'static> Recorder<T> {
         let Some(range) = self.range().filter(|range| frame >= *range.start()) else { return };
         let frame = frame.min(*range.end());
         if core::mem::take(&mut self.wants_headroom) {
-            self.values.stores.add_headroom();
-            self.teleports.add_headroom();
+            self.values.fit_heap(Room::Headroom);
+            self.teleports.fit(Room::Headroom);
+        } else if self.retention.budget.is_some_and(|budget| self.footprint().spare > budget / 16) {
+            self.values.fit_heap(Room::Least);
+            self.teleports.fit(Room::Least);
         }
-        // The way back from the matrix to the newest frame must not be discarded.
-        self.values.track.seek(*range.end());
         self.values.discard_before(frame);
-        while pop_front_if(&mut self.teleports, |&teleport| teleport <= frame).is_some() {}
+        self.teleports.discard_through(frame);
         self.range = Some(frame..=*range.end());
     }
 
@@ -261,70 +298,83 @@ impl<T: 'static> Recorder<T> {
 impl<T: 'static> Timeline for Recorder<T> {
     type State<'a> = &'a mut T;
 
-    fn check(&self, _: &&mut T) -> Result<(), Error> {
-        let reason =
-            "the history of a `Recorder` was edited behind its controller; clear the controller";
-        if self.range == self.driven { Ok(()) } else { Err(Error::Refused(reason)) }
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        Error::check_range(self.range(), range)
     }
 
     fn record(&mut self, value: &mut &mut T, frame: u64) {
         self.append(frame, value);
-        self.driven = self.range();
+    }
+
+    fn undo_record(&mut self, newest: Option<u64>) {
+        self.teleports_next = self.teleports.pop_after(newest).is_some();
+        match newest {
+            Some(frame) => self.truncate_after(frame),
+            None => self.clear(),
+        }
     }
 
     fn restore(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
-        self.show(value, playhead, Mode::Seek);
+        if Error::check_frame(playhead.frame, self.range()).is_ok() {
+            self.show(value, playhead, Fields::Shown);
+        }
     }
 
     fn truncate_after(&mut self, frame: u64) {
         self.truncate_after(frame);
-        self.driven = self.range();
     }
 
     fn discard_before(&mut self, frame: u64) {
         self.discard_before(frame);
-        self.driven = self.range();
     }
 
     fn clear(&mut self) {
         self.clear();
-        self.driven = None;
+        self.mode = Mode::Recording;
     }
 
     fn footprint(&self) -> Footprint {
-        self.values.footprint() + self.teleports.history_footprint()
+        self.values.footprint(1, 0) + self.teleports.footprint()
     }
 
     fn configure(&mut self, retention: Retention) {
-        self.window = None;
-        self.wants_headroom = retention.is_ring();
+        (self.window, self.retention, self.wants_headroom) = (None, retention, retention.is_ring());
         self.values.configure(retention);
     }
 
     fn reserve(&mut self, _: &mut &mut T, frames: usize, _: Load) {
-        self.values.reserve(frames, 1, 1);
-        self.wants_headroom = false;
+        self.reserve_frames(frames);
+    }
+
+    fn bytes_to_reserve(&self, frames: usize, _: Load) -> usize {
+        let bytes = self.values.reserved_bytes(frames, 1, 1) as usize;
+        if self.retention.budget.is_some() { 0 } else { bytes }
     }
 
     fn pause(&mut self, value: &mut &mut T) {
-        self.schema.hook(value, Hook::Pause);
+        (self.mode, self.teleports_next) = (Mode::Playback, false);
+        self.run_hook(value, Hook::Pause);
     }
 
     fn resume(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
-        self.teleports_next = false;
-        if self.values.has_hooks {
-            self.show(value, playhead, Mode::Resume);
-            self.schema.hook(value, Hook::Resume);
+        self.mode = playhead.resumed_mode();
+        if self.values.ty().has_hooks {
+            self.show(value, playhead, Fields::All);
+            self.run_hook(value, Hook::Resume);
         }
     }
 
     fn compare(&mut self, value: &mut &mut T, playhead: Playhead<'_>) -> Option<Divergence> {
-        self.values.seek(playhead);
-        self.values.view(&*self.schema, &playhead, Mode::Resume).compare(playhead.frame, ROW, value)
+        let mut divergence = None;
+        self.values.seek(playhead.frame, 0.0);
+        self.lender.lend(value, &mut |value| {
+            divergence = self.values.compare(&playhead, value, ROW, &|| None);
+        });
+        divergence
     }
 
     fn report(&self, report: &mut MemoryReport) {
-        report.parts.push(self.values.report(&*self.schema, self.teleports.bytes()));
+        report.parts.push(self.values.report(self.footprint().total()));
     }
 }
 

@@ -1,74 +1,13 @@
 //! How the components of a Bevy world are read and written.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-use core::any::Any;
-
 use bevy_ecs::component::{ComponentMutability, StorageType};
-use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::WorldId;
 
-use super::adapter::{BevyAdapter, edit, table};
-use super::writer::{TableQuery, Trackable, Writer, table_query};
+use super::adapter::BevyAdapter;
+use super::columns::Column;
+use super::lookup::{edit, table};
+use super::writer::{Trackable, Writer};
 use crate::world::{Access, Storage};
-
-/// What the adapter remembers for each component type.
-#[derive(Default)]
-pub(super) struct Columns {
-    /// Bevy panics if a query is used on another world than its own.
-    world: Option<WorldId>,
-    all: Vec<Box<dyn AnyColumn>>,
-}
-
-struct Column<T: Trackable> {
-    reader: TableQuery<Ref<'static, T>>,
-    writer: <T::Mutability as Writer<T>>::State,
-    /// By table, the time of the last read.
-    read_at: Vec<Option<u64>>,
-    /// New values of an immutable type. Inserting one runs hooks, which can move entities between
-    /// tables, so it waits until the recorder is done with their positions.
-    replacements: EntityIndexMap<T>,
-}
-
-trait AnyColumn: Any + Send + Sync {
-    fn flush(&mut self, world: &mut World);
-}
-
-impl<T: Trackable> AnyColumn for Column<T> {
-    fn flush(&mut self, world: &mut World) {
-        for (entity, value) in self.replacements.drain(..) {
-            edit(world, entity, |entity| {
-                if entity.contains::<T>() {
-                    entity.insert(value);
-                }
-            });
-        }
-    }
-}
-
-impl Columns {
-    pub fn flush(&mut self, world: &mut World) {
-        self.all.iter_mut().for_each(|column| column.flush(world));
-    }
-
-    fn of<T: Trackable>(&mut self, world: &mut World) -> Option<&mut Column<T>> {
-        if self.world.replace(world.id()) != Some(world.id()) {
-            self.all.clear();
-        }
-        let is_it = |column: &dyn Any| column.is::<Column<T>>();
-        let index = self.all.iter().position(|column| is_it(&**column)).unwrap_or_else(|| {
-            self.all.push(Box::new(Column::<T> {
-                reader: table_query(world),
-                writer: T::Mutability::state(world),
-                read_at: Vec::new(),
-                replacements: EntityIndexMap::new(),
-            }));
-            self.all.len() - 1
-        });
-        (&mut *self.all[index] as &mut dyn Any).downcast_mut()
-    }
-}
 
 impl<T: Trackable> Access<T> for BevyAdapter {
     fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&T) -> R) -> Option<R> {
@@ -128,12 +67,23 @@ impl<T: Trackable> Access<T> for BevyAdapter {
         }
     }
 
-    #[inline]
     fn modify_column(
         &mut self,
         world: &mut World,
         index: usize,
-        write: impl FnMut(usize, &mut T) -> bool,
+        mut write: impl FnMut(usize, &mut T) -> bool,
+    ) {
+        self.modify_slices(world, index, |first, values: &mut [T]| {
+            let changes = values.iter_mut().zip(first..).map(|(value, row)| write(row, value));
+            changes.zip(0..).fold(0, |mask, (changed, bit)| mask | u64::from(changed) << bit)
+        });
+    }
+
+    fn modify_slices(
+        &mut self,
+        world: &mut World,
+        index: usize,
+        write: impl FnMut(usize, &mut [T]) -> u64,
     ) {
         if let Some(Column { writer, replacements, .. }) = self.columns.of::<T>(world) {
             T::Mutability::write_table(writer, world, index, replacements, write);

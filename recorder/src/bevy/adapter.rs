@@ -1,16 +1,18 @@
 //! How the entities of a Bevy world are listed, taken away and put in order.
 
-use core::fmt;
+use core::any::TypeId;
+use core::fmt::{self, Display};
 
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
-use bevy_ecs::storage::{Table, TableId};
+use bevy_ecs::storage::SparseSetIndex;
 
-use super::access::Columns;
-use super::parking::{Parked, Parking, destroy};
+use super::columns::Columns;
+use super::hiding::{Hidden, HiddenEntities, destroy};
+use super::lookup::{edit, table};
+use super::markers::{Immune, Rewind};
 use super::ticks::Clock;
-use super::{Immune, Rewind};
 use crate::Footprint;
 use crate::world::{Adapter, Census, Departure, Key, Revival};
 
@@ -43,23 +45,15 @@ use crate::world::{Adapter, Census, Departure, Key, Revival};
 pub struct BevyAdapter {
     pub(super) columns: Columns,
     pub(super) clock: Clock,
-    parking: Parking,
+    hiding: HiddenEntities,
 }
 
 /// Added and removed to swap an entity with the last of its table.
 #[derive(Component)]
 struct Moving;
 
-pub(super) fn table(world: &World, index: usize) -> Option<&Table> {
-    world.storages().tables.get(TableId::from_usize(index))
-}
-
-/// Hooks and observers can despawn an entity at any change, so each change looks it up afresh.
-pub(super) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        change(&mut entity);
-    }
-}
+/// What some entities of a Bevy world did, to play on others.
+pub type Clip = crate::world::Clip<BevyAdapter>;
 
 impl Adapter for BevyAdapter {
     type World = World;
@@ -71,7 +65,7 @@ impl Adapter for BevyAdapter {
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         self.flush(world);
         let (rewind, immune) = (world.component_id::<Rewind>(), world.component_id::<Immune>());
-        let unlisted = [world.component_id::<Parked>(), world.component_id::<IsResource>()];
+        let unlisted = [world.component_id::<Hidden>(), world.component_id::<IsResource>()];
         for (index, table) in world.storages().tables.iter().enumerate() {
             let has = |id: Option<ComponentId>| id.is_some_and(|id| table.has_column(id));
             if !table.is_empty() && !unlisted.into_iter().any(has) {
@@ -81,41 +75,41 @@ impl Adapter for BevyAdapter {
     }
 
     fn contains(&self, world: &World, entity: Entity) -> bool {
-        let is_listed = |it: EntityRef| !it.contains::<Parked>() && !it.contains::<IsResource>();
+        let is_listed = |it: EntityRef| !it.contains::<Hidden>() && !it.contains::<IsResource>();
         world.get_entity(entity).is_ok_and(is_listed)
     }
 
     fn despawn(&mut self, world: &mut World, departure: Departure<'_, Entity>) {
         // Even an entity with only recorded components is kept: nothing else preserves its id.
         match departure.key {
-            Some(key) => self.parking.park(world, departure.entity, key),
+            Some(key) => self.hiding.hide(world, departure.entity, key),
             None => destroy(world, departure.entity),
         }
     }
 
     fn revive(&mut self, world: &mut World, revivals: &mut [Revival<Entity>]) {
         for revival in revivals {
-            let kept = self.parking.unpark(world, revival.key);
+            let kept = self.hiding.unhide(world, revival.key);
             revival.entity = kept.unwrap_or_else(|| world.spawn(Rewind).id());
         }
     }
 
     fn forget(&mut self, key: Key) {
-        self.parking.forget(key);
+        self.hiding.forget(key);
     }
 
     fn flush(&mut self, world: &mut World) {
         self.columns.flush(world);
-        self.parking.sweep(world);
+        self.hiding.sweep(world);
         world.flush();
     }
 
     fn arrange(&mut self, world: &mut World, index: usize, order: &[Entity]) {
         for (row, &wanted) in order.iter().enumerate() {
-            let seated = table(world, index).and_then(|table| table.entities().get(row).copied());
-            let Some(seated) = seated.filter(|&seated| seated != wanted) else { continue };
+            let there = table(world, index).and_then(|table| table.entities().get(row).copied());
+            let Some(there) = there.filter(|&there| there != wanted) else { continue };
             // The first swap takes `wanted` to the end, and the second from there to `row`.
-            for entity in [wanted, seated] {
+            for entity in [wanted, there] {
                 edit(world, entity, |entity| _ = entity.insert(Moving));
                 edit(world, entity, |entity| _ = entity.remove::<Moving>());
             }
@@ -123,12 +117,37 @@ impl Adapter for BevyAdapter {
     }
 
     fn reserve(&mut self, _: &mut World, entities: usize) {
-        self.parking.reserve(entities);
+        self.hiding.reserve(entities);
         self.clock.reserve(entities);
     }
 
+    fn reset(&mut self) {
+        self.columns.reset();
+    }
+
+    fn world_id(&self, world: &World) -> Option<u64> {
+        Some(world.id().sparse_set_index() as u64)
+    }
+
+    fn component_types(
+        &self,
+        world: &World,
+        entity: Entity,
+        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+    ) {
+        let Ok(entity) = world.get_entity(entity) else { return };
+        let infos =
+            entity.archetype().iter_components().filter_map(|id| world.components().get_info(id));
+        // Bevy keeps `Children` in step with `ChildOf`.
+        for info in infos.filter(|info| info.type_id() != Some(TypeId::of::<Children>())) {
+            // Without its `debug` feature, Bevy has a notice in angle brackets for every name.
+            let name = info.name();
+            list(info.type_id(), Some(&name as &dyn Display).filter(|_| !name.starts_with('<')));
+        }
+    }
+
     fn footprint(&self) -> Footprint {
-        self.parking.footprint() + Footprint::fixed(self.clock.bytes())
+        self.hiding.footprint() + Footprint::fixed(self.clock.bytes())
     }
 }
 

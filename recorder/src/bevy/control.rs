@@ -1,42 +1,41 @@
 //! What a system can ask of time: checked at once, and done by a command.
 
 use alloc::string::String;
-use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
 
-use super::adapter::edit;
-use super::driver::{self, BUSY, Controller};
-use super::playback::{Playback, Status};
-use super::{Clip, Rewind};
+use super::adapter::Clip;
+use super::commands::RewindCommandsExt;
+use super::driver;
+use super::history::Controller;
+use super::lookup::edit;
+use super::markers::Rewind;
+use super::playback::{BUSY, Playback};
 use crate::world::Play;
-use crate::{Error, Load};
+use crate::{Error, Load, Mode, Status};
 
 impl Playback {
-    /// Queues `job`, and lets `foresee` show its effect until it has run.
+    /// Queues `job`, unless `foresee` refuses it. That also shows its effect until it has run.
     fn request(
         &mut self,
         commands: &mut Commands,
-        foresee: impl FnOnce(&mut Status),
+        foresee: impl FnOnce(&mut Status) -> Result<(), Error>,
         job: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error> + Send + Sync + 'static,
-    ) {
-        // A determinism check repeats the systems that made these requests the first time.
-        if self.is_repeating {
-            return;
+    ) -> Result<(), Error> {
+        match foresee(&mut self.status) {
+            // A determinism check repeats the systems that made these requests the first time.
+            Ok(()) | Err(Error::Repeating) if self.mode() == Mode::Repeating => return Ok(()),
+            foreseen => foreseen?,
         }
-        foresee(&mut self.status);
         self.requests += 1;
         commands.queue(|world: &mut World| {
             driver::run(world, |controller, world| {
-                let mut home = driver::playback(world)?;
-                home.requests = home.requests.saturating_sub(1);
+                let mut resource = driver::playback(world)?;
+                resource.requests = resource.requests.saturating_sub(1);
                 job(controller, world)
             });
         });
-    }
-
-    fn recorded(&self) -> Result<RangeInclusive<u64>, Error> {
-        self.range().ok_or(Error::NothingRecorded)
+        Ok(())
     }
 
     /// Stops recording, and sets the speed to 0.
@@ -44,9 +43,7 @@ impl Playback {
     /// # Errors
     /// [`Error::NothingRecorded`].
     pub fn pause(&mut self, commands: &mut Commands) -> Result<(), Error> {
-        self.recorded()?;
-        self.request(commands, |it| it.is_playback = true, |it, world| it.pause(world));
-        Ok(())
+        self.request(commands, Status::pause, |it, world| it.pause(world))
     }
 
     /// Pauses if need be, and sets how many frames the playhead moves per fixed tick: -1 rewinds,
@@ -56,12 +53,7 @@ impl Playback {
     /// [`Error::InvalidSpeed`] and [`Error::NothingRecorded`].
     pub fn play(&mut self, commands: &mut Commands, speed: impl Into<f64>) -> Result<(), Error> {
         let speed = speed.into();
-        if !speed.is_finite() {
-            return Err(Error::InvalidSpeed(speed));
-        }
-        self.recorded()?;
-        self.request(commands, |it| it.is_playback = true, move |it, world| it.play(world, speed));
-        Ok(())
+        self.request(commands, |it| it.play(speed), move |it, world| it.play(world, speed))
     }
 
     /// Pauses if need be, and restores the world to `frame`. Later frames are kept.
@@ -69,16 +61,7 @@ impl Playback {
     /// # Errors
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn seek(&mut self, commands: &mut Commands, frame: u64) -> Result<(), Error> {
-        let range = self.recorded()?;
-        if !range.contains(&frame) {
-            return Err(Error::OutOfRange { frame, range });
-        }
-        let foresee = |status: &mut Status| {
-            status.is_playback = true;
-            status.place(frame);
-        };
-        self.request(commands, foresee, move |it, world| it.seek(world, frame));
-        Ok(())
+        self.request(commands, |it| it.seek(frame), move |it, world| it.seek(world, frame))
     }
 
     /// [Seeks](Self::seek) to the frame nearest to a time on the scale of
@@ -97,26 +80,21 @@ impl Playback {
     /// Continues live play from the recorded frame under the playhead, and discards every later
     /// frame. Does nothing while recording. Within a fixed tick, play continues with the next one.
     pub fn resume(&mut self, commands: &mut Commands) {
-        if !self.is_playback() {
-            return;
+        if self.is_playback() {
+            self.is_resuming = true;
+            // Playback can always end.
+            self.request(commands, Status::resume, |it, world| it.resume(world)).ok();
         }
-        self.is_resuming = true;
-        let foresee = |status: &mut Status| {
-            status.is_playback = false;
-            status.place(status.frame);
-            status.range = status.range.take().map(|range| *range.start()..=status.frame);
-        };
-        self.request(commands, foresee, |it, world| it.resume(world));
     }
 
     /// Resumes if need be, and forgets all frames, messages and bookmarks, as for a new level.
     pub fn clear(&mut self, commands: &mut Commands) {
         self.resume(commands);
-        let clear = |controller: &mut Controller, _: &mut World| {
-            controller.clear();
+        let foresee = |status: &mut Status| {
+            status.clear();
             Ok(())
         };
-        self.request(commands, |status| *status = Status::default(), clear);
+        self.request(commands, foresee, |it, world| it.start_over(world)).ok();
     }
 
     /// Names the current [`frame`](Self::frame), taking the name from any frame that had it. The
@@ -130,9 +108,8 @@ impl Playback {
         name: impl Into<String>,
     ) -> Result<(), Error> {
         let name = name.into();
-        self.recorded()?;
-        self.request(commands, |_| (), |it, _| it.bookmark(name));
-        Ok(())
+        self.range().ok_or(Error::NothingRecorded)?;
+        self.request(commands, |_| Ok(()), |it, _| it.bookmark(name))
     }
 
     /// [Seeks](Self::seek) to a bookmark.
@@ -140,8 +117,10 @@ impl Playback {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn seek_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
-        // The stand-in controller of a determinism check has no bookmarks.
-        if self.is_repeating { Ok(()) } else { self.seek(commands, self.bookmarked(name)?) }
+        if self.mode() == Mode::Repeating {
+            return Ok(());
+        }
+        self.seek(commands, self.bookmarked(name)?)
     }
 
     /// Removes a bookmark.
@@ -149,12 +128,12 @@ impl Playback {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn remove_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
-        if !self.is_repeating {
-            self.bookmarked(name)?;
-            let name = String::from(name);
-            self.request(commands, |_| (), move |it, _| it.remove_bookmark(&name).map(drop));
+        if self.mode() == Mode::Repeating {
+            return Ok(());
         }
-        Ok(())
+        self.bookmarked(name)?;
+        let name = String::from(name);
+        self.request(commands, |_| Ok(()), move |it, _| it.remove_bookmark(&name).map(drop))
     }
 
     fn bookmarked(&self, name: &str) -> Result<u64, Error> {
@@ -178,7 +157,7 @@ impl Playback {
         ghosts: &[Entity],
         play: Play,
     ) -> Result<(), Error> {
-        self.check_ghosts(commands, ghosts)?;
+        self.check_live(commands, ghosts)?;
         if ghosts.len() != clip.actors().len() {
             return Err(Error::CastMismatch { actors: clip.actors().len(), ghosts: ghosts.len() });
         }
@@ -201,20 +180,30 @@ impl Playback {
     /// # Errors
     /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
     pub fn stop_clip(&mut self, commands: &mut Commands, ghost: Entity) -> Result<(), Error> {
-        self.check_ghosts(commands, &[ghost])?;
+        self.check_live(commands, &[ghost])?;
         self.request(
             commands,
-            |_| (),
+            |_| Ok(()),
             move |it, world| it.recorder_mut().entities.stop_clip(world, ghost),
-        );
+        )
+    }
+
+    /// Like [`RewindCommandsExt::mark_teleport`](super::RewindCommandsExt::mark_teleport), with the
+    /// errors that the other recorders give.
+    ///
+    /// # Errors
+    /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
+    pub fn mark_teleport(&self, commands: &mut Commands, entity: Entity) -> Result<(), Error> {
+        self.check_live(commands, &[entity])?;
+        commands.entity(entity).mark_teleport();
         Ok(())
     }
 
-    fn check_ghosts(&self, commands: &mut Commands, ghosts: &[Entity]) -> Result<(), Error> {
+    fn check_live(&self, commands: &mut Commands, entities: &[Entity]) -> Result<(), Error> {
         if self.is_playback() {
             return Err(Error::InPlayback);
         }
-        let all_exist = ghosts.iter().all(|&ghost| commands.get_entity(ghost).is_ok());
+        let all_exist = entities.iter().all(|&entity| commands.get_entity(entity).is_ok());
         if all_exist { Ok(()) } else { Err(Error::UnknownEntity) }
     }
 

@@ -2,14 +2,15 @@
 
 use alloc::boxed::Box;
 use core::mem::{replace, swap};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
-use super::driver::{self, Controller};
-use super::history::History;
+use super::driver;
+use super::history::{Controller, History};
 use super::playback::Playback;
-use crate::{Divergence, Error};
+use crate::{DeterminismReport, Divergence, Error, Mode};
 
 impl Playback {
     /// Rewinds `frames` frames, simulates them again with `step`, and returns the first difference
@@ -53,56 +54,71 @@ impl Playback {
     pub fn check_determinism(
         world: &mut World,
         frames: u64,
-        mut step: impl FnMut(&mut World, u64),
+        step: impl FnMut(&mut World, u64),
     ) -> Result<Option<Divergence>, Error> {
+        let report = Self::determinism_report(world, frames, step)?;
+        Ok(report.divergence.or(report.uncompared.into_iter().next()))
+    }
+
+    /// Like [`check_determinism`](Self::check_determinism), and also lists what the check could not
+    /// see, such as the components that are not registered. Those have names with Bevy's `debug`
+    /// feature.
+    ///
+    /// # Errors
+    /// As for `check_determinism`.
+    pub fn determinism_report(
+        world: &mut World,
+        frames: u64,
+        mut step: impl FnMut(&mut World, u64),
+    ) -> Result<DeterminismReport, Error> {
         world.flush();
-        let home = driver::playback(world)?;
-        if home.is_in_tick || home.is_repeating {
+        let resource = driver::playback(world)?;
+        if resource.is_in_tick || resource.mode() == Mode::Repeating {
             return Err(Error::Refused("a determinism check cannot start within a fixed tick"));
         }
         driver::with_controller(world, |controller, world| {
             let fixed = world.get_resource::<Time<Fixed>>().map(Time::as_generic);
             let outer = fixed.and_then(|fixed| replace_time(world, fixed));
-            driver::playback(world)?.is_repeating = true;
-            let divergence =
-                controller.check_determinism(world, frames, |world, controller, frame| {
+            let report = catch_unwind(AssertUnwindSafe(|| {
+                controller.determinism_report(world, frames, |world, controller, frame| {
                     repeat(world, controller, frame, &mut step);
-                });
+                })
+            }));
             outer.and_then(|outer| replace_time(world, outer));
-            let mut home = driver::playback(world)?;
-            home.is_repeating = false;
-            // Whatever observers asked for during the check belongs to the repeat.
-            home.postponed.clear();
-            divergence
+            forget_requests(&mut *driver::playback(world)?);
+            report.unwrap_or_else(|panic| resume_unwind(panic))
         })
     }
+}
+
+/// Whatever observers have asked for during a check belongs to the repeat.
+fn forget_requests(resource: &mut Playback) {
+    resource.postponed.clear();
+    (resource.requests, resource.is_resuming) = (0, false);
 }
 
 fn replace_time(world: &mut World, time: Time) -> Option<Time> {
     world.get_resource_mut::<Time>().map(|mut current| replace(&mut *current, time))
 }
 
-/// Runs `step` with `history` lent to a stand-in controller, through which its systems can despawn
-/// and read the past. Their messages go to that one too, and so are not recorded twice.
+/// Runs `step` with the controller back in the world, so that its systems can despawn and read the
+/// past. The check holds an empty one meanwhile.
 fn repeat(
     world: &mut World,
     controller: &mut Controller,
     frame: u64,
     step: &mut impl FnMut(&mut World, u64),
 ) -> Option<()> {
-    let mut stand_in = Box::new(Controller::new(History::default()));
-    let mut home = driver::playback(world).ok()?;
-    swap(&mut *stand_in, controller);
-    home.controller = Some(stand_in);
-    home.postponed.clear();
-    home.status.is_playback = false;
-    home.status.place(frame - 1);
+    let mut resource = driver::playback(world).ok()?;
+    forget_requests(&mut resource);
+    resource.status = controller.status().clone();
+    resource.controller = Some(Box::new(replace(controller, Controller::new(History::default()))));
 
-    step(world, frame);
-    world.flush();
-    driver::with_controller(world, |_, _| Ok(())).ok()?;
-
-    let mut home = driver::playback(world).ok()?;
-    swap(&mut *home.controller.take()?, controller);
-    Some(())
+    let stepped = catch_unwind(AssertUnwindSafe(|| {
+        step(world, frame);
+        world.flush();
+        driver::with_controller(world, |_, _| Ok(())).ok();
+    }));
+    swap(&mut *driver::playback(world).ok()?.controller.take()?, controller);
+    stepped.map_err(|panic| resume_unwind(panic)).ok()
 }

@@ -5,22 +5,17 @@
 
 use alloc::boxed::Box;
 use core::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use bevy_ecs::error::warn;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
-use super::history::History;
-use super::playback::{Playback, Status};
+use super::history::Controller;
+use super::playback::{BUSY, Playback};
 use crate::world::Adapter;
-use crate::{Error, FixedTimestep, PlaybackController};
+use crate::{Error, FixedTimestep, Mode};
 
-pub(super) type Controller = PlaybackController<History>;
-
-/// A job that arrived while the controller was in use.
-pub(super) type Postponed = Box<dyn FnOnce(&mut World) + Send + Sync>;
-
-pub(super) const BUSY: Error = Error::Refused("the history is being recorded or restored");
 const NO_PLUGIN: Error = Error::Refused("the app has no `RewindPlugin`");
 
 /// A message, also logged as a warning, for an error that had no caller to return to: a frame that
@@ -41,27 +36,31 @@ pub(super) fn with_controller<R>(
     world: &mut World,
     job: impl FnOnce(&mut Controller, &mut World) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let mut home = playback(world)?;
-    let mut controller = home.controller.take().ok_or(BUSY)?;
-    let mut relays = take(&mut home.relays);
+    let mut resource = playback(world)?;
+    let mut controller = resource.controller.take().ok_or(BUSY)?;
+    let mut relays = take(&mut resource.relays);
     relays.iter_mut().for_each(|relay| relay.collect(&mut controller, world));
 
     // A determinism check runs the game's systems, whose messages need the relays.
     playback(world)?.relays = relays;
-    let result = job(&mut controller, world);
-    controller.recorder_mut().entities.adapter_mut().flush(world);
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        let result = job(&mut controller, world);
+        controller.recorder_mut().entities.adapter_mut().flush(world);
+        result
+    }));
     let relays = take(&mut playback(world)?.relays);
     relays.iter().for_each(|relay| relay.announce(&mut controller, world));
 
-    let mut home = playback(world)?;
-    if home.requests == 0 && !home.is_repeating {
-        home.status = Status::of(&controller);
-        home.is_resuming &= home.is_in_tick;
+    // The controller goes back after a panic too, so that the game can clear it.
+    let mut resource = playback(world)?;
+    if resource.requests == 0 || result.is_err() {
+        resource.status = controller.status().clone();
+        resource.is_resuming &= resource.is_in_tick;
     }
-    (home.controller, home.relays) = (Some(controller), relays);
-    for job in take(&mut home.postponed) {
-        job(world);
-    }
+    (resource.controller, resource.relays) = (Some(controller), relays);
+    let postponed = take(&mut resource.postponed);
+    let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+    postponed.into_iter().for_each(|job| job(world));
     result
 }
 
@@ -70,10 +69,10 @@ pub(super) fn run(
     world: &mut World,
     job: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error> + Send + Sync + 'static,
 ) {
-    if let Ok(mut home) = playback(world)
-        && home.controller.is_none()
+    if let Ok(mut resource) = playback(world)
+        && resource.controller.is_none()
     {
-        home.postponed.push(Box::new(|world| run(world, job)));
+        resource.postponed.push(Box::new(|world| run(world, job)));
     } else if let Err(error) = with_controller(world, job) {
         world.write_message(PlaybackFailed { error: error.clone() });
         world.commands().queue_handled(|_: &mut World| Err::<(), _>(error), warn);
@@ -85,24 +84,24 @@ pub(super) fn run(
 pub(super) fn follow_fixed_time(world: &mut World) -> Result<(), Error> {
     let tick = world.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep();
     let timestep = FixedTimestep::new(tick.as_secs_f64().recip())?;
-    let home = playback(world)?.into_inner();
-    home.timestep = Some(timestep);
-    if let Some(duration) = home.duration.take_if(|_| home.controller.is_some()) {
+    let resource = playback(world)?.into_inner();
+    resource.timestep = Some(timestep);
+    if let Some(duration) = resource.duration.take_if(|_| resource.controller.is_some()) {
         // A span of n ticks has n + 1 frames.
         let frames = timestep.frames(duration.as_secs_f64()).map_or(u64::MAX, |ticks| ticks + 1);
-        let windowed = home.controller.take().map(|controller| controller.with_window(frames));
-        home.controller = windowed.transpose()?.map(Box::new);
+        let windowed = resource.controller.take().map(|controller| controller.with_window(frames));
+        resource.controller = windowed.transpose()?.map(Box::new);
     }
     Ok(())
 }
 
 pub(super) fn begin_tick(world: &mut World) {
-    let Ok(mut home) = playback(world) else { return };
-    if home.is_repeating {
+    let Ok(mut resource) = playback(world) else { return };
+    if resource.mode() == Mode::Repeating {
         return;
     }
-    home.is_in_tick = true;
-    let is_first = home.status.range.is_none();
+    resource.is_in_tick = true;
+    let is_first = resource.range().is_none();
     if let Err(error) = follow_fixed_time(world) {
         run(world, |_, _| Err(error));
     } else if is_first {
@@ -112,14 +111,14 @@ pub(super) fn begin_tick(world: &mut World) {
 }
 
 pub(super) fn end_tick(world: &mut World) {
-    let Ok(mut home) = playback(world) else { return };
-    if home.is_repeating {
+    let Ok(mut resource) = playback(world) else { return };
+    if resource.mode() == Mode::Repeating {
         return;
     }
     // A tick in which time resumed has been simulated in part at most, and is no frame.
-    let is_whole = !take(&mut home.is_resuming);
+    let is_whole = !take(&mut resource.is_resuming);
     // Commands are applied by now, so any that are still counted were dropped.
-    (home.is_in_tick, home.requests) = (false, 0);
+    (resource.is_in_tick, resource.requests) = (false, 0);
     run(world, move |controller, world| {
         if is_whole || controller.is_playback() { controller.update(world) } else { Ok(()) }
     });

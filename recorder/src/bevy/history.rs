@@ -3,15 +3,22 @@
 //! A tuple of timelines would need the world twice.
 
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
 
-use super::parking::{gather, is_marked};
+use super::adapter::BevyAdapter;
+use super::hiding::{gather, is_marked};
+use super::markers::Rewind;
 use super::resources::ResourceAdapter;
 use super::siblings::{SiblingIndex, Siblings};
-use super::{BevyAdapter, Rewind};
 use crate::world::{Adapter, WorldRecorder};
-use crate::{Divergence, Footprint, Handles, Load, MemoryReport, Playhead, Retention, Timeline};
+use crate::{
+    Divergence, Error, Footprint, Handles, Load, MemoryReport, PlaybackController, Playhead,
+    Retention, Timeline,
+};
+
+pub(super) type Controller = PlaybackController<History>;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -48,6 +55,14 @@ impl History {
 impl Timeline for History {
     type State<'a> = &'a mut World;
 
+    fn check(&self, world: &&mut World) -> Result<(), Error> {
+        self.entities.check(world)
+    }
+
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        self.entities.verify_history(range)
+    }
+
     fn prepare(&mut self, world: &mut &mut World, frame: u64) {
         self.entities.prepare(world, frame);
         self.siblings.number(world);
@@ -82,6 +97,11 @@ impl Timeline for History {
         of_entities.or(of_resources)
     }
 
+    fn undo_record(&mut self, newest: Option<u64>) {
+        self.entities.undo_record(newest);
+        self.resources.undo_record(newest);
+    }
+
     fn truncate_after(&mut self, frame: u64) {
         self.entities.truncate_after(frame);
         self.resources.truncate_after(frame);
@@ -105,6 +125,11 @@ impl Timeline for History {
     fn reserve(&mut self, world: &mut &mut World, frames: usize, load: Load) {
         self.entities.reserve(world, frames, load);
         self.resources.reserve(world, frames, Load::new(1));
+    }
+
+    fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+        let resources = self.resources.bytes_to_reserve(frames, Load::new(1));
+        self.entities.bytes_to_reserve(frames, load).saturating_add(resources)
     }
 
     fn footprint(&self) -> Footprint {

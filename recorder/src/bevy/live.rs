@@ -4,7 +4,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::{IterQueryData, QueryData, QueryFilter};
 use bevy_ecs::system::SystemParam;
 
-use super::{Immune, Playback, Rewind};
+use super::markers::{Immune, Rewind};
+use super::playback::Playback;
 
 /// The run condition for gameplay: true unless time is paused or playing back.
 #[must_use]

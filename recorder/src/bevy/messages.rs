@@ -3,7 +3,7 @@
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 
-use super::driver::Controller;
+use super::history::Controller;
 use crate::{Crossing, Recordable};
 
 impl<M: Send + Sync + 'static> Message for Crossing<M> {}

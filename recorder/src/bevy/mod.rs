@@ -33,14 +33,17 @@
 
 mod access;
 mod adapter;
+mod columns;
 mod commands;
 mod control;
 mod determinism;
 mod driver;
+mod hiding;
 mod history;
 mod live;
+mod lookup;
+mod markers;
 mod messages;
-mod parking;
 mod playback;
 mod plugin;
 mod register;
@@ -50,32 +53,12 @@ mod siblings;
 mod ticks;
 mod writer;
 
-pub use adapter::BevyAdapter;
-use bevy_ecs::component::Component;
+pub use adapter::{BevyAdapter, Clip};
 pub use commands::RewindCommandsExt;
 pub use driver::PlaybackFailed;
 pub use live::{LiveQuery, is_recording};
+pub use markers::{Immune, Rewind};
 pub use playback::Playback;
 pub use plugin::{RewindPlugin, RewindSystems};
 pub use register::RewindAppExt;
 pub use writer::Trackable;
-
-use crate::Recordable;
-
-/// What some entities of a Bevy world did, to play on others.
-pub type Clip = crate::world::Clip<BevyAdapter>;
-
-/// Puts an entity in time: its registered components are recorded, and a seek restores them.
-///
-/// An entity without it is treated as [`Immune`], except that it leaves and comes back together
-/// with its parent. So the children that only draw an entity need no marker.
-#[derive(Component, Recordable, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rewind;
-
-/// Takes an entity out of time, even if it has [`Rewind`]: it is not recorded, and no seek touches
-/// it.
-///
-/// It can be added and removed during play. Seeking to a frame at which an entity was immune leaves
-/// it as it is, and one that is despawned while immune stays gone.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Immune;

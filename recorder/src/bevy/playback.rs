@@ -8,13 +8,18 @@ use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 
-use super::driver::{BUSY, Controller, Postponed};
-use super::history::History;
+use super::adapter::Clip;
+use super::history::{Controller, History};
+use super::markers::Rewind;
 use super::messages::Relay;
 use super::resources::Holder;
 use super::siblings::SiblingIndex;
-use super::{Clip, Rewind};
-use crate::{Error, FixedTimestep, MemoryReport, Recordable};
+use crate::{Error, FixedTimestep, MemoryReport, Mode, Recordable, Status};
+
+pub(super) const BUSY: Error = Error::Refused("the history is being recorded or restored");
+
+/// A job that arrived while the controller was in use.
+pub(super) type Postponed = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
 /// The resource through which any system reads and controls time.
 ///
@@ -48,6 +53,7 @@ pub struct Playback {
     pub(super) controller: Option<Box<Controller>>,
     pub(super) relays: Vec<Box<dyn Relay>>,
     pub(super) postponed: Vec<Postponed>,
+    /// The controller's, once the queued commands have run.
     pub(super) status: Status,
     /// The number of commands that `status` is ahead of the controller by.
     pub(super) requests: usize,
@@ -57,49 +63,20 @@ pub struct Playback {
     pub(super) is_in_tick: bool,
     /// From a request to resume until it is applied, or until the end of the tick that applied it.
     pub(super) is_resuming: bool,
-    /// During a determinism check.
-    pub(super) is_repeating: bool,
-}
-
-/// The controller's state once the queued commands have run.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Status {
-    pub range: Option<RangeInclusive<u64>>,
-    pub frame: u64,
-    pub position: f64,
-    pub speed: f64,
-    pub is_playback: bool,
-}
-
-impl Status {
-    pub fn of(controller: &Controller) -> Self {
-        Self {
-            range: controller.range(),
-            frame: controller.frame(),
-            position: controller.position(),
-            speed: controller.speed(),
-            is_playback: controller.is_playback(),
-        }
-    }
-
-    pub const fn place(&mut self, frame: u64) {
-        (self.frame, self.position) = (frame, frame as f64);
-    }
 }
 
 impl Playback {
     pub(super) fn new(controller: Controller, duration: Option<Duration>) -> Self {
         Self {
+            status: controller.status().clone(),
             controller: Some(Box::new(controller)),
             relays: Vec::new(),
             postponed: Vec::new(),
-            status: Status::default(),
             requests: 0,
             timestep: None,
             duration,
             is_in_tick: false,
             is_resuming: false,
-            is_repeating: false,
         }
     }
 
@@ -107,24 +84,30 @@ impl Playback {
         self.controller.as_deref().map(Controller::recorder).ok_or(BUSY)
     }
 
+    /// What time is doing.
+    #[must_use]
+    pub const fn mode(&self) -> Mode {
+        self.status.mode()
+    }
+
     /// Whether time is paused or playing back. To stop gameplay, use
     /// [`is_recording`](super::is_recording).
     #[must_use]
     pub const fn is_playback(&self) -> bool {
-        self.status.is_playback
+        matches!(self.status.mode(), Mode::Playback)
     }
 
     /// The frame at or before the playhead. While recording, that is the newest frame. Frame 0 is
     /// the world before the first fixed tick.
     #[must_use]
     pub const fn frame(&self) -> u64 {
-        self.status.frame
+        self.status.frame()
     }
 
     /// The playhead in frames, with its fraction.
     #[must_use]
     pub const fn position(&self) -> f64 {
-        self.status.position
+        self.status.position()
     }
 
     /// The playhead in seconds, at the rate of `Time<Fixed>`. Bevy's own clocks never go back, so
@@ -134,16 +117,16 @@ impl Playback {
         self.timestep.map_or(0.0, |timestep| self.position() / timestep.rate())
     }
 
-    /// The playback speed, in frames per fixed tick, as of the last command or tick.
+    /// The playback speed, in frames per fixed tick.
     #[must_use]
     pub const fn speed(&self) -> f64 {
-        self.status.speed
+        self.status.speed()
     }
 
     /// The frames that can be sought, or `None` before the first fixed tick.
     #[must_use]
     pub fn range(&self) -> Option<RangeInclusive<u64>> {
-        self.status.range.clone()
+        self.status.range()
     }
 
     /// The name and frame of each bookmark, ordered by frame.

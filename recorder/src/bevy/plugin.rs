@@ -5,8 +5,8 @@ use core::time::Duration;
 use bevy_app::{App, FixedFirst, FixedLast, Plugin};
 use bevy_ecs::prelude::*;
 
-use super::driver::{Controller, PlaybackFailed, begin_tick, end_tick};
-use super::history::History;
+use super::driver::{PlaybackFailed, begin_tick, end_tick};
+use super::history::{Controller, History};
 use super::playback::Playback;
 use super::register::Early;
 use crate::Error;

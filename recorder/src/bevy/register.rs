@@ -9,7 +9,8 @@ use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 
 use super::history::History;
-use super::{Playback, Trackable};
+use super::playback::Playback;
+use super::writer::Trackable;
 use crate::schema::Schema;
 use crate::{Crossing, Recordable};
 

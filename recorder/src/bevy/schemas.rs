@@ -9,7 +9,7 @@ use crate::Recordable;
 use crate::schema::{Schema, via};
 
 impl Recordable for Entity {
-    #[inline(always)]
+    #[inline]
     fn schema() -> impl Schema<Self> {
         via(|id: &Self| id.to_bits(), |bits| Self::try_from_bits(bits).unwrap_or(Self::PLACEHOLDER))
             .step()
@@ -18,7 +18,7 @@ impl Recordable for Entity {
 }
 
 impl Recordable for ChildOf {
-    #[inline(always)]
+    #[inline]
     fn schema() -> impl Schema<Self> {
         via(Self::parent, Self)
     }
@@ -33,7 +33,7 @@ struct TransformFields {
 }
 
 impl Recordable for Transform {
-    #[inline(always)]
+    #[inline]
     fn schema() -> impl Schema<Self> {
         via(
             |&Self { translation, rotation, scale }: &Self| TransformFields {

@@ -9,9 +9,10 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::relationship::RelationshipTarget;
+use bevy_ecs::world::WorldId;
 
-use super::adapter::edit;
-use super::{Immune, Rewind};
+use super::lookup::edit;
+use super::markers::{Immune, Rewind};
 use crate::Recordable;
 
 /// An entity's position in its parent's `Children`.
@@ -23,6 +24,7 @@ type Child = (Entity, &'static ChildOf, Option<&'static SiblingIndex>);
 
 #[derive(Default)]
 pub(super) struct Siblings {
+    world: Option<WorldId>,
     query: Option<QueryState<Child, InTime>>,
     /// The parents whose children are not where their indices say.
     parents: Vec<Entity>,
@@ -36,10 +38,14 @@ fn in_time(world: &World, entity: Entity) -> Option<EntityRef<'_>> {
 impl Siblings {
     fn find_mismatches(&mut self, world: &mut World) {
         self.parents.clear();
+        // Bevy panics if a query is used on another world than its own.
+        if self.world.replace(world.id()) != Some(world.id()) {
+            self.query = None;
+        }
         let query = self.query.get_or_insert_with(|| QueryState::new(world));
         for (child, &ChildOf(parent), index) in query.iter(world) {
-            let seated = || world.get::<Children>(parent)?.get(index?.0 as usize).copied();
-            if self.parents.last() != Some(&parent) && seated() != Some(child) {
+            let there = || world.get::<Children>(parent)?.get(index?.0 as usize).copied();
+            if self.parents.last() != Some(&parent) && there() != Some(child) {
                 self.parents.push(parent);
             }
         }

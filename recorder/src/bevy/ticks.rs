@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 /// Carries the tick of the last read. Bevy alters a tick before it is old enough to wrap around,
 /// which is the only way to notice a pause that long.
 #[derive(Resource, Default)]
-struct Witness;
+struct LastRead;
 
 /// The world's change tick, extended to 64 bits.
 #[derive(Default)]
@@ -22,9 +22,9 @@ impl Clock {
     /// Starts a read, and returns its time. Any later write gets a later tick, even in this system.
     pub fn advance(&mut self, world: &mut World) -> u64 {
         let tick = world.increment_change_tick();
-        let mut witness = world.get_resource_or_init::<Witness>();
-        let is_intact = witness.last_changed() == self.tick;
-        witness.set_last_changed(tick);
+        let mut last_read = world.get_resource_or_init::<LastRead>();
+        let is_intact = last_read.last_changed() == self.tick;
+        last_read.set_last_changed(tick);
         let elapsed = if is_intact { tick.get().wrapping_sub(self.tick.get()) } else { u32::MAX };
         (self.tick, self.now) = (tick, self.now + u64::from(elapsed));
         self.now
@@ -85,7 +85,7 @@ mod tests {
         clock.advance(&mut world);
         assert_eq!(clock.changed_since(then, &[]), Some(&[][..]));
 
-        world.resource_mut::<Witness>().set_last_changed(Tick::new(u32::MAX / 4));
+        world.resource_mut::<LastRead>().set_last_changed(Tick::new(u32::MAX / 4));
         clock.advance(&mut world);
         assert_eq!(clock.changed_since(then, &[]), None);
     }

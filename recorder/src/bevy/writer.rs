@@ -1,14 +1,16 @@
 //! Writing a component in the way that its mutability allows, and only if it differs.
 
-use bevy_ecs::change_detection::ContiguousMut;
+use core::slice;
+
+use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::component::{Immutable, Mutable};
 use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 
-use super::Rewind;
-use super::adapter::table;
+use super::lookup::table;
+use super::markers::Rewind;
 
 /// A component or resource that can be restored: any mutable one, and any immutable one that is
 /// `Clone`. It is implemented for all of those.
@@ -38,8 +40,20 @@ pub trait Writer<T> {
         world: &mut World,
         index: usize,
         replacements: &mut EntityIndexMap<T>,
-        write: impl FnMut(usize, &mut T) -> bool,
+        write: impl FnMut(usize, &mut [T]) -> u64,
     );
+}
+
+const SLICE_LEN: usize = u64::BITS as usize;
+
+/// Sets the ticks in the mask `changed`, counted from `first`, and returns the last of them.
+fn set_ticks(ticks: &mut [Tick], first: usize, mut changed: u64, now: Tick) -> Option<u32> {
+    let last = first as u32 + changed.checked_ilog2()?;
+    while changed != 0 {
+        ticks[first + changed.trailing_zeros() as usize] = now;
+        changed &= changed - 1;
+    }
+    Some(last)
 }
 
 impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
@@ -57,13 +71,12 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
         None
     }
 
-    #[inline]
     fn write_table(
         query: &mut Self::State,
         world: &mut World,
         index: usize,
         _: &mut EntityIndexMap<T>,
-        mut write: impl FnMut(usize, &mut T) -> bool,
+        mut write: impl FnMut(usize, &mut [T]) -> u64,
     ) {
         let first = table(world, index).and_then(|table| table.entities().first().copied());
         let mut tables = query.contiguous_iter_mut(world).into_iter().flatten();
@@ -72,10 +85,9 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
         };
         let (values, mut ticks) = ContiguousMut::bypass_change_detection_split(column);
         let (now, mut last_written) = (ticks.this_run(), None);
-        for (row, (value, tick)) in values.iter_mut().zip(ticks.changed_mut()).enumerate() {
-            if write(row, value) {
-                (*tick, last_written) = (now, Some(row as u32));
-            }
+        for (number, values) in values.chunks_mut(SLICE_LEN).enumerate() {
+            let (first, changed) = (number * SLICE_LEN, write(number * SLICE_LEN, values));
+            last_written = set_ticks(ticks.changed_mut(), first, changed, now).or(last_written);
         }
         // Only this call also updates the tick that sums up the whole column.
         if let Some(row) = last_written {
@@ -99,14 +111,14 @@ impl<T: Component<Mutability = Self> + Clone> Writer<T> for Immutable {
         world: &mut World,
         index: usize,
         replacements: &mut EntityIndexMap<T>,
-        mut write: impl FnMut(usize, &mut T) -> bool,
+        mut write: impl FnMut(usize, &mut [T]) -> u64,
     ) {
         let entities = table(world, index).into_iter().flat_map(|table| table.entities());
         for (row, &entity) in entities.enumerate() {
             if let Some(waiting) = replacements.get_mut(&entity) {
-                write(row, waiting);
+                write(row, slice::from_mut(waiting));
             } else if let Some(mut copy) = world.get::<T>(entity).cloned()
-                && write(row, &mut copy)
+                && write(row, slice::from_mut(&mut copy)) != 0
             {
                 replacements.insert(entity, copy);
             }

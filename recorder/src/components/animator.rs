@@ -1,4 +1,4 @@
-use super::lerp;
+use super::lerp::lerp;
 use crate::Recordable;
 
 /// Where a character is in its animations: `LAYERS` layers that each play a state `S`, and

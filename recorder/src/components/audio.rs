@@ -58,8 +58,8 @@ impl<C> AudioSource<C> {
         let played = if played * f64::from(from.pitch) < 0.0 { 0.0 } else { played };
         Self {
             position: from.position + played * f64::from(fraction),
-            volume: super::lerp(from.volume, to.volume, fraction),
-            pitch: super::lerp(from.pitch, to.pitch, fraction),
+            volume: super::lerp::lerp(from.volume, to.volume, fraction),
+            pitch: super::lerp::lerp(from.pitch, to.pitch, fraction),
             ..*from
         }
     }

@@ -7,6 +7,7 @@ mod animator;
 mod appearance;
 mod audio;
 mod body;
+mod lerp;
 mod transform;
 
 pub use animator::{Animation, Animator, CrossFade, Layer};
@@ -14,7 +15,3 @@ pub use appearance::{Light, Material};
 pub use audio::AudioSource;
 pub use body::{BodyType, RigidBody2, RigidBody3};
 pub use transform::{Transform2, Transform3};
-
-fn lerp(from: f32, to: f32, fraction: f32) -> f32 {
-    from + (to - from) * fraction
-}

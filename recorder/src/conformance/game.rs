@@ -7,9 +7,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 
+use super::failure::{Failure, Rule};
 use super::fixture::{Entity, Fixture, World};
 use super::snapshot::{self, Body, Flag, Name, Snapshot, Sprite, Targets};
-use super::{Failure, Rule};
 use crate::world::WorldRecorder;
 use crate::{Error, PlaybackController};
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Rule;
+use super::failure::Rule;
 use super::fixture::{Entity, Fixture};
 use super::game::{Game, Outcome};
 use super::snapshot::{Body, Flag, Name, Snapshot, Targets};

@@ -4,9 +4,10 @@
 use alloc::sync::Arc;
 use alloc::vec;
 
+use super::failure::Rule;
+use super::fixture::Fixture;
 use super::game::{Game, Outcome, WINDOW};
 use super::snapshot::{Body, Flag, Targets};
-use super::{Fixture, Rule};
 use crate::Error;
 
 type Scenario<F> = fn(Game<F>) -> Outcome;

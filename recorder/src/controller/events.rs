@@ -5,22 +5,18 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::{Any, type_name};
 
-use super::PlaybackController;
-use crate::buffer::{Buffer, enqueue, pop_back_if, pop_front_if};
-use crate::schema::Codec;
-use crate::{Error, Footprint, Handles, MemoryReport, Recordable, Timeline};
+use crate::buffer::{Buffer, Room, can_allocate};
+use crate::direction::Direction;
+use crate::error::Error;
+use crate::frame_log::FrameLog;
+use crate::handles::Handles;
+use crate::memory::{Footprint, MemoryReport};
+use crate::schema::{Codec, Recordable, Visit};
 
 /// Room that is always kept, so that stepping back over a few events does not allocate.
 const NOTICES_PER_STEP: usize = 16;
-
-/// The way that time runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    /// Towards later frames.
-    Forward,
-    /// Towards earlier frames.
-    Backward,
-}
+/// Without a budget, the notices that may wait beyond one for each event.
+const SPARE_NOTICES: usize = 1 << 16;
 
 /// Notice that the playhead has crossed an event.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,64 +32,195 @@ pub struct Crossing<E> {
 
 /// One log for each event type.
 #[derive(Default)]
-pub(super) struct Events(Vec<Box<dyn AnyLog>>);
-
-struct Log<E> {
-    events: VecDeque<(u64, E)>,
-    /// The heap memory behind `events`.
-    heap: usize,
-    notices: VecDeque<Crossing<E>>,
+pub(super) struct Events {
+    logs: Vec<Box<dyn AnyLog>>,
+    budget: Option<usize>,
 }
 
+/// The notices that wait are `notices`, and then those that `moves` stand for. A move costs the
+/// same however many events it crosses, so a long seek needs no memory.
+pub(super) struct Log<E> {
+    events: FrameLog<E>,
+    notices: VecDeque<Crossing<E>>,
+    /// Invariant: `events` does not change while there are any, as they are positions in it.
+    moves: VecDeque<Move>,
+    /// The heap memory behind `events` and behind `notices`.
+    event_bytes: usize,
+    notice_bytes: usize,
+    /// How many notices more than usual may wait, until a frame has been recorded.
+    grace: usize,
+    missed: u64,
+}
+
+/// The number of events that had happened before and after.
+#[derive(Clone, Copy)]
+struct Move {
+    from: usize,
+    to: usize,
+}
+
+/// `share` is the log's part of a budget, for its notices.
 trait AnyLog: Any + Send + Sync {
-    fn cross(&mut self, from: u64, to: u64, handles: &Handles<'_>);
-    fn truncate_after(&mut self, frame: u64);
-    fn discard_before(&mut self, frame: u64);
+    fn cross(&mut self, from: u64, to: u64, handles: &Handles<'_>, share: Option<usize>);
+    fn age_notices(&mut self, share: Option<usize>);
+    fn truncate_after(&mut self, frame: u64, share: Option<usize>);
+    fn discard_before(&mut self, frame: u64, share: Option<usize>);
     fn clear(&mut self);
     fn footprint(&self) -> Footprint;
     fn name(&self) -> &'static str;
 }
 
-impl<E: Recordable + Clone> AnyLog for Log<E> {
-    fn cross(&mut self, from: u64, to: u64, handles: &Handles<'_>) {
-        let happened_by = |frame| self.events.partition_point(|&(at, _)| at <= frame);
-        let crossed = self.events.range(happened_by(from.min(to))..happened_by(from.max(to)));
-        let notice = |direction| {
-            move |(frame, event): &(u64, E)| {
-                let mut event = event.clone();
-                E::schema().map_handles(&mut event, handles);
-                Crossing { event, frame: *frame, direction }
+fn heap_bytes<E: Recordable>(event: &mut E) -> usize {
+    let mut visit = Visit::measure();
+    E::schema().visit(event, &mut visit);
+    visit.bytes.unwrap_or(0)
+}
+
+impl<E: Recordable + Clone> Log<E> {
+    pub fn push(&mut self, frame: u64, mut event: E) {
+        debug_assert!(self.moves.is_empty());
+        self.event_bytes += heap_bytes(&mut event);
+        self.events.push(frame, event);
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u64, &E)> {
+        self.events.iter()
+    }
+
+    pub const fn missed(&self) -> u64 {
+        self.missed
+    }
+
+    pub fn take(&mut self) -> Option<Crossing<E>> {
+        self.take_notice().or_else(|| self.take_from_moves())
+    }
+
+    fn take_notice(&mut self) -> Option<Crossing<E>> {
+        let mut notice = self.notices.pop_front()?;
+        self.notice_bytes = self.notice_bytes.saturating_sub(heap_bytes(&mut notice.event));
+        Some(notice)
+    }
+
+    fn take_from_moves(&mut self) -> Option<Crossing<E>> {
+        let Move { from, to } = *self.moves.front()?;
+        let direction = Direction::of_move(from as u64, to as u64);
+        let next = if direction == Direction::Forward { from + 1 } else { from - 1 };
+        let (frame, event) = self.events.get(from.min(next))?;
+        let notice = Crossing { event: event.clone(), frame, direction };
+        self.moves[0].from = next;
+        if next == to {
+            self.moves.pop_front();
+        }
+        Some(notice)
+    }
+
+    /// Turns the moves into notices, and drops the oldest notices beyond those that may wait.
+    fn settle(&mut self, handles: &Handles<'_>, share: Option<usize>) {
+        let most = self.most_waiting(share) + self.grace;
+        let mut in_moves: usize = self.moves.iter().map(|it| it.from.abs_diff(it.to)).sum();
+        while self.notices.len() + in_moves > most && self.take_notice().is_some() {
+            self.missed += 1;
+        }
+        while let Some(Move { from, to }) = self.moves.front_mut().filter(|_| in_moves > most) {
+            let dropped = from.abs_diff(*to).min(in_moves - most);
+            *from = if from < to { *from + dropped } else { *from - dropped };
+            (in_moves, self.missed) = (in_moves - dropped, self.missed + dropped as u64);
+            if from == to {
+                self.moves.pop_front();
             }
-        };
-        if from < to {
-            self.notices.extend(crossed.map(notice(Direction::Forward)));
-        } else {
-            self.notices.extend(crossed.rev().map(notice(Direction::Backward)));
+        }
+        self.notices.make_room(in_moves);
+        while let Some(mut notice) = self.take_from_moves() {
+            if !handles.is_empty() {
+                E::schema().visit(&mut notice.event, &mut Visit::handles(handles));
+            }
+            self.notice_bytes += heap_bytes(&mut notice.event);
+            self.notices.push_back(notice);
         }
     }
 
-    fn truncate_after(&mut self, frame: u64) {
-        while let Some((_, event)) = pop_back_if(&mut self.events, |&(at, _)| at > frame) {
-            self.heap = self.heap.saturating_sub(E::schema().heap(&event));
+    fn most_waiting(&self, share: Option<usize>) -> usize {
+        let count = (self.events.len() + self.notices.len()).max(1);
+        let each = size_of::<Crossing<E>>() + (self.event_bytes + self.notice_bytes) / count;
+        share
+            .map_or(self.events.len() + SPARE_NOTICES, |bytes| (bytes / each).max(NOTICES_PER_STEP))
+    }
+
+    fn drop_event(&mut self, mut event: E) {
+        self.event_bytes = self.event_bytes.saturating_sub(heap_bytes(&mut event));
+    }
+
+    /// Under a budget, frees the room that is not in use.
+    fn free_room(&mut self, share: Option<usize>) {
+        if share.is_some_and(|bytes| self.footprint().spare > bytes) {
+            self.events.fit(Room::Least);
+            self.notices.fit(Room::Least);
+            self.moves.fit(Room::Least);
+        }
+    }
+}
+
+impl<E: Recordable + Clone> AnyLog for Log<E> {
+    fn cross(&mut self, from: u64, to: u64, handles: &Handles<'_>, share: Option<usize>) {
+        let (from, to) = (self.events.count_through(from), self.events.count_through(to));
+        if from == to {
+            return;
+        }
+        if !handles.is_empty() {
+            // These handles are for this move alone, and are gone by the next.
+            self.settle(&Handles::default(), share);
+        }
+        match self.moves.back_mut() {
+            Some(last) if last.to == from && (last.from < last.to) == (from < to) => last.to = to,
+            _ => self.moves.push_back(Move { from, to }),
+        }
+        if !handles.is_empty() {
+            self.grace = self.grace.max(from.abs_diff(to));
+            self.settle(handles, share);
+        } else if self.moves.len() > self.most_waiting(share) {
+            self.missed += self.moves.pop_front().map_or(0, |it| it.from.abs_diff(it.to) as u64);
         }
     }
 
-    fn discard_before(&mut self, frame: u64) {
-        while let Some((_, event)) = pop_front_if(&mut self.events, |&(at, _)| at < frame) {
-            self.heap = self.heap.saturating_sub(E::schema().heap(&event));
+    fn age_notices(&mut self, share: Option<usize>) {
+        if !self.notices.is_empty() {
+            self.settle(&Handles::default(), share);
+            self.free_room(share);
         }
+        self.grace = 0;
+    }
+
+    fn truncate_after(&mut self, frame: u64, share: Option<usize>) {
+        // The events that go make room for their own notices.
+        self.grace = self.events.len() - self.events.count_through(frame);
+        self.settle(&Handles::default(), share);
+        while let Some((_, event)) = self.events.pop_after(Some(frame)) {
+            self.drop_event(event);
+        }
+        self.free_room(share);
+    }
+
+    fn discard_before(&mut self, frame: u64, share: Option<usize>) {
+        debug_assert!(self.moves.is_empty());
+        while let Some((_, event)) = frame.checked_sub(1).and_then(|it| self.events.pop_through(it))
+        {
+            self.drop_event(event);
+        }
+        self.free_room(share);
     }
 
     fn clear(&mut self) {
         self.events.clear();
         self.notices.clear();
-        self.heap = 0;
+        self.moves.clear();
+        (self.event_bytes, self.notice_bytes, self.grace, self.missed) = Default::default();
     }
 
     fn footprint(&self) -> Footprint {
-        self.events.history_footprint()
+        self.events.footprint()
             + self.notices.history_footprint()
-            + Footprint::history(self.heap)
+            + self.moves.history_footprint()
+            + Footprint::history(self.event_bytes + self.notice_bytes)
     }
 
     fn name(&self) -> &'static str {
@@ -102,102 +229,76 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
 }
 
 impl Events {
+    pub const fn set_budget(&mut self, budget: Option<usize>) {
+        self.budget = budget;
+    }
+
+    fn each(&mut self, mut action: impl FnMut(&mut dyn AnyLog, Option<usize>)) {
+        let share = self.budget.map(|budget| budget / 16 / self.logs.len().max(1));
+        self.logs.iter_mut().for_each(|log| action(&mut **log, share));
+    }
+
     pub fn cross(&mut self, from: u64, to: u64, handles: &Handles<'_>) {
-        self.0.iter_mut().for_each(|log| log.cross(from, to, handles));
+        self.each(|log, share| log.cross(from, to, handles, share));
+    }
+
+    /// Called for each frame that is recorded.
+    pub fn age_notices(&mut self) {
+        self.each(|log, share| log.age_notices(share));
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
-        self.0.iter_mut().for_each(|log| log.truncate_after(frame));
+        self.each(|log, share| log.truncate_after(frame, share));
     }
 
     pub fn discard_before(&mut self, frame: u64) {
-        self.0.iter_mut().for_each(|log| log.discard_before(frame));
+        self.each(|log, share| log.discard_before(frame, share));
     }
 
     pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(|log| log.clear());
+        self.each(|log, _| log.clear());
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.0.iter().map(|log| log.footprint()).sum()
+        self.logs.iter().map(|log| log.footprint()).sum()
     }
 
     pub fn report(&self, report: &mut MemoryReport) {
-        self.0.iter().for_each(|log| report.push(log.name(), log.footprint().total()));
+        self.logs.iter().for_each(|log| report.push(log.name(), log.footprint().total()));
     }
 
-    fn log<E: 'static>(&self) -> Option<&Log<E>> {
-        self.0.iter().find_map(|log| (&**log as &dyn Any).downcast_ref())
-    }
-
-    fn log_mut<E: 'static>(&mut self) -> Option<&mut Log<E>> {
-        self.0.iter_mut().find_map(|log| (&mut **log as &mut dyn Any).downcast_mut())
-    }
-}
-
-impl<R: Timeline> PlaybackController<R> {
-    /// Records that `event` happened in the frame being simulated, which the next
-    /// [`update`](Self::update) captures. Playback reports it through [`take_crossed`](Self::take_crossed).
-    ///
-    /// ```
-    /// use recorder::{Direction, PlaybackController, Recordable, Recorder};
-    ///
-    /// #[derive(Recordable, Clone)]
-    /// struct Shattered;
-    ///
-    /// let mut playback = PlaybackController::new(Recorder::new());
-    /// let mut whole = true;
-    /// playback.update(&mut whole)?;
-    /// whole = false;
-    /// playback.emit(Shattered)?;
-    /// playback.update(&mut whole)?;
-    ///
-    /// playback.seek(&mut whole, 0)?;
-    /// let notice = playback.take_crossed::<Shattered>().next().unwrap();
-    /// assert_eq!((notice.frame, notice.direction), (1, Direction::Backward));
-    /// # Ok::<(), recorder::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::InPlayback`] in playback, and [`Error::FrameLimit`].
-    pub fn emit<E: Recordable + Clone>(&mut self, event: E) -> Result<(), Error> {
-        if self.paused {
-            return Err(Error::InPlayback);
+    pub fn reserve<E: Recordable + Clone>(&mut self, events: usize) -> Result<(), Error> {
+        let events = if self.budget.is_some() { 0 } else { events };
+        if !can_allocate(events.saturating_mul(2 * size_of::<Crossing<E>>())) {
+            return Err(Error::ReservationTooLarge);
         }
-        if self.is_repeating {
-            return Ok(());
-        }
-        let frame = self.next_frame()?;
-        self.reserve_events::<E>(0);
-        if let Some(log) = self.events.log_mut() {
-            log.heap += E::schema().heap(&event);
-            enqueue(&mut log.events, (frame, event));
-        }
+        let log = self.log_mut::<E>();
+        log.events.fit(Room::For(events));
+        log.notices.hold(events);
         Ok(())
     }
 
-    /// Makes room for `events` events of type `E` in the history, and for as many notices.
-    pub fn reserve_events<E: Recordable + Clone>(&mut self, events: usize) {
-        if self.events.log::<E>().is_none() {
-            let log = Log::<E> { events: VecDeque::new(), heap: 0, notices: VecDeque::new() };
-            self.events.0.push(Box::new(log));
-        }
-        if let Some(log) = self.events.log_mut::<E>() {
-            log.events.hold(events);
-            log.notices.hold(events.max(NOTICES_PER_STEP));
-        }
+    pub fn find<E: 'static>(&self) -> Option<&Log<E>> {
+        self.logs.iter().find_map(|log| (&**log as &dyn Any).downcast_ref())
     }
 
-    /// Takes the notices for events of type `E`: one for each time that the playhead has crossed
-    /// one, by an update or a seek, in the order crossed. Notices wait until they are taken.
-    pub fn take_crossed<E: Recordable + Clone>(&mut self) -> impl Iterator<Item = Crossing<E>> {
-        let mut log = self.events.log_mut::<E>();
-        core::iter::from_fn(move || log.as_mut()?.notices.pop_front())
+    pub fn find_mut<E: 'static>(&mut self) -> Option<&mut Log<E>> {
+        self.logs.iter_mut().find_map(|log| (&mut **log as &mut dyn Any).downcast_mut())
     }
 
-    /// Every event of type `E` in the history, with its frame, in order.
-    pub fn events<E: Recordable + Clone>(&self) -> impl DoubleEndedIterator<Item = (u64, &E)> {
-        let events = self.events.log::<E>().into_iter().flat_map(|log| &log.events);
-        events.map(|(frame, event)| (*frame, event))
+    /// The log of `E`, which is added if there is none.
+    pub fn log_mut<E: Recordable + Clone>(&mut self) -> &mut Log<E> {
+        if self.find::<E>().is_none() {
+            self.logs.push(Box::new(Log::<E> {
+                events: FrameLog::new(),
+                notices: VecDeque::with_capacity(NOTICES_PER_STEP),
+                moves: VecDeque::with_capacity(NOTICES_PER_STEP),
+                event_bytes: 0,
+                notice_bytes: 0,
+                grace: 0,
+                missed: 0,
+            }));
+        }
+        self.find_mut().expect("it has just been added")
     }
 }

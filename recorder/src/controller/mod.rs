@@ -1,26 +1,31 @@
-//! The clock and the state machine.
+//! The controller: it applies the rules of [`Status`] to a timeline, and keeps events and bookmarks.
+//!
+//! `bookmarks` and `events` are data that it owns. `notes`, `retention` and `determinism` are more
+//! of its methods.
 
 mod bookmarks;
-mod clock;
 mod determinism;
 mod events;
+mod notes;
 mod retention;
 
 use core::fmt;
 use core::ops::RangeInclusive;
 
 use bookmarks::Bookmarks;
-use clock::Clock;
+pub use events::Crossing;
 use events::Events;
-pub use events::{Crossing, Direction};
 
-use crate::{Error, Playhead, Retention, Timeline};
+use crate::error::Error;
+use crate::retention::Retention;
+use crate::status::{Mode, Status, check_speed};
+use crate::timeline::{Playhead, Timeline};
 
 /// Pauses, scrubs and resumes a game.
 ///
 /// It is either *recording*, when each [`update`](Self::update) captures a new frame, or in
 /// *playback*, when each update moves the playhead and shows the frame under it. It drives one
-/// recorder, or a tuple of them that then never get out of step:
+/// recorder, or a tuple of up to 16 that then never get out of step:
 ///
 /// ```
 /// use recorder::hecs::WorldRecorder;
@@ -41,27 +46,15 @@ use crate::{Error, Playhead, Retention, Timeline};
 /// # Ok::<(), recorder::Error>(())
 /// ```
 ///
-/// Every method that takes the game's state also returns the error of a recorder that refuses it.
+/// Every method that takes the game's state also returns the error of a recorder that refuses it,
+/// and [`Error::Interrupted`] after a panic in an earlier one.
 pub struct PlaybackController<R> {
     recorder: R,
-    range: Option<RangeInclusive<u64>>,
-    clock: Clock,
-    paused: bool,
-    /// Whether the step of a determinism check is running.
-    is_repeating: bool,
+    status: Status,
     blending: bool,
     retention: Retention,
     events: Events,
     bookmarks: Bookmarks,
-    last_cut: Cut,
-}
-
-/// The latest resume or clear. It lets the tape notice one that leaves no other trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Cut {
-    count: u32,
-    /// The newest frame that it kept.
-    pub frame: u64,
 }
 
 impl<R: Timeline> PlaybackController<R> {
@@ -72,15 +65,11 @@ impl<R: Timeline> PlaybackController<R> {
         recorder.configure(Retention::default());
         Self {
             recorder,
-            range: None,
-            clock: Clock::default(),
-            paused: false,
-            is_repeating: false,
+            status: Status::default(),
             blending: true,
             retention: Retention::default(),
             events: Events::default(),
             bookmarks: Bookmarks::default(),
-            last_cut: Cut::default(),
         }
     }
 
@@ -88,14 +77,14 @@ impl<R: Timeline> PlaybackController<R> {
     #[must_use]
     pub fn starting_at(mut self, frame: u64) -> Self {
         self.clear();
-        self.clock.place(frame);
+        self.status.clock.place(frame);
         self
     }
 
     /// Spreads each change of speed evenly over `updates` updates. The default, 0, is at once.
     #[must_use]
     pub fn with_ramp(mut self, updates: u32) -> Self {
-        self.clock.ramp = updates;
+        self.status.clock.ramp = updates;
         self
     }
 
@@ -117,38 +106,30 @@ impl<R: Timeline> PlaybackController<R> {
     /// despawns and clips belong to the simulation, and have run when a frame turns out not to fit.
     pub fn update(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
         self.check(&state)?;
-        match &self.range {
-            Some(range) if self.paused => {
-                let from = self.clock.frame;
-                self.clock.advance(range);
-                self.show(&mut state, from);
-                Ok(())
-            }
-            _ => self.record(&mut state),
+        if self.status.mode == Mode::Recording {
+            let frame = self.status.next_frame()?;
+            return self.guarded(|this| this.record(&mut state, frame));
         }
-    }
-
-    fn record(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
-        let frame = self.next_frame()?;
-        self.recorder.prepare(state, frame);
-        self.recorder.record(state, frame);
-        if let Err(error) = self.check_budget(self.retention.budget) {
-            match &self.range {
-                Some(range) => self.recorder.truncate_after(*range.end()),
-                None => self.recorder.clear(),
-            }
-            return Err(error);
-        }
-        self.clock.place(frame);
-        let first = self.range.as_ref().map_or(frame, |range| *range.start());
-        self.range = Some(self.evict(first, frame)..=frame);
+        let from = self.frame();
+        self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?);
+        self.guarded(|this| this.show(&mut state, from));
         Ok(())
     }
 
-    fn next_frame(&self) -> Result<u64, Error> {
-        // Histories use the last `u64` to mean "never".
-        let next = self.range.as_ref().map_or(self.clock.frame, |range| range.end() + 1);
-        if next == u64::MAX { Err(Error::FrameLimit) } else { Ok(next) }
+    fn record(&mut self, state: &mut R::State<'_>, frame: u64) -> Result<(), Error> {
+        self.recorder.prepare(state, frame);
+        self.recorder.record(state, frame);
+        let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();
+        let first = first.unwrap_or(frame);
+        let soundness = self.recorder.verify_history(Some(first..=frame));
+        if let Err(error) = soundness.and_then(|()| self.check_budget(self.retention.budget)) {
+            self.recorder.undo_record(newest);
+            return Err(error);
+        }
+        self.events.age_notices();
+        self.status.clock.place(frame);
+        self.status.range = Some(self.evict(first, frame)..=frame);
+        Ok(())
     }
 
     /// Stops recording, runs the pause hooks, and sets the speed to 0. In playback it only sets
@@ -157,9 +138,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::NothingRecorded`].
     pub fn pause(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        self.enter_playback(&mut state)?;
-        self.clock.stop();
-        Ok(())
+        self.enter_playback(&mut state, Status::pause)
     }
 
     /// Pauses if need be, and sets the speed. Call it in every tick that a rewind key is held.
@@ -167,10 +146,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::InvalidSpeed`] and [`Error::NothingRecorded`].
     pub fn play(&mut self, mut state: R::State<'_>, speed: impl Into<f64>) -> Result<(), Error> {
-        let speed = finite(speed.into())?;
-        self.enter_playback(&mut state)?;
-        self.clock.set_speed(speed);
-        Ok(())
+        self.enter_playback(&mut state, |status| status.play(speed.into()))
     }
 
     /// Pauses if need be, and restores `state` to `frame`. Later frames are kept.
@@ -178,11 +154,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn seek(&mut self, mut state: R::State<'_>, frame: u64) -> Result<(), Error> {
-        Error::check_frame(frame, self.range())?;
-        self.enter_playback(&mut state)?;
-        let from = self.clock.frame;
-        self.clock.place(frame);
-        self.show(&mut state, from);
+        let from = self.frame();
+        self.enter_playback(&mut state, |status| status.seek(frame))?;
+        self.guarded(|this| this.show(&mut state, from));
         Ok(())
     }
 
@@ -192,53 +166,75 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// Only that of a recorder that refuses `state`.
     pub fn resume(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        let Some(range) = self.range().filter(|_| self.paused) else { return Ok(()) };
+        if self.status.mode != Mode::Playback {
+            return self.status.resume();
+        }
         self.check(&state)?;
-        let frame = self.clock.frame;
-        self.continue_from(&mut state, frame);
-        self.recorder.truncate_after(frame);
-        self.events.truncate_after(frame);
-        self.bookmarks.retain(..=frame);
-        self.range = Some(*range.start()..=frame);
-        self.go_live(frame);
+        self.status.resume()?;
+        let frame = self.frame();
+        self.guarded(|this| {
+            this.continue_from(&mut state, frame, Mode::Recording);
+            this.recorder.truncate_after(frame);
+            this.events.truncate_after(frame);
+            this.bookmarks.truncate_after(frame);
+        });
         Ok(())
     }
 
     /// Forgets all frames, events and bookmarks, as for a new level. The next update records
-    /// frame 0, in the memory of the old history.
+    /// frame 0, in the memory of the old history. This is also the way on after a panic.
     ///
-    /// This does not touch the game. To keep a paused world, [`resume`](Self::resume) first, so
-    /// that the resume hooks run.
+    /// It does not touch the game. To keep a world that may be paused, use
+    /// [`start_over`](Self::start_over).
     pub fn clear(&mut self) {
-        if self.is_repeating {
-            return;
+        if self.status.mode != Mode::Repeating {
+            self.status.clear();
+            self.guarded(|this| {
+                this.recorder.clear();
+                this.events.clear();
+                this.bookmarks.clear();
+            });
         }
-        self.recorder.clear();
-        self.events.clear();
-        self.bookmarks.clear();
-        self.range = None;
-        self.go_live(0);
     }
 
-    fn go_live(&mut self, frame: u64) {
-        self.clock.place(frame);
-        self.clock.stop();
-        self.paused = false;
-        self.last_cut = Cut { count: self.last_cut.count.wrapping_add(1), frame };
+    /// [Resumes](Self::resume) if need be, so that the resume hooks run, and [clears](Self::clear).
+    ///
+    /// # Errors
+    /// Only that of a recorder that refuses `state`.
+    pub fn start_over(&mut self, state: R::State<'_>) -> Result<(), Error> {
+        if self.is_playback() {
+            self.resume(state)?;
+        }
+        self.clear();
+        Ok(())
     }
 
     /// Whether `state` can be recorded or restored now.
     fn check(&self, state: &R::State<'_>) -> Result<(), Error> {
-        if self.is_repeating { Err(Error::Repeating) } else { self.recorder.check(state) }
+        self.status.check_mode()?;
+        self.recorder.verify_history(self.range())?;
+        self.recorder.check(state)
     }
 
-    fn enter_playback(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
-        self.range.as_ref().ok_or(Error::NothingRecorded)?;
+    /// Runs `work`, which calls the game's code. If that panics, the mode stays `Interrupted`.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mode = core::mem::replace(&mut self.status.mode, Mode::Interrupted);
+        let result = work(self);
+        self.status.mode = mode;
+        result
+    }
+
+    /// Makes a change of status that leads to playback, unless it or `state` is refused.
+    fn enter_playback(
+        &mut self,
+        state: &mut R::State<'_>,
+        change: impl FnOnce(&mut Status) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut changed = self.status.clone();
+        change(&mut changed)?;
         self.check(state)?;
-        if !self.paused {
-            self.paused = true;
-            self.clock.stop();
-            self.recorder.pause(state);
+        if core::mem::replace(&mut self.status, changed).mode == Mode::Recording {
+            self.guarded(|this| this.recorder.pause(state));
         }
         Ok(())
     }
@@ -246,17 +242,17 @@ impl<R: Timeline> PlaybackController<R> {
     /// Restores `state` to the playhead, which was on frame `from` before.
     fn show(&mut self, state: &mut R::State<'_>, from: u64) {
         self.recorder.restore(state, self.playhead());
-        self.events.cross(from, self.clock.frame, &self.recorder.handles());
+        self.events.cross(from, self.frame(), &self.recorder.handles());
     }
 
     fn playhead(&self) -> Playhead<'static> {
-        let fraction = if self.blending { self.clock.fraction as f32 } else { 0.0 };
-        Playhead { fraction: fraction.min(1.0f32.next_down()), ..Playhead::at(self.clock.frame) }
+        let fraction = if self.blending { self.status.clock.fraction as f32 } else { 0.0 };
+        Playhead { fraction: fraction.min(1.0f32.next_down()), ..Playhead::at(self.frame()) }
     }
 
-    fn continue_from(&mut self, state: &mut R::State<'_>, frame: u64) {
+    fn continue_from(&mut self, state: &mut R::State<'_>, frame: u64, mode: Mode) {
         self.recorder.restore(state, Playhead::at(frame));
-        self.recorder.resume(state, Playhead::at(frame));
+        self.recorder.resume(state, Playhead { mode, ..Playhead::at(frame) });
     }
 }
 
@@ -268,42 +264,46 @@ impl<R> PlaybackController<R> {
     /// # Errors
     /// [`Error::InvalidSpeed`] if `speed` is NaN or infinite.
     pub fn set_speed(&mut self, speed: impl Into<f64>) -> Result<(), Error> {
-        self.clock.set_speed(finite(speed.into())?);
+        let speed = speed.into();
+        check_speed(speed)?;
+        self.status.clock.set_speed(speed);
         Ok(())
     }
 
     /// The playback speed now, which during a ramp is on its way to the one that was set.
     #[must_use]
     pub const fn speed(&self) -> f64 {
-        self.clock.speed
+        self.status.speed()
     }
 
     /// Whether time is paused or playing back. The game simulates only while this is false.
     #[must_use]
     pub const fn is_playback(&self) -> bool {
-        self.paused
+        matches!(self.status.mode, Mode::Playback)
     }
 
     /// The frame at or before the playhead. While recording, that is the newest frame.
     #[must_use]
     pub const fn frame(&self) -> u64 {
-        self.clock.frame
+        self.status.frame()
     }
 
     /// The playhead in frames, with its fraction.
     #[must_use]
     pub fn position(&self) -> f64 {
-        self.clock.frame as f64 + self.clock.fraction
+        self.status.position()
     }
 
     /// The frames that can be sought, or `None` before the first update.
     #[must_use]
     pub fn range(&self) -> Option<RangeInclusive<u64>> {
-        self.range.clone()
+        self.status.range()
     }
 
-    pub(crate) const fn last_cut(&self) -> Cut {
-        self.last_cut
+    /// All of the above in one value, with the [`Mode`].
+    #[must_use]
+    pub const fn status(&self) -> &Status {
+        &self.status
     }
 
     /// The recorder, to read the past or look up a handle.
@@ -313,23 +313,19 @@ impl<R> PlaybackController<R> {
     }
 
     /// The recorder, to despawn through it or track another type. Leave recording, truncating
-    /// and clearing it to the controller.
+    /// and clearing it to the controller, which refuses to go on otherwise.
     pub const fn recorder_mut(&mut self) -> &mut R {
         &mut self.recorder
     }
 }
 
-fn finite(speed: f64) -> Result<f64, Error> {
-    if speed.is_finite() { Ok(speed) } else { Err(Error::InvalidSpeed(speed)) }
-}
-
 impl<R> fmt::Debug for PlaybackController<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PlaybackController")
-            .field("range", &self.range)
+            .field("range", &self.range())
             .field("position", &self.position())
             .field("speed", &self.speed())
-            .field("is_playback", &self.paused)
+            .field("is_playback", &self.is_playback())
             .finish_non_exhaustive()
     }
 }

@@ -1,7 +1,10 @@
 //! The window, the budget, and the memory that they bound.
 
 use super::PlaybackController;
-use crate::{Error, Footprint, Load, MemoryReport, Timeline};
+use crate::error::Error;
+use crate::memory::{Footprint, MemoryReport};
+use crate::retention::Load;
+use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
     /// Keeps exactly the last `frames` frames.
@@ -47,19 +50,22 @@ impl<R: Timeline> PlaybackController<R> {
     pub fn set_budget(&mut self, bytes: usize) -> Result<(), Error> {
         self.check_budget(Some(bytes))?;
         self.retention.budget = Some(bytes);
+        self.events.set_budget(Some(bytes));
         self.recorder.configure(self.retention);
         Ok(())
     }
 
     /// Allocates now what a full window of `load` needs, so that recording and stepping back do
-    /// not allocate even while the window fills.
+    /// not allocate even while the window fills. A budget keeps no room that is not in use, so under
+    /// one, nothing is reserved.
     ///
     /// # Errors
     /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
     pub fn reserve(&mut self, mut state: R::State<'_>, load: Load) -> Result<(), Error> {
-        let frames = load.reservable_frames(self.retention.window)?;
+        let bytes = |frames| self.recorder.bytes_to_reserve(frames, load);
+        let frames = load.reservable_frames(self.retention.window, bytes)?;
         self.check(&state)?;
-        self.recorder.reserve(&mut state, frames, load);
+        self.guarded(|this| this.recorder.reserve(&mut state, frames, load));
         Ok(())
     }
 
@@ -101,6 +107,7 @@ impl<R: Timeline> PlaybackController<R> {
         if let bytes @ 1.. = self.bookmarks.footprint().total() {
             report.push("bookmarks", bytes);
         }
+        report.sort();
         report
     }
 
@@ -128,10 +135,11 @@ impl<R: Timeline> PlaybackController<R> {
         // The first round discards no frame, but lets the recorders free what they held in
         // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
         for round in 0_u64.. {
-            // Spare room is not freed by discarding. A little can be made up for elsewhere, but
-            // making up for much of it would cost the whole history.
+            // The spare room that is left after that is not freed by discarding. A little can be
+            // made up for elsewhere, but making up for much of it would cost the whole history.
             let Footprint { fixed, history, spare } = self.footprint();
-            if fixed + history + spare.min(budget / 8) <= budget || (round > 0 && first == last) {
+            let spare = if round == 0 { spare } else { spare.min(budget / 8) };
+            if fixed + history + spare <= budget || (round > 0 && first == last) {
                 break;
             }
             first = first.saturating_add(round.div_ceil(8)).min(last);
@@ -143,6 +151,6 @@ impl<R: Timeline> PlaybackController<R> {
     fn discard_before(&mut self, frame: u64) {
         self.recorder.discard_before(frame);
         self.events.discard_before(frame);
-        self.bookmarks.retain(frame..);
+        self.bookmarks.discard_before(frame);
     }
 }

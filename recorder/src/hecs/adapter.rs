@@ -1,11 +1,12 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-use core::fmt;
+use core::any::TypeId;
+use core::fmt::{self, Display};
 
 use hecs::{Archetype, Bundle, Component, Entity, EntityBuilder, World};
 
-use super::Immune;
-use super::freelist::{Freelist, spawn_as};
+use super::freelist::Freelist;
+use super::immune::Immune;
 use crate::Footprint;
 use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
 
@@ -13,7 +14,7 @@ use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
 #[derive(Default)]
 pub struct HecsAdapter {
     /// The despawned entities that have untracked components, and by key their handles there.
-    limbo: World,
+    despawned: World,
     kept: Vec<Option<Entity>>,
     freelist: Freelist,
     /// The revived entities that are still to be spawned. `builder` has the components of the
@@ -35,8 +36,8 @@ impl HecsAdapter {
     /// Makes room to keep `entities` despawned entities that have exactly the components `B`, some
     /// of them untracked. Entities with only tracked components need no room.
     pub fn reserve_despawned<B: Bundle + 'static>(&mut self, entities: u32) {
-        self.limbo.reserve::<B>(entities);
-        self.freelist.reserve(&mut self.limbo, entities as usize);
+        self.despawned.reserve::<B>(entities);
+        self.freelist.reserve_in(&mut self.despawned, entities as usize);
     }
 
     fn note(&mut self, entity: Entity, note: u32) {
@@ -51,12 +52,17 @@ impl HecsAdapter {
         !self.unspawned.is_empty() && self.by_id.get(entity.id() as usize) == Some(&1)
     }
 
+    fn spawned<'a>(&self, world: &'a World, entity: Entity) -> Option<hecs::EntityRef<'a>> {
+        if self.is_unspawned(entity) { None } else { world.entity(entity).ok() }
+    }
+
     /// Spawns the revived entities before `next`, or all.
     fn spawn_until(&mut self, world: &mut World, next: Option<Entity>) {
         while let Some(&entity) = self.unspawned.front().filter(|&&front| Some(front) != next) {
             self.unspawned.pop_front();
             self.note(entity, 0);
-            spawn_as(world, entity, self.builder.0.build());
+            let spawned = world.spawn(self.builder.0.build());
+            debug_assert_eq!(spawned, entity);
         }
     }
 
@@ -67,6 +73,11 @@ impl HecsAdapter {
 
 fn archetype(world: &World, table: usize) -> Option<&Archetype> {
     world.archetypes().nth(table)
+}
+
+fn storage(world: &World, table: usize, id: TypeId) -> Storage {
+    let has_it = archetype(world, table).is_some_and(|archetype| archetype.has_dynamic(id));
+    if has_it { Storage::Column } else { Storage::Absent }
 }
 
 impl Adapter for HecsAdapter {
@@ -102,15 +113,18 @@ impl Adapter for HecsAdapter {
             if self.kept.len() <= key.index() {
                 self.kept.resize(key.index() + 1, None);
             }
-            self.kept[key.index()] = Some(self.limbo.spawn(components));
+            self.kept[key.index()] = Some(self.despawned.spawn(components));
         }
     }
 
     fn revive(&mut self, world: &mut World, revivals: &mut [Revival<Entity>]) {
-        self.freelist.take_over(world, revivals);
+        // The kept ones are spawned at once, and the others once they have their components.
+        let is_kept = |it: &Revival<_>| matches!(self.kept.get(it.key.index()), Some(Some(_)));
+        self.freelist.choose_handles(world, revivals, is_kept);
         for &mut Revival { key, entity, .. } in revivals {
             if let Some(kept) = self.take_kept(key) {
-                self.limbo.take(kept).into_iter().for_each(|it| spawn_as(world, entity, it));
+                let spawned = self.despawned.take(kept).map(|components| world.spawn(components));
+                debug_assert_eq!(spawned.ok(), Some(entity));
             } else {
                 self.note(entity, 1);
                 self.unspawned.push_back(entity);
@@ -120,13 +134,12 @@ impl Adapter for HecsAdapter {
 
     fn forget(&mut self, key: Key) {
         if let Some(kept) = self.take_kept(key) {
-            self.limbo.despawn(kept).ok();
+            self.despawned.despawn(kept).ok();
         }
     }
 
     fn flush(&mut self, world: &mut World) {
         self.spawn_until(world, None);
-        self.freelist.hand_back(world);
     }
 
     fn arrange(&mut self, world: &mut World, table: usize, order: &[Entity]) {
@@ -163,8 +176,8 @@ impl Adapter for HecsAdapter {
         self.freelist.restore(world, state);
     }
 
-    fn reserve(&mut self, world: &mut World, entities: usize) {
-        self.freelist.reserve(world, entities);
+    fn reserve(&mut self, _: &mut World, entities: usize) {
+        self.freelist.reserve(entities);
         self.kept.reserve(entities.saturating_sub(self.kept.len()));
         self.by_id.reserve(entities.saturating_sub(self.by_id.len()));
         self.unspawned.reserve(entities);
@@ -173,18 +186,50 @@ impl Adapter for HecsAdapter {
         self.builder.reserve();
     }
 
+    fn reserve_handles(&mut self, world: &mut World, entities: usize) {
+        self.freelist.reserve_in(world, entities);
+    }
+
+    fn shrink(&mut self) {
+        self.kept.shrink_to_fit();
+        self.by_id = Vec::new();
+        self.unspawned.shrink_to_fit();
+        self.current_order = Vec::new();
+        self.freelist.shrink();
+    }
+
+    fn reset(&mut self) {
+        self.unspawned.clear();
+        self.by_id.clear();
+        self.builder.0.clear();
+    }
+
+    fn component_types(
+        &self,
+        world: &World,
+        entity: Entity,
+        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+    ) {
+        if let Ok(entity) = world.entity(entity) {
+            entity.component_types().for_each(|id| list(Some(id), None));
+        }
+    }
+
     fn footprint(&self) -> Footprint {
         /// hecs does not tell the sizes of components, so this is a guess for each kept one.
         const COMPONENT_BYTES: usize = 24;
-        let kept =
-            self.limbo.archetypes().map(|it| it.len() as usize * (it.component_types().len() + 1));
+        let kept = self
+            .despawned
+            .archetypes()
+            .map(|it| it.len() as usize * (it.component_types().len() + 1));
         let handles =
             self.kept.capacity() + self.unspawned.capacity() + self.current_order.capacity();
         let lists = handles * size_of::<Entity>() + self.by_id.capacity() * size_of::<u32>();
         // A world's list of archetypes has room to spare, and an index.
-        let archetypes = 8 * self.limbo.archetypes().len() * size_of::<Archetype>();
-        Footprint::fixed(lists + archetypes + self.freelist.bytes())
-            + Footprint::history(kept.sum::<usize>() * COMPONENT_BYTES)
+        let archetypes = 8 * self.despawned.archetypes().len() * size_of::<Archetype>();
+        let mut footprint = Footprint::fixed(archetypes + self.kept.len() * size_of::<Entity>());
+        footprint.spare = lists + self.freelist.bytes() - self.kept.len() * size_of::<Entity>();
+        footprint + Footprint::history(kept.sum::<usize>() * COMPONENT_BYTES)
     }
 }
 
@@ -202,17 +247,16 @@ impl Builder {
     }
 }
 
+// These are compiled for every tracked type, so each takes hecs' shortest way to a component.
 impl<T: Component> Access<T> for HecsAdapter {
     fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&T) -> R) -> Option<R> {
-        if self.is_unspawned(entity) {
-            return None;
-        }
-        world.entity(entity).ok()?.get::<&T>().map(|component| read(&component))
+        Some(read(&*self.spawned(world, entity)?.get::<&T>()?))
     }
 
     fn modify(&mut self, world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) {
-        if let Ok(component) = world.query_one_mut::<&mut T>(entity) {
-            write(component);
+        let Some(entity) = self.spawned(world, entity) else { return };
+        if let Some(mut component) = entity.get::<&mut T>() {
+            write(&mut component);
         }
     }
 
@@ -221,17 +265,16 @@ impl<T: Component> Access<T> for HecsAdapter {
             self.spawn_until(world, Some(entity));
             self.builder.0.add(component);
         } else {
-            world.insert_one(entity, component).ok();
+            _ = world.insert_one(entity, component);
         }
     }
 
     fn remove(&mut self, world: &mut World, entity: Entity) {
-        world.remove_one::<T>(entity).ok();
+        _ = world.remove_one::<T>(entity);
     }
 
     fn storage(&self, world: &World, table: usize) -> Storage {
-        let has_it = archetype(world, table).is_some_and(Archetype::has::<T>);
-        if has_it { Storage::Column } else { Storage::Absent }
+        storage(world, table, TypeId::of::<T>())
     }
 
     fn read_column(
@@ -240,28 +283,43 @@ impl<T: Component> Access<T> for HecsAdapter {
         table: usize,
         read: impl FnOnce(&[T], Option<&[u32]>),
     ) {
-        if let Some(column) = archetype(world, table).and_then(Archetype::get::<&T>) {
+        let Some(archetype) = archetype(world, table) else { return };
+        if let Some(column) = archetype.get::<&T>() {
             read(&column, None);
         }
     }
 
-    #[inline]
     fn modify_column(
         &mut self,
         world: &mut World,
         table: usize,
         mut write: impl FnMut(usize, &mut T) -> bool,
     ) {
-        if let Some(mut column) = archetype(world, table).and_then(Archetype::get::<&mut T>) {
-            for (position, component) in column.iter_mut().enumerate() {
-                write(position, component);
-            }
+        self.modify_slices(world, table, |first, components: &mut [T]| {
+            components.iter_mut().zip(first..).for_each(|(it, position)| _ = write(position, it));
+            0
+        });
+    }
+
+    fn modify_slices(
+        &mut self,
+        world: &mut World,
+        table: usize,
+        mut write: impl FnMut(usize, &mut [T]) -> u64,
+    ) {
+        let Some(archetype) = archetype(world, table) else { return };
+        let Some(mut column) = archetype.get::<&mut T>() else { return };
+        let (column, mut first) = (&mut *column, 0);
+        while first < column.len() {
+            let end = column.len().min(first + 64);
+            write(first, &mut column[first..end]);
+            first = end;
         }
     }
 }
 
 impl fmt::Debug for HecsAdapter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HecsAdapter").field("kept", &self.limbo.len()).finish_non_exhaustive()
+        f.debug_struct("HecsAdapter").field("kept", &self.despawned.len()).finish_non_exhaustive()
     }
 }

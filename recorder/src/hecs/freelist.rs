@@ -1,11 +1,14 @@
 //! Steering hecs' handle allocator.
 //!
 //! `spawn_at` destroys whatever has the id, and scans the whole freelist. So entities are revived
-//! by setting the freelist to the one handle that is wanted, and spawning as usual.
+//! by moving the handles that are wanted to the end of the freelist, and spawning as usual.
+//!
+//! Invariant: every list that hecs is given has each id that is not alive exactly once, as its docs
+//! ask. So the world stays sound wherever a panic leaves it.
 
 use alloc::vec::Vec;
 
-use hecs::{DynamicBundle, Entity, World};
+use hecs::{Entity, World};
 
 use crate::world::Revival;
 
@@ -15,11 +18,18 @@ pub(super) struct Freelist {
     entries: Vec<Entity>,
     /// By id, whether it is free and not yet given away.
     is_free: Vec<bool>,
-    is_taken_over: bool,
+    /// The ids that were first used to revive an entity under a new handle.
+    own_ids: Vec<u32>,
+    /// How often one of those has been used again.
+    reuses: u32,
+}
+
+fn handle(id: usize, generation: u32) -> Entity {
+    Entity::from_bits(u64::from(generation) << 32 | id as u64).unwrap_or(Entity::DANGLING)
 }
 
 fn first_generation(id: usize) -> Entity {
-    Entity::from_bits(1 << 32 | id as u64).unwrap_or(Entity::DANGLING)
+    handle(id, 1)
 }
 
 /// The number of ids that the world has ever used.
@@ -46,11 +56,15 @@ impl Freelist {
         core::mem::take(&mut self.is_free[handle.id() as usize])
     }
 
-    /// Picks a handle for each revival. Until [`Self::hand_back`], entities must be spawned
-    /// through [`spawn_as`], and none despawned.
-    pub fn take_over(&mut self, world: &mut World, revivals: &mut [Revival<Entity>]) {
+    /// Picks a handle for each revival, and makes those the next that `world` spawns: first those
+    /// that are `early`, and then the others.
+    pub fn choose_handles(
+        &mut self,
+        world: &mut World,
+        revivals: &mut [Revival<Entity>],
+        early: impl Fn(&Revival<Entity>) -> bool,
+    ) {
         self.read(world);
-        self.is_taken_over = true;
         for revival in &mut *revivals {
             if self.take(revival.recorded) {
                 revival.entity = revival.recorded;
@@ -58,21 +72,50 @@ impl Freelist {
                 revival.entity = Entity::DANGLING;
             }
         }
+        // The handle that it got last time will do.
         for revival in revivals.iter_mut().filter(|it| it.entity != it.recorded) {
-            // The handle that it got last time will do. Failing that, an unused id cannot be one
-            // that any frame knows.
-            if revival.entity == Entity::DANGLING || !self.take(revival.entity) {
-                revival.entity = first_generation(self.is_free.len());
-                self.take(revival.entity);
+            if revival.entity != Entity::DANGLING && !self.take(revival.entity) {
+                revival.entity = Entity::DANGLING;
             }
         }
+        let mut next_own = 0;
+        for revival in revivals.iter_mut().filter(|it| it.entity == Entity::DANGLING) {
+            revival.entity = self.new_handle(&mut next_own);
+        }
+        self.entries.retain(|entry| self.is_free[entry.id() as usize]);
+        for is_early in [false, true] {
+            let chosen = revivals.iter().rev().filter(|it| early(it) == is_early);
+            self.entries.extend(chosen.map(|revival| revival.entity));
+        }
+        world.set_freelist(&self.entries);
     }
 
-    pub fn hand_back(&mut self, world: &mut World) {
-        if core::mem::take(&mut self.is_taken_over) {
-            self.entries.retain(|entry| self.is_free[entry.id() as usize]);
-            world.set_freelist(&self.entries);
+    /// Takes a handle that no frame knows. Another free id could be one that an earlier frame needs,
+    /// so it is a new id, or one of those from `own_ids[*next_own]` on.
+    fn new_handle(&mut self, next_own: &mut usize) -> Entity {
+        /// hecs counts generations up from 1, and from each of these.
+        const FIRST_GENERATION: u32 = 1 << 31;
+        const GENERATIONS_APART: u32 = 1 << 10;
+        while let Some(&id) = self.own_ids.get(*next_own) {
+            *next_own += 1;
+            if self.is_free.get_mut(id as usize).is_some_and(core::mem::take) {
+                self.reuses = self.reuses.wrapping_add(1);
+                return handle(
+                    id as usize,
+                    FIRST_GENERATION | self.reuses.wrapping_mul(GENERATIONS_APART),
+                );
+            }
         }
+        let new = first_generation(self.is_free.len());
+        self.take(new);
+        if !self.own_ids.last().is_some_and(|&last| last >= new.id()) {
+            self.own_ids.push(new.id());
+        } else {
+            // `World::clear` has made hecs count its ids anew.
+            self.own_ids = alloc::vec![new.id()];
+        }
+        *next_own = self.own_ids.len();
+        new
     }
 
     pub fn save(world: &World, state: &mut Vec<u64>) {
@@ -102,28 +145,26 @@ impl Freelist {
         world.set_freelist(&self.entries);
     }
 
-    pub fn reserve(&mut self, world: &mut World, entities: usize) {
-        self.read(world);
+    pub fn reserve(&mut self, entities: usize) {
         self.entries.reserve((2 * entities).saturating_sub(self.entries.len()));
         self.is_free.reserve(entities.saturating_sub(self.is_free.len()));
-        if self.entries.is_empty() {
-            // The next new id. Listing it as free changes no handle.
-            self.entries.push(first_generation(id_count(world)));
-        }
-        // Despawning fills the world's own freelist, which can only be grown by setting a long one.
-        let len = self.entries.len();
-        self.entries.resize(entities.max(len), self.entries[0]);
+    }
+
+    /// Makes room in the world's own freelist, which only grows by being used. So this lists the
+    /// ids that the world would make next as free, which changes no handle.
+    pub fn reserve_in(&mut self, world: &mut World, entities: usize) {
+        self.entries.clear();
+        self.entries.extend((id_count(world)..entities).rev().map(first_generation));
+        self.entries.extend(world.freelist());
         world.set_freelist(&self.entries);
-        world.set_freelist(&self.entries[..len]);
+    }
+
+    pub fn shrink(&mut self) {
+        (self.entries, self.is_free) = Default::default();
     }
 
     pub const fn bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<Entity>() + self.is_free.capacity()
+        let ids = self.own_ids.capacity() * size_of::<u32>();
+        self.entries.capacity() * size_of::<Entity>() + self.is_free.capacity() + ids
     }
-}
-
-/// Spawns under a handle that [`Freelist::take_over`] picked.
-pub(super) fn spawn_as(world: &mut World, handle: Entity, components: impl DynamicBundle) {
-    world.set_freelist(&[handle]);
-    world.spawn(components);
 }

@@ -24,9 +24,11 @@
 
 mod adapter;
 mod freelist;
+mod immune;
 
 pub use adapter::HecsAdapter;
-use hecs::Entity;
+use hecs::{Entity, World};
+pub use immune::Immune;
 
 use crate::Recordable;
 use crate::schema::{self, Schema};
@@ -37,15 +39,38 @@ pub type WorldRecorder = crate::world::WorldRecorder<HecsAdapter>;
 /// What some entities of a hecs world did, to play on others.
 pub type Clip = crate::world::Clip<HecsAdapter>;
 
-/// Puts an entity outside time: it is not recorded, and no seek touches it.
-///
-/// Give it to the camera and the UI, or add and remove it during play. Seeking to a frame at which
-/// an entity was immune leaves it as it is, and one that is despawned while immune stays gone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Immune;
+impl WorldRecorder {
+    /// [Despawns](Self::despawn) every entity, immune ones too. Use it in place of `World::clear`
+    /// when the history is to go on: after that, hecs issues the same handles again, and a new
+    /// entity is taken for the old one that had its handle.
+    ///
+    /// ```
+    /// use recorder::PlaybackController;
+    /// use recorder::hecs::WorldRecorder;
+    ///
+    /// let mut world = hecs::World::new();
+    /// let mut playback = PlaybackController::new(WorldRecorder::new().track::<i32>());
+    /// let hero = world.spawn((1, "hero"));
+    /// playback.update(&mut world)?;
+    ///
+    /// playback.recorder_mut().despawn_all(&mut world);
+    /// world.spawn((2, "camera"));
+    /// playback.update(&mut world)?;
+    ///
+    /// playback.seek(&mut world, 0)?;
+    /// assert_eq!(*world.get::<&&str>(hero).unwrap(), "hero");
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    pub fn despawn_all(&mut self, world: &mut World) {
+        world.flush();
+        let entities: alloc::vec::Vec<_> = world.iter().map(|it| it.entity()).collect();
+        // Each is in the world, so this cannot fail.
+        entities.into_iter().rev().for_each(|entity| _ = self.despawn(world, entity));
+    }
+}
 
 impl Recordable for Entity {
-    #[inline(always)]
+    #[inline]
     fn schema() -> impl Schema<Self> {
         let from_bits = |bits| Self::from_bits(bits).unwrap_or(Self::DANGLING);
         schema::via(|entity: &Self| entity.to_bits().get(), from_bits)

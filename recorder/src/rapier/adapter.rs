@@ -1,5 +1,6 @@
 //! A physics world as a world of entities: its bodies, colliders and impulse joints.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -8,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::blueprints::Blueprints;
 use super::body::Motion;
 use super::engine::*;
-use super::parking::{self, Ticket};
+use super::hiding::{self, Saved};
 use super::part::{Handle, Part};
 use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
 use crate::{Footprint, Recordable};
@@ -20,6 +21,10 @@ pub struct Attachment;
 #[derive(Default)]
 pub struct RapierAdapter {
     pub immune: HashSet<RigidBodyHandle>,
+    /// The immune bodies of the last frame, with their shapes.
+    immune_shapes: Vec<(RigidBodyHandle, Option<SharedShape>)>,
+    /// Whether the history has been cleared since, and so the world may be another.
+    may_be_new_world: bool,
     pub blueprints: Blueprints,
     /// Whether anything was written that rapier's collision detection has not seen.
     pub is_unsettled: bool,
@@ -28,9 +33,9 @@ pub struct RapierAdapter {
     motions: Vec<Motion>,
     out_of_time: Vec<Part>,
     tables: Vec<Range<usize>>,
-    parked: HashMap<Key, (Part, Ticket)>,
-    /// Parked parts that no frame can reach, until the world is at hand again.
-    doomed: Vec<Part>,
+    hidden: HashMap<Key, (Part, Saved)>,
+    /// Hidden parts that no frame can reach, until the world is at hand again.
+    forgotten: Vec<Part>,
 }
 
 const IMMUNE_TABLE: usize = 0;
@@ -44,19 +49,38 @@ fn holds_bodies(table: usize) -> bool {
     table % Part::KINDS == 1
 }
 
+fn shape(world: &PhysicsWorld, body: RigidBodyHandle) -> Option<&SharedShape> {
+    Some(world.colliders.get(*world.bodies.get(body)?.colliders().first()?)?.shared_shape())
+}
+
 impl RapierAdapter {
     /// Call it right after the census of `frame`.
     pub fn record_blueprints(&mut self, world: &PhysicsWorld, frame: u64) {
         self.blueprints.record(world, &self.in_time, frame);
         self.immune.retain(|&body| world.bodies.contains(body));
+        self.immune_shapes.clear();
+        self.immune_shapes.extend(self.immune.iter().map(|&it| (it, shape(world, it).cloned())));
         self.is_unsettled = false;
     }
 
-    pub fn destroy_doomed(&mut self, world: &mut PhysicsWorld) {
-        self.doomed.sort_unstable();
-        while let Some(part) = self.doomed.pop() {
-            if parking::is_parked(world, part) == Some(true) {
-                parking::destroy(world, part);
+    pub fn set_immune(&mut self, body: RigidBodyHandle, is_immune: bool) {
+        self.immune_shapes.retain(|(known, _)| *known != body);
+        if is_immune {
+            self.immune.insert(body);
+        } else {
+            self.immune.remove(&body);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.blueprints, self.may_be_new_world) = (Blueprints::default(), true);
+    }
+
+    pub fn destroy_forgotten(&mut self, world: &mut PhysicsWorld) {
+        self.forgotten.sort_unstable();
+        while let Some(part) = self.forgotten.pop() {
+            if hiding::is_hidden(world, part) == Some(true) {
+                hiding::destroy(world, part);
             }
         }
     }
@@ -68,6 +92,14 @@ impl RapierAdapter {
     }
 
     fn list(&mut self, world: &PhysicsWorld) {
+        if core::mem::take(&mut self.may_be_new_world) {
+            let address = |shape: &SharedShape| Arc::as_ptr(&shape.0).addr();
+            for (body, old) in self.immune_shapes.drain(..) {
+                if old.as_ref().map(address) != shape(world, body).map(address) {
+                    self.immune.remove(&body);
+                }
+            }
+        }
         let Self { immune, in_time, motions, out_of_time, .. } = self;
         in_time.clear();
         motions.clear();
@@ -76,19 +108,19 @@ impl RapierAdapter {
         let mut add = |part: Part, is_immune: bool| {
             if is_immune { out_of_time.push(part) } else { in_time.push(part) }
         };
-        for (handle, body) in world.bodies.iter().filter(|it| !parking::is_body_parked(it.1)) {
+        for (handle, body) in world.bodies.iter().filter(|it| !hiding::is_body_hidden(it.1)) {
             add(handle.into(), is_immune(handle));
             if !is_immune(handle) {
                 motions.push(Motion::of(body));
             }
         }
         for (handle, collider) in world.colliders.iter() {
-            if !parking::is_collider_parked(collider) {
+            if !hiding::is_collider_hidden(collider) {
                 add(handle.into(), !immune.is_empty() && collider.parent().is_some_and(is_immune));
             }
         }
         for (handle, joint) in world.impulse_joints.iter() {
-            if !parking::is_joint_parked(joint) {
+            if !hiding::is_joint_hidden(joint) {
                 add(handle.into(), is_immune(joint.body1()) || is_immune(joint.body2()));
             }
         }
@@ -135,14 +167,14 @@ impl Adapter for RapierAdapter {
     }
 
     fn contains(&self, world: &PhysicsWorld, part: Part) -> bool {
-        parking::is_parked(world, part) == Some(false)
+        hiding::is_hidden(world, part) == Some(false)
     }
 
     fn despawn(&mut self, world: &mut PhysicsWorld, departure: Departure<'_, Part>) {
         let part = departure.entity;
         match departure.key {
-            Some(key) => self.parked.extend(parking::park(world, part).map(|it| (key, (part, it)))),
-            None => parking::destroy(world, part),
+            Some(key) => self.hidden.extend(hiding::hide(world, part).map(|it| (key, (part, it)))),
+            None => hiding::destroy(world, part),
         }
         self.is_unsettled = true;
     }
@@ -150,10 +182,10 @@ impl Adapter for RapierAdapter {
     fn revive(&mut self, world: &mut PhysicsWorld, revivals: &mut [Revival<Part>]) {
         for kind in 0..Part::KINDS {
             for revival in revivals.iter_mut().filter(|revival| revival.entity.kind() == kind) {
-                let parked = self.parked.remove(&revival.key);
-                match parked.filter(|&(part, _)| parking::is_parked(world, part).is_some()) {
-                    Some((part, ticket)) => {
-                        parking::unpark(world, part, ticket);
+                let hidden = self.hidden.remove(&revival.key);
+                match hidden.filter(|&(part, _)| hiding::is_hidden(world, part).is_some()) {
+                    Some((part, saved)) => {
+                        hiding::unhide(world, part, saved);
                         revival.entity = part;
                     }
                     None => {
@@ -162,22 +194,22 @@ impl Adapter for RapierAdapter {
                         revival.entity = rebuilt.unwrap_or(revival.entity);
                     }
                 }
-                parking::follow_disabled_bodies(world, revival.entity);
+                hiding::follow_disabled_bodies(world, revival.entity);
             }
         }
         self.is_unsettled = true;
     }
 
     fn forget(&mut self, key: Key) {
-        self.doomed.extend(self.parked.remove(&key).map(|(part, _)| part));
+        self.forgotten.extend(self.hidden.remove(&key).map(|(part, _)| part));
     }
 
     fn footprint(&self) -> Footprint {
-        let parts = self.in_time.capacity() + self.out_of_time.capacity() + self.doomed.capacity();
+        let parts = self.in_time.capacity() + self.out_of_time.capacity() + self.forgotten.capacity();
         let lists = parts * size_of::<Part>()
             + self.motions.capacity() * size_of::<Motion>()
             + self.tables.capacity() * size_of::<Range<usize>>();
-        Footprint::fixed(lists + self.immune.allocation_size() + self.parked.allocation_size())
+        Footprint::fixed(lists + self.immune.allocation_size() + self.hidden.allocation_size())
             + self.blueprints.footprint()
     }
 }

@@ -2,14 +2,13 @@
 
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
 use super::engine::*;
 use super::part::{Handle, Part, Typed};
-use crate::Footprint;
+use crate::{Footprint, FrameLog};
 
 #[derive(Default)]
 pub struct Blueprints {
@@ -19,8 +18,8 @@ pub struct Blueprints {
     renamed: HashMap<Part, Part>,
     /// The parts of the newest frame, in order.
     present: Vec<Part>,
-    /// The first frame without a part, in order.
-    departures: VecDeque<(u64, Part)>,
+    /// Each part under the first frame without it.
+    departures: FrameLog<Part>,
     bytes: usize,
     departed_bytes: usize,
 }
@@ -90,7 +89,7 @@ impl Blueprints {
         if let Some(entry) = self.entries.get_mut(&part).filter(|entry| entry.until.is_none()) {
             entry.until = Some(frame);
             self.departed_bytes += entry.blueprint.bytes();
-            self.departures.push_back((frame, part));
+            self.departures.push(frame, part);
         }
     }
 
@@ -154,8 +153,7 @@ impl Blueprints {
     }
 
     pub fn discard_before(&mut self, frame: u64) {
-        while let Some(&(until, part)) = self.departures.front().filter(|it| it.0 <= frame) {
-            self.departures.pop_front();
+        while let Some((until, part)) = self.departures.pop_through(frame) {
             let part = *self.renamed.get(&part).unwrap_or(&part);
             if self.entries.get(&part).is_some_and(|entry| entry.until == Some(until)) {
                 self.forget(part);
@@ -164,7 +162,7 @@ impl Blueprints {
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
-        self.departures.retain(|&(until, _)| until <= frame);
+        self.departures.truncate_after(frame);
         self.present.clear();
         let mut unborn = Vec::new();
         for (&part, entry) in &mut self.entries {
@@ -184,9 +182,9 @@ impl Blueprints {
     pub fn footprint(&self) -> Footprint {
         let maps = self.entries.allocation_size() + self.renamed.allocation_size();
         let parts = self.present.capacity() + 4 * self.renamed.len();
-        let lists =
-            parts * size_of::<Part>() + self.departures.capacity() * size_of::<(u64, Part)>();
+        let lists = parts * size_of::<Part>();
         Footprint::fixed(maps + lists + self.bytes - self.departed_bytes)
             + Footprint::history(self.departed_bytes)
+            + self.departures.footprint()
     }
 }

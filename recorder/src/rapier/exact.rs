@@ -1,15 +1,15 @@
 //! The recorder that keeps the whole engine.
 
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::RangeInclusive;
 
 use super::engine::*;
 use super::physics::{Loose, Physics, Whole};
 use super::snapshot::Snapshot;
 use super::weight::Scale;
-use crate::{Divergence, Error, Footprint, Playhead, Timeline};
+use crate::{Divergence, Error, Footprint, FrameLog, Mode, Playhead, Timeline};
 
 /// Records a clone of the whole engine in every frame. Given the same inputs, the future after a
 /// resume is the same as the first time, to the bit, and so are the handles of new bodies.
@@ -42,16 +42,16 @@ use crate::{Divergence, Error, Footprint, Playhead, Timeline};
 pub struct ExactRecorder<P: Physics = Whole> {
     physics: P,
     /// Consecutive frames.
-    frames: VecDeque<Frame>,
+    frames: FrameLog<Frame>,
     /// The sum over `frames`.
     bytes: usize,
     scale: Scale,
     next_teleports: Vec<RigidBodyHandle>,
-    is_paused: bool,
+    /// As its controller last said.
+    mode: Mode,
 }
 
 struct Frame {
-    number: u64,
     bytes: usize,
     snapshot: Box<Snapshot>,
 }
@@ -97,10 +97,11 @@ impl<P: Physics> ExactRecorder<P> {
         body: RigidBodyHandle,
     ) -> Result<(), Error> {
         self.check_exists(physics, body)?;
-        if self.is_paused {
-            return Err(Error::InPlayback);
+        match self.mode {
+            Mode::Playback => return Err(Error::InPlayback),
+            Mode::Recording => self.next_teleports.push(body),
+            _ => {}
         }
-        self.next_teleports.push(body);
         Ok(())
     }
 
@@ -114,9 +115,8 @@ impl<P: Physics> ExactRecorder<P> {
     }
 }
 
-fn snapshot(frames: &VecDeque<Frame>, frame: u64) -> Option<&Snapshot> {
-    let at = usize::try_from(frame.checked_sub(frames.front()?.number)?).ok()?;
-    frames.get(at).map(|frame| &*frame.snapshot)
+fn snapshot(frames: &FrameLog<Frame>, frame: u64) -> Option<&Snapshot> {
+    frames.at(frame).next().map(|frame| &*frame.snapshot)
 }
 
 impl<P: Physics> Timeline for ExactRecorder<P> {
@@ -126,12 +126,26 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
         let teleported = core::mem::take(&mut self.next_teleports);
         let own = size_of::<Snapshot>() + teleported.capacity() * size_of::<RigidBodyHandle>();
         let frame = self.physics.lend(physics, |world| Frame {
-            number,
             snapshot: Box::new(Snapshot::of(world, teleported)),
             bytes: own + self.scale.weigh(world),
         });
         self.bytes += frame.bytes;
-        self.frames.push_back(frame);
+        self.frames.push(number, frame);
+    }
+
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        let numbers = || self.frames.iter().map(|(number, _)| number);
+        let held = numbers().next().zip(numbers().next_back()).map(|(first, last)| first..=last);
+        let reason = "the history of an `ExactRecorder` was edited behind its controller; clear the \
+                      controller";
+        if held == range { Ok(()) } else { Err(Error::Refused(reason)) }
+    }
+
+    fn undo_record(&mut self, newest: Option<u64>) {
+        while let Some((_, frame)) = self.frames.pop_after(newest) {
+            self.bytes -= frame.bytes;
+            self.next_teleports = frame.snapshot.into_teleported();
+        }
     }
 
     fn restore(&mut self, physics: &mut P::State<'_>, playhead: Playhead<'_>) {
@@ -147,11 +161,11 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
 
     fn pause(&mut self, _: &mut P::State<'_>) {
         self.next_teleports.clear();
-        self.is_paused = true;
+        self.mode = Mode::Playback;
     }
 
-    fn resume(&mut self, _: &mut P::State<'_>, _: Playhead<'_>) {
-        self.is_paused = false;
+    fn resume(&mut self, _: &mut P::State<'_>, playhead: Playhead<'_>) {
+        self.mode = if playhead.mode == Mode::Repeating { Mode::Repeating } else { Mode::Recording };
     }
 
     fn compare(
@@ -164,25 +178,26 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
     }
 
     fn truncate_after(&mut self, frame: u64) {
-        let kept = self.frames.partition_point(|it| it.number <= frame);
-        self.bytes -= self.frames.drain(kept..).map(|it| it.bytes).sum::<usize>();
+        while let Some((_, later)) = self.frames.pop_after(Some(frame)) {
+            self.bytes -= later.bytes;
+        }
     }
 
     fn discard_before(&mut self, frame: u64) {
-        let old = self.frames.partition_point(|it| it.number < frame);
-        self.bytes -= self.frames.drain(..old).map(|it| it.bytes).sum::<usize>();
+        while let Some((_, old)) = frame.checked_sub(1).and_then(|it| self.frames.pop_through(it)) {
+            self.bytes -= old.bytes;
+        }
     }
 
     fn clear(&mut self) {
         self.frames.clear();
         self.next_teleports.clear();
-        (self.bytes, self.scale, self.is_paused) = (0, Scale::default(), false);
+        (self.bytes, self.scale, self.mode) = (0, Scale::default(), Mode::Recording);
     }
 
     fn footprint(&self) -> Footprint {
-        let newest = self.frames.back().map_or(0, |frame| frame.bytes);
-        Footprint::fixed(newest + self.frames.capacity() * size_of::<Frame>())
-            + Footprint::history(self.bytes - newest)
+        let newest = self.frames.iter().next_back().map_or(0, |(_, frame)| frame.bytes);
+        Footprint::fixed(newest) + Footprint::history(self.bytes - newest) + self.frames.footprint()
     }
 }
 

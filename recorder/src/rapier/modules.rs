@@ -6,7 +6,7 @@ mod body;
 mod exact;
 mod immunity;
 mod motion;
-mod parking;
+mod hiding;
 mod part;
 mod physics;
 mod settle;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::fmt;
-use core::ops::RangeBounds;
+use core::ops::{RangeBounds, RangeInclusive};
 
 use super::adapter::{Attachment, RapierAdapter};
 use super::body::Motion;
@@ -14,7 +14,7 @@ use super::physics::{Loose, Physics, Whole};
 use super::settle;
 use crate::world::WorldRecorder;
 use crate::{
-    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Playhead, Retention,
+    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Retention,
     Timeline,
 };
 
@@ -24,7 +24,7 @@ use crate::{
 /// Playback is exact to the bit, and scene queries follow it. A resume restores momentum but not
 /// the solver's memory, so bodies that touch can then take another course than the first time.
 ///
-/// A part that is absent from the frame shown is *parked*: it stays in its set, disabled, and is
+/// A part that is absent from the frame shown is *hidden*: it stays in its set, disabled, and is
 /// removed once no frame can reach it. A world with multibody joints or soft bodies is refused
 /// with [`Error::Refused`].
 ///
@@ -52,9 +52,10 @@ pub struct MotionRecorder<P: Physics = Whole> {
     sweep: Sweep,
     /// The playhead, once a frame has been recorded.
     position: Option<f64>,
-    is_paused: bool,
+    /// As its controller last said.
+    mode: Mode,
     /// Whether a resume has marked bodies as asleep that no step has put to sleep yet.
-    has_dozers: bool,
+    has_marked_sleepers: bool,
 }
 
 /// Shows the parts that came back under a new handle to other timelines, as rapier's handles.
@@ -87,12 +88,12 @@ impl MotionRecorder<Loose> {
 }
 
 impl<P: Physics> MotionRecorder<P> {
-    /// Parks a body with its colliders and joints, so that a rewind brings them back as they were
+    /// Hides a body with its colliders and joints, so that a rewind brings them back as they were
     /// and under the same handles. Those removed directly come back under new handles, with the
     /// settings that they had when first recorded.
     ///
     /// # Errors
-    /// [`Error::UnknownEntity`] if the body is parked or not in the world.
+    /// [`Error::UnknownEntity`] if the body is hidden or not in the world.
     pub fn remove_body(
         &mut self,
         mut physics: P::State<'_>,
@@ -102,7 +103,7 @@ impl<P: Physics> MotionRecorder<P> {
             let colliders = living(world, body)?.colliders().iter().map(|&it| Part::from(it));
             let joints = world.impulse_joints.attached_joints(body).map(|it| Part::from(it.2));
             for part in joints.chain(colliders).collect::<Vec<_>>() {
-                // An error only says that it is parked already.
+                // An error only says that it is hidden already.
                 self.parts.0.despawn(world, part).ok();
             }
             self.parts.0.despawn(world, body.into())
@@ -112,8 +113,11 @@ impl<P: Physics> MotionRecorder<P> {
     /// Takes a body out of time with its colliders and joints, or puts it back. Playback leaves it
     /// as it is, also in the frames in which it was immune. See [`step_immune`](Self::step_immune).
     ///
+    /// A body stays immune when the history is cleared. A new world has the same handles again, so
+    /// a body counts as the same if it still has the very same `SharedShape` on its first collider.
+    ///
     /// # Errors
-    /// [`Error::UnknownEntity`] if the body is parked or not in the world.
+    /// [`Error::UnknownEntity`] if the body is hidden or not in the world.
     pub fn set_immune(
         &mut self,
         mut physics: P::State<'_>,
@@ -121,12 +125,7 @@ impl<P: Physics> MotionRecorder<P> {
         is_immune: bool,
     ) -> Result<(), Error> {
         self.physics.lend(&mut physics, |world| living(world, body).map(drop))?;
-        let immune = &mut self.parts.0.adapter_mut().immune;
-        if is_immune {
-            immune.insert(body);
-        } else {
-            immune.remove(&body);
-        }
+        self.parts.0.adapter_mut().set_immune(body, is_immune);
         Ok(())
     }
 
@@ -142,7 +141,7 @@ impl<P: Physics> MotionRecorder<P> {
         hooks: &dyn PhysicsHooks,
         events: &dyn EventHandler,
     ) -> Result<(), Error> {
-        let position = self.position.filter(|_| self.is_paused);
+        let position = self.position.filter(|_| self.mode == Mode::Playback);
         let position = position.ok_or(Error::Refused("`step_immune` is only for playback"))?;
         self.check(&physics)?;
         let adapter = self.parts.0.adapter_mut();
@@ -189,8 +188,13 @@ impl<P: Physics> MotionRecorder<P> {
     }
 }
 
+/// A load counts bodies, and each brings a collider.
+const fn with_colliders(load: Load) -> Load {
+    Load::new(load.entities.saturating_mul(2)).with_changing(load.changing)
+}
+
 fn living(world: &PhysicsWorld, body: RigidBodyHandle) -> Result<&RigidBody, Error> {
-    let body = world.bodies.get(body).filter(|body| !super::parking::is_body_parked(body));
+    let body = world.bodies.get(body).filter(|body| !super::hiding::is_body_hidden(body));
     body.ok_or(Error::UnknownEntity)
 }
 
@@ -203,13 +207,17 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         P::has_only_rigid_bodies(physics).then_some(()).ok_or(Error::Refused(reason))
     }
 
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        self.parts.0.verify_history(range)
+    }
+
     fn prepare(&mut self, physics: &mut P::State<'_>, _: u64) {
-        self.has_dozers = self.has_dozers && self.physics.lend(physics, settle::wake_sleepwalkers);
+        self.has_marked_sleepers = self.has_marked_sleepers && self.physics.lend(physics, settle::wake_moved_sleepers);
     }
 
     fn record(&mut self, physics: &mut P::State<'_>, frame: u64) {
         self.physics.lend(physics, |mut world| {
-            self.parts.0.adapter_mut().destroy_doomed(world);
+            self.parts.0.adapter_mut().destroy_forgotten(world);
             self.parts.0.record(&mut world, frame);
             self.parts.0.adapter_mut().record_blueprints(world, frame);
         });
@@ -218,7 +226,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
     fn restore(&mut self, physics: &mut P::State<'_>, playhead: Playhead<'_>) {
         self.physics.lend(physics, |mut world| {
-            self.parts.0.adapter_mut().destroy_doomed(world);
+            self.parts.0.adapter_mut().destroy_forgotten(world);
             self.parts.0.restore(&mut world, playhead);
             self.parts.0.adapter_mut().settle(world);
         });
@@ -230,7 +238,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
             self.parts.0.pause(&mut world);
             self.sweep.start(world, &self.parts.0.adapter().immune, self.position.unwrap_or(0.0));
         });
-        self.is_paused = true;
+        self.mode = Mode::Playback;
     }
 
     fn resume(&mut self, physics: &mut P::State<'_>, playhead: Playhead<'_>) {
@@ -238,7 +246,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
             self.parts.0.resume(&mut world, playhead);
             settle::renew_sleeping_islands(world, &self.parts.0.adapter().immune);
         });
-        (self.is_paused, self.has_dozers) = (false, true);
+        (self.mode, self.has_marked_sleepers) = (Mode::Recording, true);
     }
 
     fn compare(
@@ -250,9 +258,22 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     }
 
     fn reserve(&mut self, physics: &mut P::State<'_>, frames: usize, load: Load) {
-        // A load counts bodies, and each brings a collider.
-        let load = Load::new(load.entities.saturating_mul(2)).with_changing(load.changing);
+        let load = with_colliders(load);
         self.physics.lend(physics, |mut world| self.parts.0.reserve(&mut world, frames, load));
+    }
+
+    fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+        self.parts.0.bytes_to_reserve(frames, with_colliders(load))
+    }
+
+    fn undo_record(&mut self, newest: Option<u64>) {
+        self.parts.0.undo_record(newest);
+        let blueprints = &mut self.parts.0.adapter_mut().blueprints;
+        match newest {
+            Some(frame) => blueprints.truncate_after(frame),
+            None => *blueprints = Default::default(),
+        }
+        self.position = newest.map(|frame| frame as f64);
     }
 
     fn truncate_after(&mut self, frame: u64) {
@@ -267,13 +288,8 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
     fn clear(&mut self) {
         self.parts.0.clear();
-        let adapter = self.parts.0.adapter_mut();
-        adapter.blueprints = Default::default();
-        // A new controller clears too, and must not undo how the recorder was set up.
-        if self.position.take().is_some() {
-            adapter.immune.clear();
-        }
-        self.is_paused = false;
+        self.parts.0.adapter_mut().clear();
+        (self.position, self.mode) = (None, Mode::Recording);
     }
 
     fn configure(&mut self, retention: Retention) {
@@ -307,8 +323,8 @@ impl<P: Physics> Default for MotionRecorder<P> {
             parts: Parts(WorldRecorder::new().track::<Motion>().track::<Attachment>()),
             sweep: Sweep::default(),
             position: None,
-            is_paused: false,
-            has_dozers: false,
+            mode: Mode::Recording,
+            has_marked_sleepers: false,
         }
     }
 }

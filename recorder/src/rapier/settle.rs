@@ -30,7 +30,7 @@ fn mark_asleep(world: &mut PhysicsWorld, sleepers: Vec<RigidBodyHandle>) {
 }
 
 /// The bodies that are marked as asleep, but that rapier has yet to take out of its solver.
-fn dozers(world: &PhysicsWorld) -> impl Iterator<Item = RigidBodyHandle> {
+fn marked_sleepers(world: &PhysicsWorld) -> impl Iterator<Item = RigidBodyHandle> {
     world
         .islands
         .active_bodies()
@@ -50,7 +50,7 @@ pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>) {
 /// step, and meanwhile its marked bodies fall through their supports. A body that has been
 /// disabled gets a new island.
 pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>) {
-    if dozers(world).next().is_none() {
+    if marked_sleepers(world).next().is_none() {
         return;
     }
     let mut sleepers = sleepers(world, immune);
@@ -64,8 +64,8 @@ pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBo
 
 /// Wakes the marked bodies that a step has moved, because they touch one that is awake. Tells
 /// whether any is still waiting for its step.
-pub fn wake_sleepwalkers(world: &mut PhysicsWorld) -> bool {
-    let moving: Vec<_> = dozers(world).filter(|&it| world.bodies[it].is_moving()).collect();
+pub fn wake_moved_sleepers(world: &mut PhysicsWorld) -> bool {
+    let moving: Vec<_> = marked_sleepers(world).filter(|&it| world.bodies[it].is_moving()).collect();
     moving.into_iter().for_each(|handle| world.wake_up(handle, true));
-    dozers(world).next().is_some()
+    marked_sleepers(world).next().is_some()
 }

@@ -44,6 +44,10 @@ snapshot! {
 }
 
 impl Snapshot {
+    pub fn into_teleported(self) -> Vec<RigidBodyHandle> {
+        self.teleported
+    }
+
     pub fn restore(&self, world: &mut PhysicsWorld) {
         self.copy_to(world);
         // These cache joints and fixed colliders of the frame that is being left.

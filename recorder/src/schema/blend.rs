@@ -1,4 +1,4 @@
-//! The built-in ways to blend, for `#[record(blend = ..)]` and [`Schema::blend`](super::Schema).
+//! The built-in ways to blend, for `#[record(blend = ..)]` and [`Schema::blend`](crate::schema::Schema).
 //!
 //! Each gives the value at `fraction`, from 0 to 1, of the way from `from` to `to`.
 

@@ -1,30 +1,38 @@
 //! The types of each supported version of glam. Only their visible numbers are recorded.
 
-macro_rules! glam_version {
-    ($module:ident, $feature:literal, $glam:ident) => {
-        #[cfg(feature = $feature)]
-        pub(super) mod $module {
-            use crate::schema::{Recordable, Schema, Tolerant, blend, via};
+use super::blend;
+use super::recordable::{Recordable, Schema};
+use super::tolerant::Tolerant;
+use super::via::via;
 
-            glam_version!(@types $glam
-                [to_array from_array]
-                    Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4;
-                [to_array from_array blend::quaternion] Quat DQuat;
-                [to_cols_array from_columns]
-                    Mat2 Mat3 Mat3A Mat4 DMat2 DMat3 DMat4 Affine2 Affine3A DAffine2 DAffine3;
-            );
-        }
+/// Calls a macro with each kind of type, of each version that is enabled.
+macro_rules! for_glam_types {
+    ($apply:ident) => { $crate::schema::glam::for_glam_types!($apply, $apply, $apply); };
+    ($($apply:ident),*) => {
+        #[cfg(feature = "glam-027")]
+        $crate::schema::glam::for_glam_types!(glam_027: $($apply)*);
+        #[cfg(feature = "glam-033")]
+        $crate::schema::glam::for_glam_types!(glam_033: $($apply)*);
+        #[cfg(feature = "glam-034")]
+        $crate::schema::glam::for_glam_types!(glam_034: $($apply)*);
     };
-    (@types $glam:ident $($how:tt $($T:ident)*;)*) => {
-        $($(glam_version!(@type $glam $T $how);)*)*
+    ($g:ident: $vectors:ident $quaternions:ident $matrices:ident) => {
+        $vectors!($g::Vec2, $g::Vec3, $g::Vec3A, $g::Vec4, $g::DVec2, $g::DVec3, $g::DVec4);
+        $vectors!($g::IVec2, $g::IVec3, $g::IVec4, $g::UVec2, $g::UVec3, $g::UVec4);
+        $quaternions!($g::Quat, $g::DQuat);
+        $matrices!($g::Mat2, $g::Mat3, $g::Mat3A, $g::Mat4, $g::DMat2, $g::DMat3, $g::DMat4);
+        $matrices!($g::Affine2, $g::Affine3A, $g::DAffine2, $g::DAffine3);
+    };
+}
 
-        crate::schema::generic::define_lookup!($($($glam::$T),*),*);
-    };
-    (@type $glam:ident $T:ident [$to:ident $from:ident $($blend:path)?]) => {
-        impl Recordable for $glam::$T {
-            #[inline(always)]
+pub(super) use for_glam_types;
+
+macro_rules! glam_type {
+    ($T:ty, $to:ident, $from:expr $(, $blend:path)?) => {
+        impl Recordable for $T {
+            #[inline]
             fn schema() -> impl Schema<Self> {
-                via(|value: &Self| value.$to(), glam_version!(@$from))
+                via(|value: &Self| value.$to(), $from)
                     $(.blend(|from: &Self, to: &Self, fraction| {
                         Self::from_array($blend(&from.to_array(), &to.to_array(), fraction))
                     }))?
@@ -32,16 +40,24 @@ macro_rules! glam_version {
         }
 
         #[diagnostic::do_not_recommend]
-        impl Tolerant for $glam::$T {
+        impl Tolerant for $T {
             fn is_within(&self, other: &Self, tolerance: f64) -> bool {
                 self.$to().is_within(&other.$to(), tolerance)
             }
         }
     };
-    (@from_array) => { Self::from_array };
-    (@from_columns) => { |columns| Self::from_cols_array(&columns) };
 }
 
-glam_version!(v027, "glam-027", glam_027);
-glam_version!(v033, "glam-033", glam_033);
-glam_version!(v034, "glam-034", glam_034);
+macro_rules! vectors {
+    ($($T:ty),*) => { $(glam_type!($T, to_array, Self::from_array);)* };
+}
+
+macro_rules! quaternions {
+    ($($T:ty),*) => { $(glam_type!($T, to_array, Self::from_array, blend::quaternion);)* };
+}
+
+macro_rules! matrices {
+    ($($T:ty),*) => { $(glam_type!($T, to_cols_array, |it| Self::from_cols_array(&it));)* };
+}
+
+for_glam_types!(vectors, quaternions, matrices);

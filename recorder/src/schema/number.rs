@@ -1,154 +1,111 @@
 //! Numbers, which are stored as their bits.
 
-use core::fmt::Debug;
-
-use super::{Codec, Difference, Feature, Layout, Mode, Next, Recordable, Schema, Sink, Source};
+use super::codec::Codec;
+use super::context::{Fields, Reader, Writer};
+use super::recordable::{Recordable, Schema};
+use crate::index::ShapeId;
+use crate::shape::{Kind, Number, Shapes};
 
 struct Bits;
 
-trait Number: Copy + Debug {
-    const BITS: u32;
-
-    fn to_bits(self) -> u64;
-
-    fn from_bits(bits: u64) -> Self;
-
-    /// Whole numbers count things, so they go by steps.
-    #[inline(always)]
-    fn between(self, _next: Self, _fraction: f32) -> Self {
-        self
-    }
+// These spell out what `layout` does, because in a game's debug build each call counts.
+macro_rules! read {
+    ($words:ident, $at:ident, 64) => {
+        $words[$at >> 5] as u64 | ($words[($at >> 5) + 1] as u64) << 32
+    };
+    ($words:ident, $at:ident, 32) => {
+        $words[$at >> 5]
+    };
+    ($words:ident, $at:ident, $bits:tt) => {
+        $words[$at >> 5] >> ($at & 31) & const { (1 << $bits) - 1 }
+    };
 }
 
-#[inline(always)]
-fn read<N: Number>(stored: Source<'_>) -> u64 {
-    let high = if N::BITS > 32 { stored.skip(1).word() } else { 0 };
-    u64::from(stored.word()) | u64::from(high) << 32
+macro_rules! write_bits {
+    ($words:ident, $at:ident, $new:ident, 64) => {
+        ($words[$at >> 5], $words[($at >> 5) + 1]) = ($new as u32, ($new >> 32) as u32)
+    };
+    ($words:ident, $at:ident, $new:ident, 32) => {
+        $words[$at >> 5] = $new
+    };
+    ($words:ident, $at:ident, $new:ident, $bits:tt) => {
+        $words[$at >> 5] ^= (read!($words, $at, $bits) ^ $new) << ($at & 31)
+    };
 }
 
-#[inline(always)]
-fn write<N: Number>(value: &mut N, new: N) -> bool {
-    core::mem::replace(value, new).to_bits() != new.to_bits()
-}
+macro_rules! numbers {
+    ($($N:ty: $kind:ident $bits:tt, |$n:ident| $to_bits:expr, $from_bits:expr;)*) => {$(
+        #[allow(clippy::unnecessary_cast, reason = "the widths differ")]
+        impl Codec<$N> for Bits {
+            const BITS: usize = $bits;
+            const IS_PLAIN: bool = true;
 
-impl<N: Number> Codec<N> for Bits {
-    #[inline(always)]
-    fn width(&self) -> usize {
-        N::BITS.div_ceil(32) as usize
-    }
-
-    #[inline(always)]
-    fn bits(&self) -> u32 {
-        N::BITS.min(32)
-    }
-
-    fn describe(&self, layout: &mut Layout) {
-        layout.numbers(Codec::<N>::width(self));
-    }
-
-    #[inline(always)]
-    fn has(&self, _: Feature<'_>, _: u8) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    fn differs(&self, value: &N, stored: Source<'_>) -> u32 {
-        let difference = value.to_bits() ^ read::<N>(stored);
-        difference as u32 | (difference >> 32) as u32
-    }
-
-    #[inline(always)]
-    fn store(&self, value: &N, sink: Sink<'_>) {
-        sink.words[sink.lane] = value.to_bits() as u32;
-        if N::BITS > 32 {
-            sink.words[sink.lane + 1] = (value.to_bits() >> 32) as u32;
-        }
-    }
-
-    #[inline(always)]
-    fn load(&self, value: &mut N, stored: Source<'_>, _: Mode) -> bool {
-        write(value, N::from_bits(read::<N>(stored)))
-    }
-
-    #[inline(always)]
-    fn load_between(&self, value: &mut N, stored: Source<'_>, next: Next<'_>) -> bool {
-        let from = N::from_bits(read::<N>(stored));
-        let to = N::from_bits(read::<N>(next.source(stored)));
-        write(value, from.between(to, next.fraction))
-    }
-
-    #[inline(always)]
-    fn build(&self, stored: Source<'_>) -> Option<N> {
-        Some(N::from_bits(read::<N>(stored)))
-    }
-
-    #[inline(always)]
-    fn same(&self, a: &N, b: &N) -> bool {
-        a.to_bits() == b.to_bits()
-    }
-
-    #[inline(always)]
-    fn assign(&self, value: &mut N, from: &mut N, mode: Mode) -> bool {
-        mode != Mode::Thaw && write(value, core::mem::replace(from, *value))
-    }
-
-    fn explain(&self, recorded: &N, repeated: &N) -> Option<Difference> {
-        (!self.same(recorded, repeated)).then(|| Difference::debug(recorded, repeated))
-    }
-}
-
-macro_rules! number {
-    ($N:ty, $bits:expr, $to:expr, $from:expr $(, $between:item)?) => {
-        impl Number for $N {
-            const BITS: u32 = $bits;
-
-            #[inline(always)]
-            fn to_bits(self) -> u64 {
-                $to(self)
+            fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+                shapes.add($bits, Kind::Number(Number::$kind))
             }
 
-            #[inline(always)]
-            fn from_bits(bits: u64) -> Self {
-                $from(bits)
+            #[inline]
+            fn differs(&self, &$n: &$N, words: &[u32], at: usize, _: &mut Reader<'_>) -> u32 {
+                let difference = ($to_bits ^ read!(words, at, $bits)) as u64;
+                if $bits > 32 { (difference | difference >> 32) as u32 } else { difference as u32 }
             }
 
-            $($between)?
+            #[inline]
+            fn store(&self, &$n: &$N, words: &mut [u32], at: usize, _: &mut Writer<'_>) {
+                let new = $to_bits;
+                write_bits!(words, at, new, $bits);
+            }
+
+            #[inline]
+            fn load(&self, value: &mut $N, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
+                if let Fields::ResumeOnly = reader.fields {
+                    return false;
+                }
+                let $n = *value;
+                let (old, $n) = ($to_bits, read!(words, at, $bits));
+                *value = $from_bits;
+                old != $n
+            }
+
+            #[inline]
+            fn build(&self, words: &[u32], at: usize, _: &mut Reader<'_>) -> $N {
+                let $n = read!(words, at, $bits);
+                $from_bits
+            }
         }
 
         impl Recordable for $N {
-            #[inline(always)]
+            #[inline]
             fn schema() -> impl Schema<Self> {
                 Bits
             }
         }
-    };
-}
-
-macro_rules! integers {
-    ($($N:ty as $Unsigned:ty),*) => {$(
-        number!($N, <$N>::BITS, |n: $N| n as $Unsigned as u64, |bits: u64| bits as $N);
     )*};
 }
 
-macro_rules! floats {
-    ($($N:ty as $Unsigned:ty),*) => {$(
-        number!(
-            $N,
-            <$Unsigned>::BITS,
-            |n: $N| u64::from(<$N>::to_bits(n)),
-            |bits: u64| <$N>::from_bits(bits as $Unsigned),
-            #[inline(always)]
-            fn between(self, next: Self, fraction: f32) -> Self {
-                let span = next - self;
-                // Resting keeps -0.0, and there is no way between infinities or NaNs.
-                if span != 0.0 && span.is_finite() { self + span * <$N>::from(fraction) } else { self }
-            }
-        );
-    )*};
+numbers! {
+    bool: Bool 1, |n| n as u32, n != 0;
+    char: Char 32, |n| n as u32, char::from_u32(n).unwrap_or_default();
+    u8: Unsigned 8, |n| n as u32, n as u8;
+    u16: Unsigned 16, |n| n as u32, n as u16;
+    u32: Unsigned 32, |n| n, n;
+    u64: Unsigned 64, |n| n, n;
+    i8: Signed 8, |n| n as u8 as u32, n as i8;
+    i16: Signed 16, |n| n as u16 as u32, n as i16;
+    i32: Signed 32, |n| n as u32, n as i32;
+    i64: Signed 64, |n| n as u64, n as i64;
+    f32: Float 32, |n| n.to_bits(), f32::from_bits(n);
+    f64: Float 64, |n| n.to_bits(), f64::from_bits(n);
 }
 
-integers!(u8 as u8, u16 as u16, u32 as u32, u64 as u64, usize as usize);
-integers!(i8 as u8, i16 as u16, i32 as u32, i64 as u64, isize as usize);
-floats!(f32 as u32, f64 as u64);
-number!(bool, 1, u64::from, |bits: u64| bits != 0);
-number!(char, 32, u64::from, |bits: u64| char::from_u32(bits as u32).unwrap_or_default());
+#[cfg(target_pointer_width = "64")]
+numbers! {
+    usize: Unsigned 64, |n| n as u64, n as usize;
+    isize: Signed 64, |n| n as u64, n as isize;
+}
+
+#[cfg(not(target_pointer_width = "64"))]
+numbers! {
+    usize: Unsigned 32, |n| n as u32, n as usize;
+    isize: Signed 32, |n| n as u32, n as isize;
+}

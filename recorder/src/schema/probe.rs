@@ -1,49 +1,334 @@
-//! How the derive picks the schema of a field.
+//! How the derive picks the codec of a field.
 //!
-//! It calls a method on a `Probe` of the field's type. Method lookup then takes the first that
-//! applies: an inherent one for a std container, then the traits here in their order, which
-//! their receivers (`self`, `&self`, `&mut self`) decide.
+//! It calls a method on the [`probe`] of the field's type. Each level of probe dereferences to the
+//! next, so method lookup takes the first level whose bounds the type meets:
+//!
+//! | level | for |
+//! |---|---|
+//! | 0 | std's containers, and what an attribute asks for |
+//! | 1 | `Recordable` types |
+//! | 2 | opaque types with `Debug` |
+//! | 3 | other opaque types |
+//! | 4 | mistakes |
+//!
+//! A method of the last level asks for the missing trait, and returns a codec that asks for
+//! nothing. So a mistake is reported once, and not by everything that uses the result.
 
-#![allow(missing_docs)]
+#![allow(missing_docs, clippy::unused_self)]
 
+use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
+use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::marker::PhantomData;
+use core::ops::Deref;
+#[cfg(feature = "std")]
+use std::collections::{HashMap, HashSet};
 
-use super::pooled::{Opaque, Pooled, by_debug, unprintable};
-use super::{Codec, Recordable, Schema, delegate};
+use super::array::Array;
+use super::attributes::Cached;
+use super::blend::{self, Float};
+use super::known::Known;
+use super::map::{Entries, Map};
+use super::opaque::{Opaque, Sameness, print};
+use super::recordable::{Recordable, Schema};
+use super::sequence::Elements;
+use super::skipped::{Kept, Made};
+use super::tolerant::Tolerant;
+use super::variants::{Parts, for_tuples};
+use crate::handles::Handles;
 
-pub struct Probe<T>(PhantomData<fn() -> T>);
+pub struct Probe<T, const LEVEL: u8>(PhantomData<fn() -> T>);
 
-impl<T> Probe<T> {
-    #[inline(always)]
-    #[must_use]
-    #[allow(clippy::new_without_default)]
-    pub const fn new() -> Self {
-        Self(PhantomData)
+#[inline]
+#[must_use]
+pub const fn probe<T>() -> Probe<T, 0> {
+    Probe(PhantomData)
+}
+
+macro_rules! levels {
+    ($($level:literal)*) => {$(
+        impl<T> Deref for Probe<T, $level> {
+            type Target = Probe<T, { $level + 1 }>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &Probe(PhantomData)
+            }
+        }
+    )*};
+}
+
+levels!(0 1 2 3);
+
+macro_rules! containers {
+    ($(
+        [$($generics:tt)*] $C:ty $(where Map<$K:ty, $V:ty>)?:
+        $method:ident($($part:ident),*) -> $Codec:ty = $codec:expr;
+    )*) => {$(
+        impl<$($generics)*> Probe<$C, 0> $(where $C: Map<Key = $K, Value = $V>)? {
+            #[inline]
+            #[allow(non_snake_case)]
+            pub const fn $method<$($part),*>(&self, $($part: $part),*) -> $Codec {
+                $codec
+            }
+        }
+    )*};
+}
+
+containers! {
+    [E, const N: usize] [E; N]: one(S) -> Array<S> = Array(S);
+    [E] Option<E>: one(S) -> Parts<(S,)> = Parts((S,));
+    [A, B] Result<A, B>: two(S, R) -> Parts<(S, R)> = Parts((S, R));
+    [E] Vec<E>: one(S) -> Elements<S> = Elements(S);
+    [E] VecDeque<E>: one(S) -> Elements<S> = Elements(S);
+    [E] LinkedList<E>: one(S) -> Elements<S> = Elements(S);
+    [E] Box<[E]>: one(S) -> Elements<S> = Elements(S);
+    [E] Box<E>: one(S) -> Elements<S> = Elements(S);
+    [K, V] BTreeMap<K, V> where Map<K, V>: two(S, R) -> Entries<S, R> = Entries(S, R);
+    [K] BTreeSet<K> where Map<K, ()>: one(S) -> Entries<S, Known<()>> = Entries(S, Known::NEW);
+}
+
+#[cfg(feature = "std")]
+containers! {
+    [K, V, H] HashMap<K, V, H> where Map<K, V>: two(S, R) -> Entries<S, R> = Entries(S, R);
+    [K, H] HashSet<K, H> where Map<K, ()>: one(S) -> Entries<S, Known<()>> = Entries(S, Known::NEW);
+}
+
+macro_rules! tuple {
+    ($(($E:ident $S:ident $i:tt))+) => {
+        containers! { [$($E),+] ($($E,)+): one(S) -> Parts<S> = Parts(S); }
+    };
+}
+
+for_tuples!(tuple);
+
+/// `leaf` is for a field, and `element` for what a collection holds. `one` and `two` get the codecs
+/// of a container's parts, and end up here for a type that is only named like one of std's.
+macro_rules! whole_values {
+    ($level:literal, [$($bound:tt)*], $leaf:expr, $element:expr) => {
+        impl<T: $($bound)*> Probe<T, $level> {
+            #[inline]
+            pub fn leaf(&self) -> impl Schema<T> + use<T> {
+                $leaf
+            }
+
+            #[inline]
+            pub fn element(&self) -> impl Schema<T> + use<T> {
+                $element
+            }
+
+            #[inline]
+            pub fn one<S>(&self, _: S) -> impl Schema<T> + use<T, S> {
+                $element
+            }
+
+            #[inline]
+            pub fn two<S, R>(&self, _: S, _: R) -> impl Schema<T> + use<T, S, R> {
+                $element
+            }
+        }
+    };
+    ($level:literal, [$($bound:tt)*], $codec:expr) => {
+        whole_values!($level, [$($bound)*], $codec, $codec);
+    };
+}
+
+whole_values!(1, [Recordable], T::schema(), Known::NEW);
+whole_values!(2, [Field + Debug], Opaque::new(T::eq, Sameness::Equality, print::<T>()));
+whole_values!(3, [Field], Opaque::new(T::eq, Sameness::Equality, None));
+
+impl<T: Recordable> Probe<T, 1> {
+    #[inline]
+    pub fn compared<F: Comparison<T>>(&self, same: F) -> impl Schema<T> + use<T, F> {
+        Cached(Known::NEW).compare(same)
     }
 }
 
-/// The schema of a `Recordable` type. It holds none, so that types can be recursive.
-pub struct Known<T>(PhantomData<fn() -> T>);
+macro_rules! clones {
+    ($level:literal, [$($bound:tt)*], $print:expr) => {
+        impl<T: $($bound)*> Probe<T, $level> {
+            #[inline]
+            pub fn compared<F: Comparison<T>>(&self, same: F) -> impl Schema<T> + use<T, F> {
+                Opaque::new(same, Sameness::Custom, $print)
+            }
 
-impl<T: Recordable> Known<T> {
-    pub const NEW: Self = Self(PhantomData);
+            #[inline]
+            pub fn always(&self, same: fn(&T, &T) -> bool) -> impl Schema<T> + use<T> {
+                Opaque::new(same, Sameness::OnlyInChecks, $print)
+            }
+        }
+    };
+}
 
-    #[inline(always)]
-    fn inner(&self) -> impl Schema<T> {
-        T::schema()
+clones!(2, [Copyable + Debug], print::<T>());
+clones!(3, [Copyable], None);
+
+impl<T: PartialEq> Probe<T, 0> {
+    /// What the determinism check compares an `always` field by.
+    pub fn equality(&self) -> fn(&T, &T) -> bool {
+        T::eq
     }
 }
 
-impl<T: Recordable> Codec<T> for Known<T> {
-    delegate!(all);
+impl<T: Copyable> Probe<T, 0> {
+    #[inline]
+    pub fn kept(&self, field: usize) -> impl Schema<T> + use<T> {
+        Kept(field)
+    }
+}
+
+impl<T: Tolerant> Probe<T, 0> {
+    #[inline]
+    pub fn tolerance<S: Schema<T>>(&self, schema: S, limit: f64) -> impl Schema<T> + use<T, S> {
+        schema.tolerance(limit)
+    }
+}
+
+impl<T: Float> Probe<T, 0> {
+    #[inline]
+    pub fn angle<S: Schema<T>>(&self, schema: S) -> impl Schema<T> + use<T, S>
+    where
+        T: 'static,
+    {
+        schema.blend(blend::angle)
+    }
+
+    #[inline]
+    pub fn degrees<S: Schema<T>>(&self, schema: S) -> impl Schema<T> + use<T, S>
+    where
+        T: 'static,
+    {
+        schema.blend(blend::degrees)
+    }
+}
+
+impl<F: Float + 'static> Probe<[F; 4], 0> {
+    #[inline]
+    pub fn quaternion<S: Schema<[F; 4]>>(&self, schema: S) -> impl Schema<[F; 4]> + use<F, S> {
+        schema.blend(blend::quaternion)
+    }
+}
+
+/// The derive names a function of the game's inside a closure that passes it to a `call_` method.
+/// A wrong signature is then an error in that closure alone.
+impl<T> Probe<T, 0> {
+    #[inline]
+    pub fn made<F: Fn() -> T + Send + Sync + 'static>(
+        &self,
+        make: F,
+    ) -> impl Schema<T> + use<T, F> {
+        Made(make)
+    }
+
+    #[inline]
+    pub const fn with<S>(&self, schema: S) -> Given<T, S> {
+        Given(schema, PhantomData)
+    }
+
+    #[inline]
+    pub fn limit(&self, tolerance: impl Into<f64>) -> f64 {
+        tolerance.into()
+    }
+
+    #[inline]
+    pub fn call_compare(&self, same: impl Fn(&T, &T) -> bool, a: &T, b: &T) -> bool {
+        same(a, b)
+    }
+
+    #[inline]
+    pub fn call_blend(&self, blend: impl Fn(&T, &T, f32) -> T, a: &T, b: &T, fraction: f32) -> T {
+        blend(a, b, fraction)
+    }
+
+    #[inline]
+    pub fn call_size(&self, size: impl Fn(&T) -> usize, value: &T) -> usize {
+        size(value)
+    }
+
+    #[inline]
+    pub fn call_handles(&self, visit: impl Fn(&mut T, &Handles<'_>), it: &mut T, to: &Handles<'_>) {
+        visit(it, to);
+    }
+
+    #[inline]
+    pub fn call_hook(&self, hook: impl Fn(&mut T), value: &mut T) {
+        hook(value);
+    }
+}
+
+/// What `with = ..` names. If that is no schema, `schema` is the method of [`Mistaken`].
+pub struct Given<T, S>(S, PhantomData<fn() -> T>);
+
+impl<T, S: Schema<T>> Given<T, S> {
+    #[inline]
+    pub fn schema(self) -> S {
+        self.0
+    }
+}
+
+impl<T, S> Deref for Given<T, S> {
+    type Target = Mistaken<T, S>;
+
+    fn deref(&self) -> &Self::Target {
+        &Mistaken(PhantomData)
+    }
+}
+
+pub struct Mistaken<T, S>(PhantomData<fn() -> (T, S)>);
+
+impl<T, S> Mistaken<T, S> {
+    pub fn schema(&self) -> Made<fn() -> T>
+    where
+        S: Schema<T>,
+    {
+        unreachable!("a schema has a method of this name itself")
+    }
+}
+
+pub trait Comparison<T>: Fn(&T, &T) -> bool + Send + Sync + 'static {}
+
+impl<T, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Comparison<T> for F {}
+
+macro_rules! mistakes {
+    ($($method:ident<$($P:ident),*>($($argument:ty),*) asks $trait:path;)*) => {
+        impl<T> Probe<T, 4> {$(
+            pub fn $method<$($P),*>(&self, $(_: $argument),*) -> Made<fn() -> T>
+            where
+                T: $trait,
+            {
+                unreachable!("a type that has this trait stops at an earlier level")
+            }
+        )*}
+    };
+}
+
+mistakes! {
+    leaf<>() asks Field;
+    element<>() asks Field;
+    one<S>(S) asks Field;
+    two<S, R>(S, R) asks Field;
+    compared<>(impl Fn(&T, &T) -> bool) asks Copyable;
+    always<>(fn(&T, &T) -> bool) asks Copyable;
+    kept<>(usize) asks Copyable;
+    tolerance<S>(S, f64) asks Tolerant;
+    angle<S>(S) asks Angle;
+    degrees<S>(S) asks Angle;
+    quaternion<S>(S) asks Quaternion;
+}
+
+impl<T> Probe<T, 4> {
+    pub fn equality(&self) -> fn(&T, &T) -> bool {
+        |_, _| false
+    }
 }
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be recorded",
     label = "a field must be `Recordable`, or `Clone + PartialEq + Send + Sync`",
     note = "add `#[derive(Recordable)]` to this type, or `#[record(skip, default)]` to the field",
-    note = "a type that is only `Clone` needs `#[record(compare = ..)]` or `#[record(always)]`"
+    note = "a type that is only `Clone` needs `#[record(compare = ..)]` or `#[record(always)]`",
+    note = "a type that is not `Send + Sync`, such as an `Rc`, cannot be recorded in any way"
 )]
 pub trait Field: Clone + PartialEq + Send + Sync + 'static {}
 
@@ -61,93 +346,16 @@ pub trait Copyable: Clone + Send + Sync + 'static {}
 #[diagnostic::do_not_recommend]
 impl<T: Clone + Send + Sync + 'static> Copyable for T {}
 
-/// `one` and `two` take the schemas of a container's elements. They end up here for a type that
-/// is only named like one of std's.
-macro_rules! probe_trait {
-    (
-        $name:ident by $Receiver:ty where T: $($bound:ident)?,
-        $($any_bound:ident)? => $any:expr,
-        $($compared_bound:ident)? => |$same:ident| $compared:expr
-    ) => {
-        pub trait $name<T: 'static $(+ $bound)?>: Sized {
-            #[inline(always)]
-            fn leaf(self: $Receiver) -> impl Schema<T> + use<Self, T> where $(T: $any_bound)? {
-                $any
-            }
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be blended as an angle",
+    label = "an angle must be an `f32` or `f64`",
+    note = "remove `blend`, or name a function of your own: `blend = path`"
+)]
+pub trait Angle {}
 
-            #[inline(always)]
-            fn one<E>(self: $Receiver, _: E) -> impl Schema<T> + use<Self, T, E>
-            where
-                $(T: $any_bound)?
-            {
-                $any
-            }
-
-            #[inline(always)]
-            fn two<K, V>(self: $Receiver, _: K, _: V) -> impl Schema<T> + use<Self, T, K, V>
-            where
-                $(T: $any_bound)?
-            {
-                $any
-            }
-
-            #[inline(always)]
-            fn compared<F>(self: $Receiver, $same: F) -> impl Schema<T> + use<Self, T, F>
-            where
-                F: Fn(&T, &T) -> bool + Send + Sync + 'static,
-                $(T: $compared_bound)?
-            {
-                $compared
-            }
-        }
-
-        impl<T: 'static $(+ $bound)?> $name<T> for Probe<T> {}
-    };
-}
-
-probe_trait! {
-    ProbeRecordable by Self where T: Recordable,
-    => Known::NEW,
-    => |same| Known::NEW.compare(same)
-}
-
-probe_trait! {
-    ProbeDebug by &Self where T: Debug,
-    Field => Pooled(Opaque { same: T::eq, explain: by_debug() }),
-    Copyable => |same| Pooled(Opaque { same, explain: by_debug() })
-}
-
-probe_trait! {
-    ProbeAny by &mut Self where T:,
-    Field => Pooled(Opaque { same: T::eq, explain: unprintable() }),
-    Copyable => |same| Pooled(Opaque { same, explain: unprintable() })
-}
-
-impl<T> Probe<T> {
-    #[inline(always)]
-    pub fn skip(self, make: impl Fn() -> T + Send + Sync + 'static) -> impl Schema<T> {
-        super::options::Skip(make)
-    }
-
-    #[inline(always)]
-    pub fn skip_and_keep(self) -> impl Schema<T>
-    where
-        T: Copyable,
-    {
-        super::options::SkipAndKeep
-    }
-
-    #[inline(always)]
-    pub fn always(self) -> impl Schema<T>
-    where
-        T: Copyable,
-    {
-        super::always()
-    }
-
-    /// Pins the type of a schema, so that a wrong one is reported at the attribute.
-    #[inline(always)]
-    pub fn with<S: Schema<T>>(self, schema: S) -> impl Schema<T> {
-        schema
-    }
-}
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be blended as a quaternion",
+    label = "a quaternion must be an `[f32; 4]` or `[f64; 4]`",
+    note = "glam's quaternions need no `blend`, only the feature of `recorder` for their version"
+)]
+pub trait Quaternion {}

@@ -2,45 +2,25 @@
 
 use core::marker::PhantomData;
 
-use super::{Codec, Difference, Feature, Hook, Mode, Next, Sink, Source, Stores};
-use crate::Handles;
+use super::codec::{Codec, delegate};
+use super::context::{Reader, Visit, Writer};
+use super::recordable::{Recordable, Schema};
 
-pub(super) struct Via<P, S, Into, From> {
-    schema: S,
+/// Records a value as the `Recordable` that `into` makes of it, and restores it with `from`. It is
+/// packed and blended as that type is, so prefer this for a type made of numbers.
+#[inline]
+pub fn via<T, P: Recordable>(
+    into: impl Fn(&T) -> P + Send + Sync + 'static,
+    from: impl Fn(P) -> T + Send + Sync + 'static,
+) -> impl Schema<T> {
+    Via { codec: P::schema(), into, from, proxy: PhantomData }
+}
+
+struct Via<P, S, Into, From> {
+    codec: S,
     into: Into,
     from: From,
     proxy: PhantomData<fn() -> P>,
-}
-
-impl<P, S, Into, From> Via<P, S, Into, From> {
-    #[inline(always)]
-    pub const fn new<T>(schema: S, into: Into, from: From) -> Self
-    where
-        Into: Fn(&T) -> P,
-        From: Fn(P) -> T,
-    {
-        Self { schema, into, from, proxy: PhantomData }
-    }
-
-    #[inline(always)]
-    const fn inner(&self) -> &S {
-        &self.schema
-    }
-
-    /// Edits `value` as its proxy, and replaces it if `edit` says that it changed.
-    #[inline(always)]
-    fn edit<T>(&self, value: &mut T, edit: impl FnOnce(&mut P) -> bool) -> bool
-    where
-        Into: Fn(&T) -> P,
-        From: Fn(P) -> T,
-    {
-        let mut proxy = (self.into)(value);
-        let changed = edit(&mut proxy);
-        if changed {
-            *value = (self.from)(proxy);
-        }
-        changed
-    }
 }
 
 impl<T, P: 'static, S: Codec<P>, Into, From> Codec<T> for Via<P, S, Into, From>
@@ -48,70 +28,43 @@ where
     Into: Fn(&T) -> P + Send + Sync + 'static,
     From: Fn(P) -> T + Send + Sync + 'static,
 {
-    super::delegate!(width bits describe has);
+    const BITS: usize = S::BITS;
+    const IS_PLAIN: bool = S::IS_PLAIN;
 
-    #[inline(always)]
-    fn differs(&self, value: &T, stored: Source<'_>) -> u32 {
-        self.schema.differs(&(self.into)(value), stored)
+    delegate!(|it| it.codec => describe);
+
+    #[inline]
+    fn differs(&self, value: &T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
+        self.codec.differs(&(self.into)(value), words, at, reader)
     }
 
-    #[inline(always)]
-    fn store(&self, value: &T, sink: Sink<'_>) {
-        self.schema.store(&(self.into)(value), sink);
+    #[inline]
+    fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+        self.codec.store(&(self.into)(value), words, at, writer);
     }
 
-    #[inline(always)]
-    fn load(&self, value: &mut T, stored: Source<'_>, mode: Mode) -> bool {
-        self.edit(value, |proxy| self.schema.load(proxy, stored, mode))
-    }
-
-    #[inline(always)]
-    fn load_between(&self, value: &mut T, stored: Source<'_>, next: Next<'_>) -> bool {
-        self.edit(value, |proxy| self.schema.load_between(proxy, stored, next))
-    }
-
-    #[inline(always)]
-    fn build(&self, stored: Source<'_>) -> Option<T> {
-        self.schema.build(stored).map(&self.from)
-    }
-
-    #[inline(always)]
-    fn same(&self, a: &T, b: &T) -> bool {
-        self.schema.same(&(self.into)(a), &(self.into)(b))
-    }
-
-    #[inline(always)]
-    fn assign(&self, value: &mut T, from: &mut T, mode: Mode) -> bool {
-        self.edit(value, |proxy| self.schema.assign(proxy, &mut (self.into)(from), mode))
-    }
-
-    fn map_handles(&self, value: &mut T, handles: &Handles<'_>) {
-        if self.schema.has(Feature::Handle(handles), 0) {
-            self.edit(value, |proxy| {
-                self.schema.map_handles(proxy, handles);
-                true
-            });
+    #[inline]
+    fn load(&self, value: &mut T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
+        let mut proxy = (self.into)(value);
+        let changed = self.codec.load(&mut proxy, words, at, reader);
+        if changed {
+            *value = (self.from)(proxy);
         }
+        changed
     }
 
-    fn heap(&self, value: &T) -> usize {
-        self.schema.heap(&(self.into)(value))
+    #[inline]
+    fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> T {
+        (self.from)(self.codec.build(words, at, reader))
     }
 
-    fn hook(&self, value: &mut T, hook: Hook) {
-        if self.schema.has(Feature::Hook, 0) {
-            self.edit(value, |proxy| {
-                self.schema.hook(proxy, hook);
-                true
-            });
+    fn visit(&self, value: &mut T, visit: &mut Visit<'_>) {
+        // The round trip may lose something, so it is made only for an edit.
+        let (mut proxy, had_edited) = ((self.into)(value), core::mem::take(&mut visit.has_edited));
+        self.codec.visit(&mut proxy, visit);
+        if visit.has_edited {
+            *value = (self.from)(proxy);
         }
-    }
-
-    fn keep(&self, value: &T, row: u32, lane: usize, stores: &mut Stores) {
-        self.schema.keep(&(self.into)(value), row, lane, stores);
-    }
-
-    fn explain(&self, recorded: &T, repeated: &T) -> Option<Difference> {
-        self.schema.explain(&(self.into)(recorded), &(self.into)(repeated))
+        visit.has_edited |= had_edited;
     }
 }

@@ -5,13 +5,15 @@ use core::fmt;
 use core::ops::RangeInclusive;
 use core::sync::atomic::Ordering::Relaxed;
 
+use super::error::TapeError;
 use super::head::Target;
 use super::mailbox::{Mailbox, Report};
 use super::marks::Marks;
 use super::player::Player;
 use super::reel::Reel;
-use super::settings::{MAX_SAMPLE_RATE, Timing};
-use super::{Remote, SILENCE, Sample, TapeError, TapeSettings, add, fade, scale};
+use super::remote::Remote;
+use super::sample::{SILENCE, Sample, add, fade, scale};
+use super::settings::{MAX_SAMPLE_RATE, TapeSettings, Timing};
 
 /// Slower is a constant offset and faster is noise, so both are silent.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 1.0 / 256.0..=256.0;
@@ -80,8 +82,6 @@ impl Tape {
             return Err(TapeError::InvalidChannels(channels));
         }
         let timing = settings.timing(sample_rate);
-        // Only kira can raise the sample rate later.
-        let top_rate = if cfg!(feature = "kira-012") { MAX_SAMPLE_RATE } else { sample_rate };
         let tape = Self {
             settings,
             timing,
@@ -92,7 +92,7 @@ impl Tape {
             report_age: 0.0,
             reel: Reel::new(timing.capacity)?,
             marks: Marks::new(settings.frames())?,
-            player: Player::new(&timing, settings.timing(top_rate).fade)?,
+            player: Player::new(&timing, timing.fade)?,
             lead_out: timing.lead_out,
             live_gain: 1.0,
             last_input: SILENCE,
@@ -125,7 +125,7 @@ impl Tape {
         Ok(())
     }
 
-    pub(crate) fn start_block(&mut self, len: usize) {
+    fn start_block(&mut self, len: usize) {
         if let Some(report) = self.mailbox.fetch(&mut self.version) {
             self.obey(report);
         } else if self.report_age > self.timing.second / 2.0 + self.timing.tick {
@@ -135,7 +135,7 @@ impl Tape {
         self.report_age += len as f64;
     }
 
-    pub(crate) fn next(&mut self, input: Sample) -> Sample {
+    fn next(&mut self, input: Sample) -> Sample {
         let input = input.map(|value| if value.is_finite() { value } else { 0.0 });
         let (live, step) = (!self.report.playback, self.timing.fade_step);
         self.last_input = input.map(|value| value.clamp(-MAX_LEVEL, MAX_LEVEL));
@@ -193,22 +193,28 @@ impl Tape {
         self.held = add(scale(self.held, self.held_gain), scale(self.last_input, self.live_gain));
         (self.held_gain, self.live_gain) = (1.0, 0.0);
     }
-}
 
-#[cfg(feature = "kira-012")]
-impl Tape {
-    /// Makes room for the full length at `sample_rate`. Without the memory, the tape stays shorter.
-    pub(crate) fn grow_for(&mut self, sample_rate: u32) {
+    /// Erases the tape, and makes room for its full length at `sample_rate` and for its fades at any
+    /// rate. Call it before the audio thread starts, if the device may change its rate.
+    ///
+    /// # Errors
+    /// [`TapeError::OutOfMemory`].
+    pub fn reserve_for(&mut self, sample_rate: u32) -> Result<(), TapeError> {
         let capacity = self.settings.timing(sample_rate).capacity;
-        if capacity > self.reel.capacity()
-            && let Ok(reel) = Reel::new(capacity)
-        {
-            self.reel = reel;
+        let player = Player::new(&self.timing, self.settings.timing(MAX_SAMPLE_RATE).fade)?;
+        if capacity > self.reel.capacity() {
+            self.reel = Reel::new(capacity)?;
         }
+        self.player = player;
+        self.reel.erase();
+        self.marks.clear();
+        Ok(())
     }
 
-    /// Erases the tape if the rate is new, as it would play at the wrong pitch. Never allocates.
-    pub(crate) fn set_sample_rate(&mut self, sample_rate: u32) {
+    /// Follows a device that has changed its rate. A new rate erases the tape, which would play at
+    /// the wrong pitch, and lowers a cutoff that is too high for it. It never allocates, so at a rate
+    /// above that of [`reserve_for`](Self::reserve_for) the tape holds fewer seconds.
+    pub fn set_sample_rate(&mut self, sample_rate: u32) {
         let timing = self.settings.timing(sample_rate);
         if timing.second != self.timing.second {
             self.timing = timing;

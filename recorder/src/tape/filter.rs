@@ -2,7 +2,7 @@
 
 use core::f64::consts::{PI, SQRT_2};
 
-use super::Sample;
+use super::sample::Sample;
 
 /// A second-order Butterworth filter in state-variable form, which unlike a biquad stays accurate
 /// in `f32` when the cutoff is far below the sample rate.

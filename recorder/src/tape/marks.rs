@@ -5,8 +5,9 @@
 
 use alloc::vec::Vec;
 
+use super::error::TapeError;
+use super::sample::{allocate, reconcile};
 use super::settings::Timing;
-use super::{TapeError, allocate, reconcile};
 
 pub(super) struct Marks {
     /// A ring indexed by frame. A frame that passed without sound has no place.

@@ -3,11 +3,12 @@
 use alloc::vec::Vec;
 use core::mem;
 
+use super::error::TapeError;
 use super::filter::LowPass;
 use super::head::{Head, Target};
 use super::reel::Reel;
+use super::sample::{SILENCE, Sample, add, allocate, fade, mix, reconcile, scale};
 use super::settings::Timing;
-use super::{SILENCE, Sample, TapeError, add, allocate, fade, mix, reconcile, scale};
 
 pub(super) struct Player {
     motion: Option<(Head, Target)>,
@@ -31,7 +32,6 @@ impl Player {
         })
     }
 
-    #[cfg(feature = "kira-012")]
     pub fn retune(&mut self, timing: &Timing) {
         self.filter = LowPass::new(timing.cutoff);
     }

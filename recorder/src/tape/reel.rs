@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{SILENCE, Sample, TapeError, allocate, fade, mix};
+use super::error::TapeError;
+use super::sample::{SILENCE, Sample, allocate, fade, mix};
 
 /// A ring that holds the places `start..end`, with no click anywhere in between.
 pub(super) struct Reel {
@@ -28,7 +29,6 @@ impl Reel {
         Ok(Self { samples, start: 0, end: 0, slot: 0, seam: Seam::default() })
     }
 
-    #[cfg(feature = "kira-012")]
     pub fn capacity(&self) -> f64 {
         self.samples.len() as f64
     }

@@ -4,8 +4,8 @@ use alloc::sync::Arc;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::mailbox::{Mailbox, Report};
-use crate::PlaybackController;
-use crate::controller::Cut;
+use crate::controller::PlaybackController;
+use crate::status::Cut;
 
 /// Tells a [`Tape`](super::Tape) where the playhead is, from the game's thread.
 #[derive(Debug)]
@@ -66,7 +66,7 @@ impl Remote {
         if report.playback && jumped(&last, &report) {
             report.seeks = last.seeks.wrapping_add(1);
         }
-        let latest = playback.last_cut();
+        let latest = playback.status().last_cut;
         let is_new_cut = self.last_cut.replace(latest).is_some_and(|known| known != latest);
         // A game may also replace its controller, which shows only as a shorter history.
         let cut = is_new_cut || report.newest < last.newest;

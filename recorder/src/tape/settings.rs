@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-use super::TapeError;
+use super::error::TapeError;
 use crate::FixedTimestep;
 
 pub(super) const MAX_SAMPLE_RATE: u32 = 768_000;

@@ -1,42 +1,112 @@
 //! Several timelines driven as one.
 
-use super::{Load, Playhead, Retention, Timeline};
-use crate::{Divergence, Error, Footprint, Handles, MemoryReport};
+use core::any::{Any, TypeId};
+use core::ops::RangeInclusive;
 
-/// Calls a method on each timeline, with the handles that those before it changed. If those after
-/// it change any, it is called again with them too. `$or` combines the results.
-macro_rules! in_turn {
-    ($all:ident.$method:ident($state:ident, $playhead:ident), $or:expr; $i:tt) => {
-        $all.$i.$method(&mut $state.$i, $playhead)
-    };
-    ($all:ident.$method:ident($state:ident, $playhead:ident), $or:expr; $i:tt $($later:tt)+) => {{
-        let mut own = $all.$i.$method(&mut $state.$i, $playhead);
-        let passed_on = $playhead.after(&$all.$i);
-        let others = in_turn!($all.$method($state, passed_on), $or; $($later)+);
-        if $(!$all.$later.handles().is_empty())||+ {
-            $(let $playhead = $playhead.after(&$all.$later);)+
-            own = $all.$i.$method(&mut $state.$i, $playhead);
-        }
-        $or(own, others)
-    }};
+use super::contract::{Playhead, Timeline};
+use crate::error::Error;
+use crate::findings::Divergence;
+use crate::handles::{HandleMap, Handles};
+use crate::memory::{Footprint, MemoryReport};
+use crate::retention::{Load, Retention};
+
+/// One timeline of a tuple, with its state.
+trait Member {
+    fn handles(&self) -> Handles<'_>;
+    fn call(&mut self, method: Method, playhead: Playhead<'_>) -> Option<Divergence>;
 }
 
-/// Resumes each timeline once, with the handles that all others changed.
-macro_rules! resume_each {
-    ($all:ident, $state:ident, $playhead:ident;) => {};
-    ($all:ident, $state:ident, $playhead:ident; $i:tt $($later:tt)*) => {
-        {
-            $(let $playhead = $playhead.after(&$all.$later);)*
-            $all.$i.resume(&mut $state.$i, $playhead);
+#[derive(Clone, Copy)]
+enum Method {
+    Restore,
+    Resume,
+    Compare,
+}
+
+impl<T: Timeline> Member for (&mut T, &mut T::State<'_>) {
+    fn handles(&self) -> Handles<'_> {
+        self.0.handles()
+    }
+
+    fn call(&mut self, method: Method, playhead: Playhead<'_>) -> Option<Divergence> {
+        match method {
+            Method::Restore => self.0.restore(self.1, playhead),
+            Method::Resume => self.0.resume(self.1, playhead),
+            Method::Compare => return self.0.compare(self.1, playhead),
         }
-        #[allow(unused_variables)]
-        let $playhead = $playhead.after(&$all.$i);
-        resume_each!($all, $state, $playhead; $($later)*);
-    };
+        None
+    }
+}
+
+/// The members on either side of one.
+struct Others<'a, 'm>([&'a [&'m mut dyn Member]; 2]);
+
+impl Others<'_, '_> {
+    fn all_handles(&self) -> impl Iterator<Item = Handles<'_>> {
+        self.0.iter().flat_map(|side| side.iter()).map(|member| member.handles())
+    }
+}
+
+impl HandleMap for Others<'_, '_> {
+    fn maps(&self, handle_type: TypeId) -> bool {
+        self.all_handles().any(|handles| handles.maps_type(handle_type))
+    }
+
+    fn map(&self, value: &mut dyn Any) {
+        self.all_handles().for_each(|handles| handles.visit_any(value));
+    }
+}
+
+/// Calls a member with the handles that those before it changed, and if `with_later` those after.
+fn call(
+    members: &mut [&mut dyn Member],
+    (index, with_later): (usize, bool),
+    method: Method,
+    playhead: Playhead<'_>,
+) -> Option<Divergence> {
+    let (earlier, rest) = members.split_at_mut(index);
+    let (member, later) = rest.split_first_mut()?;
+    let others = Others([earlier, if with_later { later } else { &[] }]);
+    if others.all_handles().all(|handles| handles.is_empty()) {
+        return member.call(method, playhead);
+    }
+    let handles = Handles::new(&others).before(&playhead.handles);
+    member.call(method, Playhead { handles, ..playhead })
+}
+
+/// Calls each member in turn. One whose followers turn out to change handles is called again.
+fn call_in_turn<const LEN: usize>(
+    mut members: [&mut dyn Member; LEN],
+    method: Method,
+    playhead: Playhead<'_>,
+) -> Option<Divergence> {
+    let mut found: [_; LEN] =
+        core::array::from_fn(|i| call(&mut members, (i, false), method, playhead));
+    let last_to_change = members.iter().rposition(|member| !member.handles().is_empty());
+    for index in (0..last_to_change.unwrap_or(0)).rev() {
+        found[index] = call(&mut members, (index, true), method, playhead);
+    }
+    found.into_iter().flatten().next()
 }
 
 macro_rules! tuple_timeline {
-    ($($T:ident $i:tt),+) => {
+    ([$($done:tt)*]) => {};
+    ([$($done:tt)*] $next:tt $($rest:tt)*) => {
+        tuple_timeline!($($done)* $next);
+        tuple_timeline!([$($done)* $next] $($rest)*);
+    };
+    ($(($T:ident $i:tt))+) => {
+        /// The handles that any of the timelines changed.
+        impl<$($T: Timeline),+> HandleMap for ($($T,)+) {
+            fn maps(&self, handle_type: TypeId) -> bool {
+                $(self.$i.handles().maps_type(handle_type))||+
+            }
+
+            fn map(&self, value: &mut dyn Any) {
+                $(self.$i.handles().visit_any(value);)+
+            }
+        }
+
         impl<$($T: Timeline),+> Timeline for ($($T,)+) {
             type State<'a> = ($($T::State<'a>,)+);
 
@@ -45,7 +115,7 @@ macro_rules! tuple_timeline {
             }
 
             fn restore(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {
-                in_turn!(self.restore(state, playhead), |(), ()| (); $($i)+);
+                call_in_turn([$(&mut (&mut self.$i, &mut state.$i)),+], Method::Restore, playhead);
             }
 
             fn truncate_after(&mut self, frame: u64) {
@@ -69,6 +139,19 @@ macro_rules! tuple_timeline {
                 Ok(())
             }
 
+            fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+                $(self.$i.verify_history(range.clone())?;)+
+                Ok(())
+            }
+
+            fn undo_record(&mut self, newest: Option<u64>) {
+                $(self.$i.undo_record(newest);)+
+            }
+
+            fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+                0_usize $(.saturating_add(self.$i.bytes_to_reserve(frames, load)))+
+            }
+
             fn configure(&mut self, retention: Retention) {
                 $(self.$i.configure(retention);)+
             }
@@ -86,7 +169,8 @@ macro_rules! tuple_timeline {
             }
 
             fn resume(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {
-                resume_each!(self, state, playhead; $($i)+);
+                let members: &mut [&mut dyn Member] = &mut [$(&mut (&mut self.$i, &mut state.$i)),+];
+                $(call(members, ($i, true), Method::Resume, playhead);)+
             }
 
             fn compare(
@@ -94,7 +178,7 @@ macro_rules! tuple_timeline {
                 state: &mut Self::State<'_>,
                 playhead: Playhead<'_>,
             ) -> Option<Divergence> {
-                in_turn!(self.compare(state, playhead), Option::or; $($i)+)
+                call_in_turn([$(&mut (&mut self.$i, &mut state.$i)),+], Method::Compare, playhead)
             }
 
             fn report(&self, report: &mut MemoryReport) {
@@ -102,18 +186,13 @@ macro_rules! tuple_timeline {
             }
 
             fn handles(&self) -> Handles<'_> {
-                let all = [$(self.$i.handles()),+];
-                all.into_iter().find(|handles| !handles.is_empty()).unwrap_or_default()
+                if $(self.$i.handles().is_empty())&&+ { Handles::default() } else { Handles::new(self) }
             }
         }
     };
 }
 
-tuple_timeline!(A 0);
-tuple_timeline!(A 0, B 1);
-tuple_timeline!(A 0, B 1, C 2);
-tuple_timeline!(A 0, B 1, C 2, D 3);
-tuple_timeline!(A 0, B 1, C 2, D 3, E 4);
-tuple_timeline!(A 0, B 1, C 2, D 3, E 4, F 5);
-tuple_timeline!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
-tuple_timeline!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
+tuple_timeline!([]
+    (A 0) (B 1) (C 2) (D 3) (E 4) (F 5) (G 6) (H 7)
+    (I 8) (J 9) (K 10) (L 11) (M 12) (N 13) (O 14) (P 15)
+);

@@ -1,82 +1,81 @@
-//! Changed rows on their way between a matrix and a log.
+//! Changed rows on their way from a matrix to a log.
 
 use alloc::vec::Vec;
 
-use super::{Editor, Matrix, scan};
-use crate::Direction;
+use super::deltas::{BATCH_ROWS, with_width};
+use super::matrix::Matrix;
 use crate::buffer::Buffer;
+use crate::index::{Place, Row};
 
-/// The most rows in a batch. Few enough to stay in the nearest cache.
-pub(super) const BATCH_ROWS: usize = 64;
-
-/// Some rows, and for each the *delta*: its new words minus its old ones, wrapping.
+/// Some rows, and the delta of each.
 pub(super) struct Batch {
     width: usize,
     len: usize,
     capacity: usize,
-    /// Whether most rows of the last fill had changed.
-    is_busy: bool,
     rows: [u32; BATCH_ROWS],
     deltas: Vec<u32>,
 }
 
 impl Batch {
-    pub fn new(width: usize) -> Self {
-        Self {
-            width,
-            len: 0,
-            capacity: 0,
-            is_busy: false,
-            rows: [0; BATCH_ROWS],
-            deltas: Vec::new(),
-        }
+    pub const fn new(width: usize) -> Self {
+        Self { width, len: 0, capacity: 0, rows: [0; BATCH_ROWS], deltas: Vec::new() }
     }
 
     pub fn grow(&mut self, rows: usize) {
-        self.capacity = rows.min(BATCH_ROWS);
+        self.capacity = self.capacity.max(rows.min(BATCH_ROWS));
         self.deltas.hold(self.capacity * self.width);
         self.deltas.resize(self.capacity * self.width, 0);
     }
 
-    /// Edits `words`, notes the delta, and tells whether the batch is now full.
-    #[inline(always)]
-    pub fn push(&mut self, row: u32, words: &mut [u32], edit: impl FnOnce(&mut [u32])) -> bool {
-        let len = self.len;
-        let delta = &mut self.deltas[len * words.len()..][..words.len()];
-        delta.copy_from_slice(words);
-        edit(words);
-        scan::subtract_from(words, delta);
-        self.rows[len % BATCH_ROWS] = row;
-        self.len = len + 1;
-        len + 1 == self.capacity
+    /// The number of rows that still fit.
+    pub const fn room(&self) -> usize {
+        self.capacity - self.len
     }
 
-    /// Takes the rows of `matrix` that `editor` finds changed among the first of `items`, and
-    /// returns the number of items that it got through.
-    #[inline(always)]
-    pub fn fill<T>(
-        &mut self,
-        matrix: &mut Matrix,
-        places: &[u32],
-        items: &[T],
-        editor: &mut impl Editor<T>,
-    ) -> usize {
-        let changed = &mut self.rows[self.len..self.capacity];
-        let deltas = &mut self.deltas[self.len * self.width..];
-        let words = matrix.words_mut();
-        let (seen, found) = (editor.writes_every_word())
-            .then(|| scan::as_words(words, places, items, editor, (changed, deltas), self.is_busy))
-            .flatten()
-            .unwrap_or_else(|| scan::changed(words, places, items, editor, (changed, deltas)));
-        matrix.turn_into_rows(&mut changed[..found]);
-        self.is_busy = 2 * found >= seen;
-        self.len += found;
-        seen
+    #[inline]
+    pub fn push(&mut self, row: Row, delta: &[u32]) {
+        self.deltas[self.len * delta.len()..][..delta.len()].copy_from_slice(delta);
+        self.rows[self.len] = row.0;
+        self.len += 1;
     }
 
-    /// Whether it is too full for another [`Self::fill`] to be worth its while.
-    pub const fn is_nearly_full(&self) -> bool {
-        2 * self.len >= self.capacity
+    /// Room for the new words of the rows at `places`, filled from `matrix` if that is given.
+    pub fn lend(&mut self, places: &[Place], matrix: Option<&Matrix>) -> &mut [u32] {
+        let width = self.width;
+        let new = &mut self.deltas[self.len * width..][..places.len() * width];
+        match matrix.map(Matrix::words) {
+            None => {}
+            Some(old) if is_run(places) => {
+                new.copy_from_slice(&old[places[0].index() * width..][..new.len()]);
+            }
+            Some(old) => with_width!(width, {
+                for (place, new) in places.iter().zip(new.chunks_exact_mut(width)) {
+                    new.copy_from_slice(&old[place.index() * width..][..width]);
+                }
+            }),
+        }
+        new
+    }
+
+    /// Moves what was written to [`Self::lend`] into `matrix`, and takes on the rows that changed.
+    /// Returns their number.
+    pub fn exchange(&mut self, places: &[Place], matrix: &mut Matrix) -> usize {
+        let (width, words) = (self.width, matrix.words_mut());
+        let new = &mut self.deltas[self.len * width..][..places.len() * width];
+        if is_run(places) {
+            exchange(&mut words[places[0].index() * width..][..new.len()], new);
+        } else {
+            with_width!(width, {
+                for (place, new) in places.iter().zip(new.chunks_exact_mut(width)) {
+                    exchange(&mut words[place.index() * width..][..width], new);
+                }
+            });
+        }
+        let rows = &mut self.rows[self.len..][..places.len()];
+        rows.iter_mut().zip(places).for_each(|(row, &place)| *row = matrix.row_at(place).0);
+        let changed = with_width!(width, { keep_changed(rows, new, width) });
+        self.len += changed;
+        changed
     }
 
     pub fn rows(&self) -> &[u32] {
@@ -87,7 +86,7 @@ impl Batch {
         &self.deltas[..self.len * self.width]
     }
 
-    pub fn clear(&mut self) {
+    pub const fn clear(&mut self) {
         self.len = 0;
     }
 
@@ -96,69 +95,30 @@ impl Batch {
     }
 }
 
-pub(super) fn are_consecutive(rows: &[u32]) -> bool {
-    let steps = rows.iter().zip(&rows[1..]).map(|(a, b)| b.wrapping_sub(*a));
+fn is_run(places: &[Place]) -> bool {
+    let steps = places.iter().zip(&places[1..]).map(|(a, b)| b.0.wrapping_sub(a.0));
     steps.fold(0, |uneven, step| uneven | (step ^ 1)) == 0
 }
 
-/// Adds deltas to rows of `matrix`, or going backward subtracts them.
-pub(super) fn apply(matrix: &mut [u32], rows: &[u32], deltas: &[u32], direction: Direction) {
-    let Some(&first) = rows.first() else { return };
-    let negate = if direction == Direction::Backward { u32::MAX } else { 0 };
-    let width = deltas.len() / rows.len();
-    if are_consecutive(rows) {
-        return add(&mut matrix[first as usize * width..][..deltas.len()], deltas, negate);
-    }
-    macro_rules! unrolled {
-        ($($known:literal)*) => {
-            match width {
-                $($known => scatter(matrix, rows, deltas, $known, negate),)*
-                _ => scatter(matrix, rows, deltas, width, negate),
-            }
-        };
-    }
-    unrolled!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-}
-
+/// Moves the new words into `old`, and leaves their deltas in their place.
 #[inline(always)]
-fn scatter(matrix: &mut [u32], rows: &[u32], deltas: &[u32], width: usize, negate: u32) {
-    for (&row, delta) in rows.iter().zip(deltas.chunks_exact(width)) {
-        add(&mut matrix[row as usize * width..][..width], delta, negate);
+fn exchange(old: &mut [u32], new: &mut [u32]) {
+    for (old, new) in old.iter_mut().zip(new) {
+        (*old, *new) = (*new, new.wrapping_sub(*old));
     }
 }
 
-#[inline]
-fn add(words: &mut [u32], deltas: &[u32], negate: u32) {
-    for (word, delta) in words.iter_mut().zip(deltas) {
-        *word = word.wrapping_add((delta ^ negate).wrapping_sub(negate));
-    }
-}
-
-/// Lists the lanes in which some row of `items` is not zero.
-pub(super) fn find_active_lanes(items: &[u32], width: usize, lanes: &mut Vec<u32>) {
-    let is_active = |&lane: &u32| items[lane as usize..].iter().step_by(width).any(|&x| x != 0);
-    lanes.clear();
-    lanes.extend(0..width as u32);
-    if items[..width].contains(&0) {
-        lanes.retain(is_active);
-    }
-}
-
-/// Copies the given lanes of `items` to the front of `dense`, lane by lane.
-pub(super) fn gather_lanes(items: &[u32], width: usize, lanes: &[u32], dense: &mut [u32]) {
-    for (&lane, column) in lanes.iter().zip(dense.chunks_exact_mut(items.len() / width)) {
-        for (to, row) in column.iter_mut().zip(items.chunks_exact(width)) {
-            *to = row[lane as usize];
-        }
-    }
-}
-
-/// Undoes [`gather_lanes`], and zeroes the other lanes.
-pub(super) fn spread_lanes(dense: &[u32], width: usize, lanes: &[u32], items: &mut [u32]) {
-    items.fill(0);
-    for (&lane, column) in lanes.iter().zip(dense.chunks_exact(items.len() / width)) {
-        for (from, row) in column.iter().zip(items.chunks_exact_mut(width)) {
-            row[lane as usize] = *from;
-        }
-    }
+/// Moves the rows whose deltas are not zero to the front, and returns their number.
+#[inline(always)]
+fn keep_changed(rows: &mut [u32], deltas: &mut [u32], width: usize) -> usize {
+    let is_changed = |delta: &[u32]| delta.iter().fold(0, |bits, word| bits | word) != 0;
+    let starts_changed = |delta: &&[u32]| delta[0] != 0 || is_changed(delta);
+    let first_resting = deltas.chunks_exact(width).take_while(starts_changed).count();
+    (first_resting..rows.len()).fold(first_resting, |kept, index| {
+        let delta = index * width..(index + 1) * width;
+        let is_kept = is_changed(&deltas[delta.clone()]);
+        deltas.copy_within(delta, kept * width);
+        rows[kept] = rows[index];
+        kept + usize::from(is_kept)
+    })
 }

@@ -2,19 +2,22 @@
 
 use alloc::vec::Vec;
 
-use super::batch::{self, BATCH_ROWS};
-use crate::Direction;
+use super::deltas::{self, BATCH_ROWS};
 use crate::buffer::{Buffer, lengthen};
+use crate::direction::Direction;
+use crate::index::{Place, Row};
 
 /// A row keeps its number for life, because the log names it by that. Its *place* in memory can
 /// change, so that scanning an ECS table reads the matrix in order however the table is shuffled.
+///
+/// Invariant: `places` and `rows` are the inverse of one another.
 pub(crate) struct Matrix {
     width: usize,
     /// By place.
     words: Vec<u32>,
     /// The place of each row and the row at each place. Past their end, the two are the same.
-    places: Vec<u32>,
-    rows: Vec<u32>,
+    places: Vec<Place>,
+    rows: Vec<Row>,
 }
 
 impl Matrix {
@@ -23,19 +26,17 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn place_of(&self, row: u32) -> u32 {
-        self.places.get(row as usize).copied().unwrap_or(row)
+    pub fn place_of(&self, row: Row) -> Place {
+        self.places.get(row.index()).copied().unwrap_or(Place(row.0))
     }
 
     #[inline]
-    pub fn row_at(&self, place: u32) -> u32 {
-        self.rows.get(place as usize).copied().unwrap_or(place)
+    pub fn row_at(&self, place: Place) -> Row {
+        self.rows.get(place.index()).copied().unwrap_or(Row(place.0))
     }
 
-    pub(super) fn turn_into_rows(&self, places: &mut [u32]) {
-        if !self.rows.is_empty() {
-            places.iter_mut().for_each(|place| *place = self.row_at(*place));
-        }
+    pub(super) const fn capacity(&self) -> usize {
+        self.words.capacity()
     }
 
     /// All words, by place.
@@ -50,43 +51,50 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn row(&self, row: u32) -> &[u32] {
-        &self.words[self.place_of(row) as usize * self.width..][..self.width]
+    pub fn at(&self, place: Place) -> &[u32] {
+        &self.words[place.index() * self.width..][..self.width]
     }
 
     #[inline]
-    pub(super) fn row_mut(&mut self, row: u32) -> &mut [u32] {
-        let start = self.place_of(row) as usize * self.width;
+    pub fn row(&self, row: Row) -> &[u32] {
+        self.at(self.place_of(row))
+    }
+
+    #[inline]
+    pub(super) fn row_mut(&mut self, row: Row) -> &mut [u32] {
+        let start = self.place_of(row).index() * self.width;
         &mut self.words[start..][..self.width]
     }
 
     /// Applies the deltas of a batch.
     pub(super) fn apply(&mut self, rows: &[u32], deltas: &[u32], direction: Direction) {
         if self.places.is_empty() {
-            return batch::apply(&mut self.words, rows, deltas, direction);
+            return deltas::apply(&mut self.words, rows, deltas, direction);
         }
         let mut places = [0; BATCH_ROWS];
-        places.iter_mut().zip(rows).for_each(|(place, &row)| *place = self.place_of(row));
-        batch::apply(&mut self.words, &places[..rows.len()], deltas, direction);
+        places.iter_mut().zip(rows).for_each(|(place, &row)| *place = self.place_of(Row(row)).0);
+        deltas::apply(&mut self.words, &places[..rows.len()], deltas, direction);
     }
 
     /// Exchanges the rows at two different places.
-    pub(super) fn swap(&mut self, a: u32, b: u32) {
-        let (known, needed) = (self.places.len(), a.max(b) as usize + 1);
-        for list in [&mut self.places, &mut self.rows] {
-            lengthen(list, needed, 0);
-            (known..needed).for_each(|index| list[index] = index as u32);
+    pub(super) fn swap(&mut self, a: Place, b: Place) {
+        let (known, needed) = (self.places.len(), a.max(b).index() + 1);
+        lengthen(&mut self.places, needed, a);
+        lengthen(&mut self.rows, needed, Row(0));
+        for index in known..needed {
+            (self.places[index], self.rows[index]) = (Place::new(index), Row::new(index));
         }
-        self.rows.swap(a as usize, b as usize);
-        self.places[self.rows[a as usize] as usize] = a;
-        self.places[self.rows[b as usize] as usize] = b;
+        self.rows.swap(a.index(), b.index());
+        self.places.swap(self.rows[a.index()].index(), self.rows[b.index()].index());
+        debug_assert!([a, b].iter().all(|&place| self.place_of(self.row_at(place)) == place));
         swap_places(&mut self.words, self.width, a, b);
     }
 
-    pub(super) fn hold_places(&mut self) {
-        let rows = self.words.capacity() / self.width.max(1);
+    pub(super) fn fit_places(&mut self, rows: usize) {
         self.places.hold(rows);
+        self.places.shrink_to(rows);
         self.rows.hold(rows);
+        self.rows.shrink_to(rows);
     }
 
     pub(super) fn clear(&mut self) {
@@ -100,7 +108,7 @@ impl Matrix {
     }
 }
 
-pub(super) fn swap_places(words: &mut [u32], width: usize, a: u32, b: u32) {
-    let (before, from) = words.split_at_mut(a.max(b) as usize * width);
-    before[a.min(b) as usize * width..][..width].swap_with_slice(&mut from[..width]);
+pub(super) fn swap_places(words: &mut [u32], width: usize, a: Place, b: Place) {
+    let (before, from) = words.split_at_mut(a.max(b).index() * width);
+    before[a.min(b).index() * width..][..width].swap_with_slice(&mut from[..width]);
 }

@@ -3,8 +3,8 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use crate::Footprint;
 use crate::buffer::Buffer;
+use crate::memory::Footprint;
 
 /// Items are addressed by their position in everything that was ever appended.
 pub(super) struct Pages<T, const LEN: usize> {

@@ -6,11 +6,16 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::batch::{self, BATCH_ROWS, Batch};
+use super::batch::Batch;
+use super::deltas::{self, BATCH_ROWS};
+use super::log::{Log, RowQuery, Touched};
+use super::matrix::Matrix;
 use super::pages::Pages;
-use super::{Log, Matrix, RowQuery, Touched};
+use crate::bits::ones;
 use crate::buffer::{Buffer, lengthen, with_headroom};
-use crate::{Direction, Footprint, FrameRecordContainer};
+use crate::container::FrameRecordContainer;
+use crate::direction::Direction;
+use crate::memory::Footprint;
 
 const PAGE_WORDS: usize = 1024;
 const COUNT_BITS: u32 = 0xff;
@@ -68,7 +73,7 @@ impl Reader {
         if header & ALL_LANES == 0 {
             for base in (0..self.width as u32).step_by(32) {
                 let mask = words.get(record.next()?);
-                self.lanes.extend(super::ones(mask.into()).map(|bit| base + bit));
+                self.lanes.extend(ones(mask.into()).map(|bit| base + bit as u32));
             }
         } else {
             self.lanes.extend(0..self.width as u32);
@@ -85,7 +90,7 @@ impl Reader {
             words.read(position, deltas);
         } else {
             words.read(position, &mut self.dense[..self.count * self.lanes.len()]);
-            batch::spread_lanes(&self.dense, self.width, &self.lanes, deltas);
+            deltas::spread_lanes(&self.dense, self.width, &self.lanes, deltas);
         }
     }
 
@@ -126,7 +131,7 @@ impl Ring {
                 reader.read_deltas(&self.words, position);
                 let deltas = reader.rows().iter().zip(reader.deltas().chunks_exact(reader.width));
                 for (_, delta) in deltas.filter(|(listed, _)| **listed == row) {
-                    batch::apply(words, &[0], delta, direction);
+                    deltas::apply(words, &[0], delta, direction);
                 }
                 found = true;
             }
@@ -143,12 +148,12 @@ impl Log for Ring {
     fn push(&mut self, batch: &Batch, _: &Matrix) {
         let Reader { width, lanes, dense, .. } = &mut self.reader;
         let (rows, deltas) = (batch.rows(), batch.deltas());
-        batch::find_active_lanes(deltas, *width, lanes);
+        deltas::find_active_lanes(deltas, *width, lanes);
         let mut header = rows.len() as u32;
         if lanes.len() == *width {
             header |= ALL_LANES;
         }
-        if batch::are_consecutive(rows) {
+        if deltas::are_consecutive(rows) {
             self.words.extend(&[header | CONSECUTIVE, rows[0]]);
         } else {
             self.words.extend(&[header]);
@@ -161,7 +166,7 @@ impl Log for Ring {
         masks.fill(0);
         lanes.iter().for_each(|lane| masks[*lane as usize / 32] |= 1 << (lane % 32));
         self.words.extend(masks);
-        batch::gather_lanes(deltas, *width, lanes, dense);
+        deltas::gather_lanes(deltas, *width, lanes, dense);
         self.words.extend(&dense[..rows.len() * lanes.len()]);
     }
 
@@ -173,7 +178,7 @@ impl Log for Ring {
     }
 
     fn seek(&mut self, matrix: &mut Matrix, from: u64, to: u64, touched: Touched<'_>) {
-        let direction = if to < from { Direction::Backward } else { Direction::Forward };
+        let direction = Direction::of_move(from, to);
         // Deltas add up in any order.
         for (_, record) in Self::between(&self.records, (from, to)) {
             let mut record = record.clone();
@@ -231,7 +236,7 @@ impl Log for Ring {
     fn read_back(&self, query: RowQuery, words: &mut [u32], visit: &mut dyn FnMut(u64, &[u32])) {
         let RowQuery { row, at, first, last } = query;
         let mut reader = Reader::new(self.reader.width);
-        let direction = if last < at { Direction::Backward } else { Direction::Forward };
+        let direction = Direction::of_move(at, last);
         for (_, record) in Self::between(&self.records, (at, last)) {
             self.apply_to_row(&mut reader, record.clone(), (row, words), direction);
         }

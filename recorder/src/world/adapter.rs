@@ -2,13 +2,14 @@
 
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::fmt::Debug;
+use core::fmt::{Debug, Display};
 use core::hash::Hash;
 
-use super::Census;
-use crate::Footprint;
+use super::census::Census;
+use crate::index::EntityId;
+use crate::memory::Footprint;
 
-/// Connects a kind of world to a [`WorldRecorder`](super::WorldRecorder): how its entities are
+/// Connects a kind of world to a [`WorldRecorder`](crate::world::WorldRecorder): how its entities are
 /// listed, despawned and revived. Its companion [`Access`] says how a component is reached.
 ///
 /// Four methods are required. The others add speed, or what only some worlds can offer.
@@ -61,6 +62,33 @@ pub trait Adapter: 'static {
 
     /// Allocates now what up to `entities` entities, living or kept, will need.
     fn reserve(&mut self, world: &mut Self::World, entities: usize) {}
+
+    /// Makes room in the world's own allocator for `entities` entities. Called only when the game
+    /// asks for a reservation.
+    fn reserve_handles(&mut self, world: &mut Self::World, entities: usize) {}
+
+    /// Frees the memory that the adapter holds and does not use. Called under a budget.
+    fn shrink(&mut self) {}
+
+    /// Drops the changes that wait for a [`flush`](Self::flush), as a panic may have left some.
+    /// Called when the history is cleared.
+    fn reset(&mut self) {}
+
+    /// A number that tells worlds apart, if they have one. A world with another number than the
+    /// recorded one is refused with [`Error::WrongWorld`](crate::Error::WrongWorld).
+    fn world_id(&self, world: &Self::World) -> Option<u64> {
+        None
+    }
+
+    /// Calls `list` with the id and the name of each component type that `entity` has, as far as
+    /// they are known. The determinism check reports those that are not tracked.
+    fn component_types(
+        &self,
+        world: &Self::World,
+        entity: Self::Entity,
+        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+    ) {
+    }
 
     /// The heap memory that the adapter holds, kept entities included.
     fn footprint(&self) -> Footprint {
@@ -125,6 +153,19 @@ pub trait Access<T>: Adapter {
         write: impl FnMut(usize, &mut T) -> bool,
     ) {
     }
+
+    /// Like [`modify_column`](Self::modify_column), and several times as fast: `write` takes up to
+    /// 64 neighbours, with the position of the first. It returns a bit for each that it changed,
+    /// the lowest for the first. With this, `modify_column` need not be implemented.
+    fn modify_slices(
+        &mut self,
+        world: &mut Self::World,
+        table: usize,
+        mut write: impl FnMut(usize, &mut [T]) -> u64,
+    ) {
+        let one = |position, value: &mut T| write(position, core::slice::from_mut(value)) != 0;
+        self.modify_column(world, table, one);
+    }
 }
 
 /// How a table holds a component type.
@@ -133,7 +174,8 @@ pub trait Access<T>: Adapter {
 pub enum Storage {
     /// None of its entities has the component.
     Absent,
-    /// All have, and [`Access::read_column`] and [`Access::modify_column`] work.
+    /// All have, and [`Access::read_column`] and [`Access::modify_column`] work. If they
+    /// do not, the first update fails with [`Error::MissingColumn`](crate::Error::MissingColumn).
     Column,
     /// Some may have, and each must be asked.
     PerEntity,
@@ -141,14 +183,14 @@ pub enum Storage {
 
 /// The recorder's own name for an entity, which does not change when its handle does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(pub(super) u32);
+pub struct Key(pub(super) EntityId);
 
 impl Key {
     /// A number that is small enough to index a `Vec`. It is used again once no frame can reach
     /// the entity.
     #[must_use]
     pub const fn index(self) -> usize {
-        self.0 as usize
+        self.0.index()
     }
 }
 

@@ -3,12 +3,29 @@
 use alloc::vec::Vec;
 use core::hash::Hash;
 
-use super::roster::{NEVER, Roster, Seat, Table};
-use crate::buffer::Buffer;
+use super::directory::Directory;
+use super::history::{Lives, Location};
+use super::lists::Lists;
+use super::tables::Tables;
+use crate::buffer::{Buffer, Room, append};
+use crate::index::EntityId;
+use crate::memory::Footprint;
 
-/// What an [`Adapter`](super::Adapter) lists its entities to.
+/// What an [`Adapter`](crate::world::Adapter) lists its entities to.
 pub struct Census<'a, E> {
-    roster: &'a mut Roster<E>,
+    last: &'a mut LastCensus<E>,
+    tables: &'a mut Tables,
+    directory: &'a mut Directory<E>,
+    lives: &'a mut Lives,
+    is_in_restore: bool,
+}
+
+/// The handles in each table, to compare the next census with.
+pub(super) struct LastCensus<E> {
+    handles: Lists<E>,
+    /// The entities that a restore has brought back, and that turned out to be immune. They are
+    /// restored all the same, and count as immune from the next census on.
+    immune_later: Vec<EntityId>,
 }
 
 impl<E> core::fmt::Debug for Census<'_, E> {
@@ -17,107 +34,110 @@ impl<E> core::fmt::Debug for Census<'_, E> {
     }
 }
 
-impl<'a, E: Copy + Eq + Hash> Census<'a, E> {
+impl<E: Copy + Eq + Hash> Census<'_, E> {
     /// Lists the entities of a table, such as an archetype. A world without tables can use 0 for
     /// the entities in time and 1 for the immune ones.
     ///
     /// Tables are numbered from 0, and one that is not listed is empty. Entities that are where
     /// they were in the last census cost almost nothing.
     pub fn table(&mut self, index: usize, is_immune: bool, entities: impl IntoIterator<Item = E>) {
-        let tables = &mut self.roster.tables;
-        if index >= tables.len() {
-            tables.resize_with(index + 1, || Table {
-                entities: Vec::new(),
-                slots: Vec::new(),
-                is_immune,
-                is_listed: false,
-            });
-        }
-        if tables[index].is_immune != is_immune {
+        self.last.handles.grow(index + 1);
+        if self.tables.begin_table(index, is_immune) {
             self.shorten(index, 0);
         }
-        let table = &mut self.roster.tables[index];
-        (table.is_immune, table.is_listed) = (is_immune, true);
-
-        let mut entities = entities.into_iter();
-        let mut position = 0;
+        let (mut entities, mut position) = (entities.into_iter(), 0);
         loop {
-            let (known, arrival) =
-                skip_known(&self.roster.tables[index].entities[position..], &mut entities);
+            let (known, arrival) = skip_known(&self.last.handles[index][position..], &mut entities);
             position += known;
             let Some(arrival) = arrival else { break };
-            self.seat(arrival, Seat { table: index as u32, position: position as u32 });
+            self.put(arrival, Location { table: index as u32, position: position as u32 });
             position += 1;
         }
         self.shorten(index, position);
     }
 
     #[inline(never)]
-    fn seat(&mut self, entity: E, seat: Seat) {
-        let slot = self.roster.living(entity).unwrap_or_else(|| self.roster.admit(entity));
-        let position = seat.position as usize;
-        if position < self.roster.tables[seat.table as usize].slots.len() {
-            self.displace(seat);
+    fn put(&mut self, handle: E, location: Location) {
+        let (table, known) = (location.table as usize, self.directory.living(self.tables, handle));
+        let id = known.unwrap_or_else(|| {
+            let id = self.lives.add();
+            self.tables.add(id);
+            self.directory.add(id, handle);
+            id
+        });
+        match self.last.handles[table].get_mut(location.position as usize) {
+            Some(listed) => *listed = handle,
+            None => self.last.handles.push(table, handle),
         }
-        let table = &mut self.roster.tables[seat.table as usize];
-        if position < table.slots.len() {
-            (table.entities[position], table.slots[position]) = (entity, slot);
+        self.tables.put(id, location);
+        let is_immune = self.tables.is_immune(table);
+        if self.is_in_restore && known.is_some() && is_immune && !self.tables[id].is_immune {
+            append(&mut self.last.immune_later, id);
         } else {
-            table.entities.make_room(1);
-            table.slots.make_room(1);
-            table.entities.push(entity);
-            table.slots.push(slot);
-        }
-        (self.roster[slot].is_immune, self.roster[slot].seat) = (table.is_immune, Some(seat));
-        self.roster.doubts.raise(slot);
-    }
-
-    fn displace(&mut self, seat: Seat) {
-        let slot = self.roster.tables[seat.table as usize].slots[seat.position as usize];
-        if self.roster[slot].seat.take_if(|taken| *taken == seat).is_some() {
-            self.roster.displaced.make_room(1);
-            self.roster.displaced.push(slot);
+            self.tables[id].is_immune = is_immune;
         }
     }
 
-    fn shorten(&mut self, index: usize, len: usize) {
-        for position in len..self.roster.tables[index].slots.len() {
-            self.displace(Seat { table: index as u32, position: position as u32 });
-        }
-        self.roster.tables[index].entities.truncate(len);
-        self.roster.tables[index].slots.truncate(len);
+    fn shorten(&mut self, table: usize, len: usize) {
+        self.tables.shorten(table, len);
+        self.last.handles[table].truncate(len);
+    }
+}
+
+impl<E: Copy + Eq + Hash> LastCensus<E> {
+    pub const fn new() -> Self {
+        Self { handles: Lists::new(), immune_later: Vec::new() }
     }
 
-    /// Brings the roster up to date with what `list` lists. Returns the number of entities that
-    /// have gone without ever being tracked.
-    pub(super) fn take(roster: &'a mut Roster<E>, list: impl FnOnce(&mut Self)) -> usize {
-        let mut census = Self { roster };
+    /// Brings `tables` and `directory` up to date with what `list` lists. Returns the number of
+    /// entities that a frame had, and that have gone without being members.
+    pub fn take(
+        &mut self,
+        (tables, directory, lives): (&mut Tables, &mut Directory<E>, &mut Lives),
+        is_in_restore: bool,
+        list: &mut dyn FnMut(&mut Census<'_, E>),
+    ) -> usize {
+        let mut census = Census { last: self, tables, directory, lives, is_in_restore };
         list(&mut census);
-        for index in 0..census.roster.tables.len() {
-            if !core::mem::take(&mut census.roster.tables[index].is_listed) {
-                census.shorten(index, 0);
+        for table in 0..census.tables.count() {
+            if !census.tables.end_table(table) {
+                census.shorten(table, 0);
             }
         }
-        // What is in a vacated seat has arrived, even if it has the handle of the one that left.
-        while let Some(seat) = census.roster.vacated.pop() {
-            let (table, position) =
-                (&census.roster.tables[seat.table as usize], seat.position as usize);
-            if table.slots.get(position).is_some_and(|&slot| census.roster[slot].seat != Some(seat))
-            {
-                census.seat(table.entities[position], seat);
+        while let Some(location @ Location { table, position }) = census.tables.pop_refilled() {
+            census.put(census.last.handles[table as usize][position as usize], location);
+        }
+        let mut untracked = 0;
+        while let Some(id) = tables.pop_missing() {
+            if !lives.is_member(id) && !tables[id].is_spared {
+                untracked += usize::from(lives.born(id).is_some());
+                directory.release(lives, id);
             }
         }
-        let (roster, mut untracked) = (census.roster, 0);
-        while let Some(slot) = roster.displaced.pop() {
-            if roster[slot].seat.is_none() && roster[slot].is_alive {
-                roster.unseat(slot);
-                if !roster[slot].is_member() {
-                    untracked += usize::from(roster[slot].born != NEVER);
-                    roster.release(slot);
-                }
+        while let Some(id) = self.immune_later.pop_if(|_| !is_in_restore) {
+            if let Some(Location { table, .. }) = tables[id].location {
+                tables[id].is_immune = tables.is_immune(table as usize);
+                tables.changed.insert(id);
             }
         }
         untracked
+    }
+
+    pub fn immune_later(&self) -> &[EntityId] {
+        &self.immune_later
+    }
+
+    pub fn fit(&mut self, each_table: Room) {
+        self.handles.fit(each_table);
+    }
+
+    pub fn clear(&mut self) {
+        self.handles.clear();
+        self.immune_later.clear();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.handles.footprint() + self.immune_later.fixed_footprint()
     }
 }
 

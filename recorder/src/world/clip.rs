@@ -4,30 +4,54 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt;
-use core::ops::{RangeBounds, RangeInclusive};
+use core::ops::RangeInclusive;
 
-use super::component::{Past, Stage};
-use super::renames::Mapping;
-use super::{Access, Adapter, WorldRecorder};
-use crate::schema::{Codec, Feature, Mode, Sink, Source, Stores};
-use crate::values::{Values, layout_of};
-use crate::{Error, FrameRecordContainer, Handles};
+use super::adapter::Adapter;
+use super::component::{Component, Live, NewValue};
+use super::directory::Mapping;
+use super::history::History;
+use crate::buffer::Buffer;
+use crate::container::FrameRecordContainer;
+use crate::handles::Handles;
+use crate::heap::Heap;
+use crate::index::EntityId;
+use crate::schema::{Cache, Reader, Writer};
+use crate::values::{Cursor, Scratch, ValueType};
 
 /// What some entities, its *actors*, did over a span of frames. Play it on others with
-/// [`WorldRecorder::play_clip`].
+/// [`WorldRecorder::play_clip`](crate::world::WorldRecorder::play_clip).
 ///
-/// It is a copy, so it outlives truncation, eviction and `clear`, and is not counted in the
-/// budget. Cloning it is cheap.
+/// It is a copy, so it outlives truncation, eviction and `clear`. Cloning it is cheap. It counts
+/// towards a budget only once it has ended, while a rewind could still make it play on.
 pub struct Clip<A: Adapter> {
     frames: RangeInclusive<u64>,
-    pub(super) actors: Vec<A::Entity>,
+    actors: Vec<A::Entity>,
     /// Each handle that an actor had in those frames, and the actor.
     names: Vec<(A::Entity, usize)>,
-    /// The actor and the type of each part.
-    parts: Vec<(usize, TypeId, Arc<dyn Part<A>>)>,
+    /// The actor of each part.
+    parts: Vec<(usize, Arc<Part<A>>)>,
 }
 
 impl<A: Adapter> Clip<A> {
+    /// Copies the frames `first..=last` of `actors`, each of which is given with its id.
+    pub(super) fn cut(
+        (history, components): (&History<A::Entity>, &[&Arc<dyn Component<A>>]),
+        actors: &[(A::Entity, EntityId)],
+        (first, last): (u64, u64),
+    ) -> Self {
+        let (mut names, mut parts) = (Vec::new(), Vec::new());
+        for (actor, &(_, id)) in actors.iter().enumerate() {
+            let own = history.names().over(history.lives(), id, first, last);
+            names.extend(own.into_iter().map(|name| (name, actor)));
+            for (column, &component) in history.columns().iter().zip(components) {
+                let of = (column.ty().clone(), component.clone());
+                let part = column.cursor(id, first, last).and_then(|it| Part::of_history(of, &it));
+                parts.extend(part.map(|part| (actor, Arc::new(part))));
+            }
+        }
+        Self { frames: first..=last, actors: actors.iter().map(|it| it.0).collect(), names, parts }
+    }
+
     /// The frames that it was cut from.
     #[must_use]
     pub fn frames(&self) -> RangeInclusive<u64> {
@@ -55,31 +79,36 @@ impl<A: Adapter> Clip<A> {
     /// Leaves out the component types for which `keep` is false.
     #[must_use]
     pub fn filter(mut self, mut keep: impl FnMut(TypeId) -> bool) -> Self {
-        self.parts.retain(|(_, id, _)| keep(*id));
+        self.parts.retain(|(_, part)| keep(part.ty.id));
         self
     }
 
-    /// Makes `cast` map the handles of each actor to that of its ghost.
-    pub(super) fn cast(&self, cast: &mut Mapping<A::Entity>, ghost: impl Fn(usize) -> A::Entity) {
-        cast.0.clear();
-        cast.0.extend(self.names.iter().map(|&(name, actor)| (name, ghost(actor))));
-    }
-
-    /// Shows `frame` on the ghost of each actor that has one.
-    pub(super) fn perform(
+    /// Shows `frame` on `ghosts`, which has the handle of each actor's ghost, and whether it is
+    /// to be written. The rest is room to work in.
+    pub(super) fn show(
         &self,
-        stage: &mut Stage<'_, A>,
+        live: &mut Live<'_, A>,
         frame: u64,
-        cast: &Mapping<A::Entity>,
-        ghost: impl Fn(usize) -> Option<A::Entity>,
+        ghosts: &[(A::Entity, bool)],
+        (cast, scratch): (&mut Mapping<A::Entity>, &mut Scratch),
     ) {
-        for (actor, _, part) in &self.parts {
-            if let Some(ghost) = ghost(*actor).filter(|&it| stage.adapter.contains(stage.world, it))
+        cast.0.clear();
+        cast.0.extend(self.names.iter().map(|&(name, actor)| (name, ghosts[actor].0)));
+        for (actor, part) in &self.parts {
+            if let (handle, true) = ghosts[*actor]
+                && live.adapter.contains(live.world, handle)
             {
-                part.perform(stage, ghost, frame, &cast.handles());
+                part.apply(live, handle, frame, (&cast.handles(), scratch));
             }
         }
-        stage.adapter.flush(stage.world);
+        scratch.finish();
+        live.adapter.flush(live.world);
+    }
+
+    /// Its heap memory, with that of each part split between the clips that share it.
+    pub(super) fn share_of_bytes(&self) -> usize {
+        let parts = self.parts.iter().map(|(_, part)| part.bytes / Arc::strong_count(part));
+        self.actors.bytes() + self.names.bytes() + self.parts.bytes() + parts.sum::<usize>()
     }
 }
 
@@ -101,100 +130,91 @@ impl<A: Adapter> fmt::Debug for Clip<A> {
     }
 }
 
-impl<A: Adapter> WorldRecorder<A> {
-    /// Copies the tracked components of `actors` over `frames`. An open end of `frames` is that
-    /// end of the history. To keep the future that a resume will discard, cut it before resuming.
-    ///
-    /// # Errors
-    /// [`Error::NothingRecorded`], [`Error::EmptySpan`], [`Error::OutOfRange`] and
-    /// [`Error::UnknownEntity`].
-    pub fn clip(
-        &self,
-        actors: &[A::Entity],
-        frames: impl RangeBounds<u64>,
-    ) -> Result<Clip<A>, Error> {
-        let (first, last) = self.span(&frames)?;
-        let (mut names, mut parts) = (Vec::new(), Vec::new());
-        for (actor, &entity) in actors.iter().enumerate() {
-            let slot = self.recorded_slot(entity).ok_or(Error::UnknownEntity)?;
-            names.extend(self.renames.names(&self.roster, slot, first, last).map(|it| (it, actor)));
-            for column in &self.columns {
-                if let Some((row, past)) = column.past(slot, first, last)
-                    && (first..=last).any(|frame| past.at(frame).is_some())
-                {
-                    parts.push((
-                        actor,
-                        column.id,
-                        column.component.cut(&column.values, row, &past),
-                    ));
-                }
-            }
-        }
-        Ok(Clip { frames: first..=last, actors: actors.to_vec(), names, parts })
-    }
-}
-
-/// One component of one actor.
-pub(super) trait Part<A: Adapter>: Send + Sync {
-    /// Gives `ghost` the component as the actor had it at `frame`.
-    fn perform(&self, stage: &mut Stage<'_, A>, ghost: A::Entity, frame: u64, cast: &Handles<'_>);
-}
-
-struct Recording<T> {
-    schema: Arc<dyn Codec<T>>,
+/// One component of one entity, over some frames.
+pub(super) struct Part<A: Adapter> {
+    ty: Arc<ValueType>,
+    component: Arc<dyn Component<A>>,
     /// Where in `words` each value is. `None` while the component is absent.
     starts: FrameRecordContainer<Option<usize>>,
     words: Vec<u32>,
-    stores: Stores,
+    heap: Heap,
+    bytes: usize,
 }
 
-pub(super) fn cut<A: Access<T>, T: 'static>(
-    schema: &Arc<dyn Codec<T>>,
-    values: &Values,
-    row: u32,
-    past: &Past,
-) -> Arc<dyn Part<A>> {
-    let (mut starts, mut words) = (FrameRecordContainer::new(), Vec::new());
-    let (mut stores, mut latest) = (layout_of(&**schema).stores, alloc::vec![0; schema.width()]);
-    let changes = |&frame: &u64| past.presence.changes_at(frame) || past.words.changes_at(frame);
-    for frame in (past.first..=past.last).filter(changes) {
-        let value = past.at(frame).and_then(|words| schema.build(values.source(row, words)));
-        starts.set(frame, value.is_some().then_some(words.len()));
-        if let Some(value) = value {
-            let is_fresh = words.is_empty();
-            schema.keep(&value, 0, 0, &mut stores);
-            schema.store(
-                &value,
-                Sink { words: &mut latest, lane: 0, stores: &mut stores, is_fresh, heap: None },
-            );
-            words.extend_from_slice(&latest);
-        }
+type TypeOf<A> = (Arc<ValueType>, Arc<dyn Component<A>>);
+
+impl<A: Adapter> Part<A> {
+    fn new((ty, component): TypeOf<A>) -> Self {
+        let (starts, heap) = (FrameRecordContainer::new(), Heap::new());
+        Self { ty, component, starts, words: Vec::new(), heap, bytes: 0 }
     }
-    words.shrink_to_fit();
-    Arc::new(Recording { schema: schema.clone(), starts, words, stores })
-}
 
-impl<A: Access<T>, T: 'static> Part<A> for Recording<T> {
-    fn perform(&self, stage: &mut Stage<'_, A>, ghost: A::Entity, frame: u64, cast: &Handles<'_>) {
-        let (schema, Stage { adapter, world }) = (&*self.schema, stage);
-        let Some(start) = self.starts.get(frame) else { return };
-        let has_it = adapter.get(world, ghost, |_| ()).is_some();
-        let Some(start) = *start else {
-            if has_it {
-                adapter.remove(world, ghost);
-            }
-            return;
-        };
-        let stored = Source { words: &self.words[start..], lane: 0, row: 0, stores: &self.stores };
-        if has_it && !schema.has(Feature::Handle(cast), 0) {
-            return adapter.modify(world, ghost, |value| schema.load(value, stored, Mode::Resume));
+    /// Adds the value that `store` writes over a copy of the last, if it tells that there is one.
+    fn push(&mut self, frame: u64, store: impl FnOnce(&mut [u32], &mut Writer<'_>) -> bool) {
+        let (start, mut cache) = (self.words.len(), Cache::default());
+        self.words.extend_from_within(start.saturating_sub(self.ty.width)..);
+        self.words.resize(start + self.ty.width, 0);
+        let has_value = store(
+            &mut self.words[start..],
+            &mut Writer::new(&mut self.heap, &mut cache, start == 0),
+        );
+        self.words.truncate(if has_value { start + self.ty.width } else { start });
+        self.starts.set(frame, has_value.then_some(start));
+    }
+
+    /// `None` if the entity never has the component.
+    fn of_history(of: TypeOf<A>, cursor: &Cursor<'_>) -> Option<Self> {
+        let changes = cursor.changes();
+        changes.iter().find(|&&frame| cursor.has_value(frame))?;
+        let mut part = Self::new(of);
+        for frame in changes {
+            part.push(frame, |words, writer| cursor.copy(frame, (words, writer)));
         }
-        let Some(mut built) = schema.build(stored) else { return };
-        schema.map_handles(&mut built, cast);
-        if has_it {
-            adapter.modify(world, ghost, |value| schema.assign(value, &mut built, Mode::Resume));
-        } else {
-            adapter.insert(world, ghost, built);
+        part.words.shrink_to_fit();
+        let stored = part.starts.footprint() + part.heap.footprint();
+        part.bytes = size_of::<(Self, [usize; 2])>() + part.words.bytes() + stored.total();
+        Some(part)
+    }
+
+    /// The component as an entity in the world has it, or does not, as frame 0.
+    pub fn of_entity(of: TypeOf<A>, live: &Live<'_, A>, entity: A::Entity) -> Self {
+        let (component, mut part) = (of.1.clone(), Self::new(of));
+        part.push(0, |words, writer| {
+            component.get(live, entity, &mut |value| value.store(&[0], words, writer))
+        });
+        part
+    }
+
+    /// Gives `entity` the component as it is at `frame`, with `handles` updated.
+    pub fn apply(
+        &self,
+        live: &mut Live<'_, A>,
+        entity: A::Entity,
+        frame: u64,
+        (handles, scratch): (&Handles<'_>, &mut Scratch),
+    ) {
+        let Some(start) = self.starts.get(frame) else { return };
+        let (mut cache, handles) = (Cache::default(), self.ty.relevant(handles));
+        let words = start.map(|start| &self.words[start..][..self.ty.width]);
+        let reader = &mut Reader::new(&self.heap, &mut cache);
+        match (words, self.component.get(live, entity, &mut |_| ())) {
+            (Some(words), true) => {
+                self.component.modify(live, entity, &mut |value| match handles {
+                    Some(handles) => {
+                        self.ty.load_mapped((words, reader), handles, (value, 0), scratch)
+                    }
+                    None => value.load(0, 1, words, reader) != 0,
+                })
+            }
+            (Some(words), false) => {
+                self.component.insert(
+                    live,
+                    entity,
+                    NewValue { words, reader, handles, hook: None },
+                );
+            }
+            (None, true) => self.component.remove(live, entity),
+            (None, false) => {}
         }
     }
 }

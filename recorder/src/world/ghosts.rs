@@ -5,11 +5,16 @@
 
 use alloc::vec::Vec;
 
-use super::component::Stage;
-use super::renames::Mapping;
-use super::roster::{NEVER, Roster, Slot};
-use super::{Adapter, Clip, WorldRecorder};
-use crate::Error;
+use super::adapter::Adapter;
+use super::clip::Clip;
+use super::directory::Mapping;
+use super::history::{History, Serial};
+use super::mirror::Mirror;
+use crate::buffer::{Buffer, Room, append};
+use crate::frame_log::FrameLog;
+use crate::index::EntityId;
+use crate::memory::Footprint;
+use crate::values::Scratch;
 
 /// How a [`Clip`] is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +49,10 @@ impl Play {
         Self { first: Some(frame), ..self }
     }
 
+    pub(super) const fn first_frame(self) -> Option<u64> {
+        self.first
+    }
+
     /// The frame of a clip of `first..=last` to show after `elapsed` frames.
     fn frame(self, (first, last): (u64, u64), elapsed: u64) -> Option<u64> {
         let skipped =
@@ -54,209 +63,228 @@ impl Play {
     }
 }
 
+/// The clips that play, and those that a rewind could make play on.
 pub(super) struct Ghosts<A: Adapter> {
-    performances: Vec<Performance<A>>,
-    rehearsals: Vec<Rehearsal<A>>,
+    playing: Vec<Playing<A>>,
+    /// Under the first frame in which each wrote nothing, and with the bytes that it counts as.
+    ended: FrameLog<(Playing<A>, usize)>,
+    ended_bytes: usize,
+    /// The next of `ended` to weigh again, as the game may have dropped its own copy of the clip.
+    next_to_weigh: usize,
+    /// The clips that a determinism check starts again, with their ghosts. The first frame goes to
+    /// those entities of the repeat, which then substitute for the recorded ghosts.
+    repeated: Vec<(Clip<A>, Play, Vec<A::Entity>)>,
+    /// Only kept for their memory.
+    handles: Vec<(A::Entity, bool)>,
     cast: Mapping<A::Entity>,
+    scratch: Scratch,
 }
 
-/// A clip that the determinism check starts again. Its first frame goes to the entities of the
-/// repeat, which then stand in for the ghosts of the recorded performance.
-struct Rehearsal<A: Adapter> {
+/// One call of `play_clip`.
+struct Playing<A: Adapter> {
     clip: Clip<A>,
     play: Play,
-    ghosts: Vec<A::Entity>,
-}
-
-struct Performance<A: Adapter> {
-    clip: Clip<A>,
-    play: Play,
-    /// The first frame that it writes. `NEVER` while no frame has been numbered yet.
-    start: u64,
+    /// The first frame that it writes. `None` while no frame has been numbered.
+    start: Option<u64>,
     /// By actor.
     ghosts: Vec<Ghost<A::Entity>>,
 }
 
 struct Ghost<E> {
-    /// The handle that it started with.
-    handle: E,
-    slot: u32,
-    serial: u64,
+    id: EntityId,
+    serial: Option<Serial>,
+    /// The handle that it started with, which dangles once its id has gone to another entity.
+    first_handle: E,
     /// The first frame in which it no longer plays.
-    stop: u64,
+    stop: Option<u64>,
 }
 
-impl<E: Copy> Ghost<E> {
-    /// Its handle, which dangles once its slot has gone to another entity.
-    fn handle(&self, roster: &Roster<E>) -> E {
-        let slot = &roster[self.slot];
-        if slot.serial == self.serial { slot.handle } else { self.handle }
+/// The history, and the mirror of the world that the ghosts are in.
+type Both<'a, A> = (&'a History<<A as Adapter>::Entity>, &'a Mirror<A>);
+
+impl<E: Copy + Eq> Ghost<E> {
+    fn is_known(&self, history: &History<E>) -> bool {
+        history.lives().serial(self.id) == self.serial
     }
 
-    fn playing_as(&self, roster: &Roster<E>, frame: u64) -> Option<E> {
-        let slot = &roster[self.slot];
-        (slot.serial == self.serial && slot.is_alive && frame < self.stop).then_some(slot.handle)
+    fn plays_in<A: Adapter<Entity = E>>(&self, (history, mirror): Both<'_, A>, frame: u64) -> bool {
+        self.is_known(history)
+            && mirror.entry(self.id).is_alive
+            && self.stop.is_none_or(|it| frame < it)
     }
 }
 
-impl<A: Adapter> Performance<A> {
-    fn clip_frame(&self, frame: u64) -> Option<u64> {
-        let elapsed = if self.start == NEVER { 0 } else { frame.checked_sub(self.start)? };
-        self.play.frame(self.clip.frames().into_inner(), elapsed)
+impl<A: Adapter> Playing<A> {
+    /// The frame of the clip that `frame` gets, if any ghost is there to get it.
+    fn clip_frame(&self, both: Both<'_, A>, frame: u64) -> Option<u64> {
+        let elapsed = self.start.map_or(Some(0), |start| frame.checked_sub(start))?;
+        let has_ghost = self.ghosts.iter().any(|ghost| ghost.plays_in(both, frame));
+        self.play.frame(self.clip.frames().into_inner(), elapsed).filter(|_| has_ghost)
+    }
+
+    fn bytes(&self) -> usize {
+        self.ghosts.bytes() + self.clip.share_of_bytes()
     }
 }
 
 impl<A: Adapter> Ghosts<A> {
     pub fn new() -> Self {
         Self {
-            performances: Vec::new(),
-            rehearsals: Vec::new(),
-            cast: Mapping(hashbrown::HashMap::new()),
+            playing: Vec::new(),
+            ended: FrameLog::new(),
+            ended_bytes: 0,
+            next_to_weigh: 0,
+            repeated: Vec::new(),
+            handles: Vec::new(),
+            cast: Mapping::default(),
+            scratch: Scratch::new(),
         }
     }
 
-    pub fn perform(&mut self, mut stage: Stage<'_, A>, roster: &Roster<A::Entity>, frame: u64) {
-        for performance in &mut self.performances {
-            performance.start = if performance.start == NEVER { frame } else { performance.start };
-            let Some(clip_frame) = performance.clip_frame(frame) else { continue };
-            let Performance { clip, ghosts, .. } = performance;
-            clip.cast(&mut self.cast, |actor| ghosts[actor].handle(roster));
-            let ghost = |actor: usize| ghosts[actor].playing_as(roster, frame);
-            clip.perform(&mut stage, clip_frame, &self.cast, ghost);
-        }
-        for Rehearsal { clip, play, ghosts } in self.rehearsals.drain(..) {
-            let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
-            clip.cast(&mut self.cast, |actor| ghosts[actor]);
-            clip.perform(&mut stage, clip_frame, &self.cast, |actor| Some(ghosts[actor]));
-        }
-    }
-
-    /// Stops whatever plays on `slot` from `frame` on.
-    fn stop(&mut self, slot: u32, frame: u64) {
-        let ghosts = self.performances.iter_mut().flat_map(|performance| &mut performance.ghosts);
-        ghosts
-            .filter(|ghost| ghost.slot == slot)
-            .for_each(|ghost| ghost.stop = ghost.stop.min(frame));
-    }
-
-    pub fn truncate_after(&mut self, frame: u64) {
-        self.performances.retain(|performance| performance.start <= frame);
-        let ghosts = self.performances.iter_mut().flat_map(|performance| &mut performance.ghosts);
-        ghosts.filter(|ghost| ghost.stop > frame).for_each(|ghost| ghost.stop = NEVER);
-    }
-
-    pub fn discard_before(&mut self, roster: &Roster<A::Entity>, frame: u64) {
-        let may_play =
-            |ghost: &Ghost<_>| ghost.stop > frame && roster[ghost.slot].serial == ghost.serial;
-        self.performances.retain(|performance| {
-            let has_ended = performance.start <= frame && performance.clip_frame(frame).is_none();
-            !has_ended && performance.ghosts.iter().any(may_play)
-        });
-    }
-
-    pub fn clear(&mut self) {
-        self.performances.clear();
-    }
-}
-
-impl<A: Adapter> WorldRecorder<A> {
-    /// Plays `clip` on `ghosts`, one for each of its actors, in place of anything that they were
-    /// playing. From the next update on, each gets the components that its actor had, before the
-    /// frame is recorded. Handles of actors become those of their ghosts.
-    ///
-    /// ```
-    /// use recorder::PlaybackController;
-    /// use recorder::hecs::WorldRecorder;
-    /// use recorder::world::Play;
-    ///
-    /// let mut world = hecs::World::new();
-    /// let mut playback = PlaybackController::new(WorldRecorder::new().track::<i32>());
-    /// let player = world.spawn((0,));
-    /// for x in 0..10 {
-    ///     *world.get::<&mut i32>(player).unwrap() = x;
-    ///     playback.update(&mut world)?;
-    /// }
-    ///
-    /// // Go back, and let a ghost do what the player was about to.
-    /// playback.seek(&mut world, 4)?;
-    /// let future = playback.recorder().clip(&[player], 5..)?;
-    /// playback.resume(&mut world)?;
-    /// let ghost = world.spawn(());
-    /// playback.recorder_mut().play_clip(&mut world, &future, &[ghost], Play::once())?;
-    ///
-    /// playback.update(&mut world)?;
-    /// playback.update(&mut world)?;
-    /// assert_eq!(*world.get::<&i32>(ghost).unwrap(), 6);
-    /// assert_eq!(*world.get::<&i32>(player).unwrap(), 4);
-    /// # Ok::<(), recorder::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::InPlayback`], [`Error::CastMismatch`], [`Error::UnknownEntity`], and
-    /// [`Error::OutOfRange`] for a starting frame that the clip does not have.
-    pub fn play_clip(
+    /// Plays `clip` from the next frame on, in place of anything that `ghosts` were playing.
+    pub fn play(
         &mut self,
-        world: &mut A::World,
+        (history, mirror): Both<'_, A>,
         clip: &Clip<A>,
-        ghosts: &[A::Entity],
+        ghosts: &[EntityId],
         play: Play,
-    ) -> Result<(), Error> {
-        let is_live = self.is_live()?;
-        if ghosts.len() != clip.actors.len() {
-            return Err(Error::CastMismatch { actors: clip.actors.len(), ghosts: ghosts.len() });
-        }
-        play.first.map_or(Ok(()), |frame| Error::check_frame(frame, Some(clip.frames())))?;
-        ghosts.iter().try_for_each(|&ghost| self.check_exists(world, ghost))?;
-        if is_live {
-            self.take_census(world);
-            let slots = ghosts.iter().map(|&ghost| self.roster.living(ghost));
-            let slots: Vec<u32> = slots.collect::<Option<_>>().ok_or(Error::UnknownEntity)?;
-            slots.iter().for_each(|&slot| self.ghosts.stop(slot, self.next_frame()));
-            let ghost = |slot| {
-                let Slot { handle, serial, .. } = self.roster[slot];
-                Ghost { handle, slot, serial, stop: NEVER }
-            };
-            let ghosts = slots.into_iter().map(ghost).collect();
-            self.ghosts.performances.push(Performance {
-                clip: clip.clone(),
-                play,
-                start: if self.range.is_some() { self.next_frame() } else { NEVER },
-                ghosts,
-            });
-        } else {
-            self.ghosts.rehearsals.push(Rehearsal {
-                clip: clip.clone(),
-                play,
-                ghosts: ghosts.into(),
-            });
-        }
-        Ok(())
+    ) {
+        ghosts.iter().for_each(|&id| self.stop(history, id));
+        let ghost = |&id| Ghost {
+            id,
+            serial: history.lives().serial(id),
+            first_handle: mirror.handle(id),
+            stop: None,
+        };
+        let (start, ghosts) = (history.next_frame(), ghosts.iter().map(ghost).collect());
+        append(&mut self.playing, Playing { clip: clip.clone(), play, start, ghosts });
     }
 
-    /// Stops any clip that is playing on `ghost`, which stays as it is.
-    ///
-    /// # Errors
-    /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
-    pub fn stop_clip(&mut self, world: &A::World, ghost: A::Entity) -> Result<(), Error> {
-        self.check_exists(world, ghost)?;
-        if let (true, Some(slot)) = (self.is_live()?, self.roster.living(ghost)) {
-            self.ghosts.stop(slot, self.next_frame());
-        }
-        Ok(())
+    /// Like [`Self::play`], during a determinism check.
+    pub fn repeat(&mut self, clip: &Clip<A>, ghosts: &[A::Entity], play: Play) {
+        self.repeated.push((clip.clone(), play, ghosts.into()));
     }
 
-    /// Whether a clip will write to `ghost` in the frame after the current one.
-    #[must_use]
-    pub fn is_playing_clip(&self, ghost: A::Entity) -> bool {
-        let frame = self.next_frame();
-        self.ghosts.performances.iter().any(|performance| {
-            let mut ghosts = performance.ghosts.iter();
-            performance.clip_frame(frame).is_some()
-                && ghosts.any(|it| it.playing_as(&self.roster, frame) == Some(ghost))
+    /// Stops whatever plays on an entity, from the next frame on.
+    pub fn stop(&mut self, history: &History<A::Entity>, id: EntityId) {
+        let ghosts = self.playing.iter_mut().flat_map(|playing| &mut playing.ghosts);
+        for ghost in ghosts.filter(|ghost| ghost.id == id) {
+            ghost.stop.get_or_insert(history.next_frame().unwrap_or(0));
+        }
+    }
+
+    /// Those that may write `frame`.
+    fn in_frame<'a>(
+        playing: &'a [Playing<A>],
+        ended: &'a FrameLog<(Playing<A>, usize)>,
+        frame: u64,
+    ) -> impl Iterator<Item = &'a Playing<A>> {
+        ended.between(frame, u64::MAX).map(|(_, (playing, _))| playing).chain(playing)
+    }
+
+    /// Whether a clip will write to an entity in the frame after the cursor.
+    pub fn is_playing(&self, both: Both<'_, A>, id: EntityId) -> bool {
+        let frame = both.0.next_frame().unwrap_or(0);
+        Self::in_frame(&self.playing, &self.ended, frame).any(|playing| {
+            playing.clip_frame(both, frame).is_some()
+                && playing.ghosts.iter().any(|ghost| ghost.id == id && ghost.plays_in(both, frame))
         })
     }
 
-    fn next_frame(&self) -> u64 {
-        self.range.as_ref().map_or(0, |_| self.shown + 1)
+    /// Writes what the clips have for `frame`. A repeat leaves out the immune ghosts, which have
+    /// had that frame already and will not be restored.
+    pub fn show(
+        &mut self,
+        (history, mirror): (&History<A::Entity>, &mut Mirror<A>),
+        world: &mut A::World,
+        (frame, is_repeat): (u64, bool),
+    ) {
+        let Self { cast, scratch, .. } = self;
+        for playing in Self::in_frame(&self.playing, &self.ended, frame) {
+            let Some(clip_frame) = playing.clip_frame((history, mirror), frame) else { continue };
+            self.handles.clear();
+            self.handles.extend(playing.ghosts.iter().map(|ghost| {
+                let handle = if ghost.is_known(history) {
+                    mirror.handle(ghost.id)
+                } else {
+                    ghost.first_handle
+                };
+                let is_written = ghost.plays_in((history, mirror), frame);
+                (handle, is_written && !(is_repeat && mirror.entry(ghost.id).is_immune))
+            }));
+            playing.clip.show(&mut mirror.live(world), clip_frame, &self.handles, (cast, scratch));
+        }
+        for (clip, play, ghosts) in self.repeated.drain(..) {
+            let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
+            let is_immune =
+                |handle| mirror.living(handle).is_some_and(|id| mirror.entry(id).is_immune);
+            let ghosts: Vec<_> =
+                ghosts.into_iter().map(|handle| (handle, !is_immune(handle))).collect();
+            clip.show(&mut mirror.live(world), clip_frame, &ghosts, (cast, scratch));
+        }
+    }
+
+    /// Notes that `frame` has been recorded. The clips that it had nothing of have ended.
+    pub fn record(&mut self, both: Both<'_, A>, frame: u64) {
+        self.playing.iter_mut().for_each(|playing| _ = playing.start.get_or_insert(frame));
+        for playing in self.playing.extract_if(.., |it| it.clip_frame(both, frame).is_none()) {
+            let bytes = playing.bytes();
+            self.ended_bytes += bytes;
+            self.ended.push(frame, (playing, bytes));
+        }
+        self.next_to_weigh = (self.next_to_weigh + 1) % self.ended.len().max(1);
+        if let Some((_, (playing, bytes))) = self.ended.get_mut(self.next_to_weigh) {
+            let old = core::mem::replace(bytes, playing.bytes());
+            self.ended_bytes = self.ended_bytes + *bytes - old;
+        }
+    }
+
+    /// Takes back [`Self::record`] for the frames after `newest`. What the game has asked for since
+    /// still holds.
+    pub fn undo_record(&mut self, newest: Option<u64>) {
+        while let Some((_, (playing, bytes))) = self.ended.pop_after(newest) {
+            self.ended_bytes -= bytes;
+            append(&mut self.playing, playing);
+        }
+    }
+
+    /// Goes back to how things were when `frame` was recorded.
+    pub fn truncate_after(&mut self, both: Both<'_, A>, frame: u64) {
+        self.undo_record(Some(frame));
+        self.playing.retain(|playing| playing.start.is_some_and(|start| start <= frame));
+        let ghosts = self.playing.iter_mut().flat_map(|playing| &mut playing.ghosts);
+        ghosts.for_each(|ghost| ghost.stop = ghost.stop.filter(|&stop| stop <= frame));
+        // A ghost that had died can live on from here, if it was brought back and made immune.
+        for index in (0..self.ended.len()).rev() {
+            let plays =
+                |(_, (it, _)): (u64, &(Playing<A>, _))| it.clip_frame(both, frame + 1).is_some();
+            if self.ended.get(index).is_some_and(plays)
+                && let Some((_, (playing, bytes))) = self.ended.remove(index)
+            {
+                self.ended_bytes -= bytes;
+                append(&mut self.playing, playing);
+            }
+        }
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        while let Some((_, (_, bytes))) = self.ended.pop_through(frame) {
+            self.ended_bytes -= bytes;
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.ended.fit(Room::Least);
+    }
+
+    pub fn clear(&mut self) {
+        self.playing.clear();
+        self.ended.clear();
+        self.repeated.clear();
+        self.ended_bytes = 0;
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.ended.footprint() + Footprint::history(self.ended_bytes)
     }
 }

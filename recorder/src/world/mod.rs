@@ -3,23 +3,24 @@
 //! A game on hecs or Bevy uses this through the module of that name. For another ECS, or none,
 //! implement [`Adapter`].
 
+// The `history` knows who existed in each frame, with which values, and nothing of a live world.
+// The `mirror` knows one live world: its `directory` says which handle stands for which entity of
+// the history, and its `tables` where that is. It records from the world, and shows a frame in it.
+// The determinism `check` and the `ghosts` use both, and the `recorder` owns all four.
+
 mod adapter;
-mod allocator;
 mod census;
+mod check;
 mod clip;
-mod column;
-mod compare;
 mod component;
+mod directory;
 mod ghosts;
-mod index_set;
-mod lives;
-mod past;
+mod history;
+mod id_set;
+mod lists;
+mod mirror;
 mod recorder;
-mod renames;
-mod restore;
-mod roster;
-mod seating;
-mod timeline;
+mod tables;
 
 pub use self::recorder::WorldRecorder;
 pub use adapter::{Access, Adapter, Departure, Key, Revival, Storage};

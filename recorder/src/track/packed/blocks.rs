@@ -4,9 +4,12 @@ use alloc::vec::Vec;
 
 use super::records::Mark;
 use crate::buffer::{Buffer, lengthen};
+use crate::container::FrameRecordContainer;
+use crate::index::Row;
+use crate::memory::Footprint;
+use crate::track::log::Touched;
+use crate::track::matrix::Matrix;
 use crate::track::pages::Pages;
-use crate::track::{Matrix, Touched};
-use crate::{Footprint, FrameRecordContainer};
 
 /// A block ends at this many records, or at half as many once they fill `LARGE_BLOCK` bytes.
 /// Keys cost 16 bytes per word and block; a seek replays up to half a block.
@@ -101,7 +104,8 @@ impl Blocks {
                     let (word, bit) = (&mut loaded[row as usize / 64], 1 << (row % 64));
                     if *word & bit == 0 {
                         *word |= bit;
-                        self.keys.read(self.key_position(block, key, entry), matrix.row_mut(row));
+                        self.keys
+                            .read(self.key_position(block, key, entry), matrix.row_mut(Row(row)));
                         touched(&[row]);
                     }
                     entry += 1;

@@ -7,10 +7,14 @@ use super::blocks::{Block, Blocks, Key};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::{self, State};
 use super::records::Records;
-use crate::Direction;
+use crate::bits::ones;
 use crate::buffer::{Buffer, lengthen};
-use crate::track::batch::{self, BATCH_ROWS, Batch};
-use crate::track::{Matrix, Touched};
+use crate::direction::Direction;
+use crate::index::Row;
+use crate::track::batch::Batch;
+use crate::track::deltas::{self, BATCH_ROWS};
+use crate::track::log::Touched;
+use crate::track::matrix::Matrix;
 
 /// Everything here is indexed by entry, so rows that move are neighbours even if they are
 /// scattered over the matrix.
@@ -70,7 +74,7 @@ impl Entries {
     }
 
     pub fn write_end_keys(&self, blocks: &mut Blocks, matrix: &Matrix) {
-        self.rows.iter().for_each(|&row| blocks.keys.extend(matrix.row(row)));
+        self.rows.iter().for_each(|&row| blocks.keys.extend(matrix.row(Row(row))));
         blocks.keys.extend(&self.slopes);
         blocks.keys.extend(&self.curves);
     }
@@ -81,7 +85,7 @@ impl Entries {
     }
 
     /// Adds a batch to the record being written.
-    pub fn stage(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &Matrix) {
+    pub fn add_batch(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &Matrix) {
         let (width, known) = (self.width, self.rows.len());
         let mut entries = [0; BATCH_ROWS];
         let entries = &mut entries[..batch.rows().len()];
@@ -96,14 +100,14 @@ impl Entries {
         for buffer in [&mut self.slopes, &mut self.curves, &mut self.deltas] {
             lengthen(buffer, words, 0);
         }
-        batch::apply(&mut self.deltas, entries, batch.deltas(), Direction::Forward);
+        deltas::apply(&mut self.deltas, entries, batch.deltas(), Direction::Forward);
 
         blocks.rows.extend(&self.rows[known..]);
         for (entry, &row) in self.rows.iter().enumerate().skip(known) {
             // A new entry's slopes are zero, so they can be borrowed to work out its start key.
             let start = &mut self.slopes[entry * width..][..width];
-            start.copy_from_slice(matrix.row(row));
-            batch::apply(start, &[0], &self.deltas[entry * width..][..width], Direction::Backward);
+            start.copy_from_slice(matrix.row(Row(row)));
+            deltas::apply(start, &[0], &self.deltas[entry * width..][..width], Direction::Backward);
             blocks.keys.extend(start);
             start.fill(0);
         }
@@ -119,7 +123,7 @@ impl Entries {
         entry
     }
 
-    /// Packs what was staged.
+    /// Packs the batches that were added.
     pub fn encode(&mut self, codec: &mut GroupCodec, records: &mut Records) {
         codec.grow(self.rows.len());
         for (number, changed) in self.changed.iter_mut().enumerate() {
@@ -159,8 +163,8 @@ impl Entries {
         }
         let mut rows = [0; GROUP_ENTRIES];
         let rows = &mut rows[..changed.count_ones() as usize];
-        for (row, bit) in rows.iter_mut().zip(super::ones(changed)) {
-            *row = self.rows[number * GROUP_ENTRIES + bit as usize];
+        for (row, bit) in rows.iter_mut().zip(ones(changed)) {
+            *row = self.rows[number * GROUP_ENTRIES + bit];
         }
         matrix.apply(rows, &codec.codes[..rows.len() * self.width], direction);
         touched(rows);

@@ -7,9 +7,10 @@
 use alloc::vec::Vec;
 
 use super::predict::{DIRECT, UNCHANGED, VECTOR_WORDS};
-use super::{ones, varint};
+use super::varint;
+use crate::bits::ones;
 use crate::buffer::{Buffer, lengthen};
-use crate::track::batch::{find_active_lanes, gather_lanes, spread_lanes};
+use crate::track::deltas::{find_active_lanes, gather_lanes, spread_lanes};
 
 pub(super) const GROUP_ENTRIES: usize = 64;
 

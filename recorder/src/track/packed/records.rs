@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::group::{GroupCodec, read_mask};
 use super::varint;
-use crate::Footprint;
+use crate::memory::Footprint;
 use crate::track::pages::Pages;
 
 /// A place between two records.

@@ -1,0 +1,20 @@
+//! The components that say which entities rewind.
+
+use bevy_ecs::component::Component;
+
+use crate::Recordable;
+
+/// Puts an entity in time: its registered components are recorded, and a seek restores them.
+///
+/// An entity without it is treated as [`Immune`], except that it leaves and comes back together
+/// with its parent. So the children that only draw an entity need no marker.
+#[derive(Component, Recordable, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rewind;
+
+/// Takes an entity out of time, even if it has [`Rewind`]: it is not recorded, and no seek touches
+/// it.
+///
+/// It can be added and removed during play. Seeking to a frame at which an entity was immune leaves
+/// it as it is, and one that is despawned while immune stays gone.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Immune;

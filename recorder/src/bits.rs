@@ -1,0 +1,20 @@
+//! Sets of up to 64 neighbours, as the bits of a `u64`.
+
+/// The most items that one mask covers.
+pub(crate) const MASK_LEN: usize = u64::BITS as usize;
+
+/// The mask of the first `len` items.
+#[inline]
+pub(crate) const fn first(len: usize) -> u64 {
+    if len >= MASK_LEN { u64::MAX } else { (1 << len) - 1 }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}

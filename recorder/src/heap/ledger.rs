@@ -1,0 +1,221 @@
+//! The bookkeeping of one pool: which entries are in use, and until when.
+
+use alloc::vec::Vec;
+
+use crate::buffer::{Buffer, Room, append, lengthen};
+use crate::frame_log::FrameLog;
+use crate::memory::Footprint;
+
+/// The lane of a row that an entry belongs to, directly or through lists.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner(u32);
+
+impl Owner {
+    #[inline]
+    pub const fn new(lane: usize, is_nested: bool) -> Self {
+        Self(2 * lane as u32 + is_nested as u32)
+    }
+
+    pub const fn lane(self) -> usize {
+        self.0 as usize / 2
+    }
+}
+
+/// An entry comes with one frame, and goes with a later one:
+///
+/// ```text
+/// frames     . . . 3 4 5 6 7 . . .
+/// entry            [-------)          came in 3, went in 7
+/// ```
+///
+/// It is freed by a truncation before 3, or once the history starts at 7. Entries are numbered
+/// from 1, so that the word 0 names none.
+pub(super) struct Ledger {
+    entries: Vec<Entry>,
+    /// By owner, its first free entry. An owner's values tend to have the same size, so it reuses
+    /// its own.
+    free: Vec<u32>,
+    swaps: FrameLog<Swap>,
+    /// The number of swaps at the back of the log in which nothing has gone yet.
+    unpaired: usize,
+    /// The entries of the newest frame, and those that only older ones have.
+    newest: Tally,
+    older: Tally,
+    /// The memory that free entries keep for reuse.
+    recycled: usize,
+}
+
+struct Entry {
+    /// The memory behind it.
+    bytes: usize,
+    owner: Owner,
+    /// While free, the owner's next free entry. In use, its [mark](Ledger::mark).
+    link: u32,
+}
+
+/// One that comes usually takes the place of one that goes, so they share a record.
+struct Swap {
+    came: u32,
+    went: u32,
+}
+
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    bytes: usize,
+}
+
+impl Tally {
+    const fn add(&mut self, bytes: usize) {
+        (self.count, self.bytes) = (self.count + 1, self.bytes + bytes);
+    }
+
+    const fn remove(&mut self, bytes: usize) {
+        (self.count, self.bytes) = (self.count - 1, self.bytes - bytes);
+    }
+}
+
+/// Empties the entry at an index, and returns the memory that it keeps.
+pub(super) type Release<'a> = &'a mut dyn FnMut(usize) -> usize;
+
+impl Ledger {
+    pub const fn new() -> Self {
+        Self {
+            entries: Vec::new(),
+            free: Vec::new(),
+            swaps: FrameLog::new(),
+            unpaired: 0,
+            newest: Tally { count: 0, bytes: 0 },
+            older: Tally { count: 0, bytes: 0 },
+            recycled: 0,
+        }
+    }
+
+    /// Returns the number of an entry that comes in `frame`.
+    pub fn add(&mut self, owner: Owner, frame: u64) -> u32 {
+        let first_free = self.free.get(owner.0 as usize).copied().filter(|&number| number != 0);
+        let entry = Entry { bytes: 0, owner, link: 0 };
+        let came = if let Some(number) = first_free {
+            let old = core::mem::replace(&mut self.entries[number as usize - 1], entry);
+            self.free[owner.0 as usize] = old.link;
+            self.recycled -= old.bytes;
+            number
+        } else {
+            lengthen(&mut self.free, owner.0 as usize + 1, 0);
+            append(&mut self.entries, entry);
+            self.entries.len() as u32
+        };
+        self.newest.add(0);
+        self.swaps.push(frame, Swap { came, went: 0 });
+        self.unpaired += 1;
+        came
+    }
+
+    /// Sets the memory behind an entry that has just come.
+    pub fn set_bytes(&mut self, number: u32, bytes: usize) {
+        let old = core::mem::replace(&mut self.entries[number as usize - 1].bytes, bytes);
+        self.newest.bytes = self.newest.bytes + bytes - old;
+    }
+
+    /// Sets the mark of an entry, and returns the one that it had. A new entry has 0.
+    pub fn mark(&mut self, number: u32, mark: u32) -> u32 {
+        core::mem::replace(&mut self.entries[number as usize - 1].link, mark)
+    }
+
+    /// Notes that `frame` no longer has the entry.
+    pub fn end(&mut self, went: u32, frame: u64) {
+        let bytes = self.entries[went as usize - 1].bytes;
+        self.newest.remove(bytes);
+        self.older.add(bytes);
+        match self.swaps.get_mut(self.swaps.len() - self.unpaired) {
+            Some((at, swap)) if at == frame => {
+                swap.went = went;
+                self.unpaired -= 1;
+            }
+            _ => {
+                self.swaps.push(frame, Swap { came: 0, went });
+                self.unpaired = 0;
+            }
+        }
+    }
+
+    /// Undoes what came and went after `frame`, and gets ready for the next.
+    pub fn truncate_after(&mut self, frame: Option<u64>, release: Release<'_>) {
+        self.unpaired = 0;
+        let undone = frame.map_or(0, |frame| self.swaps.count_through(frame))..self.swaps.len();
+        // An entry can go in an earlier record of a frame than it came in.
+        for (_, swap) in undone.filter_map(|index| self.swaps.get(index)) {
+            if swap.went != 0 {
+                self.older.remove(self.entries[swap.went as usize - 1].bytes);
+                self.newest.add(self.entries[swap.went as usize - 1].bytes);
+            }
+        }
+        while let Some((_, Swap { came, .. })) = self.swaps.pop_after(frame) {
+            if came != 0 {
+                self.newest.remove(self.entries[came as usize - 1].bytes);
+                self.free(came, release);
+            }
+        }
+    }
+
+    pub fn discard_before(&mut self, frame: u64, release: Release<'_>) {
+        self.unpaired = 0;
+        while let Some((_, Swap { went, .. })) = self.swaps.pop_through(frame) {
+            if went != 0 {
+                self.older.remove(self.entries[went as usize - 1].bytes);
+                self.free(went, release);
+            }
+        }
+    }
+
+    fn free(&mut self, number: u32, release: Release<'_>) {
+        let entry = &mut self.entries[number as usize - 1];
+        entry.link = core::mem::replace(&mut self.free[entry.owner.0 as usize], number);
+        entry.bytes = release(number as usize - 1);
+        self.recycled += entry.bytes;
+    }
+
+    /// Makes the free entries give up the memory that they keep.
+    pub fn stop_recycling(&mut self, release: Release<'_>) {
+        for mut number in self.free.iter().copied() {
+            while let Some(index) = (number as usize).checked_sub(1) {
+                self.entries[index].bytes = release(index);
+                number = self.entries[index].link;
+            }
+        }
+        self.recycled = 0;
+    }
+
+    pub fn fit(&mut self, room: Room, lanes: usize) {
+        self.entries.fit(room);
+        self.swaps.fit(room);
+        if matches!(room, Room::For(1..)) {
+            self.free.hold(2 * lanes);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.free.clear();
+        self.swaps.clear();
+        (self.unpaired, self.newest, self.older, self.recycled) = Default::default();
+    }
+
+    /// The footprint, with that of the pool's items, which take `item_bytes` in all.
+    pub fn footprint(&self, item_bytes: usize) -> Footprint {
+        let Self { entries, newest, older, recycled, .. } = self;
+        let table = entries.bytes() + item_bytes;
+        Footprint::shared(table, entries.capacity(), newest.count, older.count)
+            + Footprint { fixed: newest.bytes, history: older.bytes, spare: *recycled }
+            + Footprint::fixed(self.free.bytes())
+            + self.swaps.footprint()
+    }
+
+    /// Calls `charge` with the lane of each entry, and its share of the footprint.
+    pub fn weigh(&self, item_bytes: usize, charge: &mut dyn FnMut(usize, usize)) {
+        let tables = self.entries.bytes() + item_bytes + self.swaps.footprint().total();
+        for entry in &self.entries {
+            charge(entry.owner.lane(), entry.bytes + tables / self.entries.len());
+        }
+    }
+}

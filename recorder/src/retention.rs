@@ -1,0 +1,61 @@
+//! How much history is kept, and how much room is made for it.
+
+use crate::buffer::can_allocate;
+use crate::error::Error;
+
+/// How much history a controller keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Retention {
+    /// The most frames to keep.
+    pub window: Option<u64>,
+    /// The most bytes to hold.
+    pub budget: Option<usize>,
+}
+
+impl Retention {
+    /// Whether the history is a ring, which is neither packed nor ever frees memory.
+    #[must_use]
+    pub const fn is_ring(self) -> bool {
+        self.window.is_some() && self.budget.is_none()
+    }
+}
+
+/// The heaviest load that a game expects, for
+/// [`PlaybackController::reserve`](crate::PlaybackController::reserve).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Load {
+    /// The most entities that exist at some time within one window, despawned ones included.
+    pub entities: usize,
+    /// The most entities that change per frame, as an average over one window.
+    pub changing: usize,
+}
+
+impl Load {
+    /// `entities` entities that all change in every frame.
+    #[must_use]
+    pub const fn new(entities: usize) -> Self {
+        Self { entities, changing: entities }
+    }
+
+    /// Says that only `changing` of the entities change in a frame, which needs less memory.
+    #[must_use]
+    pub const fn with_changing(self, changing: usize) -> Self {
+        Self { changing, ..self }
+    }
+
+    /// The length of `window`, if the process could have the `bytes` that it needs for this load.
+    pub(crate) fn reservable_frames(
+        self,
+        window: Option<u64>,
+        bytes: impl FnOnce(usize) -> usize,
+    ) -> Result<usize, Error> {
+        /// Beyond this many changes, sizes in bytes could overflow.
+        const MOST_CHANGES: usize = 1 << (usize::BITS / 4 + 15);
+        let frames = usize::try_from(window.ok_or(Error::NoWindow)?).unwrap_or(usize::MAX);
+        let changes = frames.saturating_mul(self.changing.max(1)).max(self.entities);
+        let fits = changes < MOST_CHANGES && can_allocate(bytes(frames));
+        if fits { Ok(frames) } else { Err(Error::ReservationTooLarge) }
+    }
+}

@@ -1,0 +1,32 @@
+//! The codec of a `Recordable` element of a collection.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use super::codec::{Codec, delegate};
+use super::recordable::Recordable;
+use crate::index::ShapeId;
+use crate::shape::Shapes;
+
+/// Makes the schema of `T` for each use, and holds none. So a type can contain itself.
+pub struct Known<T>(PhantomData<fn() -> T>);
+
+impl<T> Known<T> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+/// The constants of a schema whose type has no name.
+const fn constants<T, S: Codec<T>>(_: fn() -> S) -> (usize, bool) {
+    (S::BITS, S::IS_PLAIN)
+}
+
+impl<T: Recordable> Codec<T> for Known<T> {
+    const BITS: usize = constants(T::schema).0;
+    const IS_PLAIN: bool = constants(T::schema).1;
+
+    delegate!(|_it| T::schema() => differs store load build build_boxed visit inspect);
+
+    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+        shapes.add_element((TypeId::of::<T>(), Self::BITS), |shapes| T::schema().describe(shapes))
+    }
+}

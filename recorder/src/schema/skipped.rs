@@ -1,0 +1,89 @@
+//! Fields that are not recorded.
+
+use core::any::TypeId;
+
+use super::codec::Codec;
+use super::context::{Reader, Writer};
+use super::opaque::{describe, stored};
+use crate::heap::Site;
+use crate::index::ShapeId;
+use crate::items::new_items;
+use crate::shape::layout::WORD;
+use crate::shape::{Kind, Shapes};
+
+/// Made by the function when its owner has to be built.
+pub struct Made<F>(pub F);
+
+/// Has its last value when its owner has to be built. The number is its [`Site::field`].
+pub(super) struct Kept(pub usize);
+
+macro_rules! never_changes {
+    () => {
+        #[inline]
+        fn differs(&self, _: &T, _: &[u32], _: usize, _: &mut Reader<'_>) -> u32 {
+            0
+        }
+
+        #[inline]
+        fn load(&self, _: &mut T, _: &[u32], _: usize, _: &mut Reader<'_>) -> bool {
+            false
+        }
+    };
+}
+
+impl<T, F: Fn() -> T + Send + Sync + 'static> Codec<T> for Made<F> {
+    const BITS: usize = 0;
+    const IS_PLAIN: bool = true;
+
+    never_changes!();
+
+    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+        shapes.add(0, Kind::Skipped(None))
+    }
+
+    #[inline]
+    fn store(&self, _: &T, _: &mut [u32], _: usize, _: &mut Writer<'_>) {}
+
+    #[inline]
+    fn build(&self, _: &[u32], _: usize, _: &mut Reader<'_>) -> T {
+        self.0()
+    }
+}
+
+impl Kept {
+    fn site<T: 'static>(&self, at: usize) -> Site {
+        Site { lane: at / WORD, field: self.0, id: TypeId::of::<T>() }
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept {
+    const BITS: usize = WORD;
+    const IS_PLAIN: bool = false;
+
+    never_changes!();
+
+    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+        shapes.add(WORD, Kind::Skipped(Some(describe::<T>(false, None))))
+    }
+
+    fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+        let Some((fields, rows)) = &mut writer.skipped else {
+            let owner = writer.owner(at);
+            words[at / WORD] = writer.heap.add_value(owner, (value.clone(), 0), new_items::<T>);
+            return;
+        };
+        let items = fields.items(self.site::<T>(at), new_items::<T>);
+        match items.entry::<T>(rows[writer.index].index()) {
+            Some(last) => last.clone_from(value),
+            none => *none = Some(value.clone()),
+        }
+    }
+
+    fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> T {
+        let Some((fields, rows)) = reader.skipped else {
+            return stored::<T>(words, at, reader).clone();
+        };
+        let last = fields.get::<T>(self.site::<T>(at), rows[reader.index]);
+        last.expect("a skipped field is kept from when it is stored until its row is freed").clone()
+    }
+}

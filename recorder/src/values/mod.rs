@@ -1,0 +1,15 @@
+//! The history of any number of values of one type, whichever that is.
+//!
+//! A [`ValueType`] has the shapes of the type, and its schema behind an interface. [`Values`] is a
+//! track and a heap for it, and takes the game's values as slices. It records them through a
+//! [`Scan`], writes a [`Moment`] back to them, and is read through a [`Cursor`].
+
+mod cursor;
+mod scan;
+mod store;
+mod value_type;
+
+pub(crate) use cursor::Cursor;
+pub(crate) use scan::Scan;
+pub(crate) use store::{Moment, Values};
+pub(crate) use value_type::{Scratch, ValueType};

@@ -1,0 +1,415 @@
+//! The rows of one type, and the ways between them and the game's values.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::value_type::{Scratch, ValueType};
+use crate::bits::{self, MASK_LEN, ones};
+use crate::buffer::{Buffer, Room, lengthen};
+use crate::findings::Divergence;
+use crate::handles::Handles;
+use crate::heap::{Difference, Heap, SkippedFields};
+use crate::index::{Place, Row};
+use crate::memory::{Footprint, PartMemory};
+use crate::retention::Retention;
+use crate::schema::{Between, Cache, Fields, Reader, Slice, SliceMut, Writer};
+use crate::shape::{Blending, FieldShares};
+use crate::timeline::Playhead;
+use crate::track::{Track, differing_rows};
+
+/// Invariant: every reference in a row names an entry that the heap keeps for that frame. A row
+/// that holds no value has no references, and may have the numbers of its last one.
+pub(crate) struct Values {
+    ty: Arc<ValueType>,
+    track: Track,
+    heap: Heap,
+    skipped: SkippedFields,
+    cache: Cache,
+    scratch: Scratch,
+    blend: BlendBuffers,
+    /// Whether most of the values last written had to change.
+    is_busy: bool,
+}
+
+/// Room for a [`Blending`], and for the result of a blend of the game's own.
+struct BlendBuffers {
+    shown: Vec<u32>,
+    targets: Vec<u32>,
+    heap: Heap,
+}
+
+/// What to write to the game's values.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub frame: u64,
+    /// How far towards the next frame.
+    pub fraction: f32,
+    pub handles: &'a Handles<'a>,
+    pub fields: Fields,
+}
+
+impl Values {
+    pub fn new(ty: Arc<ValueType>) -> Self {
+        let (mut scratch, mut heap) = (Scratch::new(), Heap::new());
+        // Playback needs these, and must not allocate.
+        if ty.has_kept {
+            scratch.hold(&ty);
+        }
+        if ty.blends {
+            heap.fit(&ty.shapes, ty.root, Room::For(1));
+        }
+        Self {
+            track: Track::new(ty.width),
+            heap: Heap::new(),
+            skipped: SkippedFields::new(),
+            cache: Cache::default(),
+            scratch,
+            blend: BlendBuffers { shown: Vec::new(), targets: Vec::new(), heap },
+            is_busy: false,
+            ty,
+        }
+    }
+
+    #[inline]
+    pub const fn ty(&self) -> &Arc<ValueType> {
+        &self.ty
+    }
+
+    pub const fn track(&self) -> &Track {
+        &self.track
+    }
+
+    pub fn configure(&mut self, retention: Retention) {
+        self.track.configure(retention);
+        self.heap.set_recycling(retention.budget.is_none());
+    }
+
+    /// Makes sure that there are `rows` rows.
+    #[inline]
+    pub fn grow(&mut self, rows: usize) {
+        if rows * self.ty.width > self.track.matrix().words().len() {
+            self.track.grow(rows);
+            self.fit_for_playback();
+        }
+    }
+
+    fn fit_for_playback(&mut self) {
+        self.track.fit_for_playback(self.ty.blends);
+        let rows = if self.ty.blends { self.track.row_capacity().min(MASK_LEN) } else { 0 };
+        lengthen(&mut self.blend.shown, rows * self.ty.width, 0);
+        lengthen(&mut self.blend.targets, rows * self.ty.width, 0);
+    }
+
+    /// See [`Track::place`].
+    #[inline]
+    pub fn place(&mut self, row: Row, place: Place) {
+        self.track.place(row, place);
+    }
+
+    #[inline]
+    pub fn place_of(&self, row: Row) -> Place {
+        self.track.matrix().place_of(row)
+    }
+
+    pub fn begin(&mut self, frame: u64) {
+        self.track.begin();
+        self.heap.begin(self.track.newest(), frame);
+    }
+
+    pub fn commit(&mut self, frame: u64) {
+        self.track.commit(frame);
+    }
+
+    /// The mask of the `len` values from `first` on that differ from the rows from `place` on.
+    #[inline]
+    pub fn differing(&mut self, values: &dyn Slice, first: usize, place: Place, len: usize) -> u64 {
+        let rows = self.rows_from(place, len);
+        let words = &self.track.matrix().words()[place.index() * self.ty.width..];
+        let mut reader = Reader::new(&self.heap, &mut self.cache);
+        reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
+        values.differing(first, &words[..len * self.ty.width], &mut reader)
+    }
+
+    /// Whether the first of `values` differs from `row`.
+    pub fn differs(&self, values: &dyn Slice, row: Row) -> bool {
+        values.differing(0, self.track.row(row), &mut self.reader(&[row], &mut Cache::default()))
+            != 0
+    }
+
+    /// Stores the values at up to 64 `positions` in the rows at `places`, and returns how many of
+    /// those changed. A fresh row held no value.
+    pub fn store(
+        &mut self,
+        values: &dyn Slice,
+        (positions, places): (&[u32], &[Place]),
+        is_fresh: bool,
+    ) -> usize {
+        let rows = self.rows_at(places.iter().copied());
+        let Self { ty, heap, .. } = self;
+        self.track.change(places, !ty.fills_its_row, |new, matrix| {
+            let mut writer = Writer::new(heap, &mut self.cache, is_fresh);
+            writer.skipped = rows.as_ref().map(|rows| (&mut self.skipped, &rows[..]));
+            values.store(positions, new, &mut writer);
+            for (new, &place) in
+                new.chunks_exact(ty.width).zip(places).filter(|_| ty.has_references)
+            {
+                if new != matrix.at(place) {
+                    heap.replace_row(&ty.shapes, ty.root, matrix.at(place), Some(new));
+                }
+            }
+        })
+    }
+
+    /// Records the first of `values` in `row`, and tells whether it had changed.
+    pub fn record_one(&mut self, values: &dyn Slice, row: Row, is_fresh: bool) -> bool {
+        let place = self.place_of(row);
+        let differs = is_fresh || self.differing(values, 0, place, 1) != 0;
+        if (differs || self.ty.has_kept) && self.ty.width > 0 {
+            self.store(values, (&[0], &[place]), is_fresh);
+        }
+        differs
+    }
+
+    /// Notes that `row` holds no value in the frame being recorded.
+    pub fn release(&mut self, row: Row) {
+        let (place, Self { ty, heap, track, .. }) = (self.place_of(row), self);
+        if ty.has_references {
+            track.change(&[place], true, |new, matrix| {
+                heap.replace_row(&ty.shapes, ty.root, matrix.at(place), None);
+                ty.shapes.references(ty.root, (matrix.at(place), 0), &mut |lane, _| new[lane] = 0);
+            });
+        }
+    }
+
+    /// Keeps the skipped fields of the first of `values`, and records nothing.
+    pub fn keep_skipped(&mut self, values: &dyn Slice, row: Row) {
+        let (rows, (words, mut writer)) = ([row], self.scratch.start(self.ty.width));
+        writer.skipped = Some((&mut self.skipped, &rows));
+        values.store(&[0], words, &mut writer);
+        self.scratch.finish();
+    }
+
+    /// Drops what is kept for a row that no frame has a value in.
+    pub fn forget(&mut self, row: Row) {
+        self.skipped.forget(row);
+    }
+
+    /// Gets the track ready for a moment.
+    pub fn seek(&mut self, frame: u64, fraction: f32) {
+        if fraction > 0.0 && self.ty.blends {
+            self.track.straddle(frame);
+        } else {
+            self.track.seek(frame);
+        }
+    }
+
+    /// Writes the rows from `place` on to the values from `first` on, for those in `mask`. Those in
+    /// `jumping` are not blended. Returns the mask of the values that had to change.
+    pub fn write(
+        &mut self,
+        moment: Moment<'_>,
+        (values, first): (&mut dyn SliceMut, usize),
+        place: Place,
+        (mask, jumping): (u64, u64),
+    ) -> u64 {
+        let (len, was_busy) = (MASK_LEN - mask.leading_zeros() as usize, self.is_busy);
+        let changed = self.read(moment, (place, len), mask & !jumping, |view| {
+            let View { ty, words, moving, reader, scratch } = view;
+            if let Some(handles) = ty.relevant(moment.handles) {
+                let changed = ones(mask).filter(|&index| {
+                    reader.index = index;
+                    let row = (&words[index * ty.width..][..ty.width], &mut *reader);
+                    ty.load_mapped(row, handles, (values, first + index), scratch)
+                });
+                let changed = changed.fold(0, |mask, index| mask | 1 << index);
+                scratch.finish();
+                return changed;
+            }
+            // Comparing first leaves the memory of what rests clean.
+            let is_compared = !(was_busy || ty.is_inexact || moving == mask);
+            let differing = if is_compared { values.differing(first, words, reader) } else { mask };
+            match (differing | moving) & mask {
+                0 => 0,
+                mask => values.load(first, mask, words, reader),
+            }
+        });
+        self.is_busy = 4 * changed.count_ones() as usize > 3 * len;
+        changed
+    }
+
+    /// Like [`Self::write`], for the first of `values`.
+    pub fn write_one(&mut self, moment: Moment<'_>, values: &mut dyn SliceMut, row: Row) -> bool {
+        self.ty.width > 0 && self.write(moment, (values, 0), self.place_of(row), (1, 0)) != 0
+    }
+
+    /// Lends the words of `row` to `build`, with the handles that the value then needs.
+    pub fn build(
+        &mut self,
+        moment: Moment<'_>,
+        row: Row,
+        build: &mut dyn FnMut(&[u32], &mut Reader<'_>, Option<&Handles<'_>>),
+    ) {
+        self.read(moment, (self.place_of(row), 1), 1, |View { ty, words, reader, .. }| {
+            build(words, reader, ty.relevant(moment.handles));
+        });
+    }
+
+    /// The first difference between `row` and the first of `values`, which is of `entity`.
+    pub fn compare(
+        &mut self,
+        playhead: &Playhead<'_>,
+        values: &dyn Slice,
+        row: Row,
+        entity: &dyn Fn() -> Option<String>,
+    ) -> Option<Divergence> {
+        let Playhead { frame, ref handles, .. } = *playhead;
+        let moment = Moment { frame, fraction: 0.0, handles, fields: Fields::All };
+        self.read(
+            moment,
+            (self.place_of(row), 1),
+            0,
+            |View { ty, words, reader, scratch, .. }| {
+                let (found, uncompared) =
+                    ty.compare((words, reader), ty.relevant(handles), values, scratch);
+                scratch.finish();
+                for field in uncompared {
+                    let uncompared = Divergence::uncompared(frame, ty.name, field);
+                    playhead.note_uncompared(Divergence { entity: entity(), ..uncompared });
+                }
+                let Difference { path, recorded, repeated } = found?;
+                let divergence = Divergence::new(frame, ty.name, recorded, repeated);
+                Some(Divergence { entity: entity(), field: path, ..divergence })
+            },
+        )
+    }
+
+    /// Lends `len` rows from `place` on, as they are at `moment`. Only those in `blended` blend.
+    #[inline]
+    fn read<R>(
+        &mut self,
+        Moment { frame, fraction, fields, .. }: Moment<'_>,
+        (place, len): (Place, usize),
+        blended: u64,
+        action: impl FnOnce(View<'_, '_>) -> R,
+    ) -> R {
+        let rows = self.rows_from(place, len);
+        let Self { ty, track, blend, scratch, .. } = self;
+        let words_of = |frame| &track.words_of(frame)[place.index() * ty.width..][..len * ty.width];
+        let (mut words, mut moving) = (words_of(frame), 0);
+        let mut reader = Reader::new(&self.heap, &mut self.cache);
+        (reader.skipped, reader.fields) =
+            (rows.as_ref().map(|it| (&self.skipped, &it[..])), fields);
+        if fraction > 0.0 && ty.blends && ty.width > 0 {
+            moving = differing_rows(words, words_of(frame + 1), ty.width) & blended;
+        }
+        if moving != 0 {
+            let (shown, targets) =
+                (&mut blend.shown[..words.len()], &mut blend.targets[..words.len()]);
+            shown.copy_from_slice(words);
+            targets.copy_from_slice(words);
+            let (shapes, width, later) = (&ty.shapes, ty.width, words_of(frame + 1));
+            Blending { shapes, width, fraction, later, shown, targets }.blend(ty.root, 0, moving);
+            words = shown;
+            reader.between = Some(Between { targets, fraction, heap: &mut blend.heap });
+        }
+        debug_assert!(moving & !bits::first(len) == 0);
+        action(View { ty, words, moving, reader: &mut reader, scratch })
+    }
+
+    /// A reader for the words that `rows[0]` has in any frame.
+    pub fn reader<'a>(&'a self, rows: &'a [Row; 1], cache: &'a mut Cache) -> Reader<'a> {
+        let mut reader = Reader::new(&self.heap, cache);
+        reader.skipped = Some((&self.skipped, rows));
+        reader
+    }
+
+    #[inline]
+    fn rows_from(&self, place: Place, len: usize) -> Option<[Row; MASK_LEN]> {
+        self.rows_at((place.index()..place.index() + len).map(Place::new))
+    }
+
+    /// The rows at some places, if the type has skipped fields, which are found by row.
+    #[inline]
+    fn rows_at(&self, places: impl Iterator<Item = Place>) -> Option<[Row; MASK_LEN]> {
+        self.ty.has_kept.then(|| {
+            let mut rows = [Row(0); MASK_LEN];
+            rows.iter_mut().zip(places).for_each(|(row, it)| *row = self.track.matrix().row_at(it));
+            rows
+        })
+    }
+
+    pub fn truncate_after(&mut self, frame: u64) {
+        self.track.truncate_after(frame);
+        self.heap.truncate_after(Some(frame));
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        self.track.discard_before(frame);
+        self.heap.discard_before(frame);
+    }
+
+    /// Gives the rows room.
+    pub fn fit(&mut self, room: Room) {
+        self.track.fit(room);
+        self.fit_for_playback();
+        self.skipped.fit(room);
+    }
+
+    /// Gives the heap room, where [`Room::For`] counts values.
+    pub fn fit_heap(&mut self, room: Room) {
+        self.heap.fit(&self.ty.shapes, self.ty.root, room);
+    }
+
+    /// Makes room for `frames` frames of `rows` rows, of which `changing` change in each.
+    pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
+        self.fit(Room::For(rows));
+        self.track.reserve(frames, changing);
+        self.fit_heap(Room::For(rows + (frames + 1) * changing));
+    }
+
+    /// An upper bound on what [`Self::reserve`] allocates.
+    pub fn reserved_bytes(&self, frames: usize, rows: usize, changing: usize) -> f64 {
+        let values = rows as f64 + (frames as f64 + 1.0) * changing as f64;
+        Track::reserved_bytes(self.ty.width, frames, rows, changing)
+            + values * Heap::bytes_per_row(&self.ty.shapes, self.ty.root) as f64
+    }
+
+    pub fn clear(&mut self) {
+        self.track.clear();
+        self.heap.clear();
+        self.skipped.clear();
+    }
+
+    /// See [`Track::footprint`].
+    pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
+        let BlendBuffers { shown, targets, heap } = &self.blend;
+        Footprint::fixed(shown.bytes() + targets.bytes() + heap.footprint().total())
+            + Footprint::fixed(self.ty.bytes)
+            + self.track.footprint(newest, older)
+            + self.heap.footprint()
+            + self.skipped.footprint()
+            + self.scratch.footprint()
+    }
+
+    /// This type's part of a report, which is `bytes` in all.
+    pub fn report(&self, bytes: usize) -> PartMemory {
+        let mut shares = FieldShares::new(&self.ty.shapes, self.ty.root);
+        for (lane, bytes) in self.track.lane_bytes().into_iter().enumerate() {
+            shares.charge(lane, bytes, false);
+        }
+        self.heap.weigh(&mut |lane, bytes| shares.charge(lane, bytes, true));
+        self.skipped.weights().for_each(|(lane, bytes)| shares.charge(lane, bytes, true));
+        PartMemory { name: self.ty.name, bytes, fields: shares.into_fields() }
+    }
+}
+
+/// Some rows at one moment.
+struct View<'a, 'r> {
+    ty: &'a ValueType,
+    words: &'a [u32],
+    /// The mask of the rows that are between two frames that differ.
+    moving: u64,
+    reader: &'a mut Reader<'r>,
+    scratch: &'a mut Scratch,
+}

@@ -1,0 +1,158 @@
+//! What is known of a type, and what can be done with one row of it.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::TypeId;
+
+use crate::buffer::{Buffer, Room};
+use crate::handles::Handles;
+use crate::heap::{Comparison, Difference, Heap};
+use crate::index::ShapeId;
+use crate::memory::Footprint;
+use crate::schema::{Cache, Converter, Purpose, Reader, Slice, SliceMut, Writer};
+use crate::shape::{Kind, Rule, Shapes, layout};
+
+pub(crate) struct ValueType {
+    pub id: TypeId,
+    pub name: &'static str,
+    pub converter: Arc<dyn Converter>,
+    pub shapes: Shapes,
+    pub root: ShapeId,
+    /// The words of a row.
+    pub width: usize,
+    pub blends: bool,
+    pub has_references: bool,
+    /// Whether a row has a skipped field whose last value is kept.
+    pub has_kept: bool,
+    /// Whether there is something to do at a pause or a resume.
+    pub has_hooks: bool,
+    /// Whether a comparison of the game's may call different values the same.
+    pub is_inexact: bool,
+    pub fills_its_row: bool,
+    /// The heap memory of all this.
+    pub bytes: usize,
+    has_handle_visitor: bool,
+    opaque_types: Vec<TypeId>,
+}
+
+/// Room for one value outside a history.
+pub(crate) struct Scratch {
+    words: Vec<u32>,
+    heap: Heap,
+    cache: Cache,
+}
+
+impl ValueType {
+    pub fn new(id: TypeId, name: &'static str, converter: Arc<dyn Converter>) -> Self {
+        let mut shapes = Shapes::default();
+        let root = converter.describe(&mut shapes);
+        let has = |rule| shapes.kinds().any(|it| matches!(it, Kind::Ruled(it, _) if *it == rule));
+        let opaque_types = shapes.kinds().filter_map(|kind| match kind {
+            Kind::Opaque(opaque) => Some(opaque.id),
+            _ => None,
+        });
+        let opaque_types: Vec<_> = opaque_types.collect();
+        // Both it and the schema are in an `Arc`.
+        let own = size_of::<Self>() + size_of_val(&*converter) + size_of::<[usize; 4]>();
+        Self {
+            bytes: own + shapes.bytes() + opaque_types.bytes(),
+            id,
+            name,
+            converter,
+            root,
+            width: layout::words(shapes[root].bits),
+            blends: shapes[root].blends,
+            has_references: shapes[root].has_references,
+            has_kept: shapes.count(root, &|kind| matches!(kind, Kind::Skipped(Some(_)))) > 0,
+            has_hooks: has(Rule::Hook) || has(Rule::ResumeOnly),
+            is_inexact: has(Rule::Compare),
+            fills_its_row: shapes.fills_its_row(),
+            has_handle_visitor: has(Rule::Handles),
+            opaque_types,
+            shapes,
+        }
+    }
+
+    /// `handles`, if a value of this type could hold one that they change.
+    pub fn relevant<'a>(&self, handles: &'a Handles<'a>) -> Option<&'a Handles<'a>> {
+        let may_hold =
+            || self.has_handle_visitor || self.opaque_types.iter().any(|&id| handles.maps_type(id));
+        (!handles.is_empty() && may_hold()).then_some(handles)
+    }
+
+    /// Loads a row into the value at `position`, with its handles updated. Tells whether that
+    /// changed the value.
+    pub fn load_mapped(
+        &self,
+        (words, reader): (&[u32], &mut Reader<'_>),
+        handles: &Handles<'_>,
+        (values, position): (&mut dyn SliceMut, usize),
+        scratch: &mut Scratch,
+    ) -> bool {
+        self.copy((words, reader), Some(handles), scratch);
+        let mut mapped = Reader::new(&scratch.heap, &mut scratch.cache);
+        mapped.fields = reader.fields;
+        values.load(position, 1, &scratch.words, &mut mapped) != 0
+    }
+
+    /// The first difference between a row, with its handles updated, and the first of `values`.
+    /// Also returns the paths of the parts before it that could not be compared.
+    pub fn compare(
+        &self,
+        row: (&[u32], &mut Reader<'_>),
+        handles: Option<&Handles<'_>>,
+        values: &dyn Slice,
+        scratch: &mut Scratch,
+    ) -> (Option<Difference>, Vec<String>) {
+        if handles.is_none() && values.differing(0, row.0, row.1) == 0 {
+            return (None, Vec::new());
+        }
+        self.copy(row, handles, scratch);
+        let mut repeated = scratch.words.clone();
+        let mut writer = Writer::new(&mut scratch.heap, &mut scratch.cache, false);
+        writer.purpose = Purpose::Compare;
+        values.store(&[0], &mut repeated, &mut writer);
+        let mut comparison = Comparison::new(&self.shapes, &scratch.heap);
+        (comparison.find(self.root, [&scratch.words, &repeated], 0), comparison.uncompared)
+    }
+
+    fn copy(
+        &self,
+        row: (&[u32], &mut Reader<'_>),
+        handles: Option<&Handles<'_>>,
+        scratch: &mut Scratch,
+    ) {
+        let (words, mut writer) = scratch.start(self.width);
+        self.converter.convert(row, handles, (words, &mut writer));
+    }
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self { words: Vec::new(), heap: Heap::new(), cache: Cache::default() }
+    }
+
+    /// Forgets the last value, and gives an empty row to store another in.
+    pub fn start(&mut self, width: usize) -> (&mut [u32], Writer<'_>) {
+        self.heap.begin(None, 0);
+        self.words.clear();
+        self.words.resize(width, 0);
+        (&mut self.words, Writer::new(&mut self.heap, &mut self.cache, true))
+    }
+
+    /// Makes room for one value.
+    pub fn hold(&mut self, of: &ValueType) {
+        self.words.hold(of.width);
+        self.heap.fit(&of.shapes, of.root, Room::For(1));
+    }
+
+    /// Drops the last value, which may keep something of the game's alive.
+    pub fn finish(&mut self) {
+        self.heap.truncate_after(None);
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::fixed(self.words.bytes() + self.heap.footprint().total())
+    }
+}

@@ -1,0 +1,237 @@
+//! Which handle of the live world stands for which entity of the history.
+
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::hash::{BuildHasher, Hash};
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+
+use super::history::{History, Lives, Serial, State};
+use super::id_set::IdSet;
+use super::tables::Tables;
+use crate::buffer::{Buffer, Room, lengthen};
+use crate::handles::{HandleMap, Handles};
+use crate::index::EntityId;
+use crate::memory::Footprint;
+
+/// Of the handles that an entity had and no frame has, it is found by its first and this many of
+/// its latest.
+const FORMER_HANDLES: u32 = 256;
+
+/// An entity that comes back while another has its handle gets a new one. Its id stays, and
+/// `mapping` then leads from its name in the frame shown to that handle.
+///
+/// Invariant: `by_handle` has each id in use once, under its handle. No two living entities have
+/// the same one, but the dead keep their last, which the world may have issued again.
+pub(super) struct Directory<E> {
+    /// By id.
+    handles: Vec<E>,
+    by_handle: HashTable<(E, EntityId)>,
+    hasher: DefaultHashBuilder,
+    former: HashMap<E, Former>,
+    /// By id, how many handles each has lost. Only as long as it has to be.
+    losses: Vec<u32>,
+    /// The entities whose handle may not be their name at the cursor.
+    renamed: IdSet,
+    mapping: Mapping<E>,
+}
+
+struct Former {
+    id: EntityId,
+    serial: Option<Serial>,
+    /// How many it had lost before this one.
+    number: u32,
+}
+
+impl<E: Copy + Eq + Hash> Directory<E> {
+    pub fn new() -> Self {
+        Self {
+            handles: Vec::new(),
+            by_handle: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            former: HashMap::new(),
+            losses: Vec::new(),
+            renamed: IdSet::default(),
+            mapping: Mapping::default(),
+        }
+    }
+
+    /// The handle that an entity has, or last had.
+    #[inline]
+    pub fn handle(&self, id: EntityId) -> E {
+        self.handles[id.index()]
+    }
+
+    fn holders(&self, handle: E) -> impl Iterator<Item = EntityId> {
+        let found = self.by_handle.iter_hash(self.hasher.hash_one(handle));
+        found.filter(move |(known, _)| *known == handle).map(|(_, id)| *id)
+    }
+
+    /// The living entity with this handle.
+    #[inline]
+    pub fn living(&self, tables: &Tables, handle: E) -> Option<EntityId> {
+        let is_it = |&(known, id): &(E, EntityId)| known == handle && tables[id].is_alive;
+        self.by_handle.find(self.hasher.hash_one(handle), is_it).map(|(_, id)| *id)
+    }
+
+    /// The entity that the game means by `handle`. Where several have had it, a member comes first,
+    /// and of those the living one, or else the latest.
+    pub fn find(&self, history: &History<E>, tables: &Tables, handle: E) -> Option<EntityId> {
+        let lives = history.lives();
+        let rank = |&id: &EntityId| (lives.is_member(id), tables[id].is_alive, lives.serial(id));
+        let holder = self.holders(handle).max_by_key(rank);
+        let former = || {
+            let former = self.former.get(&handle).filter(|it| lives.serial(it.id) == it.serial);
+            former.map(|it| it.id).or_else(|| history.names().find_earlier(lives, handle))
+        };
+        holder.filter(|&id| lives.is_member(id)).or_else(former).or(holder)
+    }
+
+    pub fn add(&mut self, id: EntityId, handle: E) {
+        lengthen(&mut self.handles, id.index() + 1, handle);
+        self.handles[id.index()] = handle;
+        let hash = |(handle, _): &(E, EntityId)| self.hasher.hash_one(handle);
+        self.by_handle.insert_unique(hash(&(handle, id)), (handle, id), hash);
+    }
+
+    fn unlist(&mut self, id: EntityId) {
+        let hash = self.hasher.hash_one(self.handle(id));
+        let entry = self.by_handle.find_entry(hash, |(_, known)| *known == id);
+        debug_assert!(entry.is_ok());
+        entry.into_iter().for_each(|entry| _ = entry.remove());
+    }
+
+    /// Forgets an entity that is gone from the world and is no member.
+    pub fn release(&mut self, lives: &mut Lives, id: EntityId) {
+        self.unlist(id);
+        self.losses.get_mut(id.index()).into_iter().for_each(|losses| *losses = 0);
+        lives.release(id);
+    }
+
+    /// Gives an entity the handle that it has come back under. It is still found by its last.
+    pub fn rename(&mut self, lives: &Lives, id: EntityId, handle: E) {
+        let old = self.handle(id);
+        if old != handle {
+            lengthen(&mut self.losses, id.index() + 1, 0);
+            if self.former.len() == self.former.capacity() {
+                self.former.retain(|_, Former { id, serial, number }| {
+                    let since = self.losses[id.index()].wrapping_sub(*number);
+                    lives.serial(*id) == *serial && (*number == 0 || since <= FORMER_HANDLES)
+                });
+                self.former.reserve(self.former.len());
+            }
+            let (serial, number) = (lives.serial(id), self.losses[id.index()]);
+            if self
+                .former
+                .get(&old)
+                .is_none_or(|it| (it.id, it.serial, it.number) != (id, serial, 0))
+            {
+                self.former.insert(old, Former { id, serial, number });
+            }
+            self.losses[id.index()] = number.checked_add(1).unwrap_or(1);
+        }
+        self.set_handle(id, handle);
+    }
+
+    /// Like [`Self::rename`], and forgets the last handle.
+    pub fn set_handle(&mut self, id: EntityId, handle: E) {
+        if self.handle(id) != handle {
+            self.unlist(id);
+            self.add(id, handle);
+        }
+        self.renamed.insert(id);
+    }
+
+    /// Notes that the name of an entity at the cursor has changed.
+    pub fn note_name(&mut self, id: EntityId) {
+        self.renamed.insert(id);
+    }
+
+    /// The entities that a new frame has to name anew. From then on no handle has to be mapped.
+    pub fn take_renamed(&mut self, mut each: impl FnMut(EntityId)) {
+        self.renamed.as_slice().iter().for_each(|&id| each(id));
+        self.renamed.clear();
+        self.mapping.0.clear();
+    }
+
+    /// Makes [`Self::mapping`] that of the frame at the cursor.
+    pub fn update_mapping(&mut self, history: &History<E>, tables: &Tables) {
+        self.mapping.0.clear();
+        // Reviving an entity notes it again.
+        self.renamed.retain(|id| {
+            let (lives, handle) = (history.lives(), self.handles[id.index()]);
+            let has_name = tables[id].is_alive && lives.born(id).is_some();
+            let name = has_name.then(|| history.names().get(id)).filter(|&name| name != handle);
+            let mapped = name.filter(|_| lives.state(id) != State::Absent);
+            self.mapping.0.extend(mapped.map(|name| (name, handle)));
+            name.is_some()
+        });
+    }
+
+    pub const fn mapping(&self) -> &Mapping<E> {
+        &self.mapping
+    }
+
+    pub fn fit(&mut self, room: Room) {
+        self.handles.fit(room);
+        self.renamed.fit(room);
+        let hash = |(handle, _): &(E, EntityId)| self.hasher.hash_one(handle);
+        match room {
+            // A table that is at most half full clears its tombstones in place.
+            Room::For(ids) => {
+                self.by_handle.reserve((2 * ids).saturating_sub(self.by_handle.len()), hash)
+            }
+            _ => self.by_handle.shrink_to(2 * self.by_handle.len(), hash),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.handles.clear();
+        self.by_handle.clear();
+        self.former.clear();
+        self.losses.clear();
+        self.renamed.clear();
+        self.mapping.0.clear();
+    }
+
+    pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
+        let by_id = self.handles.bytes() + self.losses.bytes() + self.by_handle.allocation_size();
+        lives.apportion(by_id, living)
+            + Footprint::fixed(self.former.allocation_size() + self.mapping.0.allocation_size())
+            + self.renamed.footprint()
+    }
+}
+
+/// From handles as they are in some values to handles of the live world.
+pub(super) struct Mapping<E>(pub HashMap<E, E>);
+
+impl<E> Default for Mapping<E> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<E: Copy + Eq + Hash + 'static> Mapping<E> {
+    pub fn handles(&self) -> Handles<'_> {
+        if self.0.is_empty() { Handles::default() } else { Handles::new(self) }
+    }
+
+    /// With the handles of other types that other timelines changed.
+    pub fn before<'a>(&'a self, others: &'a Handles<'a>) -> Handles<'a> {
+        if others.is_empty() { self.handles() } else { Handles::own_before(self, others) }
+    }
+}
+
+/// The derive takes containers apart, but cannot see through a type alias or parameter.
+impl<E: Copy + Eq + Hash + 'static> HandleMap for Mapping<E> {
+    fn maps(&self, id: TypeId) -> bool {
+        [TypeId::of::<E>(), TypeId::of::<Option<E>>(), TypeId::of::<Vec<E>>()].contains(&id)
+    }
+
+    fn map(&self, value: &mut dyn Any) {
+        let update = |handle: &mut E| *handle = *self.0.get(handle).unwrap_or(handle);
+        value.downcast_mut::<E>().into_iter().for_each(update);
+        value.downcast_mut::<Option<E>>().into_iter().flatten().for_each(update);
+        value.downcast_mut::<Vec<E>>().into_iter().flatten().for_each(update);
+    }
+}

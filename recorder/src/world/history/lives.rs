@@ -1,0 +1,286 @@
+//! Whether each entity existed in each frame, and as what.
+
+use alloc::vec::Vec;
+use core::num::NonZeroU64;
+
+use crate::buffer::{Buffer, Room, append};
+use crate::frame_log::FrameLog;
+use crate::index::EntityId;
+use crate::memory::Footprint;
+
+/// What a frame says of an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Absent,
+    Immune,
+    /// It exists, and has no tracked component.
+    Untracked,
+    Tracked,
+}
+
+/// Tells apart the entities that have had one id, and orders all by when they were first seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(NonZeroU64);
+
+/// Each entity's state at one frame, the *cursor*, and a log of how the states changed.
+///
+/// An entity is a *member* while some frame of the history has it `Tracked`. Only a member can be
+/// brought back, so only a member's birth and death are logged. Others cost nothing once they are
+/// gone, however many come and go.
+///
+/// ```text
+/// frame    3          4        5        6        7
+/// state    Untracked  Immune   Tracked  Tracked  Absent
+/// log      (birth)    U -> I   I -> T            T -> A
+///          '-- logged only in frame 5, when it became a member
+/// ```
+///
+/// Invariant: an id is free only if the mirror has released it and the log does not name it.
+pub struct Lives {
+    lives: Vec<Life>,
+    free: Vec<EntityId>,
+    log: FrameLog<Change>,
+    cursor: u64,
+    last_serial: u64,
+    /// No entity was born later than this without a mark in the log.
+    last_unmarked_birth: u64,
+}
+
+struct Life {
+    /// `None` once the mirror has released it.
+    serial: Option<Serial>,
+    /// Its first frame. `None` until a frame has it.
+    born: Option<u64>,
+    /// At the cursor, or at its birth if that is later.
+    state: State,
+    is_birth_marked: bool,
+    /// Its items in the log, and how many of those have `Tracked` on one side.
+    changes: u32,
+    tracked_changes: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Change {
+    id: EntityId,
+    /// From `Absent` to `Absent` marks a birth, and from `Tracked` to `Tracked` one as tracked. A
+    /// mark changes no state, and only tells a seek to look at the entity.
+    before: State,
+    after: State,
+}
+
+impl Change {
+    fn is_tracked(self) -> bool {
+        self.before == State::Tracked || self.after == State::Tracked
+    }
+
+    fn is_birth(self) -> bool {
+        self.before == self.after
+    }
+}
+
+impl Lives {
+    pub const fn new() -> Self {
+        Self {
+            lives: Vec::new(),
+            free: Vec::new(),
+            log: FrameLog::new(),
+            cursor: 0,
+            last_serial: 0,
+            last_unmarked_birth: 0,
+        }
+    }
+
+    /// Adds an entity that no frame has yet.
+    pub fn add(&mut self) -> EntityId {
+        self.last_serial += 1;
+        let life = Life {
+            serial: NonZeroU64::new(self.last_serial).map(Serial),
+            born: None,
+            state: State::Absent,
+            is_birth_marked: false,
+            changes: 0,
+            tracked_changes: 0,
+        };
+        let Some(id) = self.free.pop() else {
+            append(&mut self.lives, life);
+            return EntityId::new(self.lives.len() - 1);
+        };
+        self.lives[id.index()] = life;
+        id
+    }
+
+    /// Gives back the id of an entity that is gone from the world, and is no member.
+    pub fn release(&mut self, id: EntityId) {
+        debug_assert!(!self.is_member(id) && self.serial(id).is_some());
+        self.lives[id.index()].serial = None;
+        self.free_if_unused(id);
+    }
+
+    fn free_if_unused(&mut self, id: EntityId) {
+        if let Life { serial: None, changes: 0, .. } = self.lives[id.index()] {
+            append(&mut self.free, id);
+        }
+    }
+
+    /// All ids, in use or not.
+    pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<> {
+        (0..self.lives.len()).map(EntityId::new)
+    }
+
+    /// The number of ids in use.
+    pub fn count(&self) -> usize {
+        self.lives.len() - self.free.len()
+    }
+
+    pub fn serial(&self, id: EntityId) -> Option<Serial> {
+        self.lives.get(id.index())?.serial
+    }
+
+    pub fn born(&self, id: EntityId) -> Option<u64> {
+        self.lives[id.index()].born
+    }
+
+    pub fn is_member(&self, id: EntityId) -> bool {
+        let life = &self.lives[id.index()];
+        life.tracked_changes > 0 || life.state == State::Tracked
+    }
+
+    /// The state at the cursor.
+    pub fn state(&self, id: EntityId) -> State {
+        let life = &self.lives[id.index()];
+        if life.born.is_some_and(|born| born <= self.cursor) { life.state } else { State::Absent }
+    }
+
+    /// Sets the state of an entity in `frame`, the next one of a history that starts at `first`.
+    pub fn record(&mut self, id: EntityId, after: State, first: u64, frame: u64) {
+        debug_assert!(frame == first || frame == self.cursor + 1);
+        let is_member = self.is_member(id);
+        let life = &mut self.lives[id.index()];
+        if after == State::Absent && !is_member {
+            return;
+        }
+        let (before, born) =
+            (core::mem::replace(&mut life.state, after), *life.born.get_or_insert(frame));
+        if after == State::Tracked && born > first && !life.is_birth_marked {
+            life.is_birth_marked = true;
+            let mark = if born == frame { State::Tracked } else { State::Absent };
+            self.log(born, Change { id, before: mark, after: mark });
+        } else if born == frame {
+            self.last_unmarked_birth = frame;
+        }
+        if born < frame && before != after {
+            self.log(frame, Change { id, before, after });
+        }
+    }
+
+    fn log(&mut self, frame: u64, change: Change) {
+        let life = &mut self.lives[change.id.index()];
+        life.changes += 1;
+        life.tracked_changes += u32::from(change.is_tracked());
+        self.log.push(frame, change);
+    }
+
+    /// Moves the cursor, and calls `touched` with each entity whose state may differ there.
+    pub fn seek(&mut self, frame: u64, touched: &mut dyn FnMut(EntityId)) {
+        let (changes, is_forward) = (self.log.between(self.cursor, frame), frame > self.cursor);
+        let apply = |(_, &change): (u64, &Change)| {
+            if !change.is_birth() {
+                let Change { id, before, after } = change;
+                let (from, to) = if is_forward { (before, after) } else { (after, before) };
+                debug_assert_eq!(self.lives[id.index()].state, from);
+                self.lives[id.index()].state = to;
+            }
+            touched(change.id);
+        };
+        if is_forward {
+            changes.for_each(apply)
+        } else {
+            changes.rev().for_each(apply)
+        }
+        self.cursor = frame;
+    }
+
+    /// Puts the cursor on the frame that has just been recorded.
+    pub const fn commit(&mut self, frame: u64) {
+        self.cursor = frame;
+    }
+
+    /// Forgets the frames after the cursor, or all. `living` lists the entities in the world, and
+    /// `expired` gets those that stop being members. `unborn` is called for those that no frame has
+    /// any more.
+    pub fn truncate(
+        &mut self,
+        keeps_cursor: bool,
+        living: impl Iterator<Item = EntityId>,
+        expired: &mut Vec<EntityId>,
+        unborn: &mut dyn FnMut(EntityId),
+    ) {
+        let newest = keeps_cursor.then_some(self.cursor);
+        while let Some((_, change)) = self.log.pop_after(newest) {
+            let was_member = self.is_member(change.id);
+            if change.is_birth() {
+                self.forget_birth(change.id, unborn);
+            }
+            self.unlog(change, was_member, expired);
+        }
+        if Some(self.last_unmarked_birth) > newest {
+            for id in living {
+                if self.born(id) > newest {
+                    if self.is_member(id) {
+                        append(expired, id);
+                    }
+                    self.forget_birth(id, unborn);
+                }
+            }
+            self.last_unmarked_birth = newest.unwrap_or(0);
+        }
+    }
+
+    fn forget_birth(&mut self, id: EntityId, unborn: &mut dyn FnMut(EntityId)) {
+        let life = &mut self.lives[id.index()];
+        (life.born, life.state, life.is_birth_marked) = (None, State::Absent, false);
+        unborn(id);
+    }
+
+    /// Forgets the frames before `frame`. `expired` gets the entities that stop being members.
+    pub fn discard_before(&mut self, frame: u64, expired: &mut Vec<EntityId>) {
+        debug_assert!(frame <= self.cursor);
+        while let Some((_, change)) = self.log.pop_through(frame) {
+            self.unlog(change, self.is_member(change.id), expired);
+        }
+    }
+
+    fn unlog(&mut self, change: Change, was_member: bool, expired: &mut Vec<EntityId>) {
+        let life = &mut self.lives[change.id.index()];
+        life.changes -= 1;
+        life.tracked_changes -= u32::from(change.is_tracked());
+        if was_member && !self.is_member(change.id) {
+            append(expired, change.id);
+        }
+        self.free_if_unused(change.id);
+    }
+
+    /// Gives it room, where [`Room::For`] counts entities.
+    pub fn fit(&mut self, room: Room) {
+        self.lives.fit(room);
+        self.free.fit(room);
+        // Each is born and dies.
+        self.log.fit(if let Room::For(entities) = room { Room::For(2 * entities) } else { room });
+    }
+
+    pub fn clear(&mut self) {
+        self.lives.clear();
+        self.free.clear();
+        self.log.clear();
+        (self.cursor, self.last_unmarked_birth) = (0, 0);
+    }
+
+    /// Splits `bytes`, which grow with the number of ids, by who has those. `living` do now.
+    pub fn apportion(&self, bytes: usize, living: usize) -> Footprint {
+        Footprint::shared(bytes, self.lives.capacity(), living, self.count().saturating_sub(living))
+    }
+
+    pub fn footprint(&self, living: usize) -> Footprint {
+        self.apportion(self.lives.bytes() + self.free.bytes(), living) + self.log.footprint()
+    }
+}

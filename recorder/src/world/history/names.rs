@@ -1,0 +1,96 @@
+//! The handle that each entity had in each frame, its *name* there.
+//!
+//! A frame stores handles as they were, and within one frame no two entities share one. So
+//! recording translates nothing, and a restore maps that frame's names to today's handles.
+
+use alloc::vec::Vec;
+
+use super::lives::{Lives, Serial};
+use crate::buffer::{Buffer, Room, lengthen};
+use crate::frame_log::FrameLog;
+use crate::index::EntityId;
+use crate::memory::Footprint;
+
+pub struct Names<E> {
+    /// By id, at the cursor of the history.
+    names: Vec<E>,
+    log: FrameLog<Rename<E>>,
+}
+
+/// An entity that came back under a new handle, in the first frame recorded after that.
+struct Rename<E> {
+    id: EntityId,
+    /// The entity can be gone, and its id another's, before this item is.
+    serial: Option<Serial>,
+    before: E,
+    after: E,
+}
+
+impl<E: Copy + Eq> Names<E> {
+    pub const fn new() -> Self {
+        Self { names: Vec::new(), log: FrameLog::new() }
+    }
+
+    /// The name of an entity that the frame at the cursor has.
+    pub fn get(&self, id: EntityId) -> E {
+        self.names[id.index()]
+    }
+
+    /// Notes that an entity has `handle` in `frame`, which is being recorded.
+    pub fn record(&mut self, lives: &Lives, id: EntityId, handle: E, frame: u64) {
+        lengthen(&mut self.names, id.index() + 1, handle);
+        let before = core::mem::replace(&mut self.names[id.index()], handle);
+        if before != handle && lives.born(id) != Some(frame) {
+            self.log.push(frame, Rename { id, serial: lives.serial(id), before, after: handle });
+        }
+    }
+
+    /// Moves between two frames, and calls `renamed` with each entity whose name differs there.
+    pub fn seek(&mut self, lives: &Lives, from: u64, to: u64, renamed: &mut dyn FnMut(EntityId)) {
+        let renames = self.log.between(from, to).filter(|(_, it)| lives.serial(it.id) == it.serial);
+        let apply = |(_, rename): (u64, &Rename<E>)| {
+            self.names[rename.id.index()] = if from < to { rename.after } else { rename.before };
+            renamed(rename.id);
+        };
+        if from < to { renames.for_each(apply) } else { renames.rev().for_each(apply) }
+    }
+
+    /// The names that an entity has in `first..=last`.
+    pub fn over(&self, lives: &Lives, id: EntityId, first: u64, last: u64) -> Vec<E> {
+        let own = || self.log.iter().filter(|(_, it)| it.id == id && it.serial == lives.serial(id));
+        let at_first = match own().find(|(frame, _)| *frame > first) {
+            Some((_, next)) => Some(next.before),
+            None => own().next_back().map(|(_, last)| last.after),
+        };
+        let later = own().filter(|(frame, _)| (first + 1..=last).contains(frame));
+        let at_first = at_first.or_else(|| self.names.get(id.index()).copied());
+        at_first.into_iter().chain(later.map(|(_, rename)| rename.after)).collect()
+    }
+
+    /// The entity that had `name` until it came back under another.
+    pub fn find_earlier(&self, lives: &Lives, name: E) -> Option<EntityId> {
+        let mut renames = self.log.iter().rev().map(|(_, rename)| rename);
+        Some(renames.find(|it| it.before == name && lives.serial(it.id) == it.serial)?.id)
+    }
+
+    pub fn truncate_after(&mut self, frame: u64) {
+        self.log.truncate_after(frame);
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        self.log.discard_through(frame);
+    }
+
+    pub fn fit(&mut self, room: Room) {
+        self.names.fit(room);
+    }
+
+    pub fn clear(&mut self) {
+        self.names.clear();
+        self.log.clear();
+    }
+
+    pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
+        lives.apportion(self.names.bytes(), living) + self.log.footprint()
+    }
+}

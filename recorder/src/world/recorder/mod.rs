@@ -1,0 +1,379 @@
+//! The world recorder: what a game calls on it. `timeline` has what its controller does.
+
+mod timeline;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::{TypeId, type_name};
+use core::fmt;
+use core::ops::{Bound, RangeBounds};
+
+use super::adapter::{Access, Adapter, Departure};
+use super::check::Check;
+use super::clip::Clip;
+use super::component::Component;
+use super::ghosts::{Ghosts, Play};
+use super::history::History;
+use super::mirror::Mirror;
+use crate::buffer::append;
+use crate::error::Error;
+use crate::schema::{Converter, Recordable, Schema, TypedSchema};
+use crate::status::Mode;
+use crate::values::ValueType;
+
+/// The history of a world: the values of the tracked component types, and who had them.
+///
+/// Give it to a [`PlaybackController`](crate::PlaybackController), and reach it again through
+/// [`recorder_mut`](crate::PlaybackController::recorder_mut). An entity that is immune, or has no
+/// tracked component now or in the history, is never touched. Nor are the untracked components of
+/// a living entity.
+///
+/// ```
+/// use recorder::PlaybackController;
+/// use recorder::hecs::WorldRecorder;
+///
+/// struct Texture;
+///
+/// let mut world = hecs::World::new();
+/// let mut playback = PlaybackController::new(WorldRecorder::new().track::<f32>());
+/// let crate_ = world.spawn((1.5_f32, Texture));
+/// playback.update(&mut world)?;
+///
+/// playback.recorder_mut().despawn(&mut world, crate_)?;
+/// playback.update(&mut world)?;
+///
+/// playback.seek(&mut world, 0)?;
+/// assert!(world.satisfies::<(&f32, &Texture)>(crate_));
+/// # Ok::<(), recorder::Error>(())
+/// ```
+pub struct WorldRecorder<A: Adapter> {
+    history: History<A::Entity>,
+    mirror: Mirror<A>,
+    check: Check<A>,
+    ghosts: Ghosts<A>,
+    /// As its controller last said.
+    mode: Mode,
+    /// What the game has asked of the frame being simulated.
+    despawns: Vec<A::Entity>,
+    teleports: Vec<A::Entity>,
+    /// The number of entities that there is room for, once a window has filled.
+    held: Option<usize>,
+}
+
+impl<A: Adapter + Default> WorldRecorder<A> {
+    /// A recorder that tracks nothing yet.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::with_adapter(A::default())
+    }
+}
+
+impl<A: Adapter> WorldRecorder<A> {
+    /// Like [`new`](Self::new), for an adapter that has to be set up.
+    pub fn with_adapter(adapter: A) -> Self {
+        Self {
+            history: History::new(),
+            mirror: Mirror::new(adapter),
+            check: Check::new(),
+            ghosts: Ghosts::new(),
+            mode: Mode::Recording,
+            despawns: Vec::new(),
+            teleports: Vec::new(),
+            held: None,
+        }
+    }
+
+    /// Records components of type `T`. Tracking a type again changes nothing.
+    #[must_use]
+    pub fn track<T: Recordable>(self) -> Self
+    where
+        A: Access<T>,
+    {
+        self.track_with(T::schema())
+    }
+
+    /// Like [`track`](Self::track), for a type that is not `Recordable`. See
+    /// [`schema`](crate::schema).
+    #[must_use]
+    pub fn track_with<T: 'static>(mut self, schema: impl Schema<T>) -> Self
+    where
+        A: Access<T>,
+    {
+        self.start_tracking_with(schema);
+        self
+    }
+
+    /// Like [`track`](Self::track), for a recorder that is in use. Seeking to a frame from before
+    /// then leaves components of this type as they are.
+    pub fn start_tracking<T: Recordable>(&mut self)
+    where
+        A: Access<T>,
+    {
+        self.start_tracking_with(T::schema());
+    }
+
+    /// Like [`track_with`](Self::track_with), for a recorder that is in use.
+    pub fn start_tracking_with<T: 'static>(&mut self, schema: impl Schema<T>)
+    where
+        A: Access<T>,
+    {
+        let schema = Arc::new(TypedSchema::new(schema));
+        self.add_type((TypeId::of::<T>(), type_name::<T>()), schema.clone(), schema);
+    }
+
+    fn add_type(
+        &mut self,
+        (id, name): (TypeId, &'static str),
+        converter: Arc<dyn Converter>,
+        component: Arc<dyn Component<A>>,
+    ) {
+        if self.history.columns().iter().all(|column| column.ty().id != id) {
+            self.history.add_column(ValueType::new(id, name, converter));
+            self.mirror.add_link(component);
+            self.held = None;
+        }
+    }
+
+    /// Despawns an entity so that a rewind brings it back whole. One that is despawned directly
+    /// comes back with only its tracked components.
+    ///
+    /// What is kept for it is dropped once no frame can reach it.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] if it is not in the world, and [`Error::WrongWorld`].
+    pub fn despawn(&mut self, world: &mut A::World, entity: A::Entity) -> Result<(), Error> {
+        self.check_exists(world, entity)?;
+        match self.mirror.living(entity) {
+            Some(id) => {
+                let may_return = !self.check.is_substitute(id);
+                self.mirror.despawn(&mut self.history, world, id, may_return);
+            }
+            None => {
+                self.adapter_mut().despawn(world, Departure { entity, key: None, recorded: &[] })
+            }
+        }
+        self.adapter_mut().flush(world);
+        Ok(())
+    }
+
+    /// Like [`despawn`](Self::despawn), but done by the next update, so it works inside a query.
+    /// An entity that is gone by then is passed over. In playback, that update also brings back
+    /// an entity that the frame shown has.
+    pub fn despawn_later(&mut self, entity: A::Entity) {
+        append(&mut self.despawns, entity);
+    }
+
+    /// Says that `entity` jumps in the frame being simulated, so that playback does not blend it.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] and [`Error::InPlayback`].
+    pub fn mark_teleport(&mut self, world: &A::World, entity: A::Entity) -> Result<(), Error> {
+        self.check_exists(world, entity)?;
+        if self.is_recording()? {
+            append(&mut self.teleports, entity);
+        }
+        Ok(())
+    }
+
+    /// The handle that the recorded entity once called `handle` has now, or `None` if it is not in
+    /// the world.
+    ///
+    /// That differs from `handle` only if the entity could not come back under it. Recorded fields
+    /// follow by themselves; this is for handles that the game keeps elsewhere.
+    #[must_use]
+    pub fn current_handle(&self, handle: A::Entity) -> Option<A::Entity> {
+        let id = self.mirror.find(&self.history, handle)?;
+        self.mirror.entry(id).is_alive.then(|| self.mirror.handle(id))
+    }
+
+    /// The component that `entity` had at `frame`. `None` if it had none, did not exist, or was
+    /// immune. Entity handles in it are those of that frame.
+    ///
+    /// For many frames, [`trail`](Self::trail) is far faster.
+    ///
+    /// # Errors
+    /// As for [`trail`](Self::trail).
+    pub fn get<T: 'static>(&self, entity: A::Entity, frame: u64) -> Result<Option<T>, Error> {
+        Ok(self.trail(entity, frame..=frame)?.next().map(|(_, value)| value))
+    }
+
+    /// The component of `entity` in each of `frames` in which it had one. An open end of `frames`
+    /// is that end of the history. It decodes only what is stored next to this entity.
+    ///
+    /// ```
+    /// use recorder::PlaybackController;
+    /// use recorder::hecs::WorldRecorder;
+    ///
+    /// let mut world = hecs::World::new();
+    /// let mut playback = PlaybackController::new(WorldRecorder::new().track::<i32>());
+    /// let runner = world.spawn((0,));
+    /// for x in 0..100 {
+    ///     *world.get::<&mut i32>(runner).unwrap() = 2 * x;
+    ///     playback.update(&mut world)?;
+    /// }
+    ///
+    /// let trail: Vec<_> = playback.recorder().trail::<i32>(runner, 97..)?.collect();
+    /// assert_eq!(trail, [(97, 194), (98, 196), (99, 198)]);
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`], [`Error::EmptySpan`], [`Error::OutOfRange`],
+    /// [`Error::NotTracked`], [`Error::NotRecorded`] for frames from before `T` was tracked, and
+    /// [`Error::UnknownEntity`] for an entity that no update has seen or no frame can reach.
+    pub fn trail<T: 'static>(
+        &self,
+        entity: A::Entity,
+        frames: impl RangeBounds<u64>,
+    ) -> Result<impl DoubleEndedIterator<Item = (u64, T)>, Error> {
+        let ((first, last), column) = (self.history.span(&frames)?, self.history.column_of::<T>()?);
+        let needed = if frames.start_bound() == Bound::Unbounded { last } else { first };
+        if !column.covers(needed) {
+            return Err(Error::NotRecorded { component: type_name::<T>(), frame: needed });
+        }
+        let id = self.mirror.find(&self.history, entity).ok_or(Error::UnknownEntity)?;
+        Ok(column.cursor(id, first, last).into_iter().flat_map(|cursor| {
+            cursor.span().filter_map(move |frame| Some((frame, cursor.get(frame)?)))
+        }))
+    }
+
+    /// Copies the tracked components of `actors` over `frames`. An open end of `frames` is that
+    /// end of the history. To keep the future that a resume will discard, cut it before resuming.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`], [`Error::EmptySpan`], [`Error::OutOfRange`] and
+    /// [`Error::UnknownEntity`].
+    pub fn clip(
+        &self,
+        actors: &[A::Entity],
+        frames: impl RangeBounds<u64>,
+    ) -> Result<Clip<A>, Error> {
+        let span = self.history.span(&frames)?;
+        let with_id = |&handle| Some((handle, self.mirror.find(&self.history, handle)?));
+        let actors: Option<Vec<_>> = actors.iter().map(with_id).collect();
+        let components: Vec<_> = self.mirror.components().collect();
+        Ok(Clip::cut((&self.history, &components), &actors.ok_or(Error::UnknownEntity)?, span))
+    }
+
+    /// Plays `clip` on `ghosts`, one for each of its actors, in place of anything that they were
+    /// playing. From the next update on, each gets the components that its actor had, before the
+    /// frame is recorded. Handles of actors become those of their ghosts.
+    ///
+    /// ```
+    /// use recorder::PlaybackController;
+    /// use recorder::hecs::WorldRecorder;
+    /// use recorder::world::Play;
+    ///
+    /// let mut world = hecs::World::new();
+    /// let mut playback = PlaybackController::new(WorldRecorder::new().track::<i32>());
+    /// let player = world.spawn((0,));
+    /// for x in 0..10 {
+    ///     *world.get::<&mut i32>(player).unwrap() = x;
+    ///     playback.update(&mut world)?;
+    /// }
+    ///
+    /// // Go back, and let a ghost do what the player was about to.
+    /// playback.seek(&mut world, 4)?;
+    /// let future = playback.recorder().clip(&[player], 5..)?;
+    /// playback.resume(&mut world)?;
+    /// let ghost = world.spawn(());
+    /// playback.recorder_mut().play_clip(&mut world, &future, &[ghost], Play::once())?;
+    ///
+    /// playback.update(&mut world)?;
+    /// playback.update(&mut world)?;
+    /// assert_eq!(*world.get::<&i32>(ghost).unwrap(), 6);
+    /// assert_eq!(*world.get::<&i32>(player).unwrap(), 4);
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InPlayback`], [`Error::CastMismatch`], [`Error::UnknownEntity`], and
+    /// [`Error::OutOfRange`] for a starting frame that the clip does not have.
+    pub fn play_clip(
+        &mut self,
+        world: &mut A::World,
+        clip: &Clip<A>,
+        ghosts: &[A::Entity],
+        play: Play,
+    ) -> Result<(), Error> {
+        let (is_recording, actors) = (self.is_recording()?, clip.actors().len());
+        if ghosts.len() != actors {
+            return Err(Error::CastMismatch { actors, ghosts: ghosts.len() });
+        }
+        play.first_frame()
+            .map_or(Ok(()), |frame| Error::check_frame(frame, Some(clip.frames())))?;
+        ghosts.iter().try_for_each(|&ghost| self.check_exists(world, ghost))?;
+        if !is_recording {
+            self.ghosts.repeat(clip, ghosts, play);
+            return Ok(());
+        }
+        self.mirror.take_census(&mut self.history, world);
+        let ids: Option<Vec<_>> = ghosts.iter().map(|&ghost| self.mirror.living(ghost)).collect();
+        self.ghosts.play(
+            (&self.history, &self.mirror),
+            clip,
+            &ids.ok_or(Error::UnknownEntity)?,
+            play,
+        );
+        Ok(())
+    }
+
+    /// Stops any clip that is playing on `ghost`, which stays as it is.
+    ///
+    /// # Errors
+    /// [`Error::InPlayback`] and [`Error::UnknownEntity`].
+    pub fn stop_clip(&mut self, world: &A::World, ghost: A::Entity) -> Result<(), Error> {
+        self.check_exists(world, ghost)?;
+        if let (true, Some(id)) = (self.is_recording()?, self.mirror.living(ghost)) {
+            self.ghosts.stop(&self.history, id);
+        }
+        Ok(())
+    }
+
+    /// Whether a clip will write to `ghost` in the frame after the current one.
+    #[must_use]
+    pub fn is_playing_clip(&self, ghost: A::Entity) -> bool {
+        let both = (&self.history, &self.mirror);
+        self.mirror.living(ghost).is_some_and(|id| self.ghosts.is_playing(both, id))
+    }
+
+    /// The adapter.
+    pub const fn adapter(&self) -> &A {
+        self.mirror.adapter()
+    }
+
+    /// The adapter, for what it offers beyond the [`Adapter`] trait.
+    pub const fn adapter_mut(&mut self) -> &mut A {
+        self.mirror.adapter_mut()
+    }
+
+    fn check_exists(&self, world: &A::World, entity: A::Entity) -> Result<(), Error> {
+        self.mirror.check_world(world)?;
+        if self.adapter().contains(world, entity) { Ok(()) } else { Err(Error::UnknownEntity) }
+    }
+
+    /// Whether the frame being simulated is new, and not a repeat by the determinism check.
+    fn is_recording(&self) -> Result<bool, Error> {
+        match self.mode {
+            Mode::Playback => Err(Error::InPlayback),
+            mode => Ok(mode == Mode::Recording),
+        }
+    }
+}
+
+impl<A: Adapter + Default> Default for WorldRecorder<A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A: Adapter> fmt::Debug for WorldRecorder<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tracked: Vec<_> =
+            self.history.columns().iter().map(|column| column.ty().name).collect();
+        f.debug_struct("WorldRecorder")
+            .field("tracked", &tracked)
+            .field("range", &self.history.range())
+            .finish_non_exhaustive()
+    }
+}

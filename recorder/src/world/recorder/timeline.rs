@@ -1,0 +1,197 @@
+//! What a controller asks of a world recorder.
+
+use core::ops::RangeInclusive;
+
+use super::WorldRecorder;
+use crate::buffer::{Buffer, Room, can_allocate, with_headroom};
+use crate::error::Error;
+use crate::findings::Divergence;
+use crate::handles::Handles;
+use crate::memory::{Footprint, MemoryReport};
+use crate::retention::{Load, Retention};
+use crate::status::Mode;
+use crate::timeline::{Playhead, Timeline};
+use crate::world::adapter::Adapter;
+
+impl<A: Adapter> Timeline for WorldRecorder<A> {
+    type State<'a> = &'a mut A::World;
+
+    fn check(&self, world: &&mut A::World) -> Result<(), Error> {
+        self.mirror.check_world(world)
+    }
+
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        Error::check_range(self.history.range(), range)?;
+        self.mirror.check_columns(&self.history)
+    }
+
+    fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
+        self.run_despawns(world);
+        let is_repeat = self.mode == Mode::Repeating;
+        self.ghosts.show((&self.history, &mut self.mirror), world, (frame, is_repeat));
+    }
+
+    fn record(&mut self, world: &mut &mut A::World, frame: u64) {
+        self.mirror.record(&mut self.history, world, frame, &self.teleports);
+        self.teleports.clear();
+        self.ghosts.record((&self.history, &self.mirror), frame);
+
+        let (retention, entities) = (self.history.retention(), self.history.lives().ids().count());
+        let frames = self.history.range().map_or(0, |range| frame - range.start());
+        let is_full =
+            retention.is_ring() && retention.window.is_some_and(|window| frames >= window - 1);
+        if is_full && self.held.is_none_or(|held| entities > held) {
+            self.hold(world, with_headroom(entities), Room::Headroom);
+            for column in self.history.columns_mut() {
+                column.values_mut().fit_heap(Room::Headroom);
+            }
+        }
+    }
+
+    fn undo_record(&mut self, newest: Option<u64>) {
+        self.teleports.extend(self.history.newest_teleports().map(|id| self.mirror.handle(id)));
+        self.mirror.truncate(&mut self.history, newest);
+        self.ghosts.undo_record(newest);
+    }
+
+    fn restore(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
+        if Error::check_frame(playhead.frame, self.history.range()).is_err() {
+            return;
+        }
+        self.run_despawns(world);
+        if playhead.mode == Mode::Repeating {
+            self.check.begin((&mut self.history, &mut self.mirror), world, &playhead);
+        }
+        self.mirror.show(&mut self.history, world, playhead);
+        if playhead.mode != Mode::Repeating {
+            self.check.finish((&mut self.history, &mut self.mirror), world);
+        }
+    }
+
+    fn pause(&mut self, world: &mut &mut A::World) {
+        self.check.dismiss_substitutes((&mut self.history, &mut self.mirror), world);
+        self.teleports.clear();
+        self.mode = Mode::Playback;
+        self.mirror.pause(&mut self.history, world);
+    }
+
+    fn resume(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
+        if self.history.range().is_some() {
+            self.mirror.resume(&mut self.history, world, playhead);
+        }
+        self.check.set_start(playhead.frame);
+        self.mode = playhead.resumed_mode();
+    }
+
+    fn compare(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) -> Option<Divergence> {
+        // Only live play leaves these waiting, and a rewind would lose them.
+        let is_waiting = !self.despawns.is_empty() || !self.teleports.is_empty();
+        if is_waiting && playhead.frame == self.history.cursor() {
+            return Some(Divergence::new(playhead.frame, "", "updated", "waiting for an update"));
+        }
+        self.check.compare((&mut self.history, &mut self.mirror), world, playhead)
+    }
+
+    fn truncate_after(&mut self, frame: u64) {
+        let Some((first, newest)) = self.history.range().map(RangeInclusive::into_inner) else {
+            return;
+        };
+        if frame < first {
+            return self.clear();
+        }
+        self.mirror.truncate(&mut self.history, Some(frame.min(newest)));
+        self.ghosts.truncate_after((&self.history, &self.mirror), frame.min(newest));
+    }
+
+    fn discard_before(&mut self, frame: u64) {
+        let Some(first) = self.history.range().map(|range| *range.start()) else { return };
+        let frame = frame.clamp(first, self.history.cursor());
+        self.history.discard_before(frame);
+        self.mirror.follow_range(&mut self.history);
+        self.ghosts.discard_before(frame);
+        // The controller asks for this much when it is over its budget, before it gives up a frame.
+        let budget = self.history.retention().budget.filter(|_| frame == first);
+        if budget.is_some_and(|budget| self.footprint().spare > budget / 16) {
+            self.mirror.shrink(&mut self.history);
+            self.ghosts.shrink();
+            self.despawns.fit(Room::Least);
+        }
+    }
+
+    fn clear(&mut self) {
+        self.mirror.clear(&mut self.history);
+        self.check.clear();
+        self.ghosts.clear();
+        self.despawns.clear();
+        self.teleports.clear();
+        self.mode = Mode::Recording;
+    }
+
+    fn configure(&mut self, retention: Retention) {
+        self.history.configure(retention);
+    }
+
+    fn reserve(&mut self, world: &mut &mut A::World, frames: usize, load: Load) {
+        self.mirror.take_census(&mut self.history, world);
+        // The census may have found more tables than the controller's estimate had.
+        if self.history.retention().budget.is_none()
+            && can_allocate(self.bytes_to_reserve(frames, load))
+        {
+            self.hold(world, load.entities, Room::For(load.entities));
+            self.mirror.adapter_mut().reserve_handles(world, load.entities);
+            self.history.reserve(frames, load.entities, changes_per_frame(frames, load));
+        }
+    }
+
+    fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+        let values =
+            self.history.reserved_bytes(frames, load.entities, changes_per_frame(frames, load));
+        let bytes = values + load.entities as f64 * self.mirror.bytes_per_entity() as f64;
+        if self.history.retention().budget.is_some() { 0 } else { bytes as usize }
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.mirror.column_footprints(&self.history).sum::<Footprint>() + self.entity_footprint()
+    }
+
+    fn report(&self, report: &mut MemoryReport) {
+        let columns =
+            self.history.columns().iter().zip(self.mirror.column_footprints(&self.history));
+        report
+            .parts
+            .extend(columns.map(|(column, footprint)| column.values().report(footprint.total())));
+        report.push("entities", self.entity_footprint().total());
+    }
+
+    fn handles(&self) -> Handles<'_> {
+        self.mirror.handles()
+    }
+}
+
+impl<A: Adapter> WorldRecorder<A> {
+    fn run_despawns(&mut self, world: &mut A::World) {
+        for index in 0..self.despawns.len() {
+            // An error only says that it is gone already.
+            self.despawn(world, self.despawns[index]).ok();
+        }
+        self.despawns.clear();
+    }
+
+    fn hold(&mut self, world: &mut A::World, entities: usize, each: Room) {
+        self.held = Some(entities);
+        self.mirror.hold(&mut self.history, world, entities, each);
+        self.despawns.hold(entities);
+    }
+
+    fn entity_footprint(&self) -> Footprint {
+        self.mirror.entity_footprint(&self.history)
+            + self.ghosts.footprint()
+            + self.despawns.fixed_footprint()
+            + self.teleports.fixed_footprint()
+    }
+}
+
+/// Each spawn and despawn is a change too, and a despawn moves another entity.
+fn changes_per_frame(frames: usize, Load { entities, changing }: Load) -> usize {
+    changing.min(entities).saturating_add(entities.div_ceil(frames).saturating_mul(3))
+}
