@@ -94,6 +94,7 @@ pub fn definition(model: &Model<'_>) -> TokenStream {
             const POSITIONS: &'static [#usize] =
                 &#private::positions::<{ #count + 1 }>(&[#(#sizes),*]);
             const BITS: #usize = #offsets[#count];
+            const USES_HEAP: #bool = false #(|| #codecs::USES_HEAP)*;
             const IS_PLAIN: #bool = true #(&& #codecs::IS_PLAIN)*;
 
             fn describe(&self, __shapes: &mut #private::Shapes) -> #private::ShapeId {

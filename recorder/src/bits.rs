@@ -18,3 +18,17 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         position
     })
 }
+
+/// The runs of set bits, lowest first.
+#[inline]
+pub(crate) fn runs(mut bits: u64) -> impl Iterator<Item = core::ops::Range<usize>> {
+    core::iter::from_fn(move || {
+        (bits != 0).then(|| {
+            let first = bits.trailing_zeros();
+            let len = (bits >> first).trailing_ones();
+            // Adding the lowest bit carries through the run and clears it.
+            bits &= bits.wrapping_add(1 << first);
+            first as usize..(first + len) as usize
+        })
+    })
+}

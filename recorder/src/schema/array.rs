@@ -56,6 +56,7 @@ pub struct Array<S>(pub S);
 
 impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
     const BITS: usize = layout::elements(S::BITS, N);
+    const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {

@@ -1,6 +1,6 @@
 //! What the attributes add to a codec.
 
-use alloc::vec;
+use alloc::vec::Vec;
 
 use super::codec::{Codec, delegate, inspect_cached};
 use super::context::{Fields, Hook, Reader, Visit, Writer};
@@ -22,6 +22,7 @@ pub(super) struct Cached<S>(pub S);
 macro_rules! under {
     ($rule:ident $(, is_plain = $is_plain:literal)?) => {
         const BITS: usize = S::BITS;
+        const USES_HEAP: bool = S::USES_HEAP;
         const IS_PLAIN: bool = S::IS_PLAIN $(&& $is_plain)?;
 
         fn describe(&self, shapes: &mut Shapes) -> ShapeId {
@@ -50,7 +51,7 @@ impl<T, S: Codec<T>, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Codec<T> for
 
 impl<S, F> Blended<S, F> {
     /// The value between two frames, if this is such a moment and they differ.
-    #[inline]
+    #[inline(always)]
     fn between<T>(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> Option<T>
     where
         S: Codec<T>,
@@ -59,9 +60,10 @@ impl<S, F> Blended<S, F> {
         let between = reader.between.as_ref()?;
         let target = &between.targets[reader.index * words.len()..][..words.len()];
         let (fraction, reader) = (between.fraction, &mut reader.for_whole_values());
-        layout::differ(words, target, at, S::BITS).then(|| {
-            self.1(&self.0.build(words, at, reader), &self.0.build(target, at, reader), fraction)
-        })
+        if !layout::differ(words, target, at, S::BITS) {
+            return None;
+        }
+        Some(self.1(&self.0.build(words, at, reader), &self.0.build(target, at, reader), fraction))
     }
 }
 
@@ -76,12 +78,14 @@ impl<T, S: Codec<T>, F: Fn(&T, &T, f32) -> T + Send + Sync + 'static> Codec<T> f
             return self.0.load(value, words, at, reader);
         };
         // The way through words leaves alone what a seek must, and tells whether anything changed.
-        let (mut few, mut many) = ([0; 32], vec![]);
-        let words = few.get_mut(..layout::words(S::BITS)).unwrap_or_else(|| {
-            many.resize(layout::words(S::BITS), 0);
-            &mut many
-        });
-        if !S::IS_PLAIN {
+        let (mut few, mut many, width) = ([0; 32], Vec::new(), const { layout::words(S::BITS) });
+        let words = if width <= few.len() {
+            &mut few[..width]
+        } else {
+            many.resize(width, 0);
+            &mut many[..]
+        };
+        if S::USES_HEAP {
             between.heap.begin(None, 0);
         }
         self.0.store(&blend, words, 0, &mut Writer::new(between.heap, reader.cache, true));
@@ -114,6 +118,7 @@ impl<T, S: Codec<T>> Codec<T> for ResumeOnly<S> {
 
 impl<T, S: Codec<T>, F: Fn(&T) -> usize + Send + Sync + 'static> Codec<T> for Measured<S, F> {
     const BITS: usize = S::BITS;
+    const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
     delegate!(describe differs load build build_boxed inspect);
@@ -160,6 +165,7 @@ impl<T, S: Codec<T>, F: Fn(&mut T) + Send + Sync + 'static> Codec<T> for Hooked<
 
 impl<T: Send + Sync + 'static, S: Codec<T>> Codec<T> for Cached<S> {
     const BITS: usize = S::BITS;
+    const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
     delegate!(describe differs store load build build_boxed visit);
@@ -172,7 +178,7 @@ impl<T: Send + Sync + 'static, S: Codec<T>> Codec<T> for Cached<S> {
         reader: &mut Reader<'_>,
         look: impl FnOnce(&T, &mut Reader<'_>) -> R,
     ) -> R {
-        if const { S::IS_PLAIN || !core::mem::needs_drop::<T>() } {
+        if const { !S::USES_HEAP || !core::mem::needs_drop::<T>() } {
             return self.0.inspect(words, at, reader, look);
         }
         inspect_cached(&self.0, (words, at), reader, look)

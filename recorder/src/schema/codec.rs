@@ -15,8 +15,11 @@ pub trait Codec<T>: Send + Sync + 'static {
     /// The size, by the rule in [`layout`](crate::shape::layout).
     const BITS: usize;
 
+    /// Whether it has references or kept fields.
+    const USES_HEAP: bool = false;
+
     /// Whether it only reads and writes its own bits, and so works on any copy of them.
-    const IS_PLAIN: bool;
+    const IS_PLAIN: bool = !Self::USES_HEAP;
 
     /// For a struct or enum, the result of [`positions`](crate::shape::layout::positions).
     const POSITIONS: &'static [usize] = &[];

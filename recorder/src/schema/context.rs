@@ -33,7 +33,7 @@ pub(crate) enum Fields {
 
 /// What a blend of the game's own needs for a moment between two frames.
 pub(crate) struct Between<'a> {
-    /// The [`targets`](crate::shape::Blending::targets) of the values being read.
+    /// The targets that the [`Blender`](crate::shape::Blender) has for the values being read.
     pub targets: &'a [u32],
     pub fraction: f32,
     /// Room for the result.

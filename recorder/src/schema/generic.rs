@@ -84,7 +84,7 @@ impl<T, S: Codec<T>> Generic<T, S> {
 
 impl<T, S: Codec<T>> Codec<T> for Generic<T, S> {
     const BITS: usize = if S::BITS > room_for::<T>() { S::BITS } else { room_for::<T>() };
-    const IS_PLAIN: bool = false;
+    const USES_HEAP: bool = true;
 
     delegate!(|it| it.chosen() => differs store load build visit);
 

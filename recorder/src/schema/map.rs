@@ -125,7 +125,7 @@ fn positions(entry: &[usize], len: usize) -> impl Iterator<Item = (usize, usize)
 
 impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
     const BITS: usize = WORD;
-    const IS_PLAIN: bool = false;
+    const USES_HEAP: bool = true;
     const POSITIONS: &'static [usize] = &layout::positions::<3>(&[&[K::BITS, V::BITS]]);
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
@@ -155,8 +155,8 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
         if !writer.is_fresh && self.differs(map, words, at, &mut writer.reader()) == 0 {
             return;
         }
-        // Plain entries have nothing to share with their old selves.
-        let is_matched = !(K::IS_PLAIN && V::IS_PLAIN) || writer.purpose == Purpose::Compare;
+        // Entries that are all numbers have nothing to share with their old selves.
+        let is_matched = K::USES_HEAP || V::USES_HEAP || writer.purpose == Purpose::Compare;
         let entry = <Self as Codec<M>>::POSITIONS;
         let old = if is_matched { words[at / WORD] } else { 0 };
         let mut entries = self.match_keys(map, old, &mut writer.reader().for_elements());
@@ -220,7 +220,7 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
         map.edit_values(|value| self.1.visit(value, visit));
         // Both kinds of map are about two thirds full.
         visit.count(map.entries().len() * 3 / 2 * size_of::<(M::Key, M::Value)>());
-        if visit.handles.is_some() || (visit.bytes.is_some() && !K::IS_PLAIN) {
+        if visit.handles.is_some() || (visit.bytes.is_some() && K::USES_HEAP) {
             for (mut key, value) in map.take_all() {
                 self.0.visit(&mut key, visit);
                 map.add(key, value);

@@ -38,7 +38,6 @@ macro_rules! numbers {
         #[allow(clippy::unnecessary_cast, reason = "the widths differ")]
         impl Codec<$N> for Bits {
             const BITS: usize = $bits;
-            const IS_PLAIN: bool = true;
 
             fn describe(&self, shapes: &mut Shapes) -> ShapeId {
                 shapes.add($bits, Kind::Number(Number::$kind))

@@ -81,7 +81,7 @@ where
     F: Fn(&T, &T) -> bool + Send + Sync + 'static,
 {
     const BITS: usize = WORD;
-    const IS_PLAIN: bool = false;
+    const USES_HEAP: bool = true;
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         shapes.add(WORD, Kind::Opaque(describe::<T>(self.sameness == Sameness::Text, self.print)))

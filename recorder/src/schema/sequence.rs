@@ -141,7 +141,7 @@ pub struct Elements<S>(pub S);
 
 impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
     const BITS: usize = WORD;
-    const IS_PLAIN: bool = false;
+    const USES_HEAP: bool = true;
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         let element = self.0.describe(shapes);

@@ -33,7 +33,6 @@ macro_rules! never_changes {
 
 impl<T, F: Fn() -> T + Send + Sync + 'static> Codec<T> for Made<F> {
     const BITS: usize = 0;
-    const IS_PLAIN: bool = true;
 
     never_changes!();
 
@@ -58,7 +57,7 @@ impl Kept {
 
 impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept {
     const BITS: usize = WORD;
-    const IS_PLAIN: bool = false;
+    const USES_HEAP: bool = true;
 
     never_changes!();
 

@@ -9,12 +9,14 @@ use super::codec::Codec;
 use super::context::{Hook, Reader, Visit, Writer};
 use crate::handles::Handles;
 use crate::index::ShapeId;
-use crate::shape::{Shapes, layout};
+use crate::shape::Shapes;
+use crate::shape::layout::{self, WORD};
 
 pub(crate) trait Slice {
     fn len(&self) -> usize;
 
-    /// The mask of the values from `first` on that differ from their rows.
+    /// The mask of the values from `first` on that may differ from their rows. It is exact for a
+    /// single value.
     fn differing(&self, first: usize, words: &[u32], reader: &mut Reader<'_>) -> u64;
 
     /// Stores the values at `positions`.
@@ -68,13 +70,31 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         Self { codec, value: core::marker::PhantomData }
     }
 
+    /// Numbers are compared in groups, which vectorizes, and needs one branch for all. Storing a
+    /// group's unchanged numbers costs less than telling them apart.
+    const GROUP: usize = if S::USES_HEAP || Self::WIDTH > 16 { 1 } else { 8 };
+
     // These loops do without iterators, which are slow in a game's debug build.
-    fn differing(&self, values: &[T], mut words: &[u32], reader: &mut Reader<'_>) -> u64 {
-        let (mut mask, mut index) = (0, 0);
-        while index < values.len() && words.len() >= Self::WIDTH && !words.is_empty() {
-            let row;
-            (row, words) = words.split_at(Self::WIDTH);
-            if const { !S::IS_PLAIN } {
+    fn differing(&self, values: &[T], words: &[u32], reader: &mut Reader<'_>) -> u64 {
+        if const { Self::WIDTH == 0 } {
+            return 0;
+        }
+        let (len, mut mask, mut index) = (words.len() / Self::WIDTH, 0, 0);
+        while const { Self::GROUP > 1 } && index + Self::GROUP <= len {
+            let values = &values[index..index + Self::GROUP];
+            let words = &words[index * Self::WIDTH..(index + Self::GROUP) * Self::WIDTH];
+            let (mut differs, mut member) = (0, 0);
+            while member < Self::GROUP {
+                let at = member * const { Self::WIDTH * WORD };
+                differs |= self.codec.differs(&values[member], words, at, reader);
+                member += 1;
+            }
+            mask |= if differs == 0 { 0 } else { const { (1 << Self::GROUP) - 1 } } << (index & 63);
+            index += Self::GROUP;
+        }
+        while index < len {
+            let row = &words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
+            if const { S::USES_HEAP } {
                 reader.index = index;
             }
             mask |=
@@ -88,7 +108,7 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         let (words, mut index) = (&mut words[..positions.len() * Self::WIDTH], 0);
         while index < positions.len() {
             let row = &mut words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
-            if const { !S::IS_PLAIN } {
+            if const { S::USES_HEAP } {
                 writer.index = index;
             }
             self.codec.store(&values[positions[index] as usize], row, 0, writer);

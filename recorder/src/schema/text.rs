@@ -55,7 +55,7 @@ macro_rules! texts {
         #[allow(clippy::useless_conversion, reason = "one of the types is `String`")]
         impl Codec<$T> for Text {
             const BITS: usize = WORD;
-            const IS_PLAIN: bool = false;
+            const USES_HEAP: bool = true;
 
             fn describe(&self, shapes: &mut Shapes) -> ShapeId {
                 let element = shapes.add(8, Kind::Number(Number::Unsigned));

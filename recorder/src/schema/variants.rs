@@ -14,6 +14,7 @@ macro_rules! two_variants {
         impl<$($($E, $S: Codec<$E>,)?)*> Codec<$T> for Parts<($($($S,)?)*)> {
             const POSITIONS: &'static [usize] = &positions::<{ $len + 1 }>(&[$(&[$($S::BITS)?]),*]);
             const BITS: usize = <Self as Codec<$T>>::POSITIONS[$len];
+            const USES_HEAP: bool = false $($(|| $S::USES_HEAP)?)*;
             const IS_PLAIN: bool = true $($(&& $S::IS_PLAIN)?)*;
 
             fn describe(&self, shapes: &mut Shapes) -> ShapeId {
@@ -108,6 +109,7 @@ macro_rules! tuple {
         impl<$($E, $S: Codec<$E>),+> Codec<$T> for Parts<($($S,)+)> {
             const POSITIONS: &'static [usize] = &positions::<{ $len + 1 }>(&[&[$($S::BITS),+]]);
             const BITS: usize = <Self as Codec<$T>>::POSITIONS[$len];
+            const USES_HEAP: bool = $($S::USES_HEAP)||+;
             const IS_PLAIN: bool = $($S::IS_PLAIN)&&+;
 
             fn describe(&self, shapes: &mut Shapes) -> ShapeId {

@@ -29,6 +29,7 @@ where
     From: Fn(P) -> T + Send + Sync + 'static,
 {
     const BITS: usize = S::BITS;
+    const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
     delegate!(|it| it.codec => describe);

@@ -93,7 +93,10 @@ pub fn differ(a: &[u32], b: &[u32], at: usize, bits: usize) -> bool {
     match bits {
         0 => false,
         1..=WORD => read(a, at, bits) != read(b, at, bits),
-        _ => a[at / WORD..][..bits / WORD] != b[at / WORD..][..bits / WORD],
+        _ => {
+            let pairs = a[at / WORD..][..bits / WORD].iter().zip(&b[at / WORD..][..bits / WORD]);
+            pairs.fold(0, |differences, (a, b)| differences | (a ^ b)) != 0
+        }
     }
 }
 

@@ -9,7 +9,7 @@ mod fields;
 pub(crate) mod layout;
 mod shapes;
 
-pub(crate) use blending::Blending;
+pub(crate) use blending::Blender;
 pub(crate) use fields::FieldShares;
 pub use shapes::Shapes;
 pub(crate) use shapes::{Kind, ListForm, Number, Opaque, Reference, Rule, Variant};

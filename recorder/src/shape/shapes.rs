@@ -118,7 +118,7 @@ impl Shapes {
             || kind.parts().any(|part| self[part].has_references);
         let blends = match kind {
             Kind::Number(number) => number == Number::Float,
-            Kind::Ruled(Rule::Blend, _) => true,
+            Kind::Ruled(Rule::Blend, _) => bits > 0,
             Kind::Ruled(Rule::Step | Rule::ResumeOnly, _) | Kind::List { .. } => false,
             _ => kind.parts().any(|part| self[part].blends),
         };

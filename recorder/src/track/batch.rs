@@ -62,17 +62,18 @@ impl Batch {
     pub fn exchange(&mut self, places: &[Place], matrix: &mut Matrix) -> usize {
         let (width, words) = (self.width, matrix.words_mut());
         let new = &mut self.deltas[self.len * width..][..places.len() * width];
+        let rows = &mut self.rows[self.len..][..places.len()];
         if is_run(places) {
             exchange(&mut words[places[0].index() * width..][..new.len()], new);
+            matrix.rows_from(places[0], rows);
         } else {
             with_width!(width, {
                 for (place, new) in places.iter().zip(new.chunks_exact_mut(width)) {
                     exchange(&mut words[place.index() * width..][..width], new);
                 }
             });
+            rows.iter_mut().zip(places).for_each(|(row, &place)| *row = matrix.row_at(place).0);
         }
-        let rows = &mut self.rows[self.len..][..places.len()];
-        rows.iter_mut().zip(places).for_each(|(row, &place)| *row = matrix.row_at(place).0);
         let changed = with_width!(width, { keep_changed(rows, new, width) });
         self.len += changed;
         changed

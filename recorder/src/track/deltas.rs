@@ -25,17 +25,6 @@ macro_rules! with_width {
 
 pub(super) use with_width;
 
-/// The mask of the rows that differ between two runs of up to 64.
-pub(crate) fn differing_rows(a: &[u32], b: &[u32], width: usize) -> u64 {
-    with_width!(width, {
-        let pairs = a.chunks_exact(width).zip(b.chunks_exact(width)).enumerate();
-        pairs.fold(0, |mask, (row, (a, b))| {
-            let bits = a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b));
-            mask | u64::from(bits != 0) << (row % BATCH_ROWS)
-        })
-    })
-}
-
 pub(super) fn are_consecutive(rows: &[u32]) -> bool {
     let steps = rows.iter().zip(&rows[1..]).map(|(a, b)| b.wrapping_sub(*a));
     steps.fold(0, |uneven, step| uneven | (step ^ 1)) == 0

@@ -5,7 +5,7 @@ use super::matrix::Matrix;
 use crate::memory::Footprint;
 
 /// Told which rows a seek may have changed.
-pub(super) type Touched<'a> = &'a mut dyn FnMut(&[u32]);
+pub(super) type Touched<'a> = &'a mut dyn FnMut(&[u32], &Matrix);
 
 /// The differences between the frames of a matrix. A *record* is the difference between a frame
 /// and the one before; a frame in which nothing changed has none.

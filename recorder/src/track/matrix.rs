@@ -35,6 +35,13 @@ impl Matrix {
         self.rows.get(place.index()).copied().unwrap_or(Row(place.0))
     }
 
+    /// Fills `rows` with the numbers of the rows from `place` on.
+    pub(super) fn rows_from(&self, place: Place, rows: &mut [u32]) {
+        rows.iter_mut().zip(place.0..).for_each(|(row, unmoved)| *row = unmoved);
+        let moved = self.rows.get(place.index()..).unwrap_or_default();
+        rows.iter_mut().zip(moved).for_each(|(row, moved)| *row = moved.0);
+    }
+
     pub(super) const fn capacity(&self) -> usize {
         self.words.capacity()
     }

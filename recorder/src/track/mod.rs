@@ -8,6 +8,7 @@ mod batch;
 mod deltas;
 mod log;
 mod matrix;
+mod neighbour;
 mod packed;
 mod pages;
 mod ring;
@@ -16,5 +17,5 @@ mod tests;
 #[allow(clippy::module_inception, reason = "the module is named for its one type")]
 mod track;
 
-pub(crate) use deltas::{BATCH_ROWS, differing_rows};
+pub(crate) use deltas::BATCH_ROWS;
 pub(crate) use track::{RowHistory, Track};

@@ -185,7 +185,7 @@ impl Log for Ring {
             while let Some(position) = self.reader.next(&self.words, &mut record) {
                 self.reader.read_deltas(&self.words, position);
                 matrix.apply(self.reader.rows(), self.reader.deltas(), direction);
-                touched(self.reader.rows());
+                touched(self.reader.rows(), matrix);
             }
         }
     }

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 
 use super::batch::Batch;
 use super::log::{Log, RowQuery};
-use super::matrix::{self, Matrix};
+use super::matrix::Matrix;
+use super::neighbour::Neighbour;
 use super::packed::Packed;
 use super::ring::Ring;
 use crate::buffer::{Buffer, Room, lengthen};
@@ -28,9 +29,7 @@ pub(crate) struct Track {
     at: u64,
     /// The newest frame, once there is one.
     newest: Option<u64>,
-    /// The matrix at a frame next to `at`, for blending.
-    neighbour: Vec<u32>,
-    neighbour_at: Option<u64>,
+    neighbour: Neighbour,
     batch: Batch,
     log: Box<dyn Log>,
     retention: Retention,
@@ -45,8 +44,7 @@ impl Track {
             matrix: Matrix::new(width),
             at: 0,
             newest: None,
-            neighbour: Vec::new(),
-            neighbour_at: None,
+            neighbour: Neighbour::default(),
             batch: Batch::new(width),
             log: Box::new(Packed::new(width)),
             retention: Retention::default(),
@@ -84,10 +82,8 @@ impl Track {
         if rows * self.width > words.len() {
             let capacity = words.capacity();
             lengthen(words, rows * self.width, 0);
-            if self.neighbour_at.is_some() {
-                lengthen(&mut self.neighbour, rows * self.width, 0);
-            }
-            if capacity != words.capacity() {
+            self.neighbour.grow(&self.matrix, self.width);
+            if capacity != self.matrix.capacity() {
                 self.fit(Room::For(0));
             }
         }
@@ -108,9 +104,8 @@ impl Track {
 
     /// Makes room for [`Self::straddle`] if it `blends`, and for [`Self::place`].
     pub fn fit_for_playback(&mut self, blends: bool) {
-        let (words, rows) = (if blends { self.matrix.capacity() } else { 0 }, self.row_capacity());
-        self.neighbour.hold(words);
-        self.neighbour.shrink_to(words);
+        let rows = self.row_capacity();
+        self.neighbour.fit(if blends { rows } else { 0 }, self.width);
         self.matrix.fit_places(rows);
     }
 
@@ -120,9 +115,7 @@ impl Track {
         let from = self.matrix.place_of(row);
         if from != place {
             self.matrix.swap(from, place);
-            if self.neighbour_at.is_some() {
-                matrix::swap_places(&mut self.neighbour, self.width, from, place);
-            }
+            self.neighbour.swap(self.width, from, place);
         }
     }
 
@@ -152,7 +145,7 @@ impl Track {
 
     /// Gets ready to [`change`](Self::change) rows for a new frame.
     pub fn begin(&mut self) {
-        self.neighbour_at = None;
+        self.neighbour.forget();
         if let Some(newest) = self.newest {
             self.seek(newest);
             self.log.truncate_after(newest, &self.matrix);
@@ -216,31 +209,39 @@ impl Track {
     pub fn seek_watching(&mut self, frame: u64, mut touched: impl FnMut(Row)) {
         if frame != self.at {
             debug_assert!(Some(frame) <= self.newest);
-            let mut touched = |rows: &[u32]| rows.iter().for_each(|&row| touched(Row(row)));
+            let mut touched = |rows: &[u32], matrix: &Matrix| {
+                rows.iter().for_each(|&row| touched(Row(row)));
+                if self.neighbour.frame().is_some() {
+                    self.neighbour.mark(rows.iter().map(|&row| matrix.place_of(Row(row))));
+                }
+            };
             self.log.seek(&mut self.matrix, self.at, frame, &mut touched);
             self.at = frame;
         }
     }
 
-    /// Gets both `frame` and the next ready for [`Self::words_of`], in as few steps as it can.
+    /// Gets both `frame` and the next ready for [`Self::words_from`], in as few steps as it can.
     pub fn straddle(&mut self, frame: u64) {
         let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
-        if self.at != near || self.neighbour_at != Some(far) {
+        if self.at != near || self.neighbour.frame() != Some(far) {
             self.seek(near);
-            self.neighbour.clone_from(self.matrix.words_mut());
-            self.neighbour_at = Some(near);
+            self.neighbour.catch_up(&self.matrix, self.width, near);
             self.seek(far);
         }
     }
 
-    /// The words, by place, of a frame that the last seek or straddle got ready.
+    /// The `len` rows from `place` on, in a frame that the last seek or straddle got ready.
     #[inline]
-    pub fn words_of(&self, frame: u64) -> &[u32] {
-        if frame != self.at && self.neighbour_at == Some(frame) {
-            &self.neighbour
-        } else {
-            self.matrix.words()
-        }
+    pub fn words_from(&self, frame: u64, place: Place, len: usize) -> &[u32] {
+        debug_assert!(frame == self.at || Some(frame) == self.neighbour.frame());
+        let words = if frame == self.at { self.matrix.words() } else { self.neighbour.words() };
+        &words[place.index() * self.width..][..len * self.width]
+    }
+
+    /// The mask of those of the `len` rows from `place` on that may differ between the two frames of
+    /// the last straddle.
+    pub fn moving(&self, place: Place, len: usize) -> u64 {
+        self.neighbour.changed(place, len)
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
@@ -261,7 +262,8 @@ impl Track {
         self.matrix.clear();
         self.batch.clear();
         self.log.clear();
-        (self.at, self.newest, self.neighbour_at) = (0, None, None);
+        self.neighbour.forget();
+        (self.at, self.newest) = (0, None);
         self.configure(self.retention);
     }
 

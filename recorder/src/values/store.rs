@@ -2,11 +2,10 @@
 
 use alloc::string::String;
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 
 use super::value_type::{Scratch, ValueType};
-use crate::bits::{self, MASK_LEN, ones};
-use crate::buffer::{Buffer, Room, lengthen};
+use crate::bits::{MASK_LEN, ones};
+use crate::buffer::Room;
 use crate::findings::Divergence;
 use crate::handles::Handles;
 use crate::heap::{Difference, Heap, SkippedFields};
@@ -14,9 +13,9 @@ use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
 use crate::retention::Retention;
 use crate::schema::{Between, Cache, Fields, Reader, Slice, SliceMut, Writer};
-use crate::shape::{Blending, FieldShares};
+use crate::shape::{Blender, FieldShares};
 use crate::timeline::Playhead;
-use crate::track::{Track, differing_rows};
+use crate::track::Track;
 
 /// Invariant: every reference in a row names an entry that the heap keeps for that frame. A row
 /// that holds no value has no references, and may have the numbers of its last one.
@@ -27,16 +26,11 @@ pub(crate) struct Values {
     skipped: SkippedFields,
     cache: Cache,
     scratch: Scratch,
-    blend: BlendBuffers,
+    blender: Blender,
+    /// Room for the result of a blend of the game's own.
+    blend_heap: Heap,
     /// Whether most of the values last written had to change.
     is_busy: bool,
-}
-
-/// Room for a [`Blending`], and for the result of a blend of the game's own.
-struct BlendBuffers {
-    shown: Vec<u32>,
-    targets: Vec<u32>,
-    heap: Heap,
 }
 
 /// What to write to the game's values.
@@ -65,7 +59,8 @@ impl Values {
             skipped: SkippedFields::new(),
             cache: Cache::default(),
             scratch,
-            blend: BlendBuffers { shown: Vec::new(), targets: Vec::new(), heap },
+            blender: Blender::default(),
+            blend_heap: heap,
             is_busy: false,
             ty,
         }
@@ -96,9 +91,9 @@ impl Values {
 
     fn fit_for_playback(&mut self) {
         self.track.fit_for_playback(self.ty.blends);
-        let rows = if self.ty.blends { self.track.row_capacity().min(MASK_LEN) } else { 0 };
-        lengthen(&mut self.blend.shown, rows * self.ty.width, 0);
-        lengthen(&mut self.blend.targets, rows * self.ty.width, 0);
+        if self.ty.blends {
+            self.blender.grow(&self.ty.shapes, self.ty.root, self.track.row_capacity());
+        }
     }
 
     /// See [`Track::place`].
@@ -151,11 +146,11 @@ impl Values {
             let mut writer = Writer::new(heap, &mut self.cache, is_fresh);
             writer.skipped = rows.as_ref().map(|rows| (&mut self.skipped, &rows[..]));
             values.store(positions, new, &mut writer);
-            for (new, &place) in
-                new.chunks_exact(ty.width).zip(places).filter(|_| ty.has_references)
-            {
-                if new != matrix.at(place) {
-                    heap.replace_row(&ty.shapes, ty.root, matrix.at(place), Some(new));
+            if ty.has_references {
+                let rows =
+                    places.iter().map(|&place| matrix.at(place)).zip(new.chunks_exact(ty.width));
+                for (old, new) in rows.filter(|(old, new)| old != new) {
+                    heap.replace_row(&ty.shapes, ty.root, old, Some(new));
                 }
             }
         })
@@ -213,10 +208,23 @@ impl Values {
         place: Place,
         (mask, jumping): (u64, u64),
     ) -> u64 {
-        let (len, was_busy) = (MASK_LEN - mask.leading_zeros() as usize, self.is_busy);
-        let changed = self.read(moment, (place, len), mask & !jumping, |view| {
-            let View { ty, words, moving, reader, scratch } = view;
-            if let Some(handles) = ty.relevant(moment.handles) {
+        let len = MASK_LEN - mask.leading_zeros() as usize;
+        let is_blended = moment.fraction > 0.0 && self.ty.blends;
+        let moving = if is_blended { self.track.moving(place, len) } else { 0 };
+        let (moving, resting) = (mask & moving & !jumping, mask & !(moving & !jumping));
+        // Comparing first leaves the memory of what rests clean.
+        let is_compared = !self.is_busy && !self.ty.is_inexact;
+        let mut write = |this: &mut Self, mask: u64, blended: u64| {
+            this.read(moment, (place, len), blended, |View { ty, words, reader, scratch }| {
+                let Some(handles) = ty.relevant(moment.handles) else {
+                    let is_compared = is_compared && blended == 0;
+                    let mask = if is_compared {
+                        mask & values.differing(first, words, reader)
+                    } else {
+                        mask
+                    };
+                    return if mask == 0 { 0 } else { values.load(first, mask, words, reader) };
+                };
                 let changed = ones(mask).filter(|&index| {
                     reader.index = index;
                     let row = (&words[index * ty.width..][..ty.width], &mut *reader);
@@ -224,18 +232,12 @@ impl Values {
                 });
                 let changed = changed.fold(0, |mask, index| mask | 1 << index);
                 scratch.finish();
-                return changed;
-            }
-            // Comparing first leaves the memory of what rests clean.
-            let is_compared = !(was_busy || ty.is_inexact || moving == mask);
-            let differing = if is_compared { values.differing(first, words, reader) } else { mask };
-            match (differing | moving) & mask {
-                0 => 0,
-                mask => values.load(first, mask, words, reader),
-            }
-        });
+                changed
+            })
+        };
+        let changed = if resting == 0 { 0 } else { write(self, resting, 0) };
         self.is_busy = 4 * changed.count_ones() as usize > 3 * len;
-        changed
+        changed | if moving == 0 { 0 } else { write(self, moving, moving) }
     }
 
     /// Like [`Self::write`], for the first of `values`.
@@ -243,14 +245,14 @@ impl Values {
         self.ty.width > 0 && self.write(moment, (values, 0), self.place_of(row), (1, 0)) != 0
     }
 
-    /// Lends the words of `row` to `build`, with the handles that the value then needs.
+    /// Lends the words of `row`, not blended, to `build`, with the handles that the value then needs.
     pub fn build(
         &mut self,
         moment: Moment<'_>,
         row: Row,
         build: &mut dyn FnMut(&[u32], &mut Reader<'_>, Option<&Handles<'_>>),
     ) {
-        self.read(moment, (self.place_of(row), 1), 1, |View { ty, words, reader, .. }| {
+        self.read(moment, (self.place_of(row), 1), 0, |View { ty, words, reader, .. }| {
             build(words, reader, ty.relevant(moment.handles));
         });
     }
@@ -284,7 +286,8 @@ impl Values {
         )
     }
 
-    /// Lends `len` rows from `place` on, as they are at `moment`. Only those in `blended` blend.
+    /// Lends `len` rows from `place` on, as they are at `moment`. If some are `blended`,
+    /// the others have any words.
     #[inline]
     fn read<R>(
         &mut self,
@@ -294,27 +297,18 @@ impl Values {
         action: impl FnOnce(View<'_, '_>) -> R,
     ) -> R {
         let rows = self.rows_from(place, len);
-        let Self { ty, track, blend, scratch, .. } = self;
-        let words_of = |frame| &track.words_of(frame)[place.index() * ty.width..][..len * ty.width];
-        let (mut words, mut moving) = (words_of(frame), 0);
+        let Self { ty, track, scratch, .. } = self;
+        let mut words = track.words_from(frame, place, len);
         let mut reader = Reader::new(&self.heap, &mut self.cache);
-        (reader.skipped, reader.fields) =
-            (rows.as_ref().map(|it| (&self.skipped, &it[..])), fields);
-        if fraction > 0.0 && ty.blends && ty.width > 0 {
-            moving = differing_rows(words, words_of(frame + 1), ty.width) & blended;
+        reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
+        reader.fields = fields;
+        if blended != 0 {
+            let frames = [words, track.words_from(frame + 1, place, len)];
+            let targets;
+            (words, targets) = self.blender.blend((&ty.shapes, ty.root), frames, blended, fraction);
+            reader.between = Some(Between { targets, fraction, heap: &mut self.blend_heap });
         }
-        if moving != 0 {
-            let (shown, targets) =
-                (&mut blend.shown[..words.len()], &mut blend.targets[..words.len()]);
-            shown.copy_from_slice(words);
-            targets.copy_from_slice(words);
-            let (shapes, width, later) = (&ty.shapes, ty.width, words_of(frame + 1));
-            Blending { shapes, width, fraction, later, shown, targets }.blend(ty.root, 0, moving);
-            words = shown;
-            reader.between = Some(Between { targets, fraction, heap: &mut blend.heap });
-        }
-        debug_assert!(moving & !bits::first(len) == 0);
-        action(View { ty, words, moving, reader: &mut reader, scratch })
+        action(View { ty, words, reader: &mut reader, scratch })
     }
 
     /// A reader for the words that `rows[0]` has in any frame.
@@ -383,8 +377,7 @@ impl Values {
 
     /// See [`Track::footprint`].
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
-        let BlendBuffers { shown, targets, heap } = &self.blend;
-        Footprint::fixed(shown.bytes() + targets.bytes() + heap.footprint().total())
+        Footprint::fixed(self.blender.bytes() + self.blend_heap.footprint().total())
             + Footprint::fixed(self.ty.bytes)
             + self.track.footprint(newest, older)
             + self.heap.footprint()
@@ -408,8 +401,6 @@ impl Values {
 struct View<'a, 'r> {
     ty: &'a ValueType,
     words: &'a [u32],
-    /// The mask of the rows that are between two frames that differ.
-    moving: u64,
     reader: &'a mut Reader<'r>,
     scratch: &'a mut Scratch,
 }

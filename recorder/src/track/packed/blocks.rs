@@ -106,7 +106,7 @@ impl Blocks {
                         *word |= bit;
                         self.keys
                             .read(self.key_position(block, key, entry), matrix.row_mut(Row(row)));
-                        touched(&[row]);
+                        touched(&[row], matrix);
                     }
                     entry += 1;
                 }

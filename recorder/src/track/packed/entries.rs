@@ -7,7 +7,7 @@ use super::blocks::{Block, Blocks, Key};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::{self, State};
 use super::records::Records;
-use crate::bits::ones;
+use crate::bits::{ones, runs};
 use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
 use crate::index::Row;
@@ -167,7 +167,7 @@ impl Entries {
             *row = self.rows[number * GROUP_ENTRIES + bit];
         }
         matrix.apply(rows, &codec.codes[..rows.len() * self.width], direction);
-        touched(rows);
+        touched(rows, matrix);
     }
 }
 
@@ -175,19 +175,13 @@ impl Entries {
 /// they start among those of the group's changed entries.
 fn word_runs(
     number: usize,
-    mut changed: u64,
+    changed: u64,
     width: usize,
 ) -> impl Iterator<Item = (Range<usize>, usize)> {
     let mut packed = 0;
-    core::iter::from_fn(move || {
-        (changed != 0).then(|| {
-            let first = changed.trailing_zeros();
-            let len = (changed >> first).trailing_ones() as usize * width;
-            let start = (number * GROUP_ENTRIES + first as usize) * width;
-            // Adding the lowest bit carries through the run and clears it.
-            changed &= changed.wrapping_add(1 << first);
-            packed += len;
-            (start..start + len, packed - len)
-        })
+    runs(changed).map(move |run| {
+        let (start, len) = ((number * GROUP_ENTRIES + run.start) * width, run.len() * width);
+        packed += len;
+        (start..start + len, packed - len)
     })
 }
