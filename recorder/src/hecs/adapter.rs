@@ -254,9 +254,10 @@ impl<T: Component> Access<T> for HecsAdapter {
     }
 
     fn modify(&mut self, world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) {
-        let Some(entity) = self.spawned(world, entity) else { return };
-        if let Some(mut component) = entity.get::<&mut T>() {
-            write(&mut component);
+        if !self.is_unspawned(entity)
+            && let Ok(component) = world.query_one_mut::<&mut T>(entity)
+        {
+            write(component);
         }
     }
 
@@ -284,7 +285,8 @@ impl<T: Component> Access<T> for HecsAdapter {
         read: impl FnOnce(&[T], Option<&[u32]>),
     ) {
         let Some(archetype) = archetype(world, table) else { return };
-        if let Some(column) = archetype.get::<&T>() {
+        // The borrow of `modify_slices`, so that only one kind is compiled.
+        if let Some(column) = archetype.get::<&mut T>() {
             read(&column, None);
         }
     }
@@ -308,12 +310,8 @@ impl<T: Component> Access<T> for HecsAdapter {
         mut write: impl FnMut(usize, &mut [T]) -> u64,
     ) {
         let Some(archetype) = archetype(world, table) else { return };
-        let Some(mut column) = archetype.get::<&mut T>() else { return };
-        let (column, mut first) = (&mut *column, 0);
-        while first < column.len() {
-            let end = column.len().min(first + 64);
-            write(first, &mut column[first..end]);
-            first = end;
+        if let Some(mut column) = archetype.get::<&mut T>() {
+            write(0, &mut column);
         }
     }
 }

@@ -2,14 +2,17 @@
 //!
 //! A [`ValueType`] has the shapes of the type, and its schema behind an interface. [`Values`] is a
 //! track and a heap for it, and takes the game's values as slices. It records them through a
-//! [`Scan`], writes a [`Moment`] back to them, and is read through a [`Cursor`].
+//! [`Scan`], writes a [`Moment`] back to them, and is read through a [`Cursor`]. An
+//! [`Excerpt`] is a copy of what a cursor has read.
 
 mod cursor;
+mod excerpt;
 mod scan;
 mod store;
 mod value_type;
 
 pub(crate) use cursor::Cursor;
+pub(crate) use excerpt::Excerpt;
 pub(crate) use scan::Scan;
 pub(crate) use store::{Moment, Values};
 pub(crate) use value_type::{Scratch, ValueType};

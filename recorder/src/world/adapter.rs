@@ -154,9 +154,10 @@ pub trait Access<T>: Adapter {
     ) {
     }
 
-    /// Like [`modify_column`](Self::modify_column), and several times as fast: `write` takes up to
-    /// 64 neighbours, with the position of the first. It returns a bit for each that it changed,
-    /// the lowest for the first. With this, `modify_column` need not be implemented.
+    /// Like [`modify_column`](Self::modify_column), and several times as fast: `write` takes any
+    /// number of neighbours, with the position of the first. It returns a bit for each of the first
+    /// 64 that it changed, the lowest for the first. So an ECS with change detection gives it at
+    /// most 64 at a time. With this, `modify_column` need not be implemented.
     fn modify_slices(
         &mut self,
         world: &mut Self::World,

@@ -58,8 +58,8 @@ impl<A: Adapter> Check<A> {
             if lives.state(id) == State::Immune && !entry.is_immune {
                 let components: Vec<_> = mirror.components().cloned().collect();
                 let (handle, live) = (mirror.handle(id), mirror.live(world));
-                let types = history.columns().iter().map(|column| column.ty().clone());
-                let parts = types.zip(components).map(|of| Part::of_entity(of, &live, handle));
+                let types = history.columns().iter().zip(components);
+                let parts = types.map(|of| Part::of_entity(of, &live, handle));
                 self.spared.push((id, entry.is_alive.then(|| parts.collect())));
                 mirror.edit_entry(id, |entry| entry.is_spared = true);
             }
@@ -113,7 +113,7 @@ impl<A: Adapter> Check<A> {
         is_repeat: bool,
     ) -> (Vec<EntityId>, Vec<EntityId>) {
         let (lives, mut changed) = (history.lives(), mirror.changed().to_vec());
-        changed.sort_by_key(|&id| lives.serial(id));
+        lives.sort_by_serial(&mut changed);
         let (mut missing, mut extra) = (Vec::new(), Vec::new());
         for id in changed {
             // Until it has a tracked component, nothing tells a repeated spawn from any other.
@@ -171,9 +171,9 @@ impl<A: Adapter> Check<A> {
             return;
         }
         mirror.take_census(history, world);
-        let mut substituted: Vec<_> = core::mem::take(&mut self.substituted).into_iter().collect();
-        substituted.sort_by_key(|&(id, _)| id);
-        for (id, (handle, entry)) in substituted {
+        let mut ids: Vec<_> = self.substituted.keys().copied().collect();
+        history.lives().sort_by_serial(&mut ids);
+        for (id, (handle, entry)) in ids.iter().filter_map(|id| self.substituted.remove_entry(id)) {
             if mirror.entry(id).is_alive {
                 mirror.despawn(history, world, id, false);
             }

@@ -9,14 +9,12 @@ use core::ops::RangeInclusive;
 use super::adapter::Adapter;
 use super::component::{Component, Live, NewValue};
 use super::directory::Mapping;
-use super::history::History;
+use super::history::{Column, History};
 use crate::buffer::Buffer;
-use crate::container::FrameRecordContainer;
 use crate::handles::Handles;
-use crate::heap::Heap;
 use crate::index::EntityId;
-use crate::schema::{Cache, Reader, Writer};
-use crate::values::{Cursor, Scratch, ValueType};
+use crate::schema::Cache;
+use crate::values::{Excerpt, Scratch};
 
 /// What some entities, its *actors*, did over a span of frames. Play it on others with
 /// [`WorldRecorder::play_clip`](crate::world::WorldRecorder::play_clip).
@@ -44,9 +42,10 @@ impl<A: Adapter> Clip<A> {
             let own = history.names().over(history.lives(), id, first, last);
             names.extend(own.into_iter().map(|name| (name, actor)));
             for (column, &component) in history.columns().iter().zip(components) {
-                let of = (column.ty().clone(), component.clone());
-                let part = column.cursor(id, first, last).and_then(|it| Part::of_history(of, &it));
-                parts.extend(part.map(|part| (actor, Arc::new(part))));
+                let cursor = column.cursor(id, first, last);
+                if let Some(excerpt) = cursor.and_then(|it| Excerpt::of_cursor(column.ty(), &it)) {
+                    parts.push((actor, Arc::new(Part { excerpt, component: component.clone() })));
+                }
             }
         }
         Self { frames: first..=last, actors: actors.iter().map(|it| it.0).collect(), names, parts }
@@ -79,7 +78,7 @@ impl<A: Adapter> Clip<A> {
     /// Leaves out the component types for which `keep` is false.
     #[must_use]
     pub fn filter(mut self, mut keep: impl FnMut(TypeId) -> bool) -> Self {
-        self.parts.retain(|(_, part)| keep(part.ty.id));
+        self.parts.retain(|(_, part)| keep(part.excerpt.ty().id));
         self
     }
 
@@ -107,7 +106,8 @@ impl<A: Adapter> Clip<A> {
 
     /// Its heap memory, with that of each part split between the clips that share it.
     pub(super) fn share_of_bytes(&self) -> usize {
-        let parts = self.parts.iter().map(|(_, part)| part.bytes / Arc::strong_count(part));
+        let bytes = |part: &Part<A>| size_of::<(Part<A>, [usize; 2])>() + part.excerpt.bytes();
+        let parts = self.parts.iter().map(|(_, part)| bytes(part) / Arc::strong_count(part));
         self.actors.bytes() + self.names.bytes() + self.parts.bytes() + parts.sum::<usize>()
     }
 }
@@ -132,57 +132,20 @@ impl<A: Adapter> fmt::Debug for Clip<A> {
 
 /// One component of one entity, over some frames.
 pub(super) struct Part<A: Adapter> {
-    ty: Arc<ValueType>,
+    excerpt: Excerpt,
     component: Arc<dyn Component<A>>,
-    /// Where in `words` each value is. `None` while the component is absent.
-    starts: FrameRecordContainer<Option<usize>>,
-    words: Vec<u32>,
-    heap: Heap,
-    bytes: usize,
 }
 
-type TypeOf<A> = (Arc<ValueType>, Arc<dyn Component<A>>);
-
 impl<A: Adapter> Part<A> {
-    fn new((ty, component): TypeOf<A>) -> Self {
-        let (starts, heap) = (FrameRecordContainer::new(), Heap::new());
-        Self { ty, component, starts, words: Vec::new(), heap, bytes: 0 }
-    }
-
-    /// Adds the value that `store` writes over a copy of the last, if it tells that there is one.
-    fn push(&mut self, frame: u64, store: impl FnOnce(&mut [u32], &mut Writer<'_>) -> bool) {
-        let (start, mut cache) = (self.words.len(), Cache::default());
-        self.words.extend_from_within(start.saturating_sub(self.ty.width)..);
-        self.words.resize(start + self.ty.width, 0);
-        let has_value = store(
-            &mut self.words[start..],
-            &mut Writer::new(&mut self.heap, &mut cache, start == 0),
-        );
-        self.words.truncate(if has_value { start + self.ty.width } else { start });
-        self.starts.set(frame, has_value.then_some(start));
-    }
-
-    /// `None` if the entity never has the component.
-    fn of_history(of: TypeOf<A>, cursor: &Cursor<'_>) -> Option<Self> {
-        let changes = cursor.changes();
-        changes.iter().find(|&&frame| cursor.has_value(frame))?;
-        let mut part = Self::new(of);
-        for frame in changes {
-            part.push(frame, |words, writer| cursor.copy(frame, (words, writer)));
-        }
-        part.words.shrink_to_fit();
-        let stored = part.starts.footprint() + part.heap.footprint();
-        part.bytes = size_of::<(Self, [usize; 2])>() + part.words.bytes() + stored.total();
-        Some(part)
-    }
-
     /// The component as an entity in the world has it, or does not, as frame 0.
-    pub fn of_entity(of: TypeOf<A>, live: &Live<'_, A>, entity: A::Entity) -> Self {
-        let (component, mut part) = (of.1.clone(), Self::new(of));
-        part.push(0, |words, writer| {
-            component.get(live, entity, &mut |value| value.store(&[0], words, writer))
-        });
-        part
+    pub fn of_entity(
+        (column, component): (&Column, Arc<dyn Component<A>>),
+        live: &Live<'_, A>,
+        entity: A::Entity,
+    ) -> Self {
+        let mut excerpt = Excerpt::of_value(column.ty(), None);
+        component.get(live, entity, &mut |it| excerpt = Excerpt::of_value(column.ty(), Some(it)));
+        Self { excerpt, component }
     }
 
     /// Gives `entity` the component as it is at `frame`, with `handles` updated.
@@ -193,25 +156,19 @@ impl<A: Adapter> Part<A> {
         frame: u64,
         (handles, scratch): (&Handles<'_>, &mut Scratch),
     ) {
-        let Some(start) = self.starts.get(frame) else { return };
-        let (mut cache, handles) = (Cache::default(), self.ty.relevant(handles));
-        let words = start.map(|start| &self.words[start..][..self.ty.width]);
-        let reader = &mut Reader::new(&self.heap, &mut cache);
+        let Some(words) = self.excerpt.words_at(frame) else { return };
+        let (ty, mut cache) = (self.excerpt.ty(), Cache::default());
+        let (reader, handles) = (&mut self.excerpt.reader(&mut cache), ty.relevant(handles));
         match (words, self.component.get(live, entity, &mut |_| ())) {
             (Some(words), true) => {
                 self.component.modify(live, entity, &mut |value| match handles {
-                    Some(handles) => {
-                        self.ty.load_mapped((words, reader), handles, (value, 0), scratch)
-                    }
+                    Some(handles) => ty.load_mapped((words, reader), handles, (value, 0), scratch),
                     None => value.load(0, 1, words, reader) != 0,
                 })
             }
             (Some(words), false) => {
-                self.component.insert(
-                    live,
-                    entity,
-                    NewValue { words, reader, handles, hook: None },
-                );
+                let value = NewValue { words, reader, handles, hook: None };
+                self.component.insert(live, entity, value);
             }
             (None, true) => self.component.remove(live, entity),
             (None, false) => {}

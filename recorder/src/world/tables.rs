@@ -111,6 +111,10 @@ impl Tables {
         self.ids.iter().map(<[_]>::len).sum()
     }
 
+    pub fn sort_by_location(&self, ids: &mut [EntityId]) {
+        ids.sort_unstable_by_key(|&id| self[id].location);
+    }
+
     pub fn change_table(&mut self, table: usize) {
         self.ids[table].iter().for_each(|&id| self.changed.insert(id));
     }

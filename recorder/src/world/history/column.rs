@@ -150,6 +150,7 @@ impl Column {
     }
 
     /// Frees the row of an entity that is no longer a member.
+    #[inline]
     pub fn release(&mut self, id: EntityId) {
         if let Some(row) = self.row(id) {
             debug_assert!(self.present_row(id).is_none());

@@ -8,23 +8,17 @@ use core::ops::{Bound, RangeBounds, RangeInclusive};
 use super::allocator;
 use super::column::Column;
 use super::lives::{Lives, State};
+use super::locations::{self, Location};
 use super::names::Names;
 use crate::buffer::{Buffer, Room, append};
 use crate::container::inclusive;
 use crate::error::Error;
 use crate::frame_log::FrameLog;
-use crate::index::{EntityId, Row};
+use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::retention::Retention;
 use crate::track::Track;
 use crate::values::ValueType;
-
-/// Where an entity is in the tables of a world, which is its place in the order of queries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Location {
-    pub table: u32,
-    pub position: u32,
-}
 
 /// The history of a world whose handles are `E`.
 ///
@@ -36,7 +30,6 @@ pub struct History<E> {
     lives: Lives,
     names: Names<E>,
     columns: Vec<Column>,
-    /// By id. Only valid in the frames in which the entity is tracked.
     locations: Track,
     allocator: Track,
     /// The entities that jumped, under the frame that they jumped to.
@@ -54,7 +47,7 @@ impl<E: Copy + Eq> History<E> {
             lives: Lives::new(),
             names: Names::new(),
             columns: Vec::new(),
-            locations: Track::new(2),
+            locations: Track::new(locations::WIDTH),
             allocator: Track::new(allocator::WIDTH),
             teleports: FrameLog::new(),
             range: None,
@@ -162,9 +155,8 @@ impl<E: Copy + Eq> History<E> {
         let (first, frame) = self.frame_being_recorded();
         self.lives.record(id, state, first, frame);
         self.names.record(&self.lives, id, handle, frame);
-        if let Some(Location { table, position }) = at.filter(|_| state == State::Tracked) {
-            self.locations.grow(id.index() + 1);
-            self.locations.set(Row(id.0), [table, position]);
+        if let Some(location) = at.filter(|_| state == State::Tracked) {
+            locations::record(&mut self.locations, id, location);
         }
     }
 
@@ -210,7 +202,7 @@ impl<E: Copy + Eq> History<E> {
         self.teleports.at(self.cursor).copied()
     }
 
-    /// Gets ready for [`Self::location`], and calls `moved` with each entity for which that may
+    /// Gets ready for [`Self::order`], and calls `moved` with each entity for which that may
     /// have changed.
     pub fn seek_locations(&mut self, moved: &mut dyn FnMut(EntityId)) {
         self.locations.seek_watching(self.cursor, |row| moved(EntityId(row.0)));
@@ -222,11 +214,9 @@ impl<E: Copy + Eq> History<E> {
         allocator::read(&self.allocator, state)
     }
 
-    /// Where an entity was at the cursor, if it was tracked then.
-    pub fn location(&self, id: EntityId) -> Option<Location> {
-        let words =
-            (self.lives.state(id) == State::Tracked).then(|| self.locations.row(Row(id.0)))?;
-        Some(Location { table: words[0], position: words[1] })
+    /// See [`locations::order`].
+    pub fn order(&self, ids: &[EntityId], order: &mut Vec<(Location, EntityId)>) -> bool {
+        locations::order((&self.locations, &self.lives), ids, order)
     }
 
     /// Forgets the frames after the cursor, or the only one. `living` lists the entities in the
@@ -292,7 +282,9 @@ impl<E: Copy + Eq> History<E> {
         let track = |width| Track::reserved_bytes(width, frames, entities, changing);
         let column =
             |it: &Column| it.values().reserved_bytes(frames, entities, changing) + track(1);
-        track(2) + track(allocator::WIDTH) + self.columns.iter().map(column).sum::<f64>()
+        track(locations::WIDTH)
+            + track(allocator::WIDTH)
+            + self.columns.iter().map(column).sum::<f64>()
     }
 
     fn clear_frames(&mut self) {

@@ -123,7 +123,7 @@ impl Lives {
     }
 
     /// All ids, in use or not.
-    pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = EntityId> + use<> {
         (0..self.lives.len()).map(EntityId::new)
     }
 
@@ -134,6 +134,11 @@ impl Lives {
 
     pub fn serial(&self, id: EntityId) -> Option<Serial> {
         self.lives.get(id.index())?.serial
+    }
+
+    /// Puts entities in the order in which they were first seen.
+    pub fn sort_by_serial(&self, ids: &mut [EntityId]) {
+        ids.sort_by_key(|&id| self.serial(id));
     }
 
     pub fn born(&self, id: EntityId) -> Option<u64> {

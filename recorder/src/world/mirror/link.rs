@@ -160,7 +160,6 @@ impl<A: Adapter> Link<A> {
         if column.ty().width == 0 {
             return;
         }
-        exceptions.sort_unstable();
         for table in self.placement.tables_with(Storage::Column) {
             self.component.modify_slices(live, table, &mut |first, values| {
                 let len = values.len().min(entities.tables.ids(table).len().saturating_sub(first));

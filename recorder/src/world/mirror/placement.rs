@@ -153,7 +153,7 @@ impl Placement {
     }
 
     /// Puts the rows of the changed entities in place for a restore, and adds to `exceptions` those
-    /// in a column that the frame has no value for.
+    /// in a column that the frame has no value for. It then sorts them.
     pub fn prepare_restore(
         &self,
         (tables, column): (&mut Tables, &mut Column),
@@ -172,6 +172,7 @@ impl Placement {
                 tables[id].is_passed_over = true;
             }
         }
+        exceptions.sort_unstable();
     }
 
     /// Gives room, where [`Room::For`] counts the entities in `tables` tables. Returns the room

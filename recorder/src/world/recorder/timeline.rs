@@ -36,7 +36,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.teleports.clear();
         self.ghosts.record((&self.history, &self.mirror), frame);
 
-        let (retention, entities) = (self.history.retention(), self.history.lives().ids().count());
+        let (retention, entities) = (self.history.retention(), self.history.lives().ids().len());
         let frames = self.history.range().map_or(0, |range| frame - range.start());
         let is_full =
             retention.is_ring() && retention.window.is_some_and(|window| frames >= window - 1);

@@ -48,7 +48,7 @@ struct Buffers<E> {
     losing: IdSet,
     exceptions: Vec<Exception>,
     revivals: Vec<Revival<E>>,
-    order: Vec<(Location, E)>,
+    order: Vec<(Location, EntityId)>,
     handles: Vec<E>,
     allocator: Vec<u64>,
 }

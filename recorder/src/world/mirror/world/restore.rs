@@ -14,7 +14,7 @@ use crate::timeline::Playhead;
 use crate::values::Moment;
 use crate::world::adapter::{Adapter, Key, Revival};
 use crate::world::component::{Live, NewValue};
-use crate::world::history::{History, Location};
+use crate::world::history::History;
 use crate::world::mirror::link::{Entities, Link, add_jump};
 
 /// A hook that undoes every change would otherwise keep a restore going for ever.
@@ -117,7 +117,7 @@ impl<A: Adapter> Mirror<A> {
         }
         let has_despawned = !self.buffers.ids.is_empty();
         // Last first, because taking entities from the end of their table moves no others.
-        self.buffers.ids.sort_unstable_by_key(|&id| self.tables[id].location);
+        self.tables.sort_by_location(&mut self.buffers.ids);
         while let Some(id) = self.buffers.ids.pop() {
             self.despawn(history, world, id, true);
         }
@@ -387,20 +387,11 @@ impl<A: Adapter> Mirror<A> {
     /// Puts a table back in the order of the frame shown, so that queries repeat.
     fn arrange(&mut self, history: &History<A::Entity>, world: &mut A::World, table: usize) {
         let (order, handles) = (&mut self.buffers.order, &mut self.buffers.handles);
-        let ranks = self.tables.ids(table).iter().zip(0..).map(|(&id, position)| {
-            // Entities without a recorded location keep their order, behind the others.
-            (history.location(id).unwrap_or(Location { table: u32::MAX, position }), id)
-        });
-        if self.tables.is_immune(table) || ranks.clone().is_sorted() {
-            return;
+        if !self.tables.is_immune(table) && history.order(self.tables.ids(table), order) {
+            handles.clear();
+            handles.extend(order.drain(..).map(|(_, id)| self.directory.handle(id)));
+            self.adapter.arrange(world, table, handles);
         }
-        order.clear();
-        order.extend(ranks.map(|(rank, id)| (rank, self.directory.handle(id))));
-        order.sort_unstable_by_key(|(rank, _)| *rank);
-        handles.clear();
-        handles.extend(order.drain(..).map(|(_, handle)| handle));
-        self.adapter.arrange(world, table, handles);
-        handles.clear();
     }
 }
 
