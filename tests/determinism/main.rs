@@ -3,6 +3,7 @@
 #[path = "../world/game.rs"]
 mod game;
 mod renamed;
+mod report;
 
 use game::{Game, X, games, tracking_x};
 use hecs::{Entity, World};

@@ -206,3 +206,28 @@ fn neither_clone_nor_debug_nor_partial_eq_is_needed() {
     history.restore(0, &mut bare).unwrap();
     assert_eq!(bare.0.0, 1);
 }
+
+#[test]
+fn the_elements_of_a_collection_need_not_be_clone() {
+    #[derive(Recordable, Debug, PartialEq)]
+    struct Order(u8);
+
+    #[derive(Recordable, Debug, PartialEq)]
+    struct Orders(Vec<Order>, BTreeMap<u8, Box<Order>>);
+
+    let orders = |n| Orders((0..n).map(Order).collect(), [(n, Box::new(Order(n)))].into());
+    let mut history = Recorder::new();
+    (0..3).for_each(|n| assert_eq!(history.push(&orders(n)), Ok(true)));
+    (0..3).for_each(|n| assert_eq!(history.get(n.into()), Ok(orders(n))));
+}
+
+#[test]
+fn a_boxed_array_may_be_larger_than_the_stack() {
+    #[derive(Recordable, PartialEq)]
+    struct Level(Box<[u32; 1 << 20]>);
+
+    let level = |tile| Level(vec![tile; 1 << 20].try_into().unwrap());
+    let mut history = Recorder::new();
+    (0..2).for_each(|tile| assert_eq!(history.push(&level(tile)), Ok(true)));
+    assert!(history.get(0).unwrap() == level(0));
+}

@@ -243,3 +243,19 @@ fn lights_materials_and_sounds_blend_and_bodies_hold_still() {
     let spinning = |angular_velocity| RigidBody2 { angular_velocity, ..RigidBody2::default() };
     assert_eq!(between(spinning(1.0), spinning(2.0), 0.5).angular_velocity, 0.0);
 }
+
+#[test]
+fn a_blend_of_the_games_own_is_not_given_a_value_that_the_next_frame_has_lost() {
+    #[derive(Recordable, Clone, Debug, PartialEq)]
+    #[record(blend = |_: &Self, to: &Self, _| to.clone())]
+    struct Caption(f32, std::sync::Arc<str>);
+
+    for mut game in games(9, || WorldRecorder::new().track::<Caption>()) {
+        let sign = game.world.spawn((Caption(1.0, "hello".into()),));
+        game.update();
+        game.world.remove_one::<Caption>(sign).unwrap();
+        game.update();
+        game.step(-0.5);
+        assert_eq!(game.get::<Caption>(sign), Caption(1.0, "hello".into()));
+    }
+}

@@ -202,3 +202,35 @@ fn a_recorder_that_was_edited_behind_the_controller_is_refused() {
     playback.clear();
     assert_eq!((playback.update(&mut value), value), (Ok(()), 9));
 }
+
+#[test]
+fn sixteen_recorders_stay_in_step_and_are_reported_largest_first() {
+    macro_rules! game {
+        ($($name:ident $len:literal)*) => {
+            $(let mut $name = [0_u32; 100 * $len];)*
+            let mut playback = PlaybackController::new(($(Recorder::<[u32; 100 * $len]>::new(),)*));
+            playback.update(($(&mut $name,)*)).unwrap();
+            $($name[0] = 1;)*
+            playback.update(($(&mut $name,)*)).unwrap();
+            playback.seek(($(&mut $name,)*), 0).unwrap();
+            assert_eq!([$($name[0]),*], [0; 16]);
+            let parts = playback.memory_report().parts;
+            assert!(parts.len() == 16 && parts.is_sorted_by(|a, b| a.bytes > b.bytes));
+        };
+    }
+    game!(a 3 b 1 c 4 d 15 e 9 f 2 g 6 h 5 i 8 j 7 k 16 l 10 m 14 n 11 o 13 p 12);
+}
+
+#[test]
+fn starting_over_while_paused_runs_the_resume_hooks() {
+    use recorder::components::RigidBody2;
+
+    let mut body = RigidBody2::default();
+    body.linear_velocity = [1.0, 2.0];
+    let mut playback = PlaybackController::new(Recorder::new());
+    playback.update(&mut body).unwrap();
+    playback.pause(&mut body).unwrap();
+    assert_eq!(body.linear_velocity, [0.0; 2]);
+    playback.start_over(&mut body).unwrap();
+    assert_eq!((body.linear_velocity, playback.range()), ([1.0, 2.0], None));
+}

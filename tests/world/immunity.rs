@@ -197,3 +197,46 @@ fn an_entity_that_was_only_ever_immune_goes_once_it_is_mortal_before_its_birth()
         assert!(!game.world.contains(key));
     }
 }
+
+#[test]
+fn one_made_immune_and_despawned_in_the_same_tick_comes_back_as_recorded() {
+    for mut game in games(9, tracking_x) {
+        let key = game.walker([1]);
+        game.world.insert(key, (X(2.0), Immune)).unwrap();
+        game.playback.recorder_mut().despawn(&mut game.world, key).unwrap();
+        game.update();
+        game.seek(0);
+        assert_eq!(game.x(key), 1.0);
+    }
+}
+
+#[test]
+fn immunity_at_a_resume_does_not_reach_back_into_earlier_frames() {
+    for mut game in games(9, tracking_x) {
+        let key = game.world.spawn(());
+        game.update();
+        game.walk(key, [1]);
+        game.set(key, Immune);
+        game.seek(0);
+        game.resume();
+        game.world.remove_one::<Immune>(key).unwrap();
+        game.update();
+        game.seek(0);
+        assert!(!game.world.satisfies::<&X>(key));
+    }
+}
+
+#[test]
+fn a_seek_right_after_a_resume_removes_a_once_immune_entity_before_its_birth() {
+    for mut game in games(9, tracking_x) {
+        game.update();
+        let key = game.world.spawn((X(0.0), Immune));
+        game.update();
+        game.world.remove_one::<Immune>(key).unwrap();
+        game.update();
+        game.seek(1);
+        game.resume();
+        game.seek(0);
+        assert!(!game.world.contains(key));
+    }
+}

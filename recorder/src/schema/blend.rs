@@ -2,13 +2,11 @@
 //!
 //! Each gives the value at `fraction`, from 0 to 1, of the way from `from` to `to`.
 
-use core::ops::{Add, Div, Mul, Sub};
-
 /// `f32` or `f64`.
 pub trait Float: sealed::Float {}
 
 mod sealed {
-    use super::{Add, Div, Mul, Sub};
+    use core::ops::{Add, Div, Mul, Sub};
 
     pub trait Float:
         Copy

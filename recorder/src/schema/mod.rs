@@ -52,11 +52,11 @@ pub use via::via;
 
 /// What the derive's output uses.
 pub(crate) mod derive_support {
-    pub use super::codec::Codec;
-    pub use super::context::{Reader, Visit, Writer};
-    pub use super::generic::generic;
-    pub use super::probe::probe;
     pub use crate::index::ShapeId;
+    pub use crate::schema::codec::Codec;
+    pub use crate::schema::context::{Reader, Visit, Writer};
+    pub use crate::schema::generic::generic;
+    pub use crate::schema::probe::probe;
     pub use crate::shape::Shapes;
     pub use crate::shape::layout::{positions, read, write};
 }

@@ -1,7 +1,7 @@
 use core::time::Duration;
 
 use super::error::TapeError;
-use crate::FixedTimestep;
+use crate::timestep::FixedTimestep;
 
 pub(super) const MAX_SAMPLE_RATE: u32 = 768_000;
 

@@ -1,1 +1,161 @@
+//! Both logs, against a copy of the matrix for every frame.
 
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use fastrand::Rng;
+
+use super::{BATCH_ROWS, Track};
+use crate::index::{Place, Row};
+use crate::retention::Retention;
+
+struct Model {
+    rng: Rng,
+    width: usize,
+    rows: usize,
+    track: Track,
+    /// The words by row. A frame that is not listed has those of the one before.
+    frames: BTreeMap<u64, Vec<u32>>,
+    first: u64,
+}
+
+impl Model {
+    fn newest(&self) -> u64 {
+        *self.frames.last_key_value().unwrap().0
+    }
+
+    fn some_frame(&mut self) -> u64 {
+        let reach = [2, 30, u64::MAX][self.rng.usize(..3)];
+        self.rng.u64(self.newest().saturating_sub(reach).max(self.first)..=self.newest())
+    }
+
+    fn row(&self, frame: u64, row: usize) -> Vec<u32> {
+        let (_, words) = self.frames.range(..=frame).next_back().unwrap();
+        words.chunks(self.width).nth(row).map_or(vec![0; self.width], <[u32]>::to_vec)
+    }
+
+    fn record(&mut self, frame: u64) {
+        let Self { rng, width, track, .. } = self;
+        self.rows += if rng.u8(..20) == 0 && self.rows < 200 { rng.usize(..70) } else { 0 };
+        let mut words = self.frames.last_key_value().map_or(Vec::new(), |(_, it)| it.clone());
+        words.resize(self.rows * *width, 0);
+        track.grow(self.rows);
+        track.begin();
+
+        // Rest, steady motion, noise and extremes, in all lanes or a few.
+        let (busy, lanes, noise) =
+            (rng.choice([0, 5, 128, 256]).unwrap(), rng.u64(..) | 1, rng.u32(..33));
+        let places = (0..self.rows).filter(|_| rng.u32(..256) < busy).map(Place::new);
+        for places in places.collect::<Vec<_>>().chunks(BATCH_ROWS) {
+            let mut changes = 0;
+            let counted = track.change(places, true, |new, matrix| {
+                for (&place, new) in places.iter().zip(new.chunks_mut(*width)) {
+                    let old = &mut words[matrix.row_at(place).index() * *width..][..*width];
+                    assert_eq!(new, old);
+                    for (lane, word) in new.iter_mut().enumerate() {
+                        let delta = rng.u32(..).unbounded_shr(noise).wrapping_add(place.0 % 3);
+                        *word = word.wrapping_add(delta * (lanes >> lane & 1) as u32);
+                    }
+                    changes += usize::from(new != old);
+                    old.copy_from_slice(new);
+                }
+            });
+            assert_eq!(counted, changes);
+        }
+        track.commit(frame);
+        self.frames.insert(frame, words);
+    }
+
+    fn assert_ready(&self, frame: u64) {
+        for row in 0..self.rows {
+            let place = self.track.matrix().place_of(Row::new(row));
+            assert_eq!(self.track.words_from(frame, place, 1), self.row(frame, row), "row {row}");
+        }
+    }
+
+    fn seek(&mut self, frame: u64) {
+        let before: Vec<_> =
+            (0..self.rows).map(|it| self.track.row(Row::new(it)).to_vec()).collect();
+        let mut is_touched = vec![false; self.rows];
+        self.track.seek_watching(frame, |row| is_touched[row.index()] = true);
+        self.assert_ready(frame);
+        assert!((0..self.rows).all(|row| is_touched[row] || before[row] == self.row(frame, row)));
+    }
+
+    fn straddle(&mut self, frame: u64) {
+        self.track.straddle(frame);
+        self.assert_ready(frame);
+        self.assert_ready(frame + 1);
+        for row in (0..self.rows).filter(|&row| self.row(frame, row) != self.row(frame + 1, row)) {
+            assert_eq!(self.track.moving(self.track.matrix().place_of(Row::new(row)), 1), 1);
+        }
+    }
+
+    fn read(&mut self, a: u64, b: u64) {
+        let (first, last, row) = (a.min(b), a.max(b), self.rng.usize(..self.rows));
+        let history = self.track.read(Row::new(row), first, last);
+        (first..=last).for_each(|frame| assert_eq!(history.at(frame), self.row(frame, row)));
+    }
+
+    fn act(&mut self) {
+        let (frame, other) = (self.some_frame(), self.some_frame());
+        let near = (self.newest().saturating_sub(self.rng.u64(..9))).max(self.first);
+        match self.rng.u8(..100) {
+            ..6 => self.seek(frame),
+            6..10 if frame < self.newest() => self.straddle(frame),
+            10..13 => self.read(frame, other),
+            13..18 => {
+                let [row, place] = [(); 2].map(|()| self.rng.usize(..self.rows));
+                self.track.place(Row::new(row), Place::new(place));
+            }
+            18..20 => {
+                let kept = self.frames.range(..=near).next_back().unwrap().1.clone();
+                self.track.truncate_after(near);
+                self.frames.split_off(&near);
+                self.frames.insert(near, kept);
+            }
+            20..22 => {
+                self.first = (self.first + self.rng.u64(..20)).min(self.newest());
+                self.track.discard_before(self.first);
+            }
+            _ => {
+                let gap = if self.rng.u8(..30) == 0 { self.rng.u64(..200) } else { 0 };
+                self.record(self.newest() + 1 + gap);
+            }
+        }
+    }
+}
+
+fn play(retention: Retention) {
+    // The longest games cross several blocks.
+    for (width, actions) in
+        [(1, 2500), (2, 300), (3, 2500), (7, 600), (16, 300), (17, 300), (40, 300)]
+    {
+        let mut track = Track::new(width);
+        track.configure(retention);
+        let (rng, frames) = (Rng::with_seed(width as u64), BTreeMap::new());
+        let mut model = Model { rng, width, rows: 3, track, frames, first: 5 };
+        for actions in [actions, 100] {
+            model.record(model.first);
+            (0..actions).for_each(|_| model.act());
+            model.track.clear();
+            model.frames.clear();
+        }
+    }
+}
+
+#[test]
+fn a_ring_matches_a_copy_of_every_frame() {
+    play(Retention { window: Some(100), budget: None });
+}
+
+#[test]
+fn a_packed_log_matches_a_copy_of_every_frame() {
+    play(Retention::default());
+}
+
+#[test]
+fn a_packed_log_that_frees_what_it_discards_matches_too() {
+    play(Retention { window: None, budget: Some(usize::MAX) });
+}

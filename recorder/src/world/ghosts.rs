@@ -285,6 +285,9 @@ impl<A: Adapter> Ghosts<A> {
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.ended.footprint() + Footprint::history(self.ended_bytes)
+        let room = self.playing.bytes() + self.handles.bytes() + self.cast.0.allocation_size();
+        Footprint { fixed: room, history: self.ended_bytes, spare: 0 }
+            + self.ended.footprint()
+            + self.scratch.footprint()
     }
 }

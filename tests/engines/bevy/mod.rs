@@ -7,3 +7,4 @@ mod game;
 mod hierarchy;
 mod mechanics;
 mod random_play;
+mod refusals;

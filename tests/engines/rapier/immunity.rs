@@ -78,3 +78,24 @@ fn exact_mode_refuses_immunity() {
     let refused = playback.recorder_mut().set_immune(&mut world, body, true);
     assert_eq!(refused, Err(Error::ImmunityUnsupported));
 }
+
+#[test]
+fn immunity_outlives_a_clear_but_does_not_pass_to_a_new_level() {
+    for is_new_level in [false, true] {
+        let mut world = ground();
+        let key = add_box(&mut world, 0.0, 9.0);
+        let mut playback = start(&mut world);
+        playback.recorder_mut().set_immune(&mut world, key, true).unwrap();
+        run(&mut playback, &mut world, 1);
+
+        playback.clear();
+        if is_new_level {
+            world = ground();
+            assert_eq!(add_box(&mut world, 0.0, 9.0), key);
+        }
+        run(&mut playback, &mut world, 9);
+        let fallen = body(&world, key);
+        playback.seek(&mut world, 0).unwrap();
+        assert_eq!(body(&world, key) != fallen, is_new_level);
+    }
+}

@@ -34,7 +34,7 @@ fn has(flaw: Flaw) -> bool {
 }
 
 /// The rule that the suite finds broken.
-pub fn verdict(flaw: Option<Flaw>) -> Option<Rule> {
+pub fn broken_rule(flaw: Option<Flaw>) -> Option<Rule> {
     FLAW.set(flaw);
     conformance::check::<Hecs<Broken>>().inspect_err(|it| println!("{it}")).err().map(|it| it.rule)
 }

@@ -8,7 +8,7 @@ mod on_hecs;
 mod on_shipyard;
 mod on_slot_map;
 
-use broken::{Flaw, verdict};
+use broken::{Flaw, broken_rule};
 use recorder::conformance::{Rule, check};
 
 #[test]
@@ -35,7 +35,7 @@ fn a_slot_map_conforms() {
 
 #[test]
 fn the_broken_adapter_conforms_without_a_flaw() {
-    assert_eq!(verdict(None), None);
+    assert_eq!(broken_rule(None), None);
 }
 
 #[test]
@@ -52,6 +52,6 @@ fn each_flaw_fails_by_the_rule_that_it_breaks() {
         (Flaw::NeverArranges, Rule::Order),
         (Flaw::LosesTheAllocator, Rule::Handles),
     ] {
-        assert_eq!(verdict(Some(flaw)), Some(rule), "{flaw:?}");
+        assert_eq!(broken_rule(Some(flaw)), Some(rule), "{flaw:?}");
     }
 }

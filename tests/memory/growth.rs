@@ -1,0 +1,117 @@
+//! What a long game must not let grow.
+
+use hecs::{Component, Entity, World};
+use recorder::hecs::WorldRecorder;
+use recorder::world::Play;
+use recorder::{Load, PlaybackController, Recorder};
+
+type Playback = PlaybackController<WorldRecorder>;
+
+const BUDGET: usize = 400_000;
+
+fn tracking_u32() -> Playback {
+    PlaybackController::new(WorldRecorder::new().track::<u32>())
+}
+
+/// The bytes that `game` leaves allocated, with what it returns.
+fn heap_of<T>(game: impl FnOnce() -> T) -> usize {
+    let mut kept = None;
+    allocation_counter::measure(|| kept = Some(game())).bytes_current as usize
+}
+
+#[test]
+fn coming_back_under_new_handles_uses_up_neither_ids_nor_memory() {
+    let [short, long] = [3000, 9000].map(|rewinds| {
+        heap_of(|| {
+            let (mut world, mut playback) = (World::new(), tracking_u32().with_window(9).unwrap());
+            let mut boss = world.spawn((0_u32,));
+            for _ in 0..rewinds {
+                playback.update(&mut world).unwrap();
+                world.despawn(boss).unwrap();
+                let smoke = world.spawn(("smoke",));
+                playback.seek(&mut world, playback.frame()).unwrap();
+                playback.resume(&mut world).unwrap();
+                boss = playback.recorder().current_handle(boss).unwrap();
+                world.despawn(smoke).unwrap();
+            }
+            assert!(world.freelist().len() < 5);
+            (world, playback)
+        })
+    });
+    assert!(long <= short + short / 10, "{short} bytes, and then {long}");
+}
+
+#[test]
+fn notices_that_nobody_takes_are_dropped_and_counted() {
+    for budget in [None, Some(BUDGET)] {
+        let mut playback = PlaybackController::new(Recorder::new()).with_window(100).unwrap();
+        budget.into_iter().for_each(|bytes| playback.set_budget(bytes).unwrap());
+        for round in 0..2000_u32 {
+            for _ in 0..if round == 0 { 100 } else { 50 } {
+                playback.emit(round).unwrap();
+                playback.update(&mut 0).unwrap();
+            }
+            assert_eq!(playback.range().unwrap().count(), 100);
+            playback.seek(&mut 0, playback.frame() - 50).unwrap();
+            playback.resume(&mut 0).unwrap();
+        }
+        assert!(playback.memory_used() <= budget.unwrap_or(2_000_000));
+        let waiting: Vec<_> = playback.take_crossed::<u32>().map(|it| it.event).collect();
+        assert!(waiting.ends_with(&[1999; 50]) && waiting.len() < 70_000);
+        assert_eq!(waiting.len() as u64 + playback.missed_crossings::<u32>(), 100_000);
+    }
+}
+
+#[test]
+fn a_budget_holds_whatever_was_reserved_before_or_after_it() {
+    for is_budget_first in [false, true] {
+        let mut world = World::new();
+        let walker = world.spawn((0_u32,));
+        let mut playback = tracking_u32().with_window(500).unwrap();
+        if is_budget_first {
+            playback.set_budget(BUDGET).unwrap();
+        }
+        playback.reserve(&mut world, Load::new(3000)).unwrap();
+        playback.reserve_events::<u64>(100_000);
+        playback.set_budget(BUDGET).unwrap();
+        for x in 0..600_u32 {
+            world.insert_one(walker, x).unwrap();
+            playback.update(&mut world).unwrap();
+            assert!(playback.memory_used() <= BUDGET, "{}", playback.memory_report());
+        }
+        assert_eq!(playback.range(), Some(100..=599));
+    }
+}
+
+#[test]
+fn clips_that_have_ended_count_in_the_budget() {
+    let heap = heap_of(|| {
+        let (mut world, mut playback) = (World::new(), tracking_u32().with_budget(BUDGET).unwrap());
+        let [actor, ghost] = [1_u32, 2].map(|x| world.spawn((x,)));
+        for frame in 0..3000 {
+            playback.update(&mut world).unwrap();
+            let clip = playback.recorder().clip(&[actor], frame..).unwrap();
+            playback.recorder_mut().play_clip(&mut world, &clip, &[ghost], Play::once()).unwrap();
+        }
+        (0..2).for_each(|_| playback.update(&mut world).unwrap());
+        playback
+    });
+    assert!((BUDGET / 2..=BUDGET).contains(&heap), "{heap}");
+}
+
+#[test]
+fn a_crowd_takes_its_memory_along_to_each_new_archetype() {
+    fn add(world: &mut World, playback: &mut Playback, marker: impl Component + Copy) -> usize {
+        let crowd: Vec<_> = world.query_mut::<Entity>().into_iter().collect();
+        crowd.into_iter().for_each(|it| world.insert_one(it, marker).unwrap());
+        (0..3).for_each(|_| playback.update(world).unwrap());
+        playback.memory_used()
+    }
+    let (mut world, mut playback) = (World::new(), tracking_u32().with_window(2).unwrap());
+    world.spawn_batch((0..5000_u32).map(|x| (x,)));
+    macro_rules! sizes {
+        ($($len:literal)*) => { [$(add(&mut world, &mut playback, [(); $len])),*] };
+    }
+    let sizes = sizes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    assert!(sizes[15] < sizes[1] + sizes[1] / 4, "{sizes:?}");
+}

@@ -1,0 +1,279 @@
+//! Seeded random games that mix every feature, checked against a naive model.
+//!
+//! `RECORDER_MIXED_GAMES=100000 cargo test --release --test world mixed` plays more of them.
+
+mod cast;
+mod model;
+mod moves;
+
+use std::collections::BTreeSet;
+
+use cast::{Friends, Medal, Motor, Name, Pack, Pose, look_at};
+use fastrand::Rng;
+use hecs::World;
+use model::{Frame, Ghosts, Model, Moment};
+use recorder::hecs::WorldRecorder;
+use recorder::world::Play;
+use recorder::{Direction, Error, Load, PlaybackController, Recorder};
+
+const LARGE_BUDGET: usize = 400_000;
+
+struct Game {
+    rng: Rng,
+    world: World,
+    party: Friends,
+    playback: PlaybackController<(WorldRecorder, Recorder<Friends>)>,
+    model: Model,
+    /// About how many entities there are.
+    crowd: u32,
+    names: u32,
+    window: Option<u64>,
+    budget: Option<usize>,
+    tracks_medals: bool,
+    /// What the next frame will have.
+    teleports: BTreeSet<Name>,
+    ghosts: Ghosts,
+    /// Those whose immunity has changed since the last update or seek.
+    toggled: BTreeSet<Name>,
+}
+
+/// Calls a method of the controller that takes the game's state.
+macro_rules! call {
+    ($game:ident.$method:ident($($argument:expr),*)) => {
+        $game.playback.$method((&mut $game.world, &mut $game.party), $($argument),*)
+    };
+}
+
+impl Game {
+    fn new(seed: u64) -> Self {
+        let world = WorldRecorder::new().track::<Name>().track::<Pose>().track::<Pack>();
+        let recorders = (world.track::<Friends>().track::<Motor>(), Recorder::new());
+        let mut rng = Rng::with_seed(seed);
+        let mut game = Self {
+            world: World::new(),
+            party: Friends::default(),
+            playback: PlaybackController::new(recorders).starting_at(rng.u64(..1 << 40)),
+            model: Model::default(),
+            crowd: [4, 12, 40][rng.usize(..3)],
+            names: 0,
+            window: None,
+            budget: None,
+            tracks_medals: false,
+            teleports: BTreeSet::new(),
+            ghosts: Ghosts::new(),
+            toggled: BTreeSet::new(),
+            rng,
+        };
+        game.configure();
+        game.record();
+        game
+    }
+
+    fn configure(&mut self) {
+        match self.rng.u8(..5) {
+            0 | 1 => {
+                let window = [1, 2, 7, 40, 1000][self.rng.usize(..5)];
+                self.playback.set_window(window).unwrap();
+                self.window = Some(window);
+            }
+            2 => self.set_budget([LARGE_BUDGET, usize::MAX][self.rng.clone().usize(..2)]),
+            3 if self.window.is_some_and(|frames| frames < 100) => {
+                call!(self.reserve(Load::new(self.rng.usize(..50)))).unwrap();
+            }
+            _ => {
+                self.playback.recorder_mut().0.start_tracking::<Medal>();
+                self.tracks_medals = true;
+            }
+        }
+    }
+
+    fn set_budget(&mut self, bytes: usize) {
+        match self.playback.set_budget(bytes) {
+            Ok(()) => self.budget = Some(bytes),
+            Err(error) => assert!(matches!(error, Error::BudgetTooSmall { .. })),
+        }
+    }
+
+    fn next_frame(&self) -> u64 {
+        self.model.range().map_or(self.playback.frame(), |range| range.end() + 1)
+    }
+
+    fn record(&mut self) {
+        let (frame, kept) = (self.next_frame(), self.model.range());
+        if let Err(error) = call!(self.update()) {
+            assert!(matches!(error, Error::BudgetTooSmall { .. }), "{error}");
+            assert_eq!(self.playback.range(), kept);
+            self.set_budget(usize::MAX);
+            call!(self.update()).unwrap();
+        }
+        let cast = look_at(&self.world);
+        for (name, (poses, start)) in &self.ghosts {
+            let pose = poses[(frame - start) as usize % poses.len()];
+            assert!(cast.get(name).is_none_or(|it| it.pose == pose), "the ghost {name:?}");
+        }
+        self.model.note_immunity(&cast);
+        self.toggled.clear();
+        let (party, ghosts) = (self.party.clone(), self.ghosts.clone());
+        let (teleports, tracks_medals) = (std::mem::take(&mut self.teleports), self.tracks_medals);
+        self.model.frames.insert(frame, Frame { cast, party, teleports, ghosts, tracks_medals });
+
+        let range = self.playback.range().unwrap();
+        let oldest = kept.map_or(frame, |range| *range.start());
+        let oldest = self.window.map_or(oldest, |it| oldest.max((frame + 1).saturating_sub(it)));
+        assert!(range == (oldest..=frame) || self.budget.is_some() && *range.start() > oldest);
+        self.model.keep(&range);
+    }
+
+    /// Has an update refused, which must lose nothing of what the game has asked of it.
+    fn overflow(&mut self) {
+        let (name, title) = (self.new_name(), "x".repeat(LARGE_BUDGET));
+        let giant = self.world.spawn((name, Pack { title, ..Pack::default() }));
+        assert!(matches!(call!(self.update()), Err(Error::BudgetTooSmall { .. })));
+        assert_eq!(self.playback.range(), self.model.range());
+        self.world.despawn(giant).unwrap();
+    }
+
+    /// Checks a call that shows a frame.
+    fn travel(&mut self, call: impl FnOnce(&mut Self) -> Result<(), Error>) {
+        let (before, from) = (look_at(&self.world), self.playback.frame());
+        call(self).unwrap();
+        let (after, frame) = (look_at(&self.world), self.playback.frame());
+        let fraction = self.playback.position().fract() as f32;
+        let moment = Moment { frame, fraction, is_paused: self.playback.is_playback() };
+        self.model.assert_shown(moment, &before, &after);
+        let shown = &self.model.frames[&frame];
+        assert_eq!(self.party, shown.follow(&shown.party, Some(&self.party), &after));
+        self.toggled.clear();
+        self.teleports.clear();
+
+        let is_crossed =
+            |(at, _): &&(u64, u32)| (from.min(frame) + 1..=from.max(frame)).contains(at);
+        let mut crossed: Vec<_> = self.model.events.iter().filter(is_crossed).copied().collect();
+        let direction = if frame < from { Direction::Backward } else { Direction::Forward };
+        crossed.sort_by_key(|&(_, number)| if frame < from { !number } else { number });
+        let notices =
+            self.playback.take_crossed().inspect(|it| assert_eq!(it.direction, direction));
+        assert_eq!(notices.map(|it| (it.frame, it.event)).collect::<Vec<_>>(), crossed);
+    }
+
+    fn some_frame(&mut self) -> u64 {
+        let (first, last) = self.model.range().unwrap().into_inner();
+        let reach = [3, 3, 20, u64::MAX][self.rng.usize(..4)];
+        self.rng.u64(last.saturating_sub(reach).max(first)..=last)
+    }
+
+    fn scrub(&mut self) {
+        let (frame, speed) = (self.some_frame(), f64::from(self.rng.i8(-10..=6)) / 4.0);
+        match (self.rng.u8(..8), self.model.bookmark) {
+            (0, Some(frame)) => {
+                self.travel(|game| call!(game.seek_bookmark("here")));
+                assert_eq!(self.playback.frame(), frame);
+            }
+            (..4, _) => self.travel(|game| call!(game.seek(frame))),
+            _ => self.travel(|game| call!(game.play(speed)).and_then(|()| call!(game.update()))),
+        }
+    }
+
+    fn resume(&mut self) {
+        self.travel(|game| call!(game.resume()));
+        let range = *self.model.range().unwrap().start()..=self.playback.frame();
+        self.model.keep(&range);
+        self.ghosts = self.model.frames[range.end()].ghosts.clone();
+        assert_eq!(self.playback.range(), Some(range));
+        let events = self.playback.events().map(|(frame, number)| (frame, *number));
+        assert_eq!(events.collect::<Vec<_>>(), self.model.events);
+        assert_eq!(self.playback.bookmarks().next().map(|(_, frame)| frame), self.model.bookmark);
+    }
+
+    /// Reads the past of one entity, and may have another act it out.
+    fn read(&mut self) {
+        let (a, b, ghost) = (self.some_frame(), self.some_frame(), self.pick());
+        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member(it.0)) else {
+            return;
+        };
+        let (span, recorder) = (a.min(b)..=a.max(b), &self.playback.recorder().0);
+        let actor = |at| self.model.frames[&at].cast.get(&name).filter(|it| !it.is_immune);
+        let packs = span.clone().filter_map(|at| Some((at, actor(at)?.pack.clone()?)));
+        assert!(recorder.trail(entity, span.clone()).unwrap().eq(packs), "the trail of {name:?}");
+        assert_eq!(recorder.get(entity, a), Ok(actor(a).and_then(|it| it.pose)));
+
+        let poses: std::rc::Rc<[_]> = span.clone().map(|at| actor(at)?.pose).collect();
+        let clip = recorder.clip(&[entity], span).unwrap().only::<Pose>();
+        if let Some((name, ghost)) = ghost.filter(|_| !self.playback.is_playback()) {
+            let (start, recorder) = (self.next_frame(), &mut self.playback.recorder_mut().0);
+            if poses.iter().any(Option::is_some) {
+                recorder.play_clip(&mut self.world, &clip, &[ghost], Play::looped()).unwrap();
+                self.ghosts.insert(name, (poses, start));
+            } else {
+                recorder.stop_clip(&self.world, ghost).unwrap();
+                self.ghosts.remove(&name);
+            }
+        }
+    }
+
+    /// Simulates some frames, which must repeat, and repeats them wrongly, which must leave no trace.
+    fn check_determinism(&mut self) {
+        self.record();
+        let (start, names, frames) = (self.playback.frame(), self.names, self.rng.u64(1..9));
+        for _ in 0..frames {
+            let name = self.new_name();
+            moves::simulate(&mut self.world, &mut self.playback.recorder_mut().0, name);
+            self.record();
+        }
+        for skew in [0, 1]
+            .into_iter()
+            .filter(|_| self.model.frames.contains_key(&start))
+            .collect::<Vec<_>>()
+        {
+            self.travel(|game| {
+                let found =
+                    call!(game.check_determinism(frames, |(world, _), playback, frame| {
+                        let name = Name(names + (frame - start) as u32 + skew);
+                        moves::simulate(world, &mut playback.recorder_mut().0, name);
+                    }))?;
+                assert!(skew > 0 || found.is_none(), "{found:?}");
+                Ok(())
+            });
+        }
+    }
+
+    fn start_over(&mut self) {
+        call!(self.start_over()).unwrap();
+        (self.model, self.ghosts, self.teleports) = Default::default();
+        self.configure();
+        self.record();
+    }
+
+    fn act(&mut self) {
+        match (self.rng.u16(..400), self.playback.is_playback()) {
+            (..200, _) => self.make_a_move(),
+            (200..215, _) => self.read(),
+            (215..218, _) => self.configure(),
+            (218..221, _) => {
+                self.playback.bookmark("here").unwrap();
+                self.model.bookmark = Some(self.playback.frame());
+            }
+            (221, _) => self.start_over(),
+            (222..235, _) | (235..350, true) => self.scrub(),
+            (_, true) => self.resume(),
+            (235..245, _) => {
+                let number = self.new_name().0;
+                self.playback.emit(number).unwrap();
+                self.model.events.push((self.next_frame(), number));
+            }
+            (245..250, _) => self.check_determinism(),
+            (250..255, _) if self.budget == Some(LARGE_BUDGET) => self.overflow(),
+            _ => self.record(),
+        }
+    }
+}
+
+#[test]
+fn games_that_mix_every_feature_follow_the_rules_of_time() {
+    let games = std::env::var("RECORDER_MIXED_GAMES").map_or(60, |games| games.parse().unwrap());
+    for seed in 0..games {
+        println!("seed {seed}");
+        let mut game = Game::new(seed);
+        (0..1000).for_each(|_| game.act());
+    }
+}
