@@ -30,6 +30,12 @@ pub fn playback() -> Playback {
     PlaybackController::new(WorldRecorder::new().track::<Pose>().track::<Motion>())
 }
 
+pub fn milliseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
 /// Times in milliseconds.
 pub struct Times(Vec<f64>);
 
@@ -41,13 +47,14 @@ impl Times {
         mut prepare: impl FnMut(&mut S),
         mut work: impl FnMut(&mut S),
     ) -> Self {
-        let mut time = |_| {
+        let time = |_| {
             prepare(state);
-            let start = Instant::now();
-            work(state);
-            start.elapsed().as_secs_f64() * 1e3
+            milliseconds(|| work(state))
         };
-        let mut times: Vec<_> = (0..frames).map(&mut time).collect();
+        Self::new((0..frames).map(time).collect())
+    }
+
+    pub fn new(mut times: Vec<f64>) -> Self {
         times.sort_by(f64::total_cmp);
         Self(times)
     }
@@ -100,6 +107,11 @@ pub fn with_heap<T>(make: impl FnOnce() -> T) -> (T, f64) {
 pub fn report(what: &str, figure: f64, unit: &str, most: f64) {
     let verdict = if figure <= most { "met" } else { "MISSED" };
     println!("  {what:<58}{figure:>8.2} {unit:<9} at most {most}: {verdict}");
+}
+
+/// Prints a time, and how many times that of a baseline it is.
+pub fn print_ratio(what: &str, time: f64, baseline: f64, name: &str) {
+    println!("  {what:<44}{time:>9.4} ms{:>8.2}x {name}", time / baseline);
 }
 
 /// Whether the command line asks for this section: it names none, or a part of `title`.
