@@ -85,7 +85,8 @@ pub enum Error {
     /// A panic cut an earlier call short, and the history may be half written. It can only be
     /// [cleared](crate::PlaybackController::clear).
     Interrupted,
-    /// The world is not the one that was recorded.
+    /// The world is not the one that was recorded. Any call that takes a world can return this, if
+    /// its ECS tells worlds apart. Bevy does, and hecs does not.
     WrongWorld,
     /// An adapter says that the component type, named here, is in a
     /// [column](crate::world::Storage::Column), and does not give that column.
@@ -172,7 +173,7 @@ impl fmt::Display for Error {
             Self::MissingColumn(component) => write!(
                 f,
                 "the adapter says that `{component}` is in a column, and so must implement \
-                 `read_column` and `modify_column`"
+                 `read_column`, and `modify_slices` or `modify_column`"
             ),
         }
     }

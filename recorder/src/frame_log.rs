@@ -66,7 +66,8 @@ impl<T> FrameLog<T> {
         self.0.range(start..self.count_through(frame)).map(|(_, item)| item)
     }
 
-    /// The items that lead from the earlier of two frames to the later, oldest first.
+    /// The items that lead from the earlier of two frames to the later, oldest first. Those of the
+    /// later frame are among them, and those of the earlier are not.
     pub fn between(&self, a: u64, b: u64) -> impl DoubleEndedIterator<Item = (u64, &T)> {
         let items = self.0.range(self.count_through(a.min(b))..self.count_through(a.max(b)));
         items.map(|(frame, item)| (*frame, item))

@@ -51,7 +51,7 @@ impl TapeBuilder {
     /// Those of [`Tape::new`] for 48 kHz stereo.
     pub fn new(settings: TapeSettings) -> Result<Self, TapeError> {
         let (mut tape, remote) = Tape::new(settings, LIKELY_RATE, 2)?;
-        tape.reserve_for(LIKELY_RATE).map(|()| Self { tape, remote })
+        tape.erase_and_reserve(LIKELY_RATE).map(|()| Self { tape, remote })
     }
 }
 
@@ -69,12 +69,13 @@ impl Effect for TapeEffect {
     // Runs on the thread that creates the track, so it may allocate.
     fn init(&mut self, sample_rate: u32, _internal_buffer_size: usize) {
         // Without the memory, the tape stays shorter.
-        self.0.reserve_for(sample_rate).ok();
-        self.0.set_sample_rate(sample_rate);
+        self.0.erase_and_reserve(sample_rate).ok();
+        self.on_change_sample_rate(sample_rate);
     }
 
     fn on_change_sample_rate(&mut self, sample_rate: u32) {
-        self.0.set_sample_rate(sample_rate);
+        // No device has a rate that is refused, and an effect has nobody to tell.
+        self.0.set_sample_rate(sample_rate).ok();
     }
 
     fn process(&mut self, input: &mut [Frame], _dt: f64, _info: &Info) {

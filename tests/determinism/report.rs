@@ -2,7 +2,9 @@
 
 use recorder::hecs::Immune;
 use recorder::world::Play;
-use recorder::{Footprint, PlaybackController, Playhead, Recordable, Recorder, Timeline};
+use recorder::{
+    Divergence, Footprint, PlaybackController, Playhead, Recordable, Recorder, Timeline,
+};
 
 use crate::game::{X, games, tracking_x};
 
@@ -90,4 +92,33 @@ fn a_repeated_spawn_does_not_take_the_name_of_the_entity_whose_handle_it_gets() 
         assert_eq!(game.playback.check_determinism(&mut game.world, 1, spawn), Ok(None));
         assert_eq!(game.playback.recorder().get(second, 2), Ok(Some(X(2.0))));
     }
+}
+
+#[test]
+fn what_a_timeline_of_the_games_own_cannot_compare_hides_no_other_difference() {
+    struct Unsure;
+
+    impl Timeline for Unsure {
+        type State<'a> = ();
+
+        fn record(&mut self, (): &mut (), _: u64) {}
+        fn restore(&mut self, (): &mut (), _: Playhead<'_>) {}
+        fn truncate_after(&mut self, _: u64) {}
+        fn discard_before(&mut self, _: u64) {}
+        fn clear(&mut self) {}
+        fn footprint(&self) -> Footprint {
+            Footprint::default()
+        }
+        fn compare(&mut self, (): &mut (), playhead: Playhead<'_>) -> Option<Divergence> {
+            let mut unsure = Divergence::new(playhead.frame, "script", "", "");
+            unsure.is_uncompared = true;
+            Some(unsure)
+        }
+    }
+
+    let (mut playback, mut x) = (PlaybackController::new((Unsure, Recorder::new())), 0);
+    (0..3).for_each(|_| playback.update(((), &mut x)).unwrap());
+    let report = playback.determinism_report(((), &mut x), 2, |(_, x), _, _| **x = 1).unwrap();
+    assert_eq!(report.divergence.unwrap().component, "i32");
+    assert_eq!(report.uncompared[0].component, "script");
 }

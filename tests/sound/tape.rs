@@ -313,6 +313,8 @@ fn bad_input_is_refused() {
     let refusal = |settings, rate, channels| Tape::new(settings, rate, channels).unwrap_err();
     let (good, long) = (settings(), Duration::MAX);
     assert_eq!(refusal(good, 0, 2), TapeError::InvalidSampleRate(0));
+    let (mut tape, _) = Tape::new(good, 48_000, 2).unwrap();
+    assert_eq!(tape.set_sample_rate(0), Err(TapeError::InvalidSampleRate(0)));
     assert_eq!(refusal(good, 48_000, 6), TapeError::InvalidChannels(6));
     assert!(matches!(refusal(good.with_cutoff(f64::NAN), 48_000, 2), TapeError::InvalidCutoff(_)));
     for (settings, error) in [

@@ -225,12 +225,11 @@ fn sixteen_recorders_stay_in_step_and_are_reported_largest_first() {
 fn starting_over_while_paused_runs_the_resume_hooks() {
     use recorder::components::RigidBody2;
 
-    let mut body = RigidBody2::default();
-    body.linear_velocity = [1.0, 2.0];
+    let mut body = RigidBody2 { linear_velocity: [1.0, 2.0], ..RigidBody2::default() };
     let mut playback = PlaybackController::new(Recorder::new());
     playback.update(&mut body).unwrap();
     playback.pause(&mut body).unwrap();
     assert_eq!(body.linear_velocity, [0.0; 2]);
-    playback.start_over(&mut body).unwrap();
+    playback.resume_and_clear(&mut body).unwrap();
     assert_eq!((body.linear_velocity, playback.range()), ([1.0, 2.0], None));
 }

@@ -121,7 +121,7 @@ impl Adapter for BevyAdapter {
         self.clock.reserve(entities);
     }
 
-    fn reset(&mut self) {
+    fn discard_pending(&mut self) {
         self.columns.reset();
     }
 
@@ -133,7 +133,7 @@ impl Adapter for BevyAdapter {
         &self,
         world: &World,
         entity: Entity,
-        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+        mut list: impl FnMut(Option<TypeId>, Option<&dyn Display>),
     ) {
         let Ok(entity) = world.get_entity(entity) else { return };
         let infos =

@@ -94,7 +94,7 @@ impl Playback {
             status.clear();
             Ok(())
         };
-        self.request(commands, foresee, |it, world| it.start_over(world)).ok();
+        self.request(commands, foresee, |it, world| it.resume_and_clear(world)).ok();
     }
 
     /// Names the current [`frame`](Self::frame), taking the name from any frame that had it. The

@@ -84,7 +84,7 @@ impl Playback {
         self.controller.as_deref().map(Controller::recorder).ok_or(BUSY)
     }
 
-    /// What time is doing.
+    /// What time is doing, or will be once the queued requests have run.
     #[must_use]
     pub const fn mode(&self) -> Mode {
         self.status.mode()

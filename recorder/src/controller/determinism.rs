@@ -98,7 +98,7 @@ impl<R: Timeline> PlaybackController<R> {
             let state = &mut state;
             if was_recording {
                 let newest = Playhead { mode: Mode::Recording, ..Playhead::at(end) };
-                if this.recorder.compare(state, newest).is_some() {
+                if newest.unless_uncompared(this.recorder.compare(state, newest)).is_some() {
                     return Err(Error::UnrecordedChanges);
                 }
                 this.recorder.pause(state);
@@ -145,7 +145,7 @@ impl<R: Timeline> PlaybackController<R> {
             this.status.clock.place(frame - 1);
             step(state, this, frame);
             this.recorder.prepare(state, frame);
-            this.recorder.compare(state, at(frame))
+            at(frame).unless_uncompared(this.recorder.compare(state, at(frame)))
         });
         DeterminismReport { divergence, ..report.into_inner() }
     }

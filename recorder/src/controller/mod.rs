@@ -102,8 +102,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// Call it once per tick, after simulating.
     ///
     /// # Errors
-    /// [`Error::FrameLimit`] and [`Error::BudgetTooSmall`], both only while recording. Deferred
-    /// despawns and clips belong to the simulation, and have run when a frame turns out not to fit.
+    /// [`Error::FrameLimit`], [`Error::BudgetTooSmall`] and [`Error::MissingColumn`], all only while
+    /// recording. Deferred despawns and clips belong to the simulation, and have run by then.
     pub fn update(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
         self.check(&state)?;
         if self.status.mode == Mode::Recording {
@@ -185,7 +185,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// frame 0, in the memory of the old history. This is also the way on after a panic.
     ///
     /// It does not touch the game. To keep a world that may be paused, use
-    /// [`start_over`](Self::start_over).
+    /// [`resume_and_clear`](Self::resume_and_clear).
     pub fn clear(&mut self) {
         if self.status.mode != Mode::Repeating {
             self.status.clear();
@@ -198,12 +198,15 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// [Resumes](Self::resume) if need be, so that the resume hooks run, and [clears](Self::clear).
+    /// After a panic there is nothing to resume from, and it only clears.
     ///
     /// # Errors
-    /// Only that of a recorder that refuses `state`.
-    pub fn start_over(&mut self, state: R::State<'_>) -> Result<(), Error> {
-        if self.is_playback() {
-            self.resume(state)?;
+    /// [`Error::Repeating`], and that of a recorder that refuses `state`.
+    pub fn resume_and_clear(&mut self, state: R::State<'_>) -> Result<(), Error> {
+        match self.status.mode {
+            Mode::Repeating => return Err(Error::Repeating),
+            Mode::Playback => self.resume(state)?,
+            Mode::Recording | Mode::Interrupted => {}
         }
         self.clear();
         Ok(())

@@ -125,9 +125,9 @@ impl<R: Timeline> PlaybackController<R> {
         core::iter::from_fn(move || log.as_mut()?.take())
     }
 
-    /// The number of notices for `E` that were dropped before they were taken. As many wait as there
-    /// are events in the history, and 65,536 more. Under a budget, all that wait share a sixteenth
-    /// of it.
+    /// The number of notices for `E` that were dropped before they were taken, since the last clear.
+    /// As many wait as there are events in the history, and 65,536 more. Under a budget, all that
+    /// wait share a sixteenth of it.
     #[must_use]
     pub fn missed_crossings<E: Recordable + Clone>(&self) -> u64 {
         self.events.find::<E>().map_or(0, |log| log.missed())

@@ -198,7 +198,7 @@ impl Adapter for HecsAdapter {
         self.freelist.shrink();
     }
 
-    fn reset(&mut self) {
+    fn discard_pending(&mut self) {
         self.unspawned.clear();
         self.by_id.clear();
         self.builder.0.clear();
@@ -208,7 +208,7 @@ impl Adapter for HecsAdapter {
         &self,
         world: &World,
         entity: Entity,
-        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+        mut list: impl FnMut(Option<TypeId>, Option<&dyn Display>),
     ) {
         if let Ok(entity) = world.entity(entity) {
             entity.component_types().for_each(|id| list(Some(id), None));

@@ -108,7 +108,7 @@ impl Freelist {
         }
         let new = first_generation(self.is_free.len());
         self.take(new);
-        if !self.own_ids.last().is_some_and(|&last| last >= new.id()) {
+        if self.own_ids.last().is_none_or(|&last| last < new.id()) {
             self.own_ids.push(new.id());
         } else {
             // `World::clear` has made hecs count its ids anew.

@@ -12,7 +12,7 @@ use crate::shape::Shapes;
 /// and the derive writes each as one call per field, which is quick without the optimizer too.
 #[allow(unused_variables)]
 pub trait Codec<T>: Send + Sync + 'static {
-    /// The size, by the rule in [`layout`](crate::shape::layout).
+    /// The size, by the rule in `shape::layout`.
     const BITS: usize;
 
     /// Whether it has references or kept fields.

@@ -13,7 +13,7 @@ use super::player::Player;
 use super::reel::Reel;
 use super::remote::Remote;
 use super::sample::{SILENCE, Sample, add, fade, scale};
-use super::settings::{MAX_SAMPLE_RATE, TapeSettings, Timing};
+use super::settings::{MAX_SAMPLE_RATE, TapeSettings, Timing, check_sample_rate};
 
 /// Slower is a constant offset and faster is noise, so both are silent.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 1.0 / 256.0..=256.0;
@@ -198,8 +198,9 @@ impl Tape {
     /// rate. Call it before the audio thread starts, if the device may change its rate.
     ///
     /// # Errors
-    /// [`TapeError::OutOfMemory`].
-    pub fn reserve_for(&mut self, sample_rate: u32) -> Result<(), TapeError> {
+    /// [`TapeError::InvalidSampleRate`] and [`TapeError::OutOfMemory`].
+    pub fn erase_and_reserve(&mut self, sample_rate: u32) -> Result<(), TapeError> {
+        check_sample_rate(sample_rate, 1)?;
         let capacity = self.settings.timing(sample_rate).capacity;
         let player = Player::new(&self.timing, self.settings.timing(MAX_SAMPLE_RATE).fade)?;
         if capacity > self.reel.capacity() {
@@ -213,8 +214,12 @@ impl Tape {
 
     /// Follows a device that has changed its rate. A new rate erases the tape, which would play at
     /// the wrong pitch, and lowers a cutoff that is too high for it. It never allocates, so at a rate
-    /// above that of [`reserve_for`](Self::reserve_for) the tape holds fewer seconds.
-    pub fn set_sample_rate(&mut self, sample_rate: u32) {
+    /// above the one that was reserved for, the tape holds fewer seconds.
+    ///
+    /// # Errors
+    /// [`TapeError::InvalidSampleRate`] for 0, or more than 768 kHz.
+    pub fn set_sample_rate(&mut self, sample_rate: u32) -> Result<(), TapeError> {
+        check_sample_rate(sample_rate, 1)?;
         let timing = self.settings.timing(sample_rate);
         if timing.second != self.timing.second {
             self.timing = timing;
@@ -224,6 +229,7 @@ impl Tape {
             self.marks.clear();
             self.lead_out = timing.lead_out;
         }
+        Ok(())
     }
 }
 

@@ -5,6 +5,11 @@ use crate::timestep::FixedTimestep;
 
 pub(super) const MAX_SAMPLE_RATE: u32 = 768_000;
 
+pub(super) fn check_sample_rate(rate: u32, lowest: u32) -> Result<(), TapeError> {
+    let is_valid = (lowest..=MAX_SAMPLE_RATE).contains(&rate);
+    if is_valid { Ok(()) } else { Err(TapeError::InvalidSampleRate(rate)) }
+}
+
 /// How a tape sounds, and how much it holds. [`Tape::new`](super::Tape::new) checks the values.
 ///
 /// ```
@@ -66,9 +71,8 @@ impl TapeSettings {
     }
 
     pub(super) fn check(&self, sample_rate: u32) -> Result<(), TapeError> {
-        if !(1_000..=MAX_SAMPLE_RATE).contains(&sample_rate) {
-            Err(TapeError::InvalidSampleRate(sample_rate))
-        } else if !(1.0..=10_000.0).contains(&self.tick_rate) {
+        check_sample_rate(sample_rate, 1_000)?;
+        if !(1.0..=10_000.0).contains(&self.tick_rate) {
             Err(TapeError::InvalidTickRate(self.tick_rate))
         } else if !(1.0..f64::from(sample_rate) / 2.0).contains(&self.cutoff) {
             Err(TapeError::InvalidCutoff(self.cutoff))
@@ -89,7 +93,7 @@ impl TapeSettings {
     }
 
     pub(super) fn timing(&self, sample_rate: u32) -> Timing {
-        let second = f64::from(sample_rate.clamp(1, MAX_SAMPLE_RATE));
+        let second = f64::from(sample_rate);
         let samples = |time: Duration| libm::round(time.as_secs_f64() * second).max(1.0);
         let (tick, fade, ramp) = (second / self.tick_rate, samples(self.fade), samples(self.ramp));
         let lead_out = ramp + 2.0 * fade + tick;

@@ -133,6 +133,8 @@ pub trait Timeline {
     fn resume(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {}
 
     /// Finds a difference between `state` and the playhead's frame, for the determinism check.
+    /// One that [`is_uncompared`](Divergence::is_uncompared) is listed, and the check goes on.
+    ///
     /// The default takes no part in the check, and is [listed](DeterminismReport::skipped) for it.
     fn compare(
         &mut self,
@@ -149,7 +151,7 @@ pub trait Timeline {
     }
 
     /// The handles that changed in the last restore. A tuple passes them on to its other
-    /// timelines, most cheaply to those that follow this one.
+    /// timelines. Those that come before this one have to be restored again for that.
     fn handles(&self) -> Handles<'_> {
         Handles::default()
     }
@@ -165,7 +167,8 @@ pub struct Playhead<'a> {
     pub fraction: f32,
     /// The handles that earlier timelines have changed.
     pub handles: Handles<'a>,
-    /// What the controller is doing, or on a resume is about to.
+    /// `Repeating` for the frames of a determinism check, and otherwise `Playback`. To
+    /// [`Timeline::resume`], it is the mode that follows.
     pub mode: Mode,
     /// During a determinism check, where what could not be compared is noted.
     pub(crate) report: Option<&'a RefCell<DeterminismReport>>,
@@ -194,6 +197,15 @@ impl Playhead<'_> {
     /// The mode that a resume leads to. A wrapper may have made a playhead that does not say.
     pub(crate) fn resumed_mode(&self) -> Mode {
         if self.mode == Mode::Repeating { Mode::Repeating } else { Mode::Recording }
+    }
+
+    /// Passes on a difference. What a timeline could not compare is noted instead.
+    pub(crate) fn unless_uncompared(&self, found: Option<Divergence>) -> Option<Divergence> {
+        if found.as_ref()?.is_uncompared {
+            self.note_uncompared(found?);
+            return None;
+        }
+        found
     }
 
     pub(crate) fn note_skipped(&self, name: &'static str) {

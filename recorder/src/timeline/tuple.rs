@@ -86,7 +86,7 @@ fn call_in_turn<const LEN: usize>(
     for index in (0..last_to_change.unwrap_or(0)).rev() {
         found[index] = call(&mut members, (index, true), method, playhead);
     }
-    found.into_iter().flatten().next()
+    found.into_iter().find_map(|found| playhead.unless_uncompared(found))
 }
 
 macro_rules! tuple_timeline {

@@ -246,12 +246,7 @@ impl Values {
     }
 
     /// Lends the words of `row`, not blended, to `build`, with the handles that the value then needs.
-    pub fn build(
-        &mut self,
-        moment: Moment<'_>,
-        row: Row,
-        build: &mut dyn FnMut(&[u32], &mut Reader<'_>, Option<&Handles<'_>>),
-    ) {
+    pub fn build(&mut self, moment: Moment<'_>, row: Row, build: Build<'_>) {
         self.read(moment, (self.place_of(row), 1), 0, |View { ty, words, reader, .. }| {
             build(words, reader, ty.relevant(moment.handles));
         });
@@ -396,6 +391,8 @@ impl Values {
         PartMemory { name: self.ty.name, bytes, fields: shares.into_fields() }
     }
 }
+
+type Build<'a> = &'a mut dyn FnMut(&[u32], &mut Reader<'_>, Option<&Handles<'_>>);
 
 /// Some rows at one moment.
 struct View<'a, 'r> {

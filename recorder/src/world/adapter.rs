@@ -54,7 +54,8 @@ pub trait Adapter: 'static {
     /// Puts the entities of a table in the given order. Called on resume.
     fn arrange(&mut self, world: &mut Self::World, table: usize, order: &[Self::Entity]) {}
 
-    /// Appends whatever decides the handles of future spawns. Called for every frame.
+    /// Appends whatever decides the handles of future spawns. Called for every frame, except
+    /// while untracked entities keep coming and going, when no state would make handles repeat.
     fn save_allocator(&mut self, world: &Self::World, state: &mut Vec<u64>) {}
 
     /// Goes back to a saved allocator, as far as the living entities allow. Called on resume.
@@ -72,7 +73,7 @@ pub trait Adapter: 'static {
 
     /// Drops the changes that wait for a [`flush`](Self::flush), as a panic may have left some.
     /// Called when the history is cleared.
-    fn reset(&mut self) {}
+    fn discard_pending(&mut self) {}
 
     /// A number that tells worlds apart, if they have one. A world with another number than the
     /// recorded one is refused with [`Error::WrongWorld`](crate::Error::WrongWorld).
@@ -86,7 +87,7 @@ pub trait Adapter: 'static {
         &self,
         world: &Self::World,
         entity: Self::Entity,
-        list: &mut dyn FnMut(Option<TypeId>, Option<&dyn Display>),
+        list: impl FnMut(Option<TypeId>, Option<&dyn Display>),
     ) {
     }
 
@@ -155,9 +156,10 @@ pub trait Access<T>: Adapter {
     }
 
     /// Like [`modify_column`](Self::modify_column), and several times as fast: `write` takes any
-    /// number of neighbours, with the position of the first. It returns a bit for each of the first
-    /// 64 that it changed, the lowest for the first. So an ECS with change detection gives it at
-    /// most 64 at a time. With this, `modify_column` need not be implemented.
+    /// slice of the column, with the position at which it starts. It returns a bit for each of the
+    /// first 64 that it changed, the lowest for the first. So an ECS with change detection gives it
+    /// at most 64 at a time, and any other can give it all and ignore the result. With this,
+    /// `modify_column` need not be implemented.
     fn modify_slices(
         &mut self,
         world: &mut Self::World,
@@ -175,7 +177,7 @@ pub trait Access<T>: Adapter {
 pub enum Storage {
     /// None of its entities has the component.
     Absent,
-    /// All have, and [`Access::read_column`] and [`Access::modify_column`] work. If they
+    /// All have, and [`Access::read_column`] and [`Access::modify_slices`] work. If they
     /// do not, the first update fails with [`Error::MissingColumn`](crate::Error::MissingColumn).
     Column,
     /// Some may have, and each must be asked.

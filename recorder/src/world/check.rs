@@ -234,7 +234,7 @@ fn note_untracked<A: Adapter>(
         if !entry.is_alive || entry.is_immune || !history.lives().is_member(id) {
             continue;
         }
-        mirror.adapter().component_types(world, handle, &mut |id, name| {
+        mirror.adapter().component_types(world, handle, |id, name| {
             let name = || name.map(ToString::to_string);
             let is_known = |it: &UntrackedType| it.id == id && (id.is_some() || it.name == name());
             let is_tracked = history.columns().iter().any(|column| Some(column.ty().id) == id);

@@ -33,7 +33,8 @@ pub struct Clip<A: Adapter> {
 impl<A: Adapter> Clip<A> {
     /// Copies the frames `first..=last` of `actors`, each of which is given with its id.
     pub(super) fn cut(
-        (history, components): (&History<A::Entity>, &[&Arc<dyn Component<A>>]),
+        history: &History<A::Entity>,
+        components: &[&Arc<dyn Component<A>>],
         actors: &[(A::Entity, EntityId)],
         (first, last): (u64, u64),
     ) -> Self {

@@ -14,11 +14,10 @@ use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 
-/// Of the handles that an entity had and no frame has, it is found by its first and this many of
-/// its latest.
+/// An entity is still found by its first handle and this many of its latest, even if no frame has them.
 const FORMER_HANDLES: u32 = 256;
 
-/// An entity that comes back while another has its handle gets a new one. Its id stays, and
+/// An entity that comes back and cannot have its old handle gets a new one. Its id stays, and
 /// `mapping` then leads from its name in the frame shown to that handle.
 ///
 /// Invariant: `by_handle` has each id in use once, under its handle. No two living entities have
@@ -108,7 +107,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         lives.release(id);
     }
 
-    /// Gives an entity the handle that it has come back under. It is still found by its last.
+    /// Gives an entity the handle that it has come back under. Its previous handle still finds it.
     pub fn rename(&mut self, lives: &Lives, id: EntityId, handle: E) {
         let old = self.handle(id);
         if old != handle {

@@ -237,8 +237,8 @@ impl Game {
         }
     }
 
-    fn start_over(&mut self) {
-        call!(self.start_over()).unwrap();
+    fn resume_and_clear(&mut self) {
+        call!(self.resume_and_clear()).unwrap();
         (self.model, self.ghosts, self.teleports) = Default::default();
         self.configure();
         self.record();
@@ -253,7 +253,7 @@ impl Game {
                 self.playback.bookmark("here").unwrap();
                 self.model.bookmark = Some(self.playback.frame());
             }
-            (221, _) => self.start_over(),
+            (221, _) => self.resume_and_clear(),
             (222..235, _) | (235..350, true) => self.scrub(),
             (_, true) => self.resume(),
             (235..245, _) => {

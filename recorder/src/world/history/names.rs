@@ -36,7 +36,8 @@ impl<E: Copy + Eq> Names<E> {
         self.names[id.index()]
     }
 
-    /// Notes that an entity has `handle` in `frame`, which is being recorded.
+    /// Notes that an entity has `handle` in `frame`, which is being recorded. If that is not its
+    /// name so far, it logs a rename.
     pub fn record(&mut self, lives: &Lives, id: EntityId, handle: E, frame: u64) {
         lengthen(&mut self.names, id.index() + 1, handle);
         let before = core::mem::replace(&mut self.names[id.index()], handle);

@@ -252,7 +252,7 @@ impl<A: Adapter> WorldRecorder<A> {
         let with_id = |&handle| Some((handle, self.mirror.find(&self.history, handle)?));
         let actors: Option<Vec<_>> = actors.iter().map(with_id).collect();
         let components: Vec<_> = self.mirror.components().collect();
-        Ok(Clip::cut((&self.history, &components), &actors.ok_or(Error::UnknownEntity)?, span))
+        Ok(Clip::cut(&self.history, &components, &actors.ok_or(Error::UnknownEntity)?, span))
     }
 
     /// Plays `clip` on `ghosts`, one for each of its actors, in place of anything that they were

@@ -402,7 +402,7 @@ impl<A: Adapter> Mirror<A> {
     }
 
     pub fn clear(&mut self, history: &mut History<A::Entity>) {
-        self.adapter.reset();
+        self.adapter.discard_pending();
         self.tables.kept().for_each(|id| self.adapter.forget(Key(id)));
         self.census.clear();
         self.tables.clear();
