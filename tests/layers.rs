@@ -6,8 +6,8 @@ use std::path::Path;
 
 /// Lowest first. Each may import from those before it, and from its own.
 const LAYERS: [&str; 8] = [
-    "bits buffer clock container direction error findings frame_log handles index items memory \
-     retention status",
+    "bits buffer cells clock container direction error findings frame_log handles index items memory \
+     pages retention simd status",
     "shape track",
     "heap",
     "schema",

@@ -10,16 +10,33 @@ use crate::memory::Footprint;
 pub(crate) enum Room {
     /// For this many items in all, or more if it has that already.
     For(usize),
-    /// For a little more than it holds, so that a slightly busier frame does not allocate.
-    Headroom,
+    /// For a little more than it holds, so that a slightly busier frame does not allocate. A large
+    /// buffer gets no more than this many items for that.
+    Headroom(usize),
     /// For no more than one step of growth, which gives a reservation back.
     Least,
 }
 
 impl Room {
+    pub const HEADROOM: Self = Self::Headroom(usize::MAX);
+
     /// The same as a number, for a buffer that serves `len` things.
     pub const fn counted(self, len: usize) -> Self {
-        if let Self::Headroom = self { Self::For(with_headroom(len)) } else { self }
+        match self {
+            Self::Headroom(most) if most < len / 4 => Self::For(len + most + 16),
+            Self::Headroom(_) => Self::For(with_headroom(len)),
+            other => other,
+        }
+    }
+
+    /// The same, on top of room for `len` items.
+    pub const fn beyond(self, len: usize) -> Self {
+        if let Self::For(more) = self { Self::For(len + more) } else { self }
+    }
+
+    /// The same for a buffer that has one item for each `per_item` things.
+    pub const fn divided(self, per_item: usize) -> Self {
+        if let Self::For(len) = self { Self::For(len.div_ceil(per_item)) } else { self }
     }
 }
 
@@ -80,7 +97,7 @@ macro_rules! buffer {
             fn fit(&mut self, room: Room) {
                 match room {
                     Room::For(len) => self.reserve_exact(len.saturating_sub(self.len())),
-                    Room::Headroom => self.hold(with_headroom(self.len())),
+                    Room::Headroom(_) => self.fit(room.counted(self.len())),
                     Room::Least => self.shrink_to(with_growth(self.len())),
                 }
             }

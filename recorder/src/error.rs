@@ -91,6 +91,16 @@ pub enum Error {
     /// An adapter says that the component type, named here, is in a
     /// [column](crate::world::Storage::Column), and does not give that column.
     MissingColumn(&'static str),
+    /// The game has changed a value that it promised to [mark](crate::world::WorldRecorder::mark_changed),
+    /// and has not marked it. Only a debug build looks for this.
+    UnmarkedChange {
+        /// The name of the component type.
+        component: &'static str,
+        /// The path to the field. Empty for a whole component.
+        field: String,
+        /// The entity, as `Debug` prints its handle.
+        entity: String,
+    },
 }
 
 impl Error {
@@ -169,6 +179,10 @@ impl fmt::Display for Error {
             Self::Interrupted => f.write_str("a panic has interrupted the history; clear it"),
             Self::WrongWorld => {
                 f.write_str("this is not the world that was recorded; clear the history first")
+            }
+            Self::UnmarkedChange { component, field, entity } => {
+                let dot = if field.is_empty() { "" } else { "." };
+                write!(f, "`{component}{dot}{field}` of entity {entity} changed; call `mark_changed`")
             }
             Self::MissingColumn(component) => write!(
                 f,

@@ -25,6 +25,8 @@ indices! {
     /// An entity of a history, whatever handle it has. It is used again for another once no frame
     /// can reach this one.
     EntityId
+    /// Where a history keeps what it knows of an entity while that lives. It then passes to another.
+    Slot
     /// One value of a track. The log names it by this, so it stays the same for life.
     Row
     /// Where a row is in the memory of its track. It moves, to follow the order of the world.

@@ -43,6 +43,7 @@ extern crate std;
 
 mod bits;
 mod buffer;
+mod cells;
 mod clock;
 mod container;
 mod controller;
@@ -55,8 +56,10 @@ mod heap;
 mod index;
 mod items;
 mod memory;
+mod pages;
 mod retention;
 mod shape;
+mod simd;
 mod status;
 mod timeline;
 mod timestep;

@@ -214,7 +214,7 @@ impl<T: 'static> Recorder<T> {
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn get(&self, frame: u64) -> Result<T, Error> {
         Error::check_frame(frame, self.range())?;
-        Cursor::new(&self.values, None, ROW, frame..=frame).get(frame).ok_or(Error::NothingRecorded)
+        Cursor::of_row(&self.values, ROW, frame..=frame).get(frame).ok_or(Error::NothingRecorded)
     }
 
     /// Whether any field of `value` differs from the last record, or there is no record.
@@ -225,7 +225,7 @@ impl<T: 'static> Recorder<T> {
             differs = match self.values.track().is_at_newest() {
                 true => self.values.differs(value, ROW),
                 false => {
-                    Cursor::new(&self.values, None, ROW, newest..=newest).differs(newest, value)
+                    Cursor::of_row(&self.values, ROW, newest..=newest).differs(newest, value)
                 }
             };
         });
@@ -263,8 +263,8 @@ impl<T: 'static> Recorder<T> {
         let Some(range) = self.range().filter(|range| frame >= *range.start()) else { return };
         let frame = frame.min(*range.end());
         if core::mem::take(&mut self.wants_headroom) {
-            self.values.fit_heap(Room::Headroom);
-            self.teleports.fit(Room::Headroom);
+            self.values.fit_heap(Room::HEADROOM);
+            self.teleports.fit(Room::HEADROOM);
         } else if self.retention.budget.is_some_and(|budget| self.footprint().spare > budget / 16) {
             self.values.fit_heap(Room::Least);
             self.teleports.fit(Room::Least);

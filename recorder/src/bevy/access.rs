@@ -10,6 +10,8 @@ use super::writer::{Trackable, Writer};
 use crate::world::{Access, Storage};
 
 impl<T: Trackable> Access<T> for BevyAdapter {
+    const HAS_FIXED_STORAGE: bool = matches!(T::STORAGE_TYPE, StorageType::Table);
+
     fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&T) -> R) -> Option<R> {
         world.get::<T>(entity).map(read)
     }

@@ -71,6 +71,11 @@ impl HecsAdapter {
     }
 }
 
+/// Leaving and coming back swaps an entity with the last of its archetype.
+fn move_to_end(world: &mut World, entity: Entity) -> bool {
+    world.insert_one(entity, Moving).is_ok() && world.remove_one::<Moving>(entity).is_ok()
+}
+
 fn archetype(world: &World, table: usize) -> Option<&Archetype> {
     world.archetypes().nth(table)
 }
@@ -149,11 +154,10 @@ impl Adapter for HecsAdapter {
         self.current_order.clear();
         self.current_order.extend(archetype.ids().iter().map(|&id| order[wanted(id)]));
 
-        // Leaving and coming back swaps an entity with the last, and any order is made of those.
+        // Any order is made of swaps with the last.
         let (current, last) = (&mut self.current_order, order.len().saturating_sub(1));
         let mut swap_with_last = |current: &mut [Entity], position: usize| {
-            world.insert_one(current[position], Moving).ok();
-            world.remove_one::<Moving>(current[position]).ok();
+            move_to_end(world, current[position]);
             current.swap(position, last);
         };
         for position in 0..last {
@@ -166,6 +170,10 @@ impl Adapter for HecsAdapter {
             }
         }
         order.iter().for_each(|&entity| self.note(entity, 0));
+    }
+
+    fn swap_with_last(&mut self, world: &mut World, entity: Entity) -> bool {
+        move_to_end(world, entity)
     }
 
     fn save_allocator(&mut self, world: &World, state: &mut Vec<u64>) {
@@ -249,6 +257,8 @@ impl Builder {
 
 // These are compiled for every tracked type, so each takes hecs' shortest way to a component.
 impl<T: Component> Access<T> for HecsAdapter {
+    const HAS_FIXED_STORAGE: bool = true;
+
     fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&T) -> R) -> Option<R> {
         Some(read(&*self.spawned(world, entity)?.get::<&T>()?))
     }

@@ -37,7 +37,7 @@ macro_rules! between {
 impl Blender {
     /// Makes room for `rows` rows.
     pub fn grow(&mut self, shapes: &Shapes, root: ShapeId, rows: usize) {
-        let width = layout::words(shapes[root].bits);
+        let width = layout::row_words(shapes[root].bits);
         let (known, len) = (self.shown.len(), rows.min(MASK_LEN) * width);
         if len > known {
             lengthen(&mut self.float_lanes, len, 0);
@@ -75,7 +75,7 @@ impl Blender {
         rows: u64,
         fraction: f32,
     ) -> (&[u32], &[u32]) {
-        let width = layout::words(shapes[root].bits);
+        let width = layout::row_words(shapes[root].bits);
         for words in runs(rows).map(|run| run.start * width..run.end * width) {
             let pairs = earlier[words.clone()].iter().zip(&later[words.clone()]);
             for ((shown, is_float), (&from, &to)) in

@@ -16,7 +16,7 @@ pub(crate) struct FieldShares {
 
 impl FieldShares {
     pub fn new(shapes: &Shapes, root: ShapeId) -> Self {
-        let users = alloc::vec![Vec::new(); layout::words(shapes[root].bits)];
+        let users = alloc::vec![Vec::new(); layout::row_words(shapes[root].bits)];
         let mut shares = Self { fields: Vec::new(), users };
         shares.find(shapes, root, 0, &mut String::new());
         shares

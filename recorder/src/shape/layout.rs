@@ -24,6 +24,11 @@ pub const fn words(bits: usize) -> usize {
     bits.div_ceil(WORD)
 }
 
+/// The words of the row of a value of `bits` bits.
+pub const fn row_words(bits: usize) -> usize {
+    crate::cells::row_width(words(bits))
+}
+
 /// The position of each field of each variant, given their sizes, and then the size of the whole.
 #[must_use]
 pub const fn positions<const LEN: usize>(variants: &[&[usize]]) -> [usize; LEN] {

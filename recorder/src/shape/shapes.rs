@@ -225,8 +225,8 @@ impl Shapes {
     }
 
     /// Whether storing a value writes every bit of its row, whatever was there.
-    pub(crate) fn fills_its_row(&self) -> bool {
-        self.shapes.iter().all(|shape| match &shape.kind {
+    pub(crate) fn fills_its_row(&self, root: ShapeId) -> bool {
+        layout::row_words(self[root].bits) * WORD == self[root].bits && self.shapes.iter().all(|shape| match &shape.kind {
             Kind::Number(_) => shape.bits >= WORD,
             Kind::Variants(variants) => {
                 let fields = variants[0].fields.iter().map(|field| self[field.shape].bits);

@@ -2,9 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::deltas::{self, BATCH_ROWS};
-use crate::buffer::{Buffer, lengthen};
-use crate::direction::Direction;
+use super::deltas::{self, BATCH_ROWS, with_width};
+use crate::buffer::{Buffer, Room, lengthen};
+use crate::cells::cell_width;
 use crate::index::{Place, Row};
 
 /// A row keeps its number for life, because the log names it by that. Its *place* in memory can
@@ -13,6 +13,8 @@ use crate::index::{Place, Row};
 /// Invariant: `places` and `rows` are the inverse of one another.
 pub(crate) struct Matrix {
     width: usize,
+    /// The cells of a row. A log numbers them in the order of their rows.
+    cells: usize,
     /// By place.
     words: Vec<u32>,
     /// The place of each row and the row at each place. Past their end, the two are the same.
@@ -22,7 +24,8 @@ pub(crate) struct Matrix {
 
 impl Matrix {
     pub(super) const fn new(width: usize) -> Self {
-        Self { width, words: Vec::new(), places: Vec::new(), rows: Vec::new() }
+        let cells = if width == 0 { 1 } else { width / cell_width(width) };
+        Self { width, cells, words: Vec::new(), places: Vec::new(), rows: Vec::new() }
     }
 
     #[inline]
@@ -36,10 +39,48 @@ impl Matrix {
     }
 
     /// Fills `rows` with the numbers of the rows from `place` on.
-    pub(super) fn rows_from(&self, place: Place, rows: &mut [u32]) {
-        rows.iter_mut().zip(place.0..).for_each(|(row, unmoved)| *row = unmoved);
-        let moved = self.rows.get(place.index()..).unwrap_or_default();
+    pub(super) fn rows_from(&self, place: u32, rows: &mut [u32]) {
+        let moved = self.rows.get(place as usize..).unwrap_or_default();
+        if moved.len() < rows.len() {
+            rows.iter_mut().zip(place..).for_each(|(row, unmoved)| *row = unmoved);
+        }
         rows.iter_mut().zip(moved).for_each(|(row, moved)| *row = moved.0);
+    }
+
+    /// Fills `rows` with the numbers of the rows at `places`.
+    pub(super) fn rows_at(&self, places: &[u32], rows: &mut [u32]) {
+        rows.iter_mut().zip(places).for_each(|(row, &place)| *row = self.row_at(Place(place)).0);
+    }
+
+    #[inline]
+    pub(super) const fn cells_per_row(&self) -> usize {
+        self.cells
+    }
+
+    #[inline]
+    pub(super) const fn row_of(&self, cell: u32) -> Row {
+        Row(if self.cells == 1 { cell } else { cell / self.cells as u32 })
+    }
+
+    /// Where up to 64 cells are, counted in cells.
+    #[inline]
+    pub(super) fn locate<'a>(&self, cells: &'a [u32], room: &'a mut [u32; BATCH_ROWS]) -> &'a [u32] {
+        let (places, per_row) = (room.iter_mut().zip(cells), self.cells as u32);
+        if self.places.is_empty() {
+            return cells;
+        } else if per_row == 1 {
+            places.for_each(|(place, &cell)| *place = self.place_of(Row(cell)).0);
+        } else {
+            for (place, &cell) in places {
+                *place = self.place_of(self.row_of(cell)).0 * per_row + cell % per_row;
+            }
+        }
+        &room[..cells.len()]
+    }
+
+    /// Copies up to 64 cells to `words`, one after another.
+    pub(super) fn gather(&self, cells: &[u32], words: &mut [u32]) {
+        deltas::gather(&self.words, self.locate(cells, &mut [0; BATCH_ROWS]), words);
     }
 
     pub(super) const fn capacity(&self) -> usize {
@@ -67,22 +108,6 @@ impl Matrix {
         self.at(self.place_of(row))
     }
 
-    #[inline]
-    pub(super) fn row_mut(&mut self, row: Row) -> &mut [u32] {
-        let start = self.place_of(row).index() * self.width;
-        &mut self.words[start..][..self.width]
-    }
-
-    /// Applies the deltas of a batch.
-    pub(super) fn apply(&mut self, rows: &[u32], deltas: &[u32], direction: Direction) {
-        if self.places.is_empty() {
-            return deltas::apply(&mut self.words, rows, deltas, direction);
-        }
-        let mut places = [0; BATCH_ROWS];
-        places.iter_mut().zip(rows).for_each(|(place, &row)| *place = self.place_of(Row(row)).0);
-        deltas::apply(&mut self.words, &places[..rows.len()], deltas, direction);
-    }
-
     /// Exchanges the rows at two different places.
     pub(super) fn swap(&mut self, a: Place, b: Place) {
         let (known, needed) = (self.places.len(), a.max(b).index() + 1);
@@ -94,14 +119,16 @@ impl Matrix {
         self.rows.swap(a.index(), b.index());
         self.places.swap(self.rows[a.index()].index(), self.rows[b.index()].index());
         debug_assert!([a, b].iter().all(|&place| self.place_of(self.row_at(place)) == place));
-        swap_places(&mut self.words, self.width, a, b);
+        let width = self.width;
+        let (before, from) = self.words.split_at_mut(a.max(b).index() * width);
+        with_width!(width, {
+            before[a.min(b).index() * width..][..width].swap_with_slice(&mut from[..width]);
+        });
     }
 
-    pub(super) fn fit_places(&mut self, rows: usize) {
-        self.places.hold(rows);
-        self.places.shrink_to(rows);
-        self.rows.hold(rows);
-        self.rows.shrink_to(rows);
+    pub(super) fn fit_places(&mut self, room: Room) {
+        self.places.fit(room);
+        self.rows.fit(room);
     }
 
     pub(super) fn clear(&mut self) {
@@ -113,9 +140,4 @@ impl Matrix {
     pub(super) fn bytes(&self) -> usize {
         self.words.bytes() + self.places.bytes() + self.rows.bytes()
     }
-}
-
-pub(super) fn swap_places(words: &mut [u32], width: usize, a: Place, b: Place) {
-    let (before, from) = words.split_at_mut(a.max(b).index() * width);
-    before[a.min(b).index() * width..][..width].swap_with_slice(&mut from[..width]);
 }

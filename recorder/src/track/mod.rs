@@ -3,14 +3,19 @@
 //! A row is one value, and a *lane* is one word of every row. The matrix holds one frame. The log
 //! holds the differences between frames, which can be applied in either direction. So the oldest
 //! frames can be dropped at no cost, and a value that never changes is stored only in the matrix.
+//!
+//! Changes reach a log in a `batch` of [cells](crate::cells), and come back through a `mover`. A
+//! `reading` gets the past of some rows without moving the matrix.
 
 mod batch;
 mod deltas;
+mod lanes;
 mod log;
 mod matrix;
+mod mover;
 mod neighbour;
 mod packed;
-mod pages;
+mod reading;
 mod ring;
 #[cfg(test)]
 mod tests;
@@ -18,4 +23,6 @@ mod tests;
 mod track;
 
 pub(crate) use deltas::BATCH_ROWS;
-pub(crate) use track::{RowHistory, Track};
+pub(crate) use mover::Touched;
+pub(crate) use reading::RowHistory;
+pub(crate) use track::Track;

@@ -2,103 +2,145 @@
 
 use alloc::vec::Vec;
 
-use super::matrix::{Matrix, swap_places};
-use crate::bits::{self, MASK_LEN, runs};
-use crate::buffer::{Buffer, lengthen};
+use super::deltas::{self, BATCH_ROWS, with_width};
+use super::matrix::Matrix;
+use crate::bits::{PlaceSet, ones};
+use crate::buffer::{Buffer, Room, lengthen, with_headroom};
+use crate::cells::cell_width;
+use crate::direction::Direction;
 use crate::index::Place;
 
-/// A copy of a matrix as it was at some frame.
+/// The frame that a matrix has just come from, as the deltas that took it away from there.
 ///
-/// Invariant: while it has a frame, it differs from the matrix only at the places in `changed`. So
-/// catching up costs what has changed, and a blend can pass over all other rows.
-#[derive(Default)]
+/// Invariant: while it has a frame, that differs from the matrix only at the places in `changed`.
+/// So it takes memory for what changes in one frame, and a blend can pass over all other rows.
 pub(super) struct Neighbour {
+    width: usize,
     frame: Option<u64>,
-    words: Vec<u32>,
-    /// A bit for each place.
-    changed: Vec<u64>,
+    changed: PlaceSet,
+    cells: Vec<u32>,
+    deltas: Vec<u32>,
+    /// By cell, its position in `cells`. Right only where that agrees, so it never needs clearing.
+    positions: Vec<u32>,
+    /// The rows last asked for.
+    rows: Vec<u32>,
 }
 
 impl Neighbour {
-    pub const fn frame(&self) -> Option<u64> {
-        self.frame
+    pub const fn new(width: usize) -> Self {
+        Self {
+            width,
+            frame: None,
+            changed: PlaceSet::new(),
+            cells: Vec::new(),
+            deltas: Vec::new(),
+            positions: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
-    pub fn words(&self) -> &[u32] {
-        &self.words
+    pub const fn frame(&self) -> Option<u64> {
+        self.frame
     }
 
     pub const fn forget(&mut self) {
         self.frame = None;
     }
 
-    /// Becomes a copy of `matrix`, which is at `frame`.
-    pub fn catch_up(&mut self, matrix: &Matrix, width: usize, frame: u64) {
-        if self.frame.replace(frame).is_none() {
-            self.words.clear();
-            self.words.extend_from_slice(matrix.words());
-            self.changed.clear();
-            return self.grow(matrix, width);
-        }
-        for (index, changed) in self.changed.iter_mut().enumerate() {
-            for run in runs(core::mem::take(changed)) {
-                let words =
-                    (index * MASK_LEN + run.start) * width..(index * MASK_LEN + run.end) * width;
-                self.words[words.clone()].copy_from_slice(&matrix.words()[words]);
-            }
-        }
+    /// Becomes the frame that `matrix` is at.
+    pub fn start(&mut self, matrix: &Matrix, frame: u64) {
+        self.frame = Some(frame);
+        self.changed.clear();
+        self.cells.clear();
+        self.deltas.clear();
+        lengthen(&mut self.positions, matrix.words().len() / cell_width(self.width).max(1), 0);
     }
 
-    /// Follows a matrix that has gained rows of zeros.
-    pub fn grow(&mut self, matrix: &Matrix, width: usize) {
-        if self.frame.is_some() {
-            lengthen(&mut self.words, matrix.words().len(), 0);
-            lengthen(&mut self.changed, matrix.words().len() / width.max(1) / MASK_LEN + 2, 0);
+    /// Notes the deltas that the matrix has been given.
+    pub fn add(&mut self, cells: &[u32], deltas: &[u32], direction: Direction) {
+        let mut positions = [0; BATCH_ROWS];
+        self.cells.make_room(cells.len());
+        for (position, &cell) in positions.iter_mut().zip(cells) {
+            let known = &mut self.positions[cell as usize];
+            if self.cells.get(*known as usize) != Some(&cell) {
+                *known = self.cells.len() as u32;
+                self.cells.push(cell);
+            }
+            *position = *known;
         }
+        lengthen(&mut self.deltas, self.cells.len() * cell_width(self.width), 0);
+        deltas::apply(&mut self.deltas, &positions[..cells.len()], deltas, direction);
     }
 
     /// Notes that the matrix may have changed at some places.
     #[inline]
     pub fn mark(&mut self, places: impl Iterator<Item = Place>) {
-        // Neighbours share a word, which is better kept in a register.
-        let (mut index, mut bits) = (0, 0);
-        for place in places.map(Place::index) {
-            if place / MASK_LEN != index {
-                self.changed[index] |= core::mem::take(&mut bits);
-                index = place / MASK_LEN;
-            }
-            bits |= 1 << (place % MASK_LEN);
-        }
-        self.changed[index] |= bits;
+        places.for_each(|place| _ = self.changed.insert(place));
     }
 
     /// The mask of those of the `len` places from `place` on at which the matrix may differ.
     pub fn changed(&self, place: Place, len: usize) -> u64 {
-        let [low, high] = [0, 1].map(|next| self.changed[place.index() / MASK_LEN + next]);
-        ((u128::from(high) << MASK_LEN | u128::from(low)) >> (place.index() % MASK_LEN)) as u64
-            & bits::first(len)
+        self.changed.mask(place, len)
+    }
+
+    pub fn changed_places(&self) -> impl Iterator<Item = Place> {
+        self.changed.iter()
+    }
+
+    /// The `len` rows from `place` on.
+    pub fn rows(&mut self, matrix: &Matrix, place: Place, len: usize) -> &[u32] {
+        let (per_row, width) = (matrix.cells_per_row(), cell_width(self.width));
+        self.rows.clear();
+        self.rows.extend_from_slice(&matrix.words()[place.index() * self.width..][..len * self.width]);
+        with_width!(width, {
+            for index in ones(self.changed.mask(place, len)) {
+                let first = matrix.row_at(Place::new(place.index() + index)).index() * per_row;
+                let row = &mut self.rows[index * self.width..][..self.width];
+                for (cell, words) in (first..).zip(row.chunks_exact_mut(width)) {
+                    let position = self.positions[cell] as usize;
+                    if self.cells.get(position) == Some(&(cell as u32)) {
+                        let delta = &self.deltas[position * width..][..width];
+                        deltas::add(words, delta, Direction::Backward);
+                    }
+                }
+            }
+        });
+        &self.rows
     }
 
     /// Follows a matrix that has exchanged two places.
-    pub fn swap(&mut self, width: usize, a: Place, b: Place) {
+    pub fn swap(&mut self, a: Place, b: Place) {
         if self.frame.is_some() {
-            swap_places(&mut self.words, width, a, b);
-            if self.changed(a, 1) != self.changed(b, 1) {
-                [a, b].into_iter().for_each(|it| {
-                    self.changed[it.index() / MASK_LEN] ^= 1 << (it.index() % MASK_LEN)
-                });
-            }
+            self.changed.swap(a, b);
         }
     }
 
-    /// Has room for exactly `rows` rows.
-    pub fn fit(&mut self, rows: usize, width: usize) {
-        self.words.hold(rows * width);
-        self.words.shrink_to(rows * width);
-        self.changed.hold(if rows == 0 { 0 } else { rows / MASK_LEN + 2 });
+    /// Has room for a matrix of `rows` rows.
+    pub fn fit(&mut self, rows: usize) {
+        let cells = rows * self.width / cell_width(self.width).max(1);
+        self.positions.hold(cells);
+        self.rows.hold(rows.min(BATCH_ROWS) * self.width);
+        self.changed.hold(rows);
+    }
+
+    /// Frees the room that no row needs.
+    pub fn shrink(&mut self) {
+        for buffer in [&mut self.cells, &mut self.deltas, &mut self.positions] {
+ buffer.fit(Room::Least);
+ }
+    }
+
+    /// Makes room for a frame in which `cells` cells change, of at most `most`.
+    pub fn hold_changes(&mut self, cells: usize, most: usize) {
+        if cells + BATCH_ROWS.min(most) > self.cells.capacity() {
+            let cells = with_headroom(cells).min(most);
+            self.cells.hold(cells + BATCH_ROWS.min(most));
+            self.deltas.hold(self.cells.capacity() * cell_width(self.width));
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.words.bytes() + self.changed.bytes()
+        let words = [&self.cells, &self.deltas, &self.positions, &self.rows];
+        self.changed.bytes() + words.into_iter().map(Buffer::bytes).sum::<usize>()
     }
 }

@@ -1,101 +1,123 @@
 //! The log of a window: plain deltas, as fast to write and read as memory allows.
 //!
-//! A record is a series of batches. Each has a header word, its rows (only the first if they are
-//! consecutive), a bit mask of the lanes that changed (unless all did), and those lanes' deltas.
+//! A record is a series of batches. Each has a header word, its cells (only the first if they are
+//! consecutive), a mask of the lanes that changed (unless all did), and those lanes' deltas. A long
+//! record ends in an index of its batches, so that reading one row need not go through them all.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::batch::Batch;
 use super::deltas::{self, BATCH_ROWS};
-use super::log::{Log, RowQuery, Touched};
+use super::lanes::{self, Lanes, OVERRUN};
+use super::log::Log;
 use super::matrix::Matrix;
-use super::pages::Pages;
+use super::mover::Mover;
+use super::reading::Reading;
 use crate::bits::ones;
-use crate::buffer::{Buffer, lengthen, with_headroom};
+use crate::buffer::{Buffer, append, lengthen, with_headroom};
 use crate::container::FrameRecordContainer;
 use crate::direction::Direction;
 use crate::memory::Footprint;
+use crate::pages::Pages;
+use crate::simd::level;
 
-const PAGE_WORDS: usize = 1024;
+const PAGE_BYTES: usize = 4096;
 const COUNT_BITS: u32 = 0xff;
 const CONSECUTIVE: u32 = 1 << 8;
 const ALL_LANES: u32 = 1 << 9;
+/// A record with more batches than this has an index.
+const FEW_BATCHES: usize = 8;
 
 pub(super) struct Ring {
-    words: Pages<u32, PAGE_WORDS>,
-    records: FrameRecordContainer<Range<u64>>,
-    /// Where the record being written starts.
+    words: Pages<u32>,
+    records: FrameRecordContainer<Record>,
+    /// Where the record being written starts, and its index so far.
     record_start: u64,
+    index: Vec<IndexEntry>,
     window: usize,
     has_headroom: bool,
     reader: Reader,
 }
 
+/// The lowest and highest cell of a batch, and where in its record it starts.
+type IndexEntry = [u32; 3];
+
+#[derive(Clone, Copy)]
+struct Record {
+    start: u64,
+    /// The words of its batches, and the entries of the index after them.
+    len: u32,
+    indexed: u32,
+    /// Whether the cells of each batch are all lower than those of the next.
+    is_sorted: bool,
+}
+
+impl Record {
+    const fn batches(self) -> Range<u64> {
+        self.start..self.start + self.len as u64
+    }
+
+    const fn index_entry(self, entry: usize) -> u64 {
+        self.batches().end + 3 * entry as u64
+    }
+}
+
 /// Room to take one batch apart.
 struct Reader {
-    width: usize,
-    rows: [u32; BATCH_ROWS],
-    count: usize,
-    lanes: Vec<u32>,
-    dense: Vec<u32>,
+    lanes: Lanes,
+    cells: [u32; BATCH_ROWS],
+    kept: Vec<u32>,
     deltas: Vec<u32>,
 }
 
 impl Reader {
-    fn new(width: usize) -> Self {
-        let (lanes, dense, deltas) = (Vec::with_capacity(width), Vec::new(), Vec::new());
-        Self { width, rows: [0; BATCH_ROWS], count: 0, lanes, dense, deltas }
+    const fn new(width: usize) -> Self {
+        let lanes = Lanes { width, mask: 0, cells: 0 };
+        Self { lanes, cells: [0; BATCH_ROWS], kept: Vec::new(), deltas: Vec::new() }
     }
 
-    fn grow(&mut self, rows: usize) {
-        lengthen(&mut self.dense, rows.min(BATCH_ROWS) * self.width, 0);
-        lengthen(&mut self.deltas, rows.min(BATCH_ROWS) * self.width, 0);
+    fn grow(&mut self, cells: usize) {
+        lengthen(&mut self.kept, cells.min(BATCH_ROWS) * self.lanes.width + OVERRUN, 0);
+        lengthen(&mut self.deltas, cells.min(BATCH_ROWS) * self.lanes.width + OVERRUN, 0);
     }
 
-    fn rows(&self) -> &[u32] {
-        &self.rows[..self.count]
+    fn cells(&self) -> &[u32] {
+        &self.cells[..self.lanes.cells]
     }
 
-    /// Reads the rows and lanes of the first batch of `record`, and moves past that batch.
-    /// Returns where its deltas are.
-    fn next(&mut self, words: &Pages<u32, PAGE_WORDS>, record: &mut Range<u64>) -> Option<u64> {
-        let header = words.get(record.next()?);
-        self.count = (header & COUNT_BITS) as usize;
+    /// Reads the cells and lanes of the first of `batches`, and moves past that batch. Returns where
+    /// its deltas are.
+    fn next(&mut self, words: &Pages<u32>, batches: &mut Range<u64>) -> Option<u64> {
+        let header = words.get(batches.next()?);
+        self.lanes.cells = (header & COUNT_BITS) as usize;
         if header & CONSECUTIVE == 0 {
-            words.read(record.start, &mut self.rows[..self.count]);
-            record.start += self.count as u64;
+            words.read(batches.start, &mut self.cells[..self.lanes.cells]);
+            batches.start += self.lanes.cells as u64;
         } else {
-            let first = words.get(record.next()?);
-            self.rows = core::array::from_fn(|index| first.wrapping_add(index as u32));
+            let first = words.get(batches.next()?);
+            self.cells = core::array::from_fn(|index| first.wrapping_add(index as u32));
         }
-        self.lanes.clear();
-        if header & ALL_LANES == 0 {
-            for base in (0..self.width as u32).step_by(32) {
-                let mask = words.get(record.next()?);
-                self.lanes.extend(ones(mask.into()).map(|bit| base + bit as u32));
-            }
-        } else {
-            self.lanes.extend(0..self.width as u32);
-        }
-        let deltas = record.start;
-        record.start += (self.count * self.lanes.len()) as u64;
+        self.lanes.mask = match header & ALL_LANES {
+            0 => words.get(batches.next()?),
+            _ => lanes::all(self.lanes.width),
+        };
+        let deltas = batches.start;
+        batches.start += self.lanes.words() as u64;
         Some(deltas)
     }
 
-    fn read_deltas(&mut self, words: &Pages<u32, PAGE_WORDS>, position: u64) {
-        self.grow(self.count);
-        let deltas = &mut self.deltas[..self.count * self.width];
-        if self.lanes.len() == self.width {
-            words.read(position, deltas);
+    fn read_deltas(&mut self, words: &Pages<u32>, position: u64) {
+        if self.lanes.are_all() {
+            words.read(position, &mut self.deltas[..self.lanes.words()]);
         } else {
-            words.read(position, &mut self.dense[..self.count * self.lanes.len()]);
-            deltas::spread_lanes(&self.dense, self.width, &self.lanes, deltas);
+            words.read(position, &mut self.kept[..self.lanes.words()]);
+            self.lanes.spread(level(), &self.kept, &mut self.deltas);
         }
     }
 
     fn deltas(&self) -> &[u32] {
-        &self.deltas[..self.count * self.width]
+        &self.deltas[..self.lanes.cells * self.lanes.width]
     }
 }
 
@@ -104,88 +126,123 @@ impl Ring {
         let window = usize::try_from(window).unwrap_or(usize::MAX);
         let mut records = FrameRecordContainer::new();
         records.slide_over(window.saturating_add(2));
-        let reader = Reader::new(width);
-        Self { words: Pages::new(), records, record_start: 0, window, has_headroom: false, reader }
+        Self {
+            words: Pages::new(PAGE_BYTES),
+            records,
+            record_start: 0,
+            index: Vec::new(),
+            window,
+            has_headroom: false,
+            reader: Reader::new(width),
+        }
     }
 
     /// The records that lead from the earlier of two frames to the later one.
     fn between(
-        records: &FrameRecordContainer<Range<u64>>,
+        records: &FrameRecordContainer<Record>,
         (a, b): (u64, u64),
-    ) -> impl DoubleEndedIterator<Item = (u64, &Range<u64>)> {
+    ) -> impl DoubleEndedIterator<Item = (u64, &Record)> {
         use core::ops::Bound::{Excluded, Included};
         records.range((Excluded(a.min(b)), Included(a.max(b))))
     }
 
-    /// Applies the part of `record` that is about `row`, and tells whether there was one.
-    fn apply_to_row(
+    /// Calls `found` with each delta that `record` has for one of `cells`, and the position of that.
+    fn find(
         &self,
         reader: &mut Reader,
-        mut record: Range<u64>,
-        (row, words): (u32, &mut [u32]),
-        direction: Direction,
-    ) -> bool {
-        let mut found = false;
-        while let Some(position) = reader.next(&self.words, &mut record) {
-            if reader.rows().contains(&row) {
+        record: Record,
+        cells: &[u32],
+        found: &mut dyn FnMut(usize, &[u32]),
+    ) {
+        let (Some(&lowest), Some(&highest)) = (cells.first(), cells.last()) else { return };
+        let mut search = |batches: &mut Range<u64>| {
+            let position = reader.next(&self.words, batches)?;
+            let is_near = |cell: &u32| cell.wrapping_sub(lowest) <= highest - lowest;
+            if reader.cells().iter().fold(false, |any, cell| any | is_near(cell)) {
+                reader.grow(reader.lanes.cells);
                 reader.read_deltas(&self.words, position);
-                let deltas = reader.rows().iter().zip(reader.deltas().chunks_exact(reader.width));
-                for (_, delta) in deltas.filter(|(listed, _)| **listed == row) {
-                    deltas::apply(words, &[0], delta, direction);
+                let deltas = reader.cells().iter().zip(reader.deltas().chunks(reader.lanes.width));
+                for (cell, delta) in deltas.filter(|(cell, _)| is_near(cell)) {
+                    cells.binary_search(cell).into_iter().for_each(|index| found(index, delta));
                 }
-                found = true;
+            }
+            Some(())
+        };
+        let mut batches = record.batches();
+        while record.indexed == 0 && search(&mut batches).is_some() {}
+
+        let entry = |at| [0, 1, 2].map(|word| self.words.get(record.index_entry(at) + word));
+        let (mut start, mut end) = (0, record.indexed as usize);
+        while record.is_sorted && start < end {
+            let middle = start.midpoint(end);
+            (start, end) = if entry(middle)[1] < lowest { (middle + 1, end) } else { (start, middle) };
+        }
+        let entries = (start..record.indexed as usize).map(entry);
+        for [low, high, at] in entries.take_while(|[low, ..]| !record.is_sorted || *low <= highest) {
+            if cells.get(cells.partition_point(|&cell| cell < low)).is_some_and(|&it| it <= high) {
+                search(&mut (record.start + u64::from(at)..batches.end));
             }
         }
-        found
     }
 }
 
 impl Log for Ring {
-    fn grow(&mut self, rows: usize) {
-        self.reader.grow(rows);
+    fn grow(&mut self, cells: usize) {
+        self.reader.grow(cells);
+        self.index.hold(if cells > BATCH_ROWS { cells / (BATCH_ROWS / 4) } else { 2 });
     }
 
-    fn push(&mut self, batch: &Batch, _: &Matrix) {
-        let Reader { width, lanes, dense, .. } = &mut self.reader;
-        let (rows, deltas) = (batch.rows(), batch.deltas());
-        deltas::find_active_lanes(deltas, *width, lanes);
-        let mut header = rows.len() as u32;
-        if lanes.len() == *width {
-            header |= ALL_LANES;
-        }
-        if deltas::are_consecutive(rows) {
-            self.words.extend(&[header | CONSECUTIVE, rows[0]]);
+    fn push(&mut self, batch: &Batch) {
+        let (width, cells) = (self.reader.lanes.width, batch.cells());
+        let mask = lanes::find_active(batch.deltas(), width);
+        let lanes = Lanes { width, mask, cells: cells.len() };
+        let header = cells.len() as u32 | if lanes.are_all() { ALL_LANES } else { 0 };
+        let at = (self.words.end() - self.record_start) as u32;
+        if deltas::are_consecutive(cells) {
+            append(&mut self.index, [cells[0], cells[cells.len() - 1], at]);
+            self.words.push(header | CONSECUTIVE);
+            self.words.push(cells[0]);
         } else {
-            self.words.extend(&[header]);
-            self.words.extend(rows);
+            let widen = |(low, high): (u32, u32), &cell| (low.min(cell), high.max(cell));
+            let (low, high) = crate::simd::vectorized!(cells.iter().fold((u32::MAX, 0), widen));
+            append(&mut self.index, [low, high, at]);
+            self.words.push(header);
+            self.words.extend(cells);
         }
-        if header & ALL_LANES != 0 {
-            return self.words.extend(deltas);
+        if lanes.are_all() {
+            return self.words.extend(batch.deltas());
         }
-        let masks = &mut dense[..width.div_ceil(32)];
-        masks.fill(0);
-        lanes.iter().for_each(|lane| masks[*lane as usize / 32] |= 1 << (lane % 32));
-        self.words.extend(masks);
-        deltas::gather_lanes(deltas, *width, lanes, dense);
-        self.words.extend(&dense[..rows.len() * lanes.len()]);
+        self.words.push(mask);
+        lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
+        self.words.extend(&self.reader.kept[..lanes.words()]);
     }
 
     fn commit(&mut self, frame: u64, _: &Matrix) {
-        if self.record_start < self.words.end() {
-            self.records.set(frame, self.record_start..self.words.end());
-            self.record_start = self.words.end();
+        if self.index.is_empty() {
+            return;
         }
+        let index = if self.index.len() > FEW_BATCHES { &self.index[..] } else { &[] };
+        let len = u32::try_from(self.words.end() - self.record_start);
+        let record = Record {
+            start: self.record_start,
+            len: len.expect("a frame's changes to one type take less than 16 GB"),
+            indexed: index.len() as u32,
+            is_sorted: index.is_sorted_by(|a, b| a[1] < b[0]),
+        };
+        self.records.set(frame, record);
+        self.words.extend(index.as_flattened());
+        self.record_start = self.words.end();
+        self.index.clear();
     }
 
-    fn seek(&mut self, matrix: &mut Matrix, from: u64, to: u64, touched: Touched<'_>) {
+    fn seek(&mut self, mover: &mut Mover<'_, '_>, from: u64, to: u64) {
         let direction = Direction::of_move(from, to);
         // Deltas add up in any order.
         for (_, record) in Self::between(&self.records, (from, to)) {
-            let mut record = record.clone();
-            while let Some(position) = self.reader.next(&self.words, &mut record) {
+            let mut batches = record.batches();
+            while let Some(position) = self.reader.next(&self.words, &mut batches) {
                 self.reader.read_deltas(&self.words, position);
-                matrix.apply(self.reader.rows(), self.reader.deltas(), direction);
-                touched(self.reader.rows(), matrix);
+                mover.apply(self.reader.cells(), self.reader.deltas(), direction);
             }
         }
     }
@@ -204,14 +261,14 @@ impl Log for Ring {
     fn discard_before(&mut self, frame: u64, frees: bool) {
         if !core::mem::replace(&mut self.has_headroom, true) && !frees {
             // A new record is written before the oldest one goes.
-            let len = self.words.len();
-            self.words.hold(len + len / 8 + 2 * len / self.records.len().max(1) + 2 * PAGE_WORDS);
+            let (len, page) = (self.words.len(), self.words.page_len());
+            self.words.hold(len + len / 8 + 2 * len / self.records.len().max(1) + 2 * page);
             let records = with_headroom(2 * self.records.len());
             self.records.hold(records.min(self.window.saturating_add(2)));
         }
         self.records.discard_before(frame);
         if let Some(record) = self.records.get(frame) {
-            self.words.discard_before(record.end);
+            self.words.discard_before(record.index_entry(record.indexed as usize));
         }
         if frees {
             self.words.free_spare(0);
@@ -221,48 +278,46 @@ impl Log for Ring {
     fn clear(&mut self) {
         self.words.clear();
         self.records.clear();
+        self.index.clear();
         self.record_start = 0;
     }
 
-    fn reserve(&mut self, frames: usize, rows: usize) {
-        let width = self.reader.width;
-        let batches = rows / BATCH_ROWS + 1;
-        let record = rows * (1 + width) + batches * (1 + width.div_ceil(32));
-        self.words.hold((frames + 1) * record + PAGE_WORDS);
+    fn reserve(&mut self, frames: usize, cells: usize) {
+        let batches = 2 * cells / BATCH_ROWS + 1;
+        let record = cells * (1 + self.reader.lanes.width) + 5 * batches;
+        self.words.hold((frames + 1) * record + self.words.page_len());
         self.records.hold(frames + 2);
         self.has_headroom = true;
     }
 
-    fn read_back(&self, query: RowQuery, words: &mut [u32], visit: &mut dyn FnMut(u64, &[u32])) {
-        let RowQuery { row, at, first, last } = query;
-        let mut reader = Reader::new(self.reader.width);
-        let direction = Direction::of_move(at, last);
-        for (_, record) in Self::between(&self.records, (at, last)) {
-            self.apply_to_row(&mut reader, record.clone(), (row, words), direction);
+    fn read(&self, reading: &mut Reading, at: u64) {
+        let (mut reader, cells) = (Reader::new(self.reader.lanes.width), reading.cells().to_vec());
+        for (_, &record) in Self::between(&self.records, (at, at.max(reading.last))) {
+            self.find(&mut reader, record, &cells, &mut |index, delta| {
+                deltas::add(reading.words_mut(index), delta, Direction::Forward);
+            });
         }
-        let mut newer = words.to_vec();
-        for (frame, record) in Self::between(&self.records, (first, last)).rev() {
-            if self.apply_to_row(&mut reader, record.clone(), (row, words), Direction::Backward) {
-                visit(frame, &newer);
-                newer.copy_from_slice(words);
-            }
+        let span = (reading.first, at.max(reading.last));
+        for (frame, &record) in Self::between(&self.records, span).rev() {
+            self.find(&mut reader, record, &cells, &mut |at, delta| reading.undo(at, frame, delta));
         }
     }
 
-    fn weigh_lanes(&self, weights: &mut [u64]) {
-        let mut reader = Reader::new(self.reader.width);
+    fn weigh_lanes(&self, weigh: &mut dyn FnMut(u32, usize, u64)) {
+        let mut reader = Reader::new(self.reader.lanes.width);
         let first_kept = self.words.end() - self.words.len() as u64;
         for (_, record) in self.records.iter().filter(|(_, record)| record.start >= first_kept) {
-            let mut record = record.clone();
-            while reader.next(&self.words, &mut record).is_some() {
-                reader.lanes.iter().for_each(|&lane| weights[lane as usize] += reader.count as u64);
+            let mut batches = record.batches();
+            while reader.next(&self.words, &mut batches).is_some() {
+                for &cell in reader.cells() {
+                    ones(reader.lanes.mask.into()).for_each(|lane| weigh(cell, lane, 1));
+                }
             }
         }
     }
 
     fn footprint(&self) -> Footprint {
-        let Reader { lanes, dense, deltas, .. } = &self.reader;
-        let reader = Footprint::fixed(lanes.bytes() + dense.bytes() + deltas.bytes());
-        reader + self.words.footprint(0) + self.records.footprint()
+        let working = self.reader.kept.bytes() + self.reader.deltas.bytes() + self.index.bytes();
+        Footprint::fixed(working) + self.words.footprint(0) + self.records.footprint()
     }
 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use fastrand::Rng;
 
-use super::{BATCH_ROWS, Track};
+use super::Track;
 use crate::index::{Place, Row};
 use crate::retention::Retention;
 
@@ -37,7 +37,7 @@ impl Model {
 
     fn record(&mut self, frame: u64) {
         let Self { rng, width, track, .. } = self;
-        self.rows += if rng.u8(..20) == 0 && self.rows < 200 { rng.usize(..70) } else { 0 };
+        self.rows += if rng.u8(..20) == 0 && self.rows * *width < 8_000 && self.rows < 200 { rng.usize(..70) } else { 0 };
         let mut words = self.frames.last_key_value().map_or(Vec::new(), |(_, it)| it.clone());
         words.resize(self.rows * *width, 0);
         track.grow(self.rows);
@@ -46,16 +46,16 @@ impl Model {
         // Rest, steady motion, noise and extremes, in all lanes or a few.
         let (busy, lanes, noise) =
             (rng.choice([0, 5, 128, 256]).unwrap(), rng.u64(..) | 1, rng.u32(..33));
-        let places = (0..self.rows).filter(|_| rng.u32(..256) < busy).map(Place::new);
-        for places in places.collect::<Vec<_>>().chunks(BATCH_ROWS) {
+        let places = (0..self.rows).filter(|_| rng.u32(..256) < busy).map(|it| it as u32);
+        for places in places.collect::<Vec<_>>().chunks(track.rows_per_change()) {
             let mut changes = 0;
             let counted = track.change(places, true, |new, matrix| {
                 for (&place, new) in places.iter().zip(new.chunks_mut(*width)) {
-                    let old = &mut words[matrix.row_at(place).index() * *width..][..*width];
+                    let old = &mut words[matrix.row_at(Place(place)).index() * *width..][..*width];
                     assert_eq!(new, old);
                     for (lane, word) in new.iter_mut().enumerate() {
-                        let delta = rng.u32(..).unbounded_shr(noise).wrapping_add(place.0 % 3);
-                        *word = word.wrapping_add(delta * (lanes >> lane & 1) as u32);
+                        let delta = rng.u32(..).unbounded_shr(noise).wrapping_add(place % 3);
+                        *word = word.wrapping_add(delta * (lanes >> (lane % 64) & 1) as u32);
                     }
                     changes += usize::from(new != old);
                     old.copy_from_slice(new);
@@ -67,10 +67,11 @@ impl Model {
         self.frames.insert(frame, words);
     }
 
-    fn assert_ready(&self, frame: u64) {
+    fn assert_ready(&mut self, frame: u64) {
         for row in 0..self.rows {
             let place = self.track.matrix().place_of(Row::new(row));
-            assert_eq!(self.track.words_from(frame, place, 1), self.row(frame, row), "row {row}");
+            let expected = self.row(frame, row);
+            assert_eq!(self.track.words_from(frame, (place, 1), 1), expected, "row {row}");
         }
     }
 
@@ -78,13 +79,13 @@ impl Model {
         let before: Vec<_> =
             (0..self.rows).map(|it| self.track.row(Row::new(it)).to_vec()).collect();
         let mut is_touched = vec![false; self.rows];
-        self.track.seek_watching(frame, |row| is_touched[row.index()] = true);
+        self.track.seek_watching(frame, Some(&mut |row, _, _| is_touched[row.index()] = true));
         self.assert_ready(frame);
         assert!((0..self.rows).all(|row| is_touched[row] || before[row] == self.row(frame, row)));
     }
 
     fn straddle(&mut self, frame: u64) {
-        self.track.straddle(frame);
+        self.track.straddle(frame, None);
         self.assert_ready(frame);
         self.assert_ready(frame + 1);
         for row in (0..self.rows).filter(|&row| self.row(frame, row) != self.row(frame + 1, row)) {
@@ -93,9 +94,16 @@ impl Model {
     }
 
     fn read(&mut self, a: u64, b: u64) {
-        let (first, last, row) = (a.min(b), a.max(b), self.rng.usize(..self.rows));
-        let history = self.track.read(Row::new(row), first, last);
-        (first..=last).for_each(|frame| assert_eq!(history.at(frame), self.row(frame, row)));
+        let (span, count) = (a.min(b)..=a.max(b), self.rng.usize(1..5));
+        let mut rows: Vec<_> = (0..count).map(|_| Row::new(self.rng.usize(..self.rows))).collect();
+        rows.sort();
+        rows.dedup();
+        for (history, row) in self.track.read(&rows, span.clone()).iter().zip(&rows) {
+            for frame in span.clone() {
+                let (_, words) = history.changes(frame..frame + 1).next().unwrap();
+                assert_eq!(words, self.row(frame, row.index()));
+            }
+        }
     }
 
     fn act(&mut self) {
@@ -107,7 +115,7 @@ impl Model {
             10..13 => self.read(frame, other),
             13..18 => {
                 let [row, place] = [(); 2].map(|()| self.rng.usize(..self.rows));
-                self.track.place(Row::new(row), Place::new(place));
+                _ = self.track.place(Row::new(row), Place::new(place));
             }
             18..20 => {
                 let kept = self.frames.range(..=near).next_back().unwrap().1.clone();
@@ -128,15 +136,15 @@ impl Model {
 }
 
 fn play(retention: Retention) {
-    // The longest games cross several blocks.
-    for (width, actions) in
-        [(1, 2500), (2, 300), (3, 2500), (7, 600), (16, 300), (17, 300), (40, 300)]
-    {
-        let mut track = Track::new(width);
+    // The longest games cross several blocks, and the largest have several shards.
+    let few = [(1, 2500), (2, 300), (3, 2500), (7, 600), (17, 300), (32, 300), (40, 300), (72, 100)];
+    let games = few.map(|(width, actions)| (width, 3, actions));
+    for (width, rows, actions) in games.into_iter().chain([(1, 9_000, 150), (24_000, 3, 30)]) {
+        let mut track = Track::blending(width);
         track.configure(retention);
         let (rng, frames) = (Rng::with_seed(width as u64), BTreeMap::new());
-        let mut model = Model { rng, width, rows: 3, track, frames, first: 5 };
-        for actions in [actions, 100] {
+        let mut model = Model { rng, width, rows, track, frames, first: 5 };
+        for actions in [actions, actions.min(100)] {
             model.record(model.first);
             (0..actions).for_each(|_| model.act());
             model.track.clear();

@@ -2,14 +2,19 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 use super::batch::Batch;
-use super::log::{Log, RowQuery};
+use super::deltas::{self, BATCH_ROWS};
+use super::log::Log;
 use super::matrix::Matrix;
+use super::mover::{Mover, Touched};
 use super::neighbour::Neighbour;
 use super::packed::Packed;
+use super::reading::{Reading, RowHistory};
 use super::ring::Ring;
 use crate::buffer::{Buffer, Room, lengthen};
+use crate::cells::{SMALL_CELL, cell_width, row_width};
 use crate::index::{Place, Row};
 use crate::memory::Footprint;
 use crate::retention::Retention;
@@ -29,8 +34,13 @@ pub(crate) struct Track {
     at: u64,
     /// The newest frame, once there is one.
     newest: Option<u64>,
-    neighbour: Neighbour,
+    /// Only a track that blends has one.
+    neighbour: Option<Box<Neighbour>>,
     batch: Batch,
+    /// Room for the new words of rows that are more than one cell.
+    wide_rows: Vec<u32>,
+    /// The cells that have changed in the frame being recorded.
+    changed_cells: usize,
     log: Box<dyn Log>,
     retention: Retention,
     /// Whether `log` is the kind that `retention` calls for.
@@ -39,17 +49,25 @@ pub(crate) struct Track {
 
 impl Track {
     pub fn new(width: usize) -> Self {
+        debug_assert_eq!(width, row_width(width));
         Self {
             width,
             matrix: Matrix::new(width),
             at: 0,
             newest: None,
-            neighbour: Neighbour::default(),
-            batch: Batch::new(width),
-            log: Box::new(Packed::new(width)),
+            neighbour: None,
+            batch: Batch::new(cell_width(width)),
+            wide_rows: Vec::new(),
+            changed_cells: 0,
+            log: Box::new(Packed::new(cell_width(width), None)),
             retention: Retention::default(),
             configured: true,
         }
+    }
+
+    /// A track that can [`straddle`](Self::straddle).
+    pub fn blending(width: usize) -> Self {
+        Self { neighbour: Some(Box::new(Neighbour::new(width))), ..Self::new(width) }
     }
 
     /// Picks the kind of log. A history that has begun keeps its kind until it is cleared.
@@ -59,9 +77,10 @@ impl Track {
         if self.configured || self.newest.is_some() {
             return;
         }
+        let width = cell_width(self.width);
         self.log = match retention.window {
-            Some(frames) if retention.is_ring() => Box::new(Ring::new(self.width, frames)),
-            _ => Box::new(Packed::new(self.width)),
+            Some(frames) if retention.is_ring() => Box::new(Ring::new(width, frames)),
+            _ => Box::new(Packed::new(width, retention.budget)),
         };
         self.fit(Room::For(0));
         self.configured = true;
@@ -78,11 +97,9 @@ impl Track {
     /// Makes sure that there are `rows` rows. New ones have been zero in every frame.
     #[inline]
     pub fn grow(&mut self, rows: usize) {
-        let words = self.matrix.words_mut();
-        if rows * self.width > words.len() {
-            let capacity = words.capacity();
-            lengthen(words, rows * self.width, 0);
-            self.neighbour.grow(&self.matrix, self.width);
+        if rows * self.width > self.matrix.words().len() {
+            let capacity = self.matrix.capacity();
+            lengthen(self.matrix.words_mut(), rows * self.width, 0);
             if capacity != self.matrix.capacity() {
                 self.fit(Room::For(0));
             }
@@ -93,43 +110,59 @@ impl Track {
     pub fn fit(&mut self, room: Room) {
         let room = if let Room::For(rows) = room { Room::For(rows * self.width) } else { room };
         self.matrix.words_mut().fit(room);
-        let rows = self.row_capacity();
-        self.batch.grow(rows);
-        self.log.grow(rows);
+        if let Room::Least = room {
+            self.matrix.fit_places(room);
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.shrink());
+        }
+        let (rows, per_row) = (self.row_capacity(), self.matrix.cells_per_row());
+        self.batch.grow(rows * per_row);
+        self.log.grow(rows * per_row);
+        self.neighbour.iter_mut().for_each(|neighbour| neighbour.fit(rows));
+        self.hold_changes(0);
+        if per_row > 1 {
+            self.wide_rows.hold(rows.min(self.rows_per_change()) * self.width);
+        }
     }
 
     pub fn row_capacity(&self) -> usize {
         self.matrix.capacity() / self.width.max(1)
     }
 
-    /// Makes room for [`Self::straddle`] if it `blends`, and for [`Self::place`].
-    pub fn fit_for_playback(&mut self, blends: bool) {
-        let rows = self.row_capacity();
-        self.neighbour.fit(if blends { rows } else { 0 }, self.width);
-        self.matrix.fit_places(rows);
+    /// Makes room for [`Self::place`].
+    pub fn fit_places(&mut self) {
+        self.matrix.fit_places(Room::For(self.row_capacity()));
     }
 
-    /// Moves `row` to `place`, and the row that was there to where it was.
+    /// Moves `row` to `place`, and the row that was there to where it was. Returns that place.
     #[inline]
-    pub fn place(&mut self, row: Row, place: Place) {
+    pub fn place(&mut self, row: Row, place: Place) -> Place {
         let from = self.matrix.place_of(row);
         if from != place {
             self.matrix.swap(from, place);
-            self.neighbour.swap(self.width, from, place);
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.swap(from, place));
         }
+        from
     }
 
     /// Makes room in the log for `frames` frames in which `changing` rows change.
     pub fn reserve(&mut self, frames: usize, changing: usize) {
         if self.width > 0 {
-            self.log.reserve(frames, changing);
+            self.log.reserve(frames, changing * self.matrix.cells_per_row());
+            self.hold_changes(self.row_capacity() * self.matrix.cells_per_row());
+        }
+    }
+
+    fn hold_changes(&mut self, cells: usize) {
+        if let Some(neighbour) = &mut self.neighbour {
+            neighbour.hold_changes(cells, self.matrix.capacity() / cell_width(self.width).max(1));
         }
     }
 
     /// An upper bound on what a track allocates to fit `rows` and to [`reserve`](Self::reserve).
     pub fn reserved_bytes(width: usize, frames: usize, rows: usize, changing: usize) -> f64 {
+        let width = width + 2 * width.div_ceil(SMALL_CELL);
         let [width, frames, rows, changing] = [width, frames, rows, changing].map(|it| it as f64);
-        let words = 2.0 * rows * (width + 1.0) + (frames + 1.0) * (changing + 8.0) * (width + 2.0);
+        let words = 2.0 * rows * (width + 1.0) + (frames + 1.0) * (changing + 8.0) * width;
         words * size_of::<u32>() as f64
     }
 
@@ -145,24 +178,36 @@ impl Track {
 
     /// Gets ready to [`change`](Self::change) rows for a new frame.
     pub fn begin(&mut self) {
-        self.neighbour.forget();
+        self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
         if let Some(newest) = self.newest {
             self.seek(newest);
             self.log.truncate_after(newest, &self.matrix);
         }
     }
 
-    /// Gives the rows at up to [`BATCH_ROWS`](super::BATCH_ROWS) different places new words, and
-    /// returns how many that changed. `edit` gets room for them, one after another, which holds
-    /// their old words if it `reads` those.
+    /// The most rows that one [`change`](Self::change) takes.
+    #[inline]
+    pub fn rows_per_change(&self) -> usize {
+        const MOST_WORDS: usize = BATCH_ROWS * crate::cells::MOST_LANES;
+        if self.matrix.cells_per_row() == 1 { BATCH_ROWS } else { (MOST_WORDS / self.width).max(1) }
+    }
+
+    /// Gives the rows at some different [`Place`]s new words, and returns how many that changed. `edit`
+    /// gets room for them, one after another, which holds their old words if it `reads` those.
     #[inline]
     pub fn change(
         &mut self,
-        places: &[Place],
+        places: &[u32],
         reads: bool,
         edit: impl FnOnce(&mut [u32], &Matrix),
     ) -> usize {
         debug_assert!(self.newest.is_none_or(|newest| newest == self.at));
+        if self.matrix.cells_per_row() > 1 {
+            self.wide_rows.resize(places.len() * self.width, 0);
+            deltas::gather(self.matrix.words(), places, &mut self.wide_rows);
+            edit(&mut self.wide_rows, &self.matrix);
+            return (0..places.len()).filter(|&at| self.set_wide(at, Place(places[at]))).count();
+        }
         if self.batch.room() < places.len() {
             self.flush();
         }
@@ -170,26 +215,37 @@ impl Track {
         self.batch.exchange(places, &mut self.matrix)
     }
 
-    /// Sets a row in the new frame, if that changes it.
+    /// Moves one of `wide_rows` to `place`, and tells whether that changed it.
+    fn set_wide(&mut self, index: usize, place: Place) -> bool {
+        let (per_row, mut changes) = (self.matrix.cells_per_row(), false);
+        let first = self.matrix.row_at(place).index() * per_row;
+        for cell in 0..per_row {
+            let new = self.wide_rows.as_chunks::<SMALL_CELL>().0[index * per_row + cell];
+            changes |= self.set_cell((first + cell) as u32, place.index() * per_row + cell, new);
+        }
+        changes
+    }
+
+    /// Sets a row of one cell in the new frame, if that changes it.
     #[inline]
     pub fn set<const WIDTH: usize>(&mut self, row: Row, words: [u32; WIDTH]) {
-        debug_assert_eq!(WIDTH, self.width);
-        let old = &mut self.matrix.row_mut(row)[..WIDTH];
-        if *old != words {
-            let delta: [u32; WIDTH] = core::array::from_fn(|i| words[i].wrapping_sub(old[i]));
-            old.copy_from_slice(&words);
-            self.batch.push(row, &delta);
-            if self.batch.room() == 0 {
-                self.flush();
-            }
+        self.set_cell(row.0, self.matrix.place_of(row).index(), words);
+    }
+
+    #[inline]
+    fn set_cell<const WIDTH: usize>(&mut self, cell: u32, at: usize, new: [u32; WIDTH]) -> bool {
+        if self.batch.room() == 0 {
+            self.flush();
         }
+        self.batch.set(cell, &mut self.matrix.words_mut().as_chunks_mut().0[at], new)
     }
 
     #[inline(never)]
     fn flush(&mut self) {
         // Nothing comes before the first frame, so it needs no record.
-        if self.newest.is_some() && !self.batch.rows().is_empty() {
-            self.log.push(&self.batch, &self.matrix);
+        if self.newest.is_some() && !self.batch.cells().is_empty() {
+            self.log.push(&self.batch);
+            self.changed_cells += self.batch.cells().len();
         }
         self.batch.clear();
     }
@@ -197,51 +253,73 @@ impl Track {
     pub fn commit(&mut self, frame: u64) {
         self.flush();
         debug_assert!(self.newest < Some(frame));
-        self.log.commit(frame, &self.matrix);
+        if let cells @ 1.. = core::mem::take(&mut self.changed_cells) {
+            self.log.commit(frame, &self.matrix);
+            self.hold_changes(cells);
+        }
         (self.at, self.newest) = (frame, Some(frame));
     }
 
+    #[inline]
     pub fn seek(&mut self, frame: u64) {
-        self.seek_watching(frame, |_| {});
+        self.seek_watching(frame, None);
     }
 
-    /// Like [`Self::seek`], and calls `touched` with each row that may have changed.
-    pub fn seek_watching(&mut self, frame: u64, mut touched: impl FnMut(Row)) {
+    #[inline]
+    pub fn seek_watching(&mut self, frame: u64, touched: Option<Touched<'_>>) {
         if frame != self.at {
-            debug_assert!(Some(frame) <= self.newest);
-            let mut touched = |rows: &[u32], matrix: &Matrix| {
-                rows.iter().for_each(|&row| touched(Row(row)));
-                if self.neighbour.frame().is_some() {
-                    self.neighbour.mark(rows.iter().map(|&row| matrix.place_of(Row(row))));
-                }
-            };
-            self.log.seek(&mut self.matrix, self.at, frame, &mut touched);
-            self.at = frame;
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
+            self.move_to(frame, touched);
         }
+    }
+
+    fn move_to(&mut self, frame: u64, touched: Option<Touched<'_>>) {
+        debug_assert!(Some(frame) <= self.newest);
+        let neighbour = self.neighbour.as_deref_mut().filter(|it| it.frame().is_some());
+        self.log.seek(&mut Mover { matrix: &mut self.matrix, neighbour, touched }, self.at, frame);
+        self.at = frame;
     }
 
     /// Gets both `frame` and the next ready for [`Self::words_from`], in as few steps as it can.
-    pub fn straddle(&mut self, frame: u64) {
+    pub fn straddle(&mut self, frame: u64, mut touched: Option<Touched<'_>>) {
         let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
-        if self.at != near || self.neighbour.frame() != Some(far) {
-            self.seek(near);
-            self.neighbour.catch_up(&self.matrix, self.width, near);
-            self.seek(far);
+        if self.at != near || self.neighbour.as_ref().and_then(|it| it.frame()) != Some(far) {
+            self.seek_watching(near, touched.as_mut().map(|it| it as Touched<'_>));
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.start(&self.matrix, near));
+            self.move_to(far, touched);
         }
     }
 
-    /// The `len` rows from `place` on, in a frame that the last seek or straddle got ready.
+    /// The `len` rows from `place` on, in a frame that the last seek or straddle got ready. Only
+    /// those in `mask` need be right.
     #[inline]
-    pub fn words_from(&self, frame: u64, place: Place, len: usize) -> &[u32] {
-        debug_assert!(frame == self.at || Some(frame) == self.neighbour.frame());
-        let words = if frame == self.at { self.matrix.words() } else { self.neighbour.words() };
-        &words[place.index() * self.width..][..len * self.width]
+    pub fn words_from(&mut self, frame: u64, (place, len): (Place, usize), mask: u64) -> &[u32] {
+        match &mut self.neighbour {
+            Some(it) if frame != self.at && it.changed(place, len) & mask != 0 => {
+                debug_assert_eq!(it.frame(), Some(frame));
+                it.rows(&self.matrix, place, len)
+            }
+            _ => &self.matrix.words()[place.index() * self.width..][..len * self.width],
+        }
+    }
+
+    /// The `len` rows from `place` on, in both frames of the last straddle.
+    pub fn both_frames(&mut self, (place, len): (Place, usize)) -> [&[u32]; 2] {
+        let own = &self.matrix.words()[place.index() * self.width..][..len * self.width];
+        let Some(neighbour) = &mut self.neighbour else { return [own, own] };
+        let is_earlier = neighbour.frame() < Some(self.at);
+        let other = neighbour.rows(&self.matrix, place, len);
+        if is_earlier { [other, own] } else { [own, other] }
     }
 
     /// The mask of those of the `len` rows from `place` on that may differ between the two frames of
     /// the last straddle.
     pub fn moving(&self, place: Place, len: usize) -> u64 {
-        self.neighbour.changed(place, len)
+        self.neighbour.as_ref().map_or(0, |neighbour| neighbour.changed(place, len))
+    }
+
+    pub fn moving_places(&self) -> impl Iterator<Item = Place> {
+        self.neighbour.iter().flat_map(|neighbour| neighbour.changed_places())
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
@@ -262,32 +340,24 @@ impl Track {
         self.matrix.clear();
         self.batch.clear();
         self.log.clear();
-        self.neighbour.forget();
-        (self.at, self.newest) = (0, None);
+        self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
+        (self.at, self.newest, self.changed_cells) = (0, None, 0);
         self.configure(self.retention);
     }
 
-    /// The values that `row` has in `first..=last`, without moving the matrix.
-    pub fn read(&self, row: Row, first: u64, last: u64) -> RowHistory {
-        let mut history = RowHistory { width: self.width, frames: Vec::new(), words: Vec::new() };
-        let mut visit = |frame, words: &[u32]| {
-            history.frames.push(frame);
-            history.words.extend_from_slice(words);
-        };
-        let mut words = self.row(row).to_vec();
-        self.log.read_back(
-            RowQuery { row: row.0, at: self.at, first, last },
-            &mut words,
-            &mut visit,
-        );
-        visit(first, &words);
-        history
+    /// The values that each of `rows`, which are ascending, has in `span`.
+    pub fn read(&self, rows: &[Row], span: RangeInclusive<u64>) -> Vec<RowHistory> {
+        let mut reading = Reading::new(&self.matrix, self.width, rows, span);
+        self.log.read(&mut reading, self.at);
+        reading.finish()
     }
 
     /// Splits the footprint between the lanes.
     pub fn lane_bytes(&self) -> Vec<usize> {
-        let mut weights = alloc::vec![0; self.width];
-        self.log.weigh_lanes(&mut weights);
+        let (mut weights, per_row) = (alloc::vec![0; self.width], self.matrix.cells_per_row());
+        self.log.weigh_lanes(&mut |cell, lane, weight| {
+            weights[cell as usize % per_row * SMALL_CELL + lane] += weight;
+        });
         let logged = self.log.footprint().history;
         let even = (self.footprint(0, 0).total() - logged) / self.width.max(1);
         let total = weights.iter().sum::<u64>().max(1);
@@ -299,30 +369,10 @@ impl Track {
     /// The footprint, given that of the rows that there are, `newest` serve the newest frame and
     /// `older` only earlier ones.
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
-        let rows = self.matrix.bytes() + self.neighbour.bytes();
-        Footprint::shared(rows, self.row_capacity(), newest, older)
-            + Footprint::fixed(self.batch.bytes() + size_of_val(&*self.log))
+        let neighbour = self.neighbour.as_ref().map_or(0, |it| size_of::<Neighbour>() + it.bytes());
+        let working = self.batch.bytes() + self.wide_rows.bytes() + size_of_val(&*self.log);
+        Footprint::shared(self.matrix.bytes() + neighbour, self.row_capacity(), newest, older)
+            + Footprint::fixed(working)
             + self.log.footprint()
-    }
-}
-
-/// The values of one row over a span of frames.
-pub(crate) struct RowHistory {
-    width: usize,
-    /// The frame at which each value took force, newest first. The last is the span's first.
-    frames: Vec<u64>,
-    words: Vec<u32>,
-}
-
-impl RowHistory {
-    /// The value in force at `frame`, which is in the span.
-    pub fn at(&self, frame: u64) -> &[u32] {
-        let index = self.frames.partition_point(|&from| from > frame);
-        &self.words[index * self.width..][..self.width]
-    }
-
-    /// The first frame of the span, and each later one in which the row may have changed.
-    pub fn changes(&self) -> impl Iterator<Item = u64> {
-        self.frames.iter().rev().copied()
     }
 }

@@ -1,33 +1,64 @@
 //! Reading the past without moving the history.
 
 use alloc::vec::Vec;
-use core::ops::RangeInclusive;
+use core::ops::{Range, RangeInclusive};
 
 use super::store::Values;
+use crate::frame_log::FrameLog;
 use crate::index::Row;
 use crate::schema::{Cache, Reader, Slice, Writer};
-use crate::track::{RowHistory, Track};
+use crate::track::RowHistory;
 
-/// One row over a span of frames.
+/// One value over a span of frames.
 pub(crate) struct Cursor<'a> {
     values: &'a Values,
+    /// Where its skipped fields are.
     row: [Row; 1],
     span: RangeInclusive<u64>,
-    words: RowHistory,
-    /// Zero in the frames in which the row holds no value.
-    presence: Option<RowHistory>,
+    rows: Rows,
+}
+
+/// The words of a value, as they change from frame to frame.
+#[derive(Default)]
+pub(super) struct Rows {
+    /// Where in `words` the value is, from each frame on. `None` while there is none.
+    pub starts: FrameLog<Option<usize>>,
+    pub words: Vec<u32>,
+}
+
+impl Rows {
+    /// The words at `frame`, if there is a value then. `None` if the frame was not recorded.
+    pub fn at(&self, frame: u64, width: usize) -> Option<Option<&[u32]>> {
+        let (_, start) = self.starts.get(self.starts.count_through(frame).checked_sub(1)?)?;
+        Some(start.map(|start| &self.words[start..][..width]))
+    }
 }
 
 impl<'a> Cursor<'a> {
-    /// `presence` has the same rows as `values`, unless each always holds a value.
-    pub fn new(
-        values: &'a Values,
-        presence: Option<&Track>,
-        row: Row,
-        span: RangeInclusive<u64>,
-    ) -> Self {
-        let read = |track: &Track| track.read(row, *span.start(), *span.end());
-        Self { values, row: [row], words: read(values.track()), presence: presence.map(read), span }
+    /// A cursor that has no value in any frame yet.
+    pub fn new(values: &'a Values, row: Row, span: RangeInclusive<u64>) -> Self {
+        let mut rows = Rows::default();
+        rows.starts.push(*span.start(), None);
+        Self { values, row: [row], span, rows }
+    }
+
+    /// For a row that always holds a value.
+    pub fn of_row(values: &'a Values, row: Row, span: RangeInclusive<u64>) -> Self {
+        let mut cursor = Self::new(values, row, span.clone());
+        let history = values.track().read(&[row], span.clone());
+        cursor.add(&history[0], *span.start()..span.end().saturating_add(1));
+        cursor
+    }
+
+    /// Takes the values of some later `frames` from a row.
+    pub fn add(&mut self, row: &RowHistory, frames: Range<u64>) {
+        for (frame, words) in row.changes(frames.clone()) {
+            self.rows.starts.push(frame, Some(self.rows.words.len()));
+            self.rows.words.extend_from_slice(words);
+        }
+        if frames.end <= *self.span.end() && !frames.is_empty() {
+            self.rows.starts.push(frames.end, None);
+        }
     }
 
     pub fn span(&self) -> RangeInclusive<u64> {
@@ -36,22 +67,20 @@ impl<'a> Cursor<'a> {
 
     /// The first frame, and the later ones in which the value may have changed, come or gone.
     pub fn changes(&self) -> Vec<u64> {
-        let histories = self.presence.iter().chain([&self.words]);
-        let mut frames: Vec<_> = histories.flat_map(RowHistory::changes).collect();
-        frames.sort();
+        let mut frames: Vec<_> = self.rows.starts.iter().map(|(frame, _)| frame).collect();
         frames.dedup();
         frames
     }
 
-    pub fn has_value(&self, frame: u64) -> bool {
-        debug_assert!(self.span.contains(&frame));
-        self.presence.as_ref().is_none_or(|presence| presence.at(frame) != [0])
+    pub(super) fn into_rows(self) -> Rows {
+        self.rows
     }
 
     fn read<R>(&self, frame: u64, read: impl FnOnce(&[u32], &mut Reader<'_>) -> R) -> Option<R> {
         let mut cache = Cache::default();
         let mut reader = self.values.reader(&self.row, &mut cache);
-        self.has_value(frame).then(|| read(self.words.at(frame), &mut reader))
+        debug_assert!(self.span.contains(&frame));
+        Some(read(self.rows.at(frame, self.values.ty().width)??, &mut reader))
     }
 
     /// The value at `frame`. `T` is the type of the values.

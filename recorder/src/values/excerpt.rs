@@ -1,41 +1,38 @@
 //! A copy of one value over some frames, which needs no history.
 
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Rows};
 use super::value_type::ValueType;
 use crate::buffer::Buffer;
-use crate::frame_log::FrameLog;
 use crate::heap::Heap;
 use crate::schema::{Cache, Reader, Slice, Writer};
 
 pub(crate) struct Excerpt {
     ty: Arc<ValueType>,
-    /// Where in `words` the value is, from each frame on. `None` while there is none.
-    starts: FrameLog<Option<usize>>,
-    words: Vec<u32>,
+    rows: Rows,
     heap: Heap,
     bytes: usize,
 }
 
 impl Excerpt {
     fn new(ty: Arc<ValueType>) -> Self {
-        Self { ty, starts: FrameLog::new(), words: Vec::new(), heap: Heap::new(), bytes: 0 }
+        Self { ty, rows: Rows::default(), heap: Heap::new(), bytes: 0 }
     }
 
-    /// `None` if the row never holds a value.
-    pub fn of_cursor(ty: &Arc<ValueType>, cursor: &Cursor<'_>) -> Option<Self> {
-        let changes = cursor.changes();
-        changes.iter().find(|&&frame| cursor.has_value(frame))?;
+    pub fn of_cursor(ty: &Arc<ValueType>, cursor: Cursor<'_>) -> Self {
         let mut excerpt = Self::new(ty.clone());
-        for frame in changes {
-            excerpt.push(frame, &mut |words, writer| cursor.copy(frame, (words, writer)));
+        if ty.has_references {
+            for frame in cursor.changes() {
+                excerpt.push(frame, &mut |words, writer| cursor.copy(frame, (words, writer)));
+            }
+        } else {
+            excerpt.rows = cursor.into_rows();
         }
-        excerpt.words.shrink_to_fit();
-        let stored = excerpt.starts.footprint() + excerpt.heap.footprint();
-        excerpt.bytes = excerpt.words.bytes() + stored.total();
-        Some(excerpt)
+        excerpt.rows.words.shrink_to_fit();
+        let stored = excerpt.rows.starts.footprint() + excerpt.heap.footprint();
+        excerpt.bytes = excerpt.rows.words.bytes() + stored.total();
+        excerpt
     }
 
     /// The first of `values`, or no value, as frame 0.
@@ -49,23 +46,23 @@ impl Excerpt {
 
     /// Adds the value that `store` writes over a copy of the last, if it tells that there is one.
     fn push(&mut self, frame: u64, store: &mut dyn FnMut(&mut [u32], &mut Writer<'_>) -> bool) {
-        let (start, width, mut cache) = (self.words.len(), self.ty.width, Cache::default());
-        self.words.extend_from_within(start.saturating_sub(width)..);
-        self.words.resize(start + width, 0);
+        let Rows { starts, words } = &mut self.rows;
+        let (start, width, mut cache) = (words.len(), self.ty.width, Cache::default());
+        words.extend_from_within(start.saturating_sub(width)..);
+        words.resize(start + width, 0);
         let mut writer = Writer::new(&mut self.heap, &mut cache, start == 0);
-        let has_value = store(&mut self.words[start..], &mut writer);
-        self.words.truncate(if has_value { start + width } else { start });
-        self.starts.push(frame, has_value.then_some(start));
+        let has_value = store(&mut words[start..], &mut writer);
+        words.truncate(if has_value { start + width } else { start });
+        starts.push(frame, has_value.then_some(start));
     }
 
     pub fn ty(&self) -> &ValueType {
         &self.ty
     }
 
-    /// The words at `frame`, if there is a value then. `None` if the frame was not recorded.
+    /// See [`Rows::at`].
     pub fn words_at(&self, frame: u64) -> Option<Option<&[u32]>> {
-        let (_, start) = self.starts.get(self.starts.count_through(frame).checked_sub(1)?)?;
-        Some(start.map(|start| &self.words[start..][..self.ty.width]))
+        self.rows.at(frame, self.ty.width)
     }
 
     pub const fn reader<'a>(&'a self, cache: &'a mut Cache) -> Reader<'a> {

@@ -11,7 +11,7 @@ pub(crate) struct Scan<'a> {
     values: &'a mut Values,
     slice: &'a dyn Slice,
     positions: [u32; BATCH_ROWS],
-    places: [Place; BATCH_ROWS],
+    places: [u32; BATCH_ROWS],
     len: usize,
     /// Whether most of the last batch had changed. Storing the next is then cheaper than comparing
     /// it first.
@@ -20,7 +20,7 @@ pub(crate) struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     pub const fn new(values: &'a mut Values, slice: &'a dyn Slice) -> Self {
-        let (positions, places) = ([0; BATCH_ROWS], [Place(0); BATCH_ROWS]);
+        let (positions, places) = ([0; BATCH_ROWS], [0; BATCH_ROWS]);
         Self { values, slice, positions, places, len: 0, is_busy: false }
     }
 
@@ -40,17 +40,26 @@ impl<'a> Scan<'a> {
             }
             self.flush();
             for (index, pair) in self.positions.iter_mut().zip(&mut self.places).enumerate() {
-                (*pair.0, *pair.1) = ((first + index) as u32, Place((place + index) as u32));
+                (*pair.0, *pair.1) = ((first + index) as u32, (place + index) as u32);
             }
             self.len = len;
             self.is_busy = 4 * self.flush() >= 3 * len;
         }
     }
 
+    /// Like [`Self::run`], for the rows that are stale.
+    pub fn run_stale(&mut self, first: usize, place: Place, len: usize) {
+        for start in (0..len).step_by(BATCH_ROWS) {
+            let (first, place) = (first + start, place.index() + start);
+            let mask = self.values.stale(Place::new(place), BATCH_ROWS.min(len - start));
+            ones(mask).for_each(|index| self.add(first + index, Place::new(place + index)));
+        }
+    }
+
     /// Records one value that may have changed. No other of this scan has its place.
     #[inline]
-    pub fn add(&mut self, position: usize, place: Place) {
-        (self.positions[self.len], self.places[self.len]) = (position as u32, place);
+    fn add(&mut self, position: usize, place: Place) {
+        (self.positions[self.len], self.places[self.len]) = (position as u32, place.0);
         self.len += 1;
         if self.len == BATCH_ROWS {
             self.flush();

@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::value_type::{Scratch, ValueType};
-use crate::bits::{MASK_LEN, ones};
+use crate::bits::{MASK_LEN, PlaceSet, ones};
 use crate::buffer::Room;
 use crate::findings::Divergence;
 use crate::handles::Handles;
@@ -15,7 +15,7 @@ use crate::retention::Retention;
 use crate::schema::{Between, Cache, Fields, Reader, Slice, SliceMut, Writer};
 use crate::shape::{Blender, FieldShares};
 use crate::timeline::Playhead;
-use crate::track::Track;
+use crate::track::{Touched, Track};
 
 /// Invariant: every reference in a row names an entry that the heap keeps for that frame. A row
 /// that holds no value has no references, and may have the numbers of its last one.
@@ -31,6 +31,10 @@ pub(crate) struct Values {
     blend_heap: Heap,
     /// Whether most of the values last written had to change.
     is_busy: bool,
+    /// The rows that may differ from the game's values, for those who do not look at all.
+    stale: PlaceSet,
+    /// Whether a seek adds to those.
+    watches_seeks: bool,
 }
 
 /// What to write to the game's values.
@@ -54,7 +58,7 @@ impl Values {
             heap.fit(&ty.shapes, ty.root, Room::For(1));
         }
         Self {
-            track: Track::new(ty.width),
+            track: if ty.blends { Track::blending(ty.width) } else { Track::new(ty.width) },
             heap: Heap::new(),
             skipped: SkippedFields::new(),
             cache: Cache::default(),
@@ -62,6 +66,8 @@ impl Values {
             blender: Blender::default(),
             blend_heap: heap,
             is_busy: false,
+            stale: PlaceSet::new(),
+            watches_seeks: false,
             ty,
         }
     }
@@ -90,16 +96,58 @@ impl Values {
     }
 
     fn fit_for_playback(&mut self) {
-        self.track.fit_for_playback(self.ty.blends);
+        self.stale.hold(self.track.row_capacity());
         if self.ty.blends {
             self.blender.grow(&self.ty.shapes, self.ty.root, self.track.row_capacity());
         }
     }
 
-    /// See [`Track::place`].
+    /// Moves `row` to `place`, and marks it as stale.
     #[inline]
     pub fn place(&mut self, row: Row, place: Place) {
-        self.track.place(row, place);
+        let from = self.track.place(row, place);
+        // The row that was there has gone to where this one was.
+        if self.stale.insert(place) {
+            self.stale.insert(from);
+        }
+    }
+
+    #[inline]
+    pub fn mark_stale(&mut self, place: Place) {
+        self.stale.insert(place);
+    }
+
+    pub fn mark_row_stale(&mut self, row: Row) {
+        self.stale.insert(self.place_of(row));
+    }
+
+    pub fn is_row_stale(&self, row: Row) -> bool {
+        self.stale(self.place_of(row), 1) != 0
+    }
+
+    /// The mask of those of the `len` rows from `place` on that are stale.
+    #[inline]
+    pub fn stale(&self, place: Place, len: usize) -> u64 {
+        self.stale.mask(place, len)
+    }
+
+    /// Notes that the game's values are those of the rows, or of a blend of them.
+    pub fn clear_stale(&mut self, is_blended: bool) {
+        self.stale.clear();
+        if is_blended && self.watches_seeks {
+            self.track.moving_places().for_each(|place| _ = self.stale.insert(place));
+        }
+    }
+
+    pub const fn watch_seeks(&mut self, watches: bool) {
+        self.watches_seeks = watches;
+    }
+
+    /// The path to a field in which the first of `values` is known to differ from `row`.
+    pub fn changed_field(&self, values: &dyn Slice, row: Row) -> Option<String> {
+        let (rows, mut cache) = ([row], Cache::default());
+        let row = (self.track.row(row), &mut self.reader(&rows, &mut cache));
+        Some(self.ty.compare(row, None, values, &mut Scratch::new()).0?.path)
     }
 
     #[inline]
@@ -137,10 +185,15 @@ impl Values {
     pub fn store(
         &mut self,
         values: &dyn Slice,
-        (positions, places): (&[u32], &[Place]),
+        (positions, places): (&[u32], &[u32]),
         is_fresh: bool,
     ) -> usize {
-        let rows = self.rows_at(places.iter().copied());
+        let most = self.track.rows_per_change();
+        if places.len() > most {
+            let parts = positions.chunks(most).zip(places.chunks(most));
+            return parts.map(|part| self.store(values, part, is_fresh)).sum();
+        }
+        let rows = self.rows_at(places.iter().copied().map(Place));
         let Self { ty, heap, .. } = self;
         self.track.change(places, !ty.fills_its_row, |new, matrix| {
             let mut writer = Writer::new(heap, &mut self.cache, is_fresh);
@@ -148,7 +201,7 @@ impl Values {
             values.store(positions, new, &mut writer);
             if ty.has_references {
                 let rows =
-                    places.iter().map(|&place| matrix.at(place)).zip(new.chunks_exact(ty.width));
+                    places.iter().map(|&place| matrix.at(Place(place))).zip(new.chunks_exact(ty.width));
                 for (old, new) in rows.filter(|(old, new)| old != new) {
                     heap.replace_row(&ty.shapes, ty.root, old, Some(new));
                 }
@@ -161,7 +214,7 @@ impl Values {
         let place = self.place_of(row);
         let differs = is_fresh || self.differing(values, 0, place, 1) != 0;
         if (differs || self.ty.has_kept) && self.ty.width > 0 {
-            self.store(values, (&[0], &[place]), is_fresh);
+            self.store(values, (&[0], &[place.0]), is_fresh);
         }
         differs
     }
@@ -170,7 +223,7 @@ impl Values {
     pub fn release(&mut self, row: Row) {
         let (place, Self { ty, heap, track, .. }) = (self.place_of(row), self);
         if ty.has_references {
-            track.change(&[place], true, |new, matrix| {
+            track.change(&[place.0], true, |new, matrix| {
                 heap.replace_row(&ty.shapes, ty.root, matrix.at(place), None);
                 ty.shapes.references(ty.root, (matrix.at(place), 0), &mut |lane, _| new[lane] = 0);
             });
@@ -192,10 +245,12 @@ impl Values {
 
     /// Gets the track ready for a moment.
     pub fn seek(&mut self, frame: u64, fraction: f32) {
+        let mut mark = |_, place, _: &[u32]| _ = self.stale.insert(place);
+        let touched = self.watches_seeks.then_some(&mut mark as Touched<'_>);
         if fraction > 0.0 && self.ty.blends {
-            self.track.straddle(frame);
+            self.track.straddle(frame, touched);
         } else {
-            self.track.seek(frame);
+            self.track.seek_watching(frame, touched);
         }
     }
 
@@ -215,7 +270,7 @@ impl Values {
         // Comparing first leaves the memory of what rests clean.
         let is_compared = !self.is_busy && !self.ty.is_inexact;
         let mut write = |this: &mut Self, mask: u64, blended: u64| {
-            this.read(moment, (place, len), blended, |View { ty, words, reader, scratch }| {
+            this.read(moment, (place, len), (mask, blended != 0), |View { ty, words, reader, scratch }| {
                 let Some(handles) = ty.relevant(moment.handles) else {
                     let is_compared = is_compared && blended == 0;
                     let mask = if is_compared {
@@ -247,7 +302,7 @@ impl Values {
 
     /// Lends the words of `row`, not blended, to `build`, with the handles that the value then needs.
     pub fn build(&mut self, moment: Moment<'_>, row: Row, build: Build<'_>) {
-        self.read(moment, (self.place_of(row), 1), 0, |View { ty, words, reader, .. }| {
+        self.read(moment, (self.place_of(row), 1), (1, false), |View { ty, words, reader, .. }| {
             build(words, reader, ty.relevant(moment.handles));
         });
     }
@@ -265,7 +320,7 @@ impl Values {
         self.read(
             moment,
             (self.place_of(row), 1),
-            0,
+            (1, false),
             |View { ty, words, reader, scratch, .. }| {
                 let (found, uncompared) =
                     ty.compare((words, reader), ty.relevant(handles), values, scratch);
@@ -281,28 +336,29 @@ impl Values {
         )
     }
 
-    /// Lends `len` rows from `place` on, as they are at `moment`. If some are `blended`,
-    /// the others have any words.
+    /// Lends `len` rows from `place` on, as they are at `moment`. Those that are not in `mask` have
+    /// any words.
     #[inline]
     fn read<R>(
         &mut self,
         Moment { frame, fraction, fields, .. }: Moment<'_>,
         (place, len): (Place, usize),
-        blended: u64,
+        (mask, is_blended): (u64, bool),
         action: impl FnOnce(View<'_, '_>) -> R,
     ) -> R {
         let rows = self.rows_from(place, len);
         let Self { ty, track, scratch, .. } = self;
-        let mut words = track.words_from(frame, place, len);
         let mut reader = Reader::new(&self.heap, &mut self.cache);
         reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
         reader.fields = fields;
-        if blended != 0 {
-            let frames = [words, track.words_from(frame + 1, place, len)];
-            let targets;
-            (words, targets) = self.blender.blend((&ty.shapes, ty.root), frames, blended, fraction);
+        let words = if is_blended {
+            let frames = track.both_frames((place, len));
+            let (words, targets) = self.blender.blend((&ty.shapes, ty.root), frames, mask, fraction);
             reader.between = Some(Between { targets, fraction, heap: &mut self.blend_heap });
-        }
+            words
+        } else {
+            track.words_from(frame, (place, len), mask)
+        };
         action(View { ty, words, reader: &mut reader, scratch })
     }
 
@@ -338,9 +394,12 @@ impl Values {
         self.heap.discard_before(frame);
     }
 
-    /// Gives the rows room.
-    pub fn fit(&mut self, room: Room) {
+    /// Gives the rows room, also to change places if they `move_about`.
+    pub fn fit(&mut self, room: Room, move_about: bool) {
         self.track.fit(room);
+        if move_about {
+            self.track.fit_places();
+        }
         self.fit_for_playback();
         self.skipped.fit(room);
     }
@@ -352,7 +411,7 @@ impl Values {
 
     /// Makes room for `frames` frames of `rows` rows, of which `changing` change in each.
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
-        self.fit(Room::For(rows));
+        self.fit(Room::For(rows), rows > 1);
         self.track.reserve(frames, changing);
         self.fit_heap(Room::For(rows + (frames + 1) * changing));
     }
@@ -368,12 +427,13 @@ impl Values {
         self.track.clear();
         self.heap.clear();
         self.skipped.clear();
+        self.stale.clear();
     }
 
     /// See [`Track::footprint`].
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
         Footprint::fixed(self.blender.bytes() + self.blend_heap.footprint().total())
-            + Footprint::fixed(self.ty.bytes)
+            + Footprint::fixed(self.ty.bytes + self.stale.bytes())
             + self.track.footprint(newest, older)
             + self.heap.footprint()
             + self.skipped.footprint()

@@ -54,8 +54,16 @@ pub trait Adapter: 'static {
     /// Puts the entities of a table in the given order. Called on resume.
     fn arrange(&mut self, world: &mut Self::World, table: usize, order: &[Self::Entity]) {}
 
+    /// Makes an entity change places with the last of its table, and tells whether it can. With
+    /// this, each step of a rewind keeps the order, and a resume has little left to arrange. It may
+    /// allocate the first time that it is called for a table.
+    fn swap_with_last(&mut self, world: &mut Self::World, entity: Self::Entity) -> bool {
+        false
+    }
+
     /// Appends whatever decides the handles of future spawns. Called for every frame, except
-    /// while untracked entities keep coming and going, when no state would make handles repeat.
+    /// while untracked entities keep coming and going, when no state would make handles repeat. A
+    /// large state is taken to be unchanged while no entity comes, goes or moves.
     fn save_allocator(&mut self, world: &Self::World, state: &mut Vec<u64>) {}
 
     /// Goes back to a saved allocator, as far as the living entities allow. Called on resume.
@@ -106,6 +114,10 @@ pub trait Adapter: 'static {
 /// speed of memory, instead of asking for each entity.
 #[allow(unused_variables)]
 pub trait Access<T>: Adapter {
+    /// Whether [`storage`](Self::storage) always gives the same answer for a table of one world, as
+    /// it does for an archetype. It is then asked once, and not in every frame.
+    const HAS_FIXED_STORAGE: bool = false;
+
     /// Calls `read` with the entity's component, if it has one.
     fn get<R>(
         &self,

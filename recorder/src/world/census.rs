@@ -115,12 +115,25 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
             }
         }
         while let Some(id) = self.immune_later.pop_if(|_| !is_in_restore) {
-            if let Some(Location { table, .. }) = tables[id].location {
+            if let Some(Location { table, .. }) = tables[id].location() {
                 tables[id].is_immune = tables.is_immune(table as usize);
                 tables.changed.insert(id);
             }
         }
         untracked
+    }
+
+    /// Notes that the entity at `location` has changed places with the last of its table.
+    pub fn swap_with_last(&mut self, tables: &mut Tables, location: Location) {
+        let handles = &mut self.handles[location.table as usize];
+        let last = handles.len() - 1;
+        handles.swap(location.position as usize, last);
+        tables.swap_with_last(location);
+    }
+
+    /// The handle at a location.
+    pub fn handle_at(&self, Location { table, position }: Location) -> E {
+        self.handles[table as usize][position as usize]
     }
 
     pub fn immune_later(&self) -> &[EntityId] {

@@ -55,7 +55,7 @@ impl<A: Adapter> Check<A> {
         let lives = history.lives();
         for id in lives.ids().filter(|&id| lives.serial(id).is_some()) {
             let entry = mirror.entry(id);
-            if lives.state(id) == State::Immune && !entry.is_immune {
+            if history.state(id) == State::Immune && !entry.is_immune {
                 let components: Vec<_> = mirror.components().cloned().collect();
                 let (handle, live) = (mirror.handle(id), mirror.live(world));
                 let types = history.columns().iter().zip(components);
@@ -118,7 +118,7 @@ impl<A: Adapter> Check<A> {
         for id in changed {
             // Until it has a tracked component, nothing tells a repeated spawn from any other.
             let must_wait =
-                is_repeat && lives.state(id) == State::Untracked && self.is_open(history, id);
+                is_repeat && history.state(id) == State::Untracked && self.is_open(history, id);
             match (mirror.goal(history, world, id), mirror.entry(id).is_alive) {
                 (Goal::Present, false) if !must_wait => missing.push(id),
                 (Goal::Absent, true) => extra.push(id),

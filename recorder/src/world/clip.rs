@@ -39,16 +39,19 @@ impl<A: Adapter> Clip<A> {
         (first, last): (u64, u64),
     ) -> Self {
         let (mut names, mut parts) = (Vec::new(), Vec::new());
-        for (actor, &(_, id)) in actors.iter().enumerate() {
+        let ids: Vec<_> = actors.iter().map(|(_, id)| *id).collect();
+        for (actor, &id) in ids.iter().enumerate() {
             let own = history.names().over(history.lives(), id, first, last);
             names.extend(own.into_iter().map(|name| (name, actor)));
-            for (column, &component) in history.columns().iter().zip(components) {
-                let cursor = column.cursor(id, first, last);
-                if let Some(excerpt) = cursor.and_then(|it| Excerpt::of_cursor(column.ty(), &it)) {
-                    parts.push((actor, Arc::new(Part { excerpt, component: component.clone() })));
-                }
-            }
         }
+        history.read(&ids, 0..components.len(), first..=last, &mut |column, cursors| {
+            for (actor, cursor) in cursors.into_iter().enumerate() {
+                let excerpt = cursor.map(|it| Excerpt::of_cursor(history.columns()[column].ty(), it));
+                let part = excerpt.map(|it| Part { excerpt: it, component: components[column].clone() });
+                parts.extend(part.map(|part| (actor, Arc::new(part))));
+            }
+        });
+        parts.sort_by_key(|(actor, _)| *actor);
         Self { frames: first..=last, actors: actors.iter().map(|it| it.0).collect(), names, parts }
     }
 

@@ -25,7 +25,7 @@ pub(super) trait Component<A: Adapter>: Send + Sync {
     fn storage(&self, live: &Live<'_, A>, table: usize) -> Storage;
 
     /// Tells whether the entity has the component.
-    fn get(&self, live: &Live<'_, A>, entity: A::Entity, read: &mut dyn FnMut(&dyn Slice)) -> bool;
+    fn look(&self, adapter: &A, world: &A::World, entity: A::Entity, read: Read<'_>) -> bool;
 
     fn modify(
         &self,
@@ -43,6 +43,14 @@ pub(super) trait Component<A: Adapter>: Send + Sync {
     fn modify_slices(&self, live: &mut Live<'_, A>, table: usize, write: ModifySlice<'_>);
 }
 
+impl<A: Adapter> dyn Component<A> {
+    /// Tells whether the entity has the component.
+    pub fn get(&self, live: &Live<'_, A>, entity: A::Entity, read: Read<'_>) -> bool {
+        self.look(live.adapter, live.world, entity, read)
+    }
+}
+
+pub(super) type Read<'a> = &'a mut dyn FnMut(&dyn Slice);
 pub(super) type ReadColumn<'a> = &'a mut dyn FnMut(&dyn Slice, Option<&[u32]>);
 pub(super) type ModifySlice<'a> = &'a mut dyn FnMut(usize, &mut dyn SliceMut) -> u64;
 
@@ -51,9 +59,9 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for TypedSchema<T, S> {
         live.adapter.storage(live.world, table)
     }
 
-    fn get(&self, live: &Live<'_, A>, entity: A::Entity, read: &mut dyn FnMut(&dyn Slice)) -> bool {
+    fn look(&self, adapter: &A, world: &A::World, entity: A::Entity, read: Read<'_>) -> bool {
         let read = |value: &T| read(&Typed(slice::from_ref(value), self));
-        live.adapter.get(live.world, entity, read).is_some()
+        adapter.get(world, entity, read).is_some()
     }
 
     fn modify(

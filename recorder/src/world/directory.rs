@@ -2,14 +2,16 @@
 
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
-use core::hash::{BuildHasher, Hash};
+use core::hash::Hash;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::HashMap;
 
+use super::handle_table::HandleTable;
+use super::rooms::Rooms;
 use super::history::{History, Lives, Serial, State};
 use super::id_set::IdSet;
 use super::tables::Tables;
-use crate::buffer::{Buffer, Room, lengthen};
+use crate::buffer::{Buffer, lengthen};
 use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 use crate::memory::Footprint;
@@ -20,13 +22,10 @@ const FORMER_HANDLES: u32 = 256;
 /// An entity that comes back and cannot have its old handle gets a new one. Its id stays, and
 /// `mapping` then leads from its name in the frame shown to that handle.
 ///
-/// Invariant: `by_handle` has each id in use once, under its handle. No two living entities have
-/// the same one, but the dead keep their last, which the world may have issued again.
+/// Invariant: `handles` lists each id in use. No two living entities have the same handle,
+/// but the dead keep their last, which the world may have issued again.
 pub(super) struct Directory<E> {
-    /// By id.
-    handles: Vec<E>,
-    by_handle: HashTable<(E, EntityId)>,
-    hasher: DefaultHashBuilder,
+    handles: HandleTable<E>,
     former: HashMap<E, Former>,
     /// By id, how many handles each has lost. Only as long as it has to be.
     losses: Vec<u32>,
@@ -45,9 +44,7 @@ struct Former {
 impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn new() -> Self {
         Self {
-            handles: Vec::new(),
-            by_handle: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            handles: HandleTable::new(),
             former: HashMap::new(),
             losses: Vec::new(),
             renamed: IdSet::default(),
@@ -58,19 +55,13 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     /// The handle that an entity has, or last had.
     #[inline]
     pub fn handle(&self, id: EntityId) -> E {
-        self.handles[id.index()]
-    }
-
-    fn holders(&self, handle: E) -> impl Iterator<Item = EntityId> {
-        let found = self.by_handle.iter_hash(self.hasher.hash_one(handle));
-        found.filter(move |(known, _)| *known == handle).map(|(_, id)| *id)
+        self.handles.handle(id)
     }
 
     /// The living entity with this handle.
     #[inline]
     pub fn living(&self, tables: &Tables, handle: E) -> Option<EntityId> {
-        let is_it = |&(known, id): &(E, EntityId)| known == handle && tables[id].is_alive;
-        self.by_handle.find(self.hasher.hash_one(handle), is_it).map(|(_, id)| *id)
+        self.handles.holders(handle).find(|&id| tables[id].is_alive)
     }
 
     /// The entity that the game means by `handle`. Where several have had it, a member comes first,
@@ -78,7 +69,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn find(&self, history: &History<E>, tables: &Tables, handle: E) -> Option<EntityId> {
         let lives = history.lives();
         let rank = |&id: &EntityId| (lives.is_member(id), tables[id].is_alive, lives.serial(id));
-        let holder = self.holders(handle).max_by_key(rank);
+        let holder = self.handles.holders(handle).max_by_key(rank);
         let former = || {
             let former = self.former.get(&handle).filter(|it| lives.serial(it.id) == it.serial);
             former.map(|it| it.id).or_else(|| history.names().find_earlier(lives, handle))
@@ -86,23 +77,14 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         holder.filter(|&id| lives.is_member(id)).or_else(former).or(holder)
     }
 
+    #[inline]
     pub fn add(&mut self, id: EntityId, handle: E) {
-        lengthen(&mut self.handles, id.index() + 1, handle);
-        self.handles[id.index()] = handle;
-        let hash = |(handle, _): &(E, EntityId)| self.hasher.hash_one(handle);
-        self.by_handle.insert_unique(hash(&(handle, id)), (handle, id), hash);
-    }
-
-    fn unlist(&mut self, id: EntityId) {
-        let hash = self.hasher.hash_one(self.handle(id));
-        let entry = self.by_handle.find_entry(hash, |(_, known)| *known == id);
-        debug_assert!(entry.is_ok());
-        entry.into_iter().for_each(|entry| _ = entry.remove());
+        self.handles.insert(id, handle);
     }
 
     /// Forgets an entity that is gone from the world and is no member.
     pub fn release(&mut self, lives: &mut Lives, id: EntityId) {
-        self.unlist(id);
+        self.handles.remove(id);
         self.losses.get_mut(id.index()).into_iter().for_each(|losses| *losses = 0);
         lives.release(id);
     }
@@ -135,7 +117,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     /// Like [`Self::rename`], and forgets the last handle.
     pub fn set_handle(&mut self, id: EntityId, handle: E) {
         if self.handle(id) != handle {
-            self.unlist(id);
+            self.handles.remove(id);
             self.add(id, handle);
         }
         self.renamed.insert(id);
@@ -147,8 +129,8 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     }
 
     /// The entities that a new frame has to name anew. From then on no handle has to be mapped.
-    pub fn take_renamed(&mut self, mut each: impl FnMut(EntityId)) {
-        self.renamed.as_slice().iter().for_each(|&id| each(id));
+    pub fn take_renamed(&mut self, mut each: impl FnMut(EntityId, E)) {
+        self.renamed.as_slice().iter().for_each(|&id| each(id, self.handle(id)));
         self.renamed.clear();
         self.mapping.0.clear();
     }
@@ -158,10 +140,10 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.mapping.0.clear();
         // Reviving an entity notes it again.
         self.renamed.retain(|id| {
-            let (lives, handle) = (history.lives(), self.handles[id.index()]);
+            let (lives, handle) = (history.lives(), self.handles.handle(id));
             let has_name = tables[id].is_alive && lives.born(id).is_some();
             let name = has_name.then(|| history.names().get(id)).filter(|&name| name != handle);
-            let mapped = name.filter(|_| lives.state(id) != State::Absent);
+            let mapped = name.filter(|_| history.state(id) != State::Absent);
             self.mapping.0.extend(mapped.map(|name| (name, handle)));
             name.is_some()
         });
@@ -171,22 +153,13 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         &self.mapping
     }
 
-    pub fn fit(&mut self, room: Room) {
-        self.handles.fit(room);
-        self.renamed.fit(room);
-        let hash = |(handle, _): &(E, EntityId)| self.hasher.hash_one(handle);
-        match room {
-            // A table that is at most half full clears its tombstones in place.
-            Room::For(ids) => {
-                self.by_handle.reserve((2 * ids).saturating_sub(self.by_handle.len()), hash)
-            }
-            _ => self.by_handle.shrink_to(2 * self.by_handle.len(), hash),
-        }
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.handles.fit(rooms.ids);
+        self.renamed.fit(rooms);
     }
 
     pub fn clear(&mut self) {
         self.handles.clear();
-        self.by_handle.clear();
         self.former.clear();
         self.losses.clear();
         self.renamed.clear();
@@ -194,7 +167,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
-        let by_id = self.handles.bytes() + self.losses.bytes() + self.by_handle.allocation_size();
+        let by_id = self.handles.bytes() + self.losses.bytes();
         lives.apportion(by_id, living)
             + Footprint::fixed(self.former.allocation_size() + self.mapping.0.allocation_size())
             + self.renamed.footprint()

@@ -195,7 +195,7 @@ impl<A: Adapter> Ghosts<A> {
     /// had that frame already and will not be restored.
     pub fn show(
         &mut self,
-        (history, mirror): (&History<A::Entity>, &mut Mirror<A>),
+        (history, mirror): (&mut History<A::Entity>, &mut Mirror<A>),
         world: &mut A::World,
         (frame, is_repeat): (u64, bool),
     ) {
@@ -213,6 +213,7 @@ impl<A: Adapter> Ghosts<A> {
                 (handle, is_written && !(is_repeat && mirror.entry(ghost.id).is_immune))
             }));
             playing.clip.show(&mut mirror.live(world), clip_frame, &self.handles, (cast, scratch));
+            self.handles.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
         }
         for (clip, play, ghosts) in self.repeated.drain(..) {
             let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
@@ -221,6 +222,7 @@ impl<A: Adapter> Ghosts<A> {
             let ghosts: Vec<_> =
                 ghosts.into_iter().map(|handle| (handle, !is_immune(handle))).collect();
             clip.show(&mut mirror.live(world), clip_frame, &ghosts, (cast, scratch));
+            ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
         }
     }
 

@@ -1,6 +1,7 @@
 use alloc::vec::Vec;
 
-use crate::buffer::{Buffer, Room, append, lengthen};
+use super::rooms::Rooms;
+use crate::buffer::{Buffer, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 
@@ -12,6 +13,7 @@ pub(super) struct IdSet {
 }
 
 impl IdSet {
+    #[inline]
     pub fn insert(&mut self, id: EntityId) {
         lengthen(&mut self.bits, id.index() / 64 + 1, 0);
         let (word, bit) = (&mut self.bits[id.index() / 64], 1 << (id.index() % 64));
@@ -26,6 +28,10 @@ impl IdSet {
         &self.list
     }
 
+    pub fn contains(&self, id: EntityId) -> bool {
+        self.bits.get(id.index() / 64).is_some_and(|word| word >> (id.index() % 64) & 1 == 1)
+    }
+
     pub fn retain(&mut self, mut keep: impl FnMut(EntityId) -> bool) {
         self.list.retain(|&id| {
             let is_kept = keep(id);
@@ -38,9 +44,14 @@ impl IdSet {
         self.list.drain(..).for_each(|id| self.bits[id.index() / 64] = 0);
     }
 
-    pub fn fit(&mut self, room: Room) {
-        self.list.fit(room);
-        self.bits.fit(if let Room::For(ids) = room { Room::For(ids.div_ceil(64)) } else { room });
+    /// Frees the room of a set that is not expected to be this large again.
+    pub fn shrink(&mut self) {
+        self.list.shrink_to_fit();
+    }
+
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.list.fit(rooms.changed);
+        self.bits.fit(rooms.ids.divided(64));
     }
 
     pub fn footprint(&self) -> Footprint {

@@ -4,7 +4,7 @@ use core::ops::{Index, IndexMut};
 use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
 
-/// A list for each table of a world.
+/// A list for each table of a world, or for each type of each.
 ///
 /// Tables pass their memory on. A crowd that moves through many archetypes would otherwise leave
 /// room for itself in each, and freeing that room would make a table that refills allocate.
@@ -24,6 +24,12 @@ impl<T: Copy> Lists<T> {
             self.0.make_room(tables - self.0.len());
             self.0.resize_with(tables, Vec::new);
         }
+    }
+
+    /// Adds a list, and returns its number.
+    pub fn add(&mut self) -> u32 {
+        self.grow(self.0.len() + 1);
+        self.0.len() as u32 - 1
     }
 
     #[inline]

@@ -9,17 +9,20 @@
 // The determinism `check` and the `ghosts` use both, and the `recorder` owns all four.
 
 mod adapter;
+mod by_id;
 mod census;
 mod check;
 mod clip;
 mod component;
 mod directory;
 mod ghosts;
+mod handle_table;
 mod history;
 mod id_set;
 mod lists;
 mod mirror;
 mod recorder;
+mod rooms;
 mod tables;
 
 pub use self::recorder::WorldRecorder;

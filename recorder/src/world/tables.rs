@@ -3,18 +3,21 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
+use super::by_id::ById;
+use super::rooms::Rooms;
 use super::history::{Lives, Location};
 use super::id_set::IdSet;
 use super::lists::Lists;
-use crate::buffer::{Buffer, Room, append, lengthen};
+use crate::buffer::{Buffer, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 
 /// What the mirror knows of one entity.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    /// Where the last census found it. `None` if it is not in the world, or has come back since.
-    pub location: Option<Location>,
+    /// See [`Self::location`]. An `Option` would make the entry a quarter larger.
+    at: Location,
+    is_located: bool,
     pub is_alive: bool,
     /// Whether the last census that found it found it immune. One that dies so stays dead.
     pub is_immune: bool,
@@ -28,6 +31,14 @@ pub(super) struct Entry {
     pub is_passed_over: bool,
 }
 
+impl Entry {
+    /// Where the last census found it. `None` if it is not in the world, or has come back since.
+    #[inline]
+    pub fn location(&self) -> Option<Location> {
+        self.is_located.then_some(self.at)
+    }
+}
+
 /// The entities for which the world and the history may disagree, other than in values. All work
 /// on spawns, despawns, inserts and removals is done for these alone.
 #[derive(Default)]
@@ -38,6 +49,7 @@ pub(super) struct Changed {
 }
 
 impl Changed {
+    #[inline]
     pub fn insert(&mut self, id: EntityId) {
         self.since_record.insert(id);
         self.since_restore.insert(id);
@@ -47,7 +59,7 @@ impl Changed {
 /// Invariant: after a census, `ids[table][position]` has that `location`, and every living entity
 /// has one. Between two, the tables can still list entities that the recorder has despawned.
 pub(super) struct Tables {
-    entries: Vec<Entry>,
+    entries: ById<Entry>,
     ids: Lists<EntityId>,
     flags: Vec<TableFlags>,
     pub changed: Changed,
@@ -58,16 +70,22 @@ pub(super) struct Tables {
 }
 
 #[derive(Clone, Copy, Default)]
-struct TableFlags {
+pub(super) struct TableFlags {
     is_immune: bool,
     /// During a census, whether it has been listed.
     is_listed: bool,
+    /// Whether a restore has left it in another order than its frame has.
+    pub may_be_in_disorder: bool,
+    /// Whether an entity has come to it or moved in it, after the first frame.
+    pub has_churned: bool,
+    /// Whether the adapter has swapped entities in it, and so has the memory for that.
+    pub has_swapped: bool,
 }
 
 impl Tables {
     pub fn new() -> Self {
         Self {
-            entries: Vec::new(),
+            entries: ById::new(),
             ids: Lists::new(),
             flags: Vec::new(),
             changed: Changed::default(),
@@ -92,6 +110,16 @@ impl Tables {
         self.flags[table].is_immune
     }
 
+    #[inline]
+    pub fn flags(&mut self, table: usize) -> &mut TableFlags {
+        &mut self.flags[table]
+    }
+
+    /// Notes that the order of every table has been recorded.
+    pub fn note_order(&mut self) {
+        self.flags.iter_mut().for_each(|flags| flags.may_be_in_disorder = false);
+    }
+
     /// The entities that the last census found.
     pub fn all_ids(&self) -> impl Iterator<Item = EntityId> {
         self.ids.iter().flatten().copied()
@@ -112,7 +140,7 @@ impl Tables {
     }
 
     pub fn sort_by_location(&self, ids: &mut [EntityId]) {
-        ids.sort_unstable_by_key(|&id| self[id].location);
+        ids.sort_unstable_by_key(|&id| self[id].location());
     }
 
     pub fn change_table(&mut self, table: usize) {
@@ -127,20 +155,19 @@ impl Tables {
     pub fn finish_restore(&mut self) {
         let entries = &mut self.entries;
         let is_passed_over =
-            |id: EntityId| core::mem::take(&mut entries[id.index()].is_passed_over);
+            |id: EntityId| core::mem::take(&mut entries[id].is_passed_over);
         self.changed.since_restore.retain(is_passed_over);
     }
 
     /// Adds an entity that a census has just found.
     pub fn add(&mut self, id: EntityId) {
-        lengthen(&mut self.entries, id.index() + 1, Entry::default());
-        self[id] = Entry { is_alive: true, ..Entry::default() };
+        self.entries.set(id, Entry { is_alive: true, ..Entry::default() }, Entry::default());
     }
 
     /// Notes that the recorder has taken an entity out of the world.
     pub fn remove(&mut self, id: EntityId) {
-        if let Some(location) = self[id].location.take() {
-            append(&mut self.vacated, location);
+        if core::mem::take(&mut self[id].is_located) {
+            append(&mut self.vacated, self.entries[id].at);
         }
         self[id].is_alive = false;
         self.changed.insert(id);
@@ -148,11 +175,10 @@ impl Tables {
 
     /// Starts to list a table in a census. Tells whether what was known of it no longer holds.
     pub fn begin_table(&mut self, table: usize, is_immune: bool) -> bool {
-        lengthen(&mut self.flags, table + 1, TableFlags { is_immune, is_listed: false });
+        lengthen(&mut self.flags, table + 1, TableFlags { is_immune, ..TableFlags::default() });
         self.ids.grow(table + 1);
-        let old =
-            core::mem::replace(&mut self.flags[table], TableFlags { is_immune, is_listed: true });
-        old.is_immune != is_immune
+        self.flags[table].is_listed = true;
+        core::mem::replace(&mut self.flags[table].is_immune, is_immune) != is_immune
     }
 
     /// Ends a census for a table, and tells whether it was listed.
@@ -169,13 +195,30 @@ impl Tables {
         } else {
             self.ids.push(table, id);
         }
-        self[id].location = Some(location);
+        self.locate(id, location);
+    }
+
+    #[inline]
+    fn locate(&mut self, id: EntityId, location: Location) {
+        let entry = &mut self[id];
+        (entry.at, entry.is_located) = (location, true);
         self.changed.insert(id);
+    }
+
+    /// Notes that the entity at `location` has changed places with the last of its table.
+    pub fn swap_with_last(&mut self, location: Location) {
+        let ids = &mut self.ids[location.table as usize];
+        let (position, last) = (location.position as usize, ids.len() - 1);
+        ids.swap(position, last);
+        let [first, second] = [ids[position], ids[last]];
+        self.locate(first, location);
+        self.locate(second, Location { position: last as u32, ..location });
     }
 
     fn displace(&mut self, location: Location) {
         let id = self.ids[location.table as usize][location.position as usize];
-        if self[id].location.take_if(|taken| *taken == location).is_some() {
+        if self[id].location() == Some(location) {
+            self[id].is_located = false;
             append(&mut self.displaced, id);
         }
     }
@@ -192,34 +235,33 @@ impl Tables {
     pub fn pop_refilled(&mut self) -> Option<Location> {
         core::iter::from_fn(|| self.vacated.pop()).find(|&location| {
             let id = self.ids[location.table as usize].get(location.position as usize);
-            id.is_some_and(|id| self.entries[id.index()].location != Some(location))
+            id.is_some_and(|&id| self.entries[id].location() != Some(location))
         })
     }
 
     /// Takes an entity that the census has found nowhere, and marks it as gone.
     pub fn pop_missing(&mut self) -> Option<EntityId> {
         let is_missing = |id: &EntityId| {
-            matches!(self.entries[id.index()], Entry { location: None, is_alive: true, .. })
+            matches!(self.entries[*id], Entry { is_located: false, is_alive: true, .. })
         };
         let id = core::iter::from_fn(|| self.displaced.pop()).find(is_missing)?;
         self.remove(id);
         Some(id)
     }
 
-    /// Gives room to the lists of all entities, and to those of each table.
-    pub fn fit(&mut self, all: Room, each: Room) {
-        self.entries.fit(all);
-        self.displaced.fit(all);
-        self.vacated.fit(all);
-        self.changed.since_record.fit(all);
-        self.changed.since_restore.fit(all);
-        self.ids.fit(each);
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.entries.fit(rooms.ids);
+        self.displaced.fit(rooms.changed);
+        self.vacated.fit(rooms.changed);
+        self.changed.since_record.fit(rooms);
+        self.changed.since_restore.fit(rooms);
+        self.ids.fit(rooms.each);
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
         self.ids.clear();
-        self.flags.iter_mut().for_each(|flags| flags.is_listed = false);
+        self.flags.iter_mut().for_each(|flags| *flags = TableFlags { is_immune: flags.is_immune, ..TableFlags::default() });
         self.changed.since_record.clear();
         self.changed.since_restore.clear();
         self.displaced.clear();
@@ -242,13 +284,13 @@ impl Index<EntityId> for Tables {
 
     #[inline]
     fn index(&self, id: EntityId) -> &Entry {
-        &self.entries[id.index()]
+        &self.entries[id]
     }
 }
 
 impl IndexMut<EntityId> for Tables {
     #[inline]
     fn index_mut(&mut self, id: EntityId) -> &mut Entry {
-        &mut self.entries[id.index()]
+        &mut self.entries[id]
     }
 }

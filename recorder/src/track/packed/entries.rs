@@ -1,31 +1,32 @@
-//! The working state of the block that a packed log is in.
+//! The working state of the block that a shard is in.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
-use super::blocks::{Block, Blocks, Key};
+use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
-use super::predict::{self, State};
+use super::predict::State;
 use super::records::Records;
-use crate::bits::{ones, runs};
-use crate::buffer::{Buffer, lengthen};
+use crate::bits::{self, ones};
+use crate::buffer::{Buffer, append, lengthen};
 use crate::direction::Direction;
-use crate::index::Row;
-use crate::track::batch::Batch;
-use crate::track::deltas::{self, BATCH_ROWS};
-use crate::track::log::Touched;
+use crate::simd::vectorized;
+use crate::track::deltas::{self, are_consecutive};
 use crate::track::matrix::Matrix;
+use crate::track::mover::Mover;
 
-/// Everything here is indexed by entry, so rows that move are neighbours even if they are
+const NO_ENTRY: u16 = u16::MAX;
+
+/// Everything here is indexed by entry, so cells that move are neighbours even if they are
 /// scattered over the matrix.
 #[derive(Default)]
 pub(super) struct Entries {
     width: usize,
-    rows: Vec<u32>,
+    cells: Vec<u32>,
+    /// An entry gets these with the first record that has it.
     slopes: Vec<u32>,
     curves: Vec<u32>,
-    /// By row. Right only where `rows` agrees, so it never needs clearing.
-    entry_of: Vec<u32>,
+    /// By cell of the shard. Only kept right while the block is being written.
+    entry_of: Vec<u16>,
     /// The deltas of the record being written, and a bit for each entry that has one.
     deltas: Vec<u32>,
     changed: Vec<u64>,
@@ -37,24 +38,31 @@ impl Entries {
     }
 
     pub const fn len(&self) -> usize {
-        self.rows.len()
+        self.cells.len()
     }
 
     pub fn heap(&self) -> usize {
-        let words = [&self.rows, &self.slopes, &self.curves, &self.entry_of, &self.deltas];
-        self.changed.bytes() + words.into_iter().map(Buffer::bytes).sum::<usize>()
+        let words = [&self.cells, &self.slopes, &self.curves, &self.deltas];
+        self.changed.bytes() + self.entry_of.bytes() + words.map(Buffer::bytes).iter().sum::<usize>()
     }
 
     pub fn clear(&mut self) {
-        self.rows.clear();
+        self.cells.clear();
         self.slopes.clear();
         self.curves.clear();
+        self.entry_of.fill(NO_ENTRY);
+    }
+
+    /// Forgets a record that was not finished.
+    pub fn drop_changes(&mut self) {
+        self.deltas.fill(0);
+        self.changed.fill(0);
     }
 
     /// Loads `block` as it is at its end, or else at its start.
     pub fn load(&mut self, blocks: &Blocks, block: &Block, at_end: bool) {
         self.clear();
-        blocks.rows_of(block).for_each(|rows| self.rows.extend_from_slice(rows));
+        blocks.cells_of(block).for_each(|cells| self.cells.extend_from_slice(cells));
         let words = block.entries * self.width;
         for (key, state) in [(Key::EndSlopes, &mut self.slopes), (Key::EndCurves, &mut self.curves)]
         {
@@ -68,15 +76,21 @@ impl Entries {
 
     /// Gets a loaded block ready to be written again.
     pub fn reopen(&mut self) {
-        for (&row, entry) in self.rows.iter().zip(0..) {
-            self.entry_of[row as usize] = entry;
+        for (&cell, entry) in self.cells.iter().zip(0..) {
+            self.entry_of[cell as usize % SHARD_CELLS] = entry;
         }
     }
 
-    pub fn write_end_keys(&self, blocks: &mut Blocks, matrix: &Matrix) {
-        self.rows.iter().for_each(|&row| blocks.keys.extend(matrix.row(Row(row))));
+    /// Writes the end keys. `room` is for the words of one group.
+    pub fn close(&self, blocks: &mut Blocks, matrix: &Matrix, room: &mut [u32]) {
+        for cells in self.cells.chunks(GROUP_ENTRIES) {
+            let words = &mut room[..cells.len() * self.width];
+            matrix.gather(cells, words);
+            blocks.keys.extend(words);
+        }
         blocks.keys.extend(&self.slopes);
         blocks.keys.extend(&self.curves);
+        blocks.close(&self.cells);
     }
 
     /// The slopes and curves of one entry.
@@ -84,104 +98,89 @@ impl Entries {
         [&self.slopes, &self.curves].map(|state| &state[entry * self.width..][..self.width])
     }
 
-    /// Adds a batch to the record being written.
-    pub fn add_batch(&mut self, batch: &Batch, blocks: &mut Blocks, matrix: &Matrix) {
-        let (width, known) = (self.width, self.rows.len());
-        let mut entries = [0; BATCH_ROWS];
-        let entries = &mut entries[..batch.rows().len()];
-        for (entry, &row) in entries.iter_mut().zip(batch.rows()) {
-            *entry = match self.entry_of.get(row as usize) {
-                Some(&entry) if self.rows.get(entry as usize) == Some(&row) => entry,
-                _ => self.add(row),
-            };
-            self.changed[*entry as usize / GROUP_ENTRIES] |= 1 << (*entry as usize % GROUP_ENTRIES);
-        }
-        let words = self.rows.len() * width;
-        for buffer in [&mut self.slopes, &mut self.curves, &mut self.deltas] {
-            lengthen(buffer, words, 0);
-        }
-        deltas::apply(&mut self.deltas, entries, batch.deltas(), Direction::Forward);
-
-        blocks.rows.extend(&self.rows[known..]);
-        for (entry, &row) in self.rows.iter().enumerate().skip(known) {
-            // A new entry's slopes are zero, so they can be borrowed to work out its start key.
-            let start = &mut self.slopes[entry * width..][..width];
-            start.copy_from_slice(matrix.row(Row(row)));
-            deltas::apply(start, &[0], &self.deltas[entry * width..][..width], Direction::Backward);
-            blocks.keys.extend(start);
-            start.fill(0);
-        }
+    /// Adds the delta of a cell to the record being written.
+    #[inline(always)]
+    pub fn add(&mut self, cell: u32, delta: &[u32]) {
+        let entry = match self.entry_of.get(cell as usize % SHARD_CELLS) {
+            None | Some(&NO_ENTRY) => self.add_entry(cell),
+            Some(&entry) => entry as usize,
+        };
+        self.changed[entry / GROUP_ENTRIES] |= 1 << (entry % GROUP_ENTRIES);
+        let sum = &mut self.deltas[entry * delta.len()..][..delta.len()];
+        deltas::add(sum, delta, Direction::Forward);
     }
 
-    fn add(&mut self, row: u32) -> u32 {
-        let entry = self.rows.len() as u32;
-        self.rows.make_room(1);
-        self.rows.push(row);
-        lengthen(&mut self.entry_of, row as usize + 1, 0);
-        self.entry_of[row as usize] = entry;
-        lengthen(&mut self.changed, self.rows.len().div_ceil(GROUP_ENTRIES), 0);
+    /// Like [`Self::add`] for `len` cells from `first` on, if their entries are consecutive too.
+    /// Tells whether they are.
+    pub fn add_run(&mut self, first: u32, len: usize, deltas: &[u32]) -> bool {
+        let first = first as usize % SHARD_CELLS;
+        let entries = self.entry_of.get(first..first + len).filter(|it| are_consecutive(it));
+        let Some(&entry) = entries.and_then(<[_]>::first).filter(|&&it| it != NO_ENTRY) else {
+ return false };
+        let (entry, sums) = (entry as usize, &mut self.deltas[entry as usize * self.width..]);
+        vectorized!(deltas::add(&mut sums[..deltas.len()], deltas, Direction::Forward));
+        let bits = u128::from(bits::first(len)) << (entry % GROUP_ENTRIES);
+        self.changed[entry / GROUP_ENTRIES] |= bits as u64;
+        self.changed[(entry + len - 1) / GROUP_ENTRIES] |= (bits >> GROUP_ENTRIES) as u64;
+        true
+    }
+
+    #[inline(never)]
+    fn add_entry(&mut self, cell: u32) -> usize {
+        let (entry, cell_in_shard) = (self.cells.len(), cell as usize % SHARD_CELLS);
+        append(&mut self.cells, cell);
+        lengthen(&mut self.entry_of, cell_in_shard + 1, NO_ENTRY);
+        self.entry_of[cell_in_shard] = entry as u16;
+        lengthen(&mut self.changed, entry / GROUP_ENTRIES + 1, 0);
+        lengthen(&mut self.deltas, (entry + 1) * self.width, 0);
         entry
     }
 
-    /// Packs the batches that were added.
-    pub fn encode(&mut self, codec: &mut GroupCodec, records: &mut Records) {
-        codec.grow(self.rows.len());
-        for (number, changed) in self.changed.iter_mut().enumerate() {
-            if *changed == 0 {
-                continue;
-            }
-            let group_end = self.slopes.len().min((number + 1) * GROUP_ENTRIES * self.width);
-            for (mut words, packed) in word_runs(number, *changed, self.width) {
-                // An unchanged entry follows, and going into it is cheaper than a scalar tail.
-                let whole_vectors =
-                    words.start + words.len().next_multiple_of(predict::VECTOR_WORDS);
-                words.end = whole_vectors.min(words.end + self.width).min(group_end);
-                let slopes = &mut self.slopes[words.clone()];
-                let state = State { slopes, curves: &mut self.curves[words.clone()] };
-                let (symbols, codes) = (&mut codec.symbols[packed..], &mut codec.codes[packed..]);
-                predict::encode(&mut self.deltas[words], state, symbols, codes);
-            }
-            records.push_group(number, codec.encode(*changed));
-            *changed = 0;
+    /// Packs the deltas that were added, which `matrix` has had.
+    pub fn encode(
+        &mut self,
+        (blocks, records): (&mut Blocks, &mut Records),
+        matrix: &Matrix,
+        codec: &mut GroupCodec,
+    ) {
+        let (width, known) = (self.width, self.slopes.len() / self.width);
+        codec.grow(self.cells.len());
+        blocks.cells.extend(&self.cells[known..]);
+        let deltas = self.deltas[known * width..].chunks(GROUP_ENTRIES * width);
+        for (cells, deltas) in self.cells[known..].chunks(GROUP_ENTRIES).zip(deltas) {
+            let start_words = &mut codec.codes[..cells.len() * width];
+            matrix.gather(cells, start_words);
+            deltas::add(start_words, deltas, Direction::Backward);
+            blocks.keys.extend(start_words);
+        }
+        lengthen(&mut self.slopes, self.cells.len() * width, 0);
+        lengthen(&mut self.curves, self.cells.len() * width, 0);
+
+        for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
+            let (start, changed) = (number * GROUP_ENTRIES * width, core::mem::take(changed));
+            let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
+            let state = State { width, slopes, curves };
+            state.encode(changed, &mut self.deltas[start..], &mut codec.codes);
+            records.push_group(number, codec.encode(changed));
         }
     }
 
-    /// Applies the group that `codec` has just decoded.
+    /// Applies a group whose `codes` have just been decoded.
     pub fn replay(
         &mut self,
         (number, changed): (usize, u64),
-        codec: &mut GroupCodec,
-        matrix: &mut Matrix,
+        codes: &mut [u32],
+        mover: &mut Mover<'_, '_>,
         direction: Direction,
-        touched: Touched<'_>,
     ) {
-        let step = if direction == Direction::Forward { predict::redo } else { predict::undo };
-        for (words, packed) in word_runs(number, changed, self.width) {
-            let state =
-                State { slopes: &mut self.slopes[words.clone()], curves: &mut self.curves[words] };
-            step(state, &codec.symbols[packed..], &mut codec.codes[packed..]);
+        let (width, first, len) = (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
+        let (slopes, curves) = (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
+        State { width, slopes, curves }.replay(changed, codes, direction);
+        let (mut room, mut cells) = ([0; GROUP_ENTRIES], &self.cells[first..]);
+        if changed != bits::first(len) {
+            room.iter_mut().zip(ones(changed)).for_each(|(cell, entry)| *cell = cells[entry]);
+            cells = &room;
         }
-        let mut rows = [0; GROUP_ENTRIES];
-        let rows = &mut rows[..changed.count_ones() as usize];
-        for (row, bit) in rows.iter_mut().zip(ones(changed)) {
-            *row = self.rows[number * GROUP_ENTRIES + bit];
-        }
-        matrix.apply(rows, &codec.codes[..rows.len() * self.width], direction);
-        touched(rows, matrix);
+        mover.apply(&cells[..len], &codes[..len * width], direction);
     }
-}
-
-/// For each run of changed entries in a group: its words among those of all entries, and where
-/// they start among those of the group's changed entries.
-fn word_runs(
-    number: usize,
-    changed: u64,
-    width: usize,
-) -> impl Iterator<Item = (Range<usize>, usize)> {
-    let mut packed = 0;
-    runs(changed).map(move |run| {
-        let (start, len) = ((number * GROUP_ENTRIES + run.start) * width, run.len() * width);
-        packed += len;
-        (start..start + len, packed - len)
-    })
 }

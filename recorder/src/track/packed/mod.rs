@@ -1,15 +1,19 @@
 //! The log of a long history: deltas packed, as they are recorded, by predicting them.
 //!
-//! `predict` turns the deltas of a frame into small codes, `group` turns those into bytes, and
-//! `records` keeps the bytes. Records form `blocks`, whose keys let a seek skip the others.
-//! `entries` is the state of the predictor in the block at hand, and `log` ties them together.
+//! The `log` is split by cell into `shard`s. In each, `predict` turns the deltas of a frame into
+//! small codes, `group` and `bytes` turn those into bytes, and `records` keeps the bytes. Records
+//! form `blocks`, whose keys let a seek skip the others. `entries` is the state of the predictor in
+//! the block at hand, and `past` reads a shard without moving it.
 
 mod blocks;
+mod bytes;
 mod entries;
 mod group;
 mod log;
+mod past;
 mod predict;
 mod records;
+mod shard;
 mod varint;
 
 pub(super) use log::Packed;

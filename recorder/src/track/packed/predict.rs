@@ -3,33 +3,18 @@
 //! A word's *slope* is its last delta, and its *curve* is the change of that slope. The *residual*
 //! is the change of the curve: zero for steady motion and for free fall, small for most else. The
 //! same residual takes the state one step forward or one step back, which is why a packed history
-//! plays in both directions at the same cost. A word that did not change is not a step.
-//!
-//! The loops here have no branch and no table, so that they vectorize.
+//! plays in both directions at the same cost. A frame in which a cell did not change is not a step.
 
-/// The symbol of a word that did not change.
-pub(super) const UNCHANGED: u32 = 0;
-/// Residual codes below this are their symbol minus one. Symbol `DIRECT + n` says that the code
-/// follows in `n` nibbles.
-pub(super) const DIRECT: u32 = 7;
+use crate::bits::{ones, runs};
+use crate::direction::Direction;
+use crate::simd::vectorized;
+use crate::track::deltas::with_width;
 
-/// The words in the narrowest SIMD register.
-pub(super) const VECTOR_WORDS: usize = 4;
-
-/// The state of some words.
+/// The state of the entries of a group.
 pub(super) struct State<'a> {
+    pub width: usize,
     pub slopes: &'a mut [u32],
     pub curves: &'a mut [u32],
-}
-
-#[inline(always)]
-const fn mask(condition: bool) -> u32 {
-    (condition as u32).wrapping_neg()
-}
-
-#[inline(always)]
-const fn select(mask: u32, yes: u32, no: u32) -> u32 {
-    (yes & mask) | (no & !mask)
 }
 
 /// Interleaves positive and negative residuals, so that small ones get small codes.
@@ -43,67 +28,79 @@ const fn from_code(code: u32) -> u32 {
     (code >> 1) ^ (code & 1).wrapping_neg()
 }
 
-#[inline(always)]
-pub(super) const fn symbol_of(code: u32) -> u32 {
-    // The exponent of a float counts bits, which baseline SIMD has no instruction for. Clearing
-    // the bit after each set one keeps the conversion from rounding up to the next power.
-    let high = code >> 4;
-    let exponent = (((high & !(high >> 1)).cast_signed() as f32).to_bits() >> 23).cast_signed();
-    let extra_nibbles = ((exponent - 123) >> 2).cast_unsigned() & mask(high != 0);
-    select(mask(high == 0 && code & 15 < DIRECT), code.wrapping_add(1), DIRECT + 1 + extra_nibbles)
+/// Runs `$step` on the changed entries, for `$len` words at a time. Those are `$at` among the words
+/// of the group, and `$packed` among those of its changed entries.
+macro_rules! each_changed {
+    ($changed:ident, $width:ident, |$at:ident, $len:ident, $packed:ident| $step:block) => {{
+        let (mut $packed, run_count) = (0, ($changed & !($changed << 1)).count_ones() as usize);
+        // A long run is worth a loop of whole vectors.
+        if $changed.count_ones() as usize * $width >= 32 * run_count {
+            vectorized!(for run in runs($changed) {
+                let ($at, $len) = (run.start * $width, run.len() * $width);
+                $step
+                $packed += $len;
+            })
+        } else {
+            with_width!($width, {
+                for entry in ones($changed) {
+                    let ($at, $len) = (entry * $width, $width);
+                    $step
+                    $packed += $len;
+                }
+            })
+        }
+    }};
 }
 
-/// Steps forward by `deltas`, which it zeroes, and writes each word's symbol and code.
-#[inline(never)]
-pub(super) fn encode(deltas: &mut [u32], state: State<'_>, symbols: &mut [u32], codes: &mut [u32]) {
-    let state = state.slopes.iter_mut().zip(state.curves);
-    let output = symbols.iter_mut().zip(codes);
-    for ((delta, (slope, curve)), (symbol, code)) in deltas.iter_mut().zip(state).zip(output) {
-        let changed = mask(*delta != 0);
+impl State<'_> {
+    /// Steps the `changed` entries forward by their `deltas`, which it zeroes. `codes` gets theirs.
+    pub fn encode(self, changed: u64, deltas: &mut [u32], codes: &mut [u32]) {
+        let Self { width, slopes, curves } = self;
+        each_changed!(changed, width, |at, len, packed| {
+            let state = (&mut slopes[at..][..len], &mut curves[at..][..len]);
+            encode(state.0, state.1, &mut deltas[at..][..len], &mut codes[packed..][..len]);
+        });
+    }
+
+    /// Steps the `changed` entries, and turns their `codes` into the deltas that were done or undone.
+    pub fn replay(self, changed: u64, codes: &mut [u32], direction: Direction) {
+        let Self { width, slopes, curves } = self;
+        macro_rules! by {
+            ($step:ident) => {
+                each_changed!(changed, width, |at, len, packed| {
+                    let codes = &mut codes[packed..][..len];
+                    $step(&mut slopes[at..][..len], &mut curves[at..][..len], codes);
+                })
+            };
+        }
+        if direction == Direction::Forward { by!(redo) } else { by!(undo) }
+    }
+}
+
+#[inline(always)]
+fn encode(slopes: &mut [u32], curves: &mut [u32], deltas: &mut [u32], codes: &mut [u32]) {
+    for ((slope, curve), (delta, code)) in slopes.iter_mut().zip(curves).zip(deltas.iter_mut().zip(codes)) {
         let new_curve = delta.wrapping_sub(*slope);
         *code = to_code(new_curve.wrapping_sub(*curve));
-        *symbol = symbol_of(*code) & changed;
-        *curve = select(changed, new_curve, *curve);
-        *slope = select(changed, *delta, *slope);
-        *delta = 0;
+        (*curve, *slope, *delta) = (new_curve, *delta, 0);
     }
 }
 
-/// Steps forward, and turns `codes` into deltas.
-#[inline(never)]
-pub(super) fn redo(state: State<'_>, symbols: &[u32], codes: &mut [u32]) {
-    let state = state.slopes.iter_mut().zip(state.curves);
-    for ((slope, curve), (symbol, code)) in state.zip(symbols.iter().zip(codes)) {
-        let changed = mask(*symbol != UNCHANGED);
-        *curve = curve.wrapping_add(from_code(*code) & changed);
-        *slope = slope.wrapping_add(*curve & changed);
-        *code = *slope & changed;
+#[inline(always)]
+fn redo(slopes: &mut [u32], curves: &mut [u32], codes: &mut [u32]) {
+    for ((slope, curve), code) in slopes.iter_mut().zip(curves).zip(codes) {
+        *curve = curve.wrapping_add(from_code(*code));
+        *slope = slope.wrapping_add(*curve);
+        *code = *slope;
     }
 }
 
-/// Steps back, and turns `codes` into the deltas that were undone.
-#[inline(never)]
-pub(super) fn undo(state: State<'_>, symbols: &[u32], codes: &mut [u32]) {
-    let state = state.slopes.iter_mut().zip(state.curves);
-    for ((slope, curve), (symbol, code)) in state.zip(symbols.iter().zip(codes)) {
-        let changed = mask(*symbol != UNCHANGED);
-        let delta = *slope & changed;
-        *slope = slope.wrapping_sub(*curve & changed);
-        *curve = curve.wrapping_sub(from_code(*code) & changed);
+#[inline(always)]
+pub(super) fn undo(slopes: &mut [u32], curves: &mut [u32], codes: &mut [u32]) {
+    for ((slope, curve), code) in slopes.iter_mut().zip(curves).zip(codes) {
+        let delta = *slope;
+        *slope = slope.wrapping_sub(*curve);
+        *curve = curve.wrapping_sub(from_code(*code));
         *code = delta;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{DIRECT, symbol_of};
-
-    #[test]
-    fn a_symbol_counts_the_nibbles_of_its_code() {
-        let edges = (3..32).flat_map(|bit| [(1 << bit) - 1, 1 << bit, (1 << bit) + 1]);
-        for code in edges.chain([0x0fff_fff0, 0x7fff_ffff, u32::MAX]) {
-            assert_eq!(symbol_of(code), DIRECT + code.ilog2() / 4 + 1, "{code:#x}");
-        }
-        assert!((0..DIRECT).all(|code| symbol_of(code) == code + 1));
     }
 }

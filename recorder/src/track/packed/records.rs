@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::group::{GroupCodec, read_mask};
 use super::varint;
 use crate::memory::Footprint;
-use crate::track::pages::Pages;
+use crate::pages::Pages;
 
 /// A place between two records.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -26,18 +26,19 @@ pub(super) struct Group {
 
 pub(super) struct Records {
     /// For each group: the groups skipped since the last of its record, its length, its bytes.
-    bytes: Pages<u8, 4096>,
+    bytes: Pages<u8>,
     /// For each record: the frames since the one before, and its length.
-    index: Pages<u8, 256>,
+    index: Pages<u8>,
     pub front: Mark,
     pub back: Mark,
     next_group: usize,
 }
 
 impl Records {
-    pub fn new() -> Self {
+    pub fn new(page_bytes: usize) -> Self {
         let (front, back) = Default::default();
-        Self { bytes: Pages::new(), index: Pages::new(), front, back, next_group: 0 }
+        let (bytes, index) = (Pages::new(page_bytes), Pages::new(page_bytes / 8));
+        Self { bytes, index, front, back, next_group: 0 }
     }
 
     pub fn push_group(&mut self, number: usize, bytes: &[u8]) {
@@ -121,9 +122,9 @@ impl Records {
     }
 }
 
-fn append_pair<const LEN: usize>(pages: &mut Pages<u8, LEN>, first: u64, second: u64) {
+fn append_pair(pages: &mut Pages<u8>, first: u64, second: u64) {
     let (mut bytes, mut end) = ([0; 2 * varint::MAX_LEN], 0);
     varint::write(&mut bytes, &mut end, first);
     varint::write(&mut bytes, &mut end, second);
-    pages.extend(&bytes[..end]);
+    bytes[..end].iter().for_each(|&byte| pages.push(byte));
 }

@@ -3,34 +3,36 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
-use core::ops::{Bound, RangeBounds, RangeInclusive};
+use core::ops::{Bound, Range, RangeBounds, RangeInclusive};
 
 use super::allocator;
 use super::column::Column;
 use super::lives::{Lives, State};
-use super::locations::{self, Location};
 use super::names::Names;
-use crate::buffer::{Buffer, Room, append};
+use super::slots::{Location, Slots, WORD_TYPES};
+use crate::bits::ones;
+use crate::buffer::{Buffer, append};
 use crate::container::inclusive;
 use crate::error::Error;
 use crate::frame_log::FrameLog;
-use crate::index::EntityId;
+use crate::index::{EntityId, Row, Slot};
 use crate::memory::Footprint;
 use crate::retention::Retention;
 use crate::track::Track;
-use crate::values::ValueType;
+use crate::values::{Cursor, ValueType};
+use crate::world::rooms::Rooms;
 
 /// The history of a world whose handles are `E`.
 ///
-/// The lives, names and columns are all at one frame, the *cursor*. Locations and the allocator
-/// matter only to the simulation, and follow it only on a resume.
+/// The lives, names, slots and columns are all at one frame, the *cursor*. The allocator matters only
+/// to the simulation, and follows it only on a resume.
 ///
 /// Invariant: the cursor is in the range, and at its end when a frame is recorded.
 pub struct History<E> {
     lives: Lives,
     names: Names<E>,
+    slots: Slots,
     columns: Vec<Column>,
-    locations: Track,
     allocator: Track,
     /// The entities that jumped, under the frame that they jumped to.
     teleports: FrameLog<EntityId>,
@@ -41,13 +43,20 @@ pub struct History<E> {
     expired: Vec<EntityId>,
 }
 
+/// What a frame has of the world's handle allocator.
+pub enum AllocatorState<'a> {
+    Saved(&'a [u64]),
+    Unchanged,
+    Unknown,
+}
+
 impl<E: Copy + Eq> History<E> {
     pub fn new() -> Self {
         Self {
             lives: Lives::new(),
             names: Names::new(),
+            slots: Slots::new(),
             columns: Vec::new(),
-            locations: Track::new(locations::WIDTH),
             allocator: Track::new(allocator::WIDTH),
             teleports: FrameLog::new(),
             range: None,
@@ -59,13 +68,14 @@ impl<E: Copy + Eq> History<E> {
 
     pub fn configure(&mut self, retention: Retention) {
         self.retention = retention;
-        self.columns.iter_mut().for_each(|column| column.configure(retention));
-        self.locations.configure(retention);
+        self.columns.iter_mut().for_each(|column| column.values_mut().configure(retention));
+        self.slots.configure(retention);
         self.allocator.configure(retention);
     }
 
     pub fn add_column(&mut self, ty: ValueType) {
         append(&mut self.columns, Column::new(Arc::new(ty), self.retention));
+        self.slots.add_types(self.columns.len());
     }
 
     pub const fn retention(&self) -> Retention {
@@ -110,9 +120,70 @@ impl<E: Copy + Eq> History<E> {
         &mut self.columns
     }
 
-    pub fn column_of<T: 'static>(&self) -> Result<&Column, Error> {
-        let column = self.columns.iter().find(|column| column.ty().id == TypeId::of::<T>());
+    pub fn column_of<T: 'static>(&self) -> Result<usize, Error> {
+        let column = self.columns.iter().position(|column| column.ty().id == TypeId::of::<T>());
         column.ok_or(Error::NotTracked(type_name::<T>()))
+    }
+
+    /// The state of an entity at the cursor.
+    #[inline]
+    pub fn state(&self, id: EntityId) -> State {
+        match self.lives.state(id) {
+            State::Tracked if self.slots.slot(id).is_none() => State::Absent,
+            state => state,
+        }
+    }
+
+    /// The slot that an entity has at the cursor.
+    #[inline]
+    pub fn slot(&self, id: EntityId) -> Option<Slot> {
+        self.slots.slot(id)
+    }
+
+    /// One word of the bits of the types that the owner of a slot has at the cursor.
+    #[inline]
+    pub fn presence(&self, slot: Option<Slot>, word: usize) -> u32 {
+        slot.map_or(0, |slot| self.slots.presence(slot, word))
+    }
+
+    /// The row of a slot, if its owner has the component at the cursor.
+    #[inline]
+    pub fn present_row(&self, slot: Option<Slot>, column: usize) -> Option<Row> {
+        let has = self.presence(slot, column / WORD_TYPES) >> (column % WORD_TYPES) & 1 == 1;
+        self.columns[column].row(slot.filter(|_| has)?)
+    }
+
+    /// The row of a member, whether or not it has the component at the cursor.
+    pub fn last_row(&self, id: EntityId, column: usize) -> Option<Row> {
+        self.columns[column].row(self.slots.last_slot(id)?)
+    }
+
+    /// Where an entity was at the cursor, if it had a tracked component.
+    #[inline]
+    pub fn location(&self, id: EntityId) -> Option<Location> {
+        let slot = self.slots.slot(id)?;
+        let mut words = 0..self.columns.len().div_ceil(WORD_TYPES);
+        words.any(|word| self.slots.presence(slot, word) != 0).then(|| self.slots.location(slot))
+    }
+
+    /// Calls `read` for each of `columns`, with the past of each of `ids` that has any in `span`.
+    pub fn read<'a>(
+        &'a self,
+        ids: &[EntityId],
+        columns: Range<usize>,
+        span: RangeInclusive<u64>,
+        read: &mut dyn FnMut(usize, Vec<Option<Cursor<'a>>>),
+    ) {
+        for word in columns.start / WORD_TYPES..columns.end.div_ceil(WORD_TYPES) {
+            let stays = self.slots.stays(ids, word, span.clone());
+            for column in columns.clone().filter(|column| column / WORD_TYPES == word) {
+                let own = stays.iter().filter(|stay| stay.presence >> (column % WORD_TYPES) & 1 == 1);
+                let own: Vec<_> = own.collect();
+                if !own.is_empty() {
+                    read(column, self.columns[column].cursors(&own, ids.len(), span.clone()));
+                }
+            }
+        }
     }
 
     /// The first and last frame of `frames`, which must be in the history.
@@ -126,41 +197,86 @@ impl<E: Copy + Eq> History<E> {
         Ok((first, last))
     }
 
-    /// Starts to record `frame`. Its columns are then recorded one by one, and after them the
-    /// entities that came, went or moved.
-    pub fn begin(&mut self, frame: u64) {
+    /// Starts to record `frame`, and tells whether it has a column that the last one had not. Then
+    /// come the entities that came or moved, those that went, and the values of each column.
+    pub fn begin(&mut self, frame: u64) -> bool {
         debug_assert!(self.range.as_ref().is_none_or(|range| *range.end() == self.cursor));
-        self.locations.begin();
+        self.slots.begin();
         self.allocator.begin();
         self.range = Some(self.range.as_ref().map_or(frame, |range| *range.start())..=frame);
+        self.columns.iter_mut().fold(false, |is_new, column| is_new | column.begin(frame))
     }
 
     fn frame_being_recorded(&self) -> (u64, u64) {
         self.range().map_or((0, 0), RangeInclusive::into_inner)
     }
 
-    /// Records an entity that is in the world, whose columns have been recorded.
+    /// Records an entity that is in `table` of the world, and has the `types` whose bits are given.
+    /// `at` is its location, if that is worth recording. Returns its slot, if it has one.
+    #[inline]
     pub fn record_entity(
         &mut self,
-        id: EntityId,
-        handle: E,
+        (id, handle): (EntityId, E),
         is_immune: bool,
-        at: Option<Location>,
-    ) {
-        let state = match is_immune {
-            true => State::Immune,
-            false if has_component(&self.columns, id) => State::Tracked,
-            false => State::Untracked,
-        };
-        let (first, frame) = self.frame_being_recorded();
-        self.lives.record(id, state, first, frame);
-        self.names.record(&self.lives, id, handle, frame);
-        if let Some(location) = at.filter(|_| state == State::Tracked) {
-            locations::record(&mut self.locations, id, location);
+        types: &[u32],
+        (table, at): (u32, Option<Location>),
+    ) -> Option<Slot> {
+        let (own, count) = (self.slots.slot(id), types.iter().map(|it| it.count_ones()).sum());
+        let slot = own.or_else(|| (count > 0).then(|| self.slots.take(id, table, count)));
+        let was_tracked = slot.is_some_and(|slot| self.set_types(slot, types));
+        if let Some(slot) = slot.filter(|_| count > 0) {
+            self.slots.set_owner(slot, id, at.unwrap_or_default());
         }
+        // Most that have not just come have only moved.
+        if !was_tracked || count == 0 {
+            let state = match (is_immune, count) {
+                (true, _) => State::Immune,
+                (false, 0) => State::Untracked,
+                (false, _) => State::Tracked,
+            };
+            let (first, frame) = self.frame_being_recorded();
+            self.lives.record(id, state, first, frame);
+            self.record_name(id, handle);
+        }
+        slot
     }
 
+    /// Records the handle of an entity that may have come back under a new one.
+    #[inline]
+    pub fn record_name(&mut self, id: EntityId, handle: E) {
+        self.names.record(&self.lives, id, handle, self.frame_being_recorded().1);
+    }
+
+    /// Gives the owner of a slot `types`, where a missing word has none. Tells whether it had any.
+    #[inline]
+    fn set_types(&mut self, slot: Slot, types: &[u32]) -> bool {
+        let mut had_any = false;
+        for (word, columns) in self.columns.chunks_mut(WORD_TYPES).enumerate() {
+            let (old, new) = (self.slots.presence(slot, word), *types.get(word).unwrap_or(&0));
+            had_any |= old != 0;
+            for bit in ones((old ^ new).into()) {
+                let column = &mut columns[bit];
+                match column.row(slot) {
+                    Some(row) if old >> bit & 1 == 1 => column.values_mut().release(row),
+                    Some(_) => {}
+                    None => {
+                        column.add_row(slot);
+                        // Skipped fields are kept by row.
+                        self.slots.count_row(slot, !column.ty().has_kept);
+                    }
+                }
+            }
+            self.slots.set_presence(slot, word, new);
+        }
+        had_any
+    }
+
+    #[inline]
     pub fn record_absence(&mut self, id: EntityId) {
+        if let Some(slot) = self.slots.slot(id) {
+            self.set_types(slot, &[]);
+            self.slots.vacate(slot);
+        }
         let (first, frame) = self.frame_being_recorded();
         self.lives.record(id, State::Absent, first, frame);
     }
@@ -169,17 +285,28 @@ impl<E: Copy + Eq> History<E> {
         self.teleports.push(self.frame_being_recorded().1, id);
     }
 
-    pub fn commit(&mut self, allocator: Option<&[u64]>) {
-        (_, self.cursor) = self.frame_being_recorded();
-        allocator::record(&mut self.allocator, allocator);
-        self.allocator.commit(self.cursor);
-        self.locations.commit(self.cursor);
-        self.lives.commit(self.cursor);
+    /// The length of the allocator's state in the last frame, if that has one.
+    pub fn allocator_len(&self) -> Option<usize> {
+        allocator::len(&self.allocator)
     }
 
-    /// Moves the lives and names to `frame`. The columns are then to be moved one by one.
-    /// `changed` is called with each entity whose state may differ there, and `renamed` with each
-    /// whose name does.
+    pub fn commit(&mut self, allocator: AllocatorState<'_>) {
+        let (_, frame) = self.frame_being_recorded();
+        match allocator {
+            AllocatorState::Saved(state) => allocator::record(&mut self.allocator, Some(state)),
+            AllocatorState::Unknown => allocator::record(&mut self.allocator, None),
+            AllocatorState::Unchanged => {}
+        }
+        self.columns.iter_mut().for_each(|column| column.values_mut().commit(frame));
+        self.allocator.commit(frame);
+        self.slots.commit(frame);
+        self.lives.commit(frame);
+        self.cursor = frame;
+    }
+
+    /// Moves the lives, slots and names to `frame`. The columns are then to be moved one by one.
+    /// `changed` is called with each entity whose state, types or location may differ there, and
+    /// `renamed` with each whose name does.
     pub fn seek_entities(
         &mut self,
         frame: u64,
@@ -188,8 +315,19 @@ impl<E: Copy + Eq> History<E> {
     ) {
         debug_assert!(self.range.as_ref().is_some_and(|range| range.contains(&frame)));
         self.lives.seek(frame, changed);
+        self.slots.seek(frame, changed);
         self.names.seek(&self.lives, self.cursor, frame, renamed);
         self.cursor = frame;
+    }
+
+    /// Calls `loses` with each entity that loses a component in the frame after the cursor, and with
+    /// the column and type of that.
+    pub fn find_losses(&mut self, loses: &mut dyn FnMut(EntityId, usize, &ValueType)) {
+        self.slots.find_losses(self.cursor, &mut |id, word, bits| {
+            for column in ones(bits.into()).map(|bit| word * WORD_TYPES + bit) {
+ loses(id, column, self.columns[column].ty());
+ }
+        });
     }
 
     /// The entities that jump from the cursor to the next frame.
@@ -202,21 +340,22 @@ impl<E: Copy + Eq> History<E> {
         self.teleports.at(self.cursor).copied()
     }
 
-    /// Gets ready for [`Self::order`], and calls `moved` with each entity for which that may
-    /// have changed.
-    pub fn seek_locations(&mut self, moved: &mut dyn FnMut(EntityId)) {
-        self.locations.seek_watching(self.cursor, |row| moved(EntityId(row.0)));
-    }
-
     /// Replaces `state` by that of the allocator at the cursor, and tells whether that was saved.
     pub fn read_allocator(&mut self, state: &mut Vec<u64>) -> bool {
         self.allocator.seek(self.cursor);
         allocator::read(&self.allocator, state)
     }
 
-    /// See [`locations::order`].
+    /// Replaces `order` by `ids` in the order of the frame at the cursor. Tells whether that is
+    /// another order.
     pub fn order(&self, ids: &[EntityId], order: &mut Vec<(Location, EntityId)>) -> bool {
-        locations::order((&self.locations, &self.lives), ids, order)
+        // Entities without a recorded location keep their order, behind the others.
+        let behind = |position| Location { table: u32::MAX, position };
+        order.clear();
+        order.extend(ids.iter().zip(0..).map(|(&id, at)| (self.location(id).unwrap_or(behind(at)), id)));
+        let was_sorted = order.is_sorted();
+        order.sort_unstable_by_key(|(at, _)| u64::from(at.table) << 32 | u64::from(at.position));
+        !was_sorted
     }
 
     /// Forgets the frames after the cursor, or the only one. `living` lists the entities in the
@@ -233,7 +372,7 @@ impl<E: Copy + Eq> History<E> {
         if keeps_cursor {
             self.columns.iter_mut().for_each(|column| column.truncate_after(frame));
             self.names.truncate_after(frame);
-            self.locations.truncate_after(frame);
+            self.slots.truncate_after(frame);
             self.allocator.truncate_after(frame);
             self.teleports.truncate_after(frame);
         } else {
@@ -242,55 +381,54 @@ impl<E: Copy + Eq> History<E> {
     }
 
     pub fn discard_before(&mut self, frame: u64) {
-        self.columns.iter_mut().for_each(|column| column.discard_before(frame));
+        self.columns.iter_mut().for_each(|column| column.values_mut().discard_before(frame));
         self.lives.discard_before(frame, &mut self.expired);
+        if !self.retention.is_ring() {
+            self.lives.free_spare();
+        }
         self.names.discard_before(frame);
-        self.locations.discard_before(frame);
+        self.slots.discard_before(frame);
         self.allocator.discard_before(frame);
         self.teleports.discard_through(frame);
         self.range = self.range().map(|range| frame..=*range.end());
     }
 
-    /// Takes an entity that has stopped being a member, and frees its rows.
+    /// Takes an entity that has stopped being a member, and frees its slot.
     pub fn pop_expired(&mut self) -> Option<EntityId> {
         let id = self.expired.pop()?;
-        self.columns.iter_mut().for_each(|column| column.release(id));
+        self.slots.release(id, |slot| self.columns.iter_mut().for_each(|it| it.release(slot)));
         Some(id)
     }
 
-    /// Gives all but the columns room, where [`Room::For`] counts entities.
-    pub fn fit(&mut self, room: Room) {
-        self.lives.fit(room);
-        self.names.fit(room);
-        self.locations.fit(room);
-        self.allocator.fit(if let Room::For(entities) = room {
-            Room::For(entities + 3)
-        } else {
-            room
-        });
-        self.expired.fit(room);
+    /// Gives room to all but the values, for a world of `tables` tables.
+    pub fn fit(&mut self, rooms: Rooms, tables: usize) {
+        self.lives.fit(rooms);
+        self.names.fit(rooms.ids);
+        let slots = self.slots.fit(rooms, tables);
+        self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed));
+        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
+        self.allocator.fit(rooms.changed.beyond(states + 3));
+        self.expired.fit(rooms.changed);
     }
 
     pub fn reserve(&mut self, frames: usize, entities: usize, changing: usize) {
-        self.columns.iter_mut().for_each(|column| column.reserve(frames, entities, changing));
-        self.locations.reserve(frames, changing);
+        self.columns.iter_mut().for_each(|it| it.values_mut().reserve(frames, entities, changing));
+        self.slots.reserve(frames, changing);
         self.allocator.reserve(frames, changing + 2);
     }
 
     /// An upper bound on what [`Self::reserve`] allocates.
     pub fn reserved_bytes(&self, frames: usize, entities: usize, changing: usize) -> f64 {
-        let track = |width| Track::reserved_bytes(width, frames, entities, changing);
-        let column =
-            |it: &Column| it.values().reserved_bytes(frames, entities, changing) + track(1);
-        track(locations::WIDTH)
-            + track(allocator::WIDTH)
+        let column = |it: &Column| it.values().reserved_bytes(frames, entities, changing);
+        self.slots.reserved_bytes(frames, entities, changing)
+            + Track::reserved_bytes(allocator::WIDTH, frames, entities, changing)
             + self.columns.iter().map(column).sum::<f64>()
     }
 
     fn clear_frames(&mut self) {
         self.columns.iter_mut().for_each(Column::clear);
         self.names.clear();
-        self.locations.clear();
+        self.slots.clear();
         self.allocator.clear();
         self.teleports.clear();
         (self.range, self.cursor) = (None, 0);
@@ -302,19 +440,21 @@ impl<E: Copy + Eq> History<E> {
         self.expired.clear();
     }
 
-    /// The footprint of all but the columns. `living` is the number of entities in the world.
+    /// `living` is the number of entities in the world.
+    pub fn column_footprint(&self, column: usize, living: usize) -> Footprint {
+        self.columns[column].footprint(&self.slots, living)
+    }
+
+    /// The footprint of all but the columns.
     pub fn footprint(&self, living: usize) -> Footprint {
         let states = self.allocator.matrix().words().len() / allocator::WIDTH;
         self.columns.fixed_footprint()
             + self.expired.fixed_footprint()
             + self.lives.footprint(living)
             + self.names.footprint(&self.lives, living)
-            + self.locations.footprint(living, self.lives.count().saturating_sub(living))
+            + self.slots.footprint(living)
+            + self.lives.apportion(self.slots.bytes_by_id(), living)
             + self.allocator.footprint(states, 0)
             + self.teleports.footprint()
     }
-}
-
-fn has_component(columns: &[Column], id: EntityId) -> bool {
-    columns.iter().any(|column| column.present_row(id).is_some())
 }

@@ -7,6 +7,9 @@ use crate::buffer::{Buffer, Room, append};
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::pages::Pages;
+use crate::world::by_id::ById;
+use crate::world::rooms::Rooms;
 
 /// What a frame says of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,35 +38,62 @@ pub struct Serial(NonZeroU64);
 ///          '-- logged only in frame 5, when it became a member
 /// ```
 ///
-/// Invariant: an id is free only if the mirror has released it and the log does not name it.
+/// Most entities are born and die `Tracked`. Their [`Slots`](super::slots::Slots) show both, so a
+/// seek need not go through all that happened on its way. Such births and deaths are *plain*: they
+/// change no state here, and are logged apart, for truncation and eviction alone.
+///
+/// Invariant: an id is free only if the mirror has released it and no log names it.
 pub struct Lives {
-    lives: Vec<Life>,
+    lives: ById<Life>,
     free: Vec<EntityId>,
     log: FrameLog<Change>,
+    plain: Pages<PlainChange>,
+    /// The position of the first item of `plain` that is kept.
+    plain_start: u64,
     cursor: u64,
     last_serial: u64,
     /// No entity was born later than this without a mark in the log.
     last_unmarked_birth: u64,
 }
 
+#[derive(Clone)]
 struct Life {
     /// `None` once the mirror has released it.
     serial: Option<Serial>,
-    /// Its first frame. `None` until a frame has it.
-    born: Option<u64>,
+    /// Its first frame, or [`UNBORN`].
+    born: u64,
     /// At the cursor, or at its birth if that is later.
     state: State,
     is_birth_marked: bool,
-    /// Its items in the log, and how many of those have `Tracked` on one side.
+    has_plain_death: bool,
+    /// Its items in the logs, and how many of those have `Tracked` on one side.
     changes: u32,
     tracked_changes: u32,
+}
+
+/// No frame has this number, and every frame is earlier.
+const UNBORN: u64 = u64::MAX;
+
+#[derive(Clone, Copy)]
+struct PlainChange {
+    frame: u64,
+    id: EntityId,
+    kind: Plain,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Plain {
+    Birth,
+    Death,
+    /// A death that has gone to the other log, because the entity lives on.
+    Moved,
 }
 
 #[derive(Clone, Copy)]
 struct Change {
     id: EntityId,
-    /// From `Absent` to `Absent` marks a birth, and from `Tracked` to `Tracked` one as tracked. A
-    /// mark changes no state, and only tells a seek to look at the entity.
+    /// From `Absent` to `Absent` marks a birth. That changes no state, and only tells a seek to
+    /// look at the entity.
     before: State,
     after: State,
 }
@@ -81,9 +111,11 @@ impl Change {
 impl Lives {
     pub const fn new() -> Self {
         Self {
-            lives: Vec::new(),
+            lives: ById::new(),
             free: Vec::new(),
             log: FrameLog::new(),
+            plain: Pages::new(1024),
+            plain_start: 0,
             cursor: 0,
             last_serial: 0,
             last_unmarked_birth: 0,
@@ -95,29 +127,30 @@ impl Lives {
         self.last_serial += 1;
         let life = Life {
             serial: NonZeroU64::new(self.last_serial).map(Serial),
-            born: None,
+            born: UNBORN,
             state: State::Absent,
             is_birth_marked: false,
+            has_plain_death: false,
             changes: 0,
             tracked_changes: 0,
         };
         let Some(id) = self.free.pop() else {
-            append(&mut self.lives, life);
+            self.lives.push(life);
             return EntityId::new(self.lives.len() - 1);
         };
-        self.lives[id.index()] = life;
+        self.lives[id] = life;
         id
     }
 
     /// Gives back the id of an entity that is gone from the world, and is no member.
     pub fn release(&mut self, id: EntityId) {
         debug_assert!(!self.is_member(id) && self.serial(id).is_some());
-        self.lives[id.index()].serial = None;
+        self.lives[id].serial = None;
         self.free_if_unused(id);
     }
 
     fn free_if_unused(&mut self, id: EntityId) {
-        if let Life { serial: None, changes: 0, .. } = self.lives[id.index()] {
+        if let Life { serial: None, changes: 0, .. } = self.lives[id] {
             append(&mut self.free, id);
         }
     }
@@ -133,7 +166,7 @@ impl Lives {
     }
 
     pub fn serial(&self, id: EntityId) -> Option<Serial> {
-        self.lives.get(id.index())?.serial
+        self.lives.get(id)?.serial
     }
 
     /// Puts entities in the order in which they were first seen.
@@ -142,34 +175,44 @@ impl Lives {
     }
 
     pub fn born(&self, id: EntityId) -> Option<u64> {
-        self.lives[id.index()].born
+        Some(self.lives[id].born).filter(|&born| born != UNBORN)
     }
 
+    #[inline]
     pub fn is_member(&self, id: EntityId) -> bool {
-        let life = &self.lives[id.index()];
+        let life = &self.lives[id];
         life.tracked_changes > 0 || life.state == State::Tracked
     }
 
-    /// The state at the cursor.
-    pub fn state(&self, id: EntityId) -> State {
-        let life = &self.lives[id.index()];
-        if life.born.is_some_and(|born| born <= self.cursor) { life.state } else { State::Absent }
+    /// The state at the cursor, but `Tracked` after a plain death.
+    #[inline]
+    pub(super) fn state(&self, id: EntityId) -> State {
+        let life = &self.lives[id];
+        if life.born <= self.cursor { life.state } else { State::Absent }
     }
 
     /// Sets the state of an entity in `frame`, the next one of a history that starts at `first`.
     pub fn record(&mut self, id: EntityId, after: State, first: u64, frame: u64) {
         debug_assert!(frame == first || frame == self.cursor + 1);
         let is_member = self.is_member(id);
-        let life = &mut self.lives[id.index()];
-        if after == State::Absent && !is_member {
+        let life = &mut self.lives[id];
+        if after == State::Absent && (!is_member || life.has_plain_death) {
             return;
+        } else if after == State::Absent && life.state == State::Tracked {
+            life.has_plain_death = true;
+            return self.log_plain(frame, id, Plain::Death);
+        } else if life.has_plain_death {
+            self.move_death(id);
         }
-        let (before, born) =
-            (core::mem::replace(&mut life.state, after), *life.born.get_or_insert(frame));
+        let life = &mut self.lives[id];
+        life.born = life.born.min(frame);
+        let (before, born) = (core::mem::replace(&mut life.state, after), life.born);
         if after == State::Tracked && born > first && !life.is_birth_marked {
             life.is_birth_marked = true;
-            let mark = if born == frame { State::Tracked } else { State::Absent };
-            self.log(born, Change { id, before: mark, after: mark });
+            match born == frame {
+                true => self.log_plain(frame, id, Plain::Birth),
+                false => self.log(born, Change { id, before: State::Absent, after: State::Absent }),
+            }
         } else if born == frame {
             self.last_unmarked_birth = frame;
         }
@@ -179,10 +222,27 @@ impl Lives {
     }
 
     fn log(&mut self, frame: u64, change: Change) {
-        let life = &mut self.lives[change.id.index()];
+        let life = &mut self.lives[change.id];
         life.changes += 1;
         life.tracked_changes += u32::from(change.is_tracked());
         self.log.push(frame, change);
+    }
+
+    fn log_plain(&mut self, frame: u64, id: EntityId, kind: Plain) {
+        let life = &mut self.lives[id];
+        (life.changes, life.tracked_changes) = (life.changes + 1, life.tracked_changes + 1);
+        self.plain.push(PlainChange { frame, id, kind });
+    }
+
+    /// Makes a plain death a change of state like any other.
+    #[cold]
+    fn move_death(&mut self, id: EntityId) {
+        let mut items = (self.plain_start..self.plain.end()).rev().map(|at| (at, self.plain.get(at)));
+        if let Some((at, death)) = items.find(|(_, it)| it.id == id && it.kind == Plain::Death) {
+            self.plain.set(at, PlainChange { kind: Plain::Moved, ..death });
+            self.log.push(death.frame, Change { id, before: State::Tracked, after: State::Absent });
+        }
+        (self.lives[id].state, self.lives[id].has_plain_death) = (State::Absent, false);
     }
 
     /// Moves the cursor, and calls `touched` with each entity whose state may differ there.
@@ -192,8 +252,8 @@ impl Lives {
             if !change.is_birth() {
                 let Change { id, before, after } = change;
                 let (from, to) = if is_forward { (before, after) } else { (after, before) };
-                debug_assert_eq!(self.lives[id.index()].state, from);
-                self.lives[id.index()].state = to;
+                debug_assert_eq!(self.lives[id].state, from);
+                self.lives[id].state = to;
             }
             touched(change.id);
         };
@@ -226,8 +286,21 @@ impl Lives {
             if change.is_birth() {
                 self.forget_birth(change.id, unborn);
             }
-            self.unlog(change, was_member, expired);
+            self.unlog(change.id, change.is_tracked(), was_member, expired);
         }
+        let mut end = self.plain.end();
+        while let Some(PlainChange { frame, id, kind }) = (end > self.plain_start).then(|| self.plain.get(end - 1))
+            && Some(frame) > newest
+        {
+            end -= 1;
+            match kind {
+                Plain::Birth => self.forget_birth(id, unborn),
+                Plain::Death => self.lives[id].has_plain_death = false,
+                Plain::Moved => continue,
+            }
+            self.unlog(id, true, true, expired);
+        }
+        self.plain.truncate(end);
         if Some(self.last_unmarked_birth) > newest {
             for id in living {
                 if self.born(id) > newest {
@@ -242,8 +315,8 @@ impl Lives {
     }
 
     fn forget_birth(&mut self, id: EntityId, unborn: &mut dyn FnMut(EntityId)) {
-        let life = &mut self.lives[id.index()];
-        (life.born, life.state, life.is_birth_marked) = (None, State::Absent, false);
+        let life = &mut self.lives[id];
+        (life.born, life.state, life.is_birth_marked) = (UNBORN, State::Absent, false);
         unborn(id);
     }
 
@@ -251,33 +324,57 @@ impl Lives {
     pub fn discard_before(&mut self, frame: u64, expired: &mut Vec<EntityId>) {
         debug_assert!(frame <= self.cursor);
         while let Some((_, change)) = self.log.pop_through(frame) {
-            self.unlog(change, self.is_member(change.id), expired);
+            self.unlog(change.id, change.is_tracked(), self.is_member(change.id), expired);
         }
+        while self.plain_start < self.plain.end()
+            && let PlainChange { frame: at, id, kind } = self.plain.get(self.plain_start)
+            && at <= frame
+        {
+            self.plain_start += 1;
+            let life = &mut self.lives[id];
+            match kind {
+                Plain::Birth => {}
+                Plain::Death => (life.state, life.has_plain_death) = (State::Absent, false),
+                Plain::Moved => continue,
+            }
+            self.unlog(id, true, true, expired);
+        }
+        self.plain.discard_before(self.plain_start);
     }
 
-    fn unlog(&mut self, change: Change, was_member: bool, expired: &mut Vec<EntityId>) {
-        let life = &mut self.lives[change.id.index()];
+    #[inline]
+    fn unlog(&mut self, id: EntityId, is_tracked: bool, was_member: bool, expired: &mut Vec<EntityId>) {
+        let life = &mut self.lives[id];
         life.changes -= 1;
-        life.tracked_changes -= u32::from(change.is_tracked());
-        if was_member && !self.is_member(change.id) {
-            append(expired, change.id);
+        life.tracked_changes -= u32::from(is_tracked);
+        if was_member && !self.is_member(id) {
+            append(expired, id);
         }
-        self.free_if_unused(change.id);
+        self.free_if_unused(id);
     }
 
-    /// Gives it room, where [`Room::For`] counts entities.
-    pub fn fit(&mut self, room: Room) {
-        self.lives.fit(room);
-        self.free.fit(room);
-        // Each is born and dies.
-        self.log.fit(if let Room::For(entities) = room { Room::For(2 * entities) } else { room });
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.lives.fit(rooms.ids);
+        self.free.fit(rooms.changed);
+        self.log.fit(rooms.changed);
+        match rooms.changed {
+            // Each is born and dies.
+            Room::For(entities) => self.plain.hold(2 * entities + self.plain.page_len().min(entities)),
+            _ => self.free_spare(),
+        }
+    }
+
+    /// Frees the pages that eviction has emptied.
+    pub fn free_spare(&mut self) {
+        self.plain.free_spare(0);
     }
 
     pub fn clear(&mut self) {
         self.lives.clear();
         self.free.clear();
         self.log.clear();
-        (self.cursor, self.last_unmarked_birth) = (0, 0);
+        self.plain.clear();
+        (self.cursor, self.last_unmarked_birth, self.plain_start) = (0, 0, 0);
     }
 
     /// Splits `bytes`, which grow with the number of ids, by who has those. `living` do now.
@@ -286,6 +383,6 @@ impl Lives {
     }
 
     pub fn footprint(&self, living: usize) -> Footprint {
-        self.apportion(self.lives.bytes() + self.free.bytes(), living) + self.log.footprint()
+        self.apportion(self.lives.bytes() + self.free.bytes(), living) + self.log.footprint() + self.plain.footprint(0)
     }
 }

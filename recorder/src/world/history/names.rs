@@ -6,14 +6,15 @@
 use alloc::vec::Vec;
 
 use super::lives::{Lives, Serial};
-use crate::buffer::{Buffer, Room, lengthen};
+use crate::buffer::Room;
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::world::by_id::ById;
 
 pub struct Names<E> {
     /// By id, at the cursor of the history.
-    names: Vec<E>,
+    names: ById<E>,
     log: FrameLog<Rename<E>>,
 }
 
@@ -28,19 +29,19 @@ struct Rename<E> {
 
 impl<E: Copy + Eq> Names<E> {
     pub const fn new() -> Self {
-        Self { names: Vec::new(), log: FrameLog::new() }
+        Self { names: ById::new(), log: FrameLog::new() }
     }
 
     /// The name of an entity that the frame at the cursor has.
     pub fn get(&self, id: EntityId) -> E {
-        self.names[id.index()]
+        self.names[id]
     }
 
     /// Notes that an entity has `handle` in `frame`, which is being recorded. If that is not its
     /// name so far, it logs a rename.
     pub fn record(&mut self, lives: &Lives, id: EntityId, handle: E, frame: u64) {
-        lengthen(&mut self.names, id.index() + 1, handle);
-        let before = core::mem::replace(&mut self.names[id.index()], handle);
+        let before = self.names.get(id).copied().unwrap_or(handle);
+        self.names.set(id, handle, handle);
         if before != handle && lives.born(id) != Some(frame) {
             self.log.push(frame, Rename { id, serial: lives.serial(id), before, after: handle });
         }
@@ -50,7 +51,7 @@ impl<E: Copy + Eq> Names<E> {
     pub fn seek(&mut self, lives: &Lives, from: u64, to: u64, renamed: &mut dyn FnMut(EntityId)) {
         let renames = self.log.between(from, to).filter(|(_, it)| lives.serial(it.id) == it.serial);
         let apply = |(_, rename): (u64, &Rename<E>)| {
-            self.names[rename.id.index()] = if from < to { rename.after } else { rename.before };
+            self.names[rename.id] = if from < to { rename.after } else { rename.before };
             renamed(rename.id);
         };
         if from < to { renames.for_each(apply) } else { renames.rev().for_each(apply) }
@@ -64,7 +65,7 @@ impl<E: Copy + Eq> Names<E> {
             None => own().next_back().map(|(_, last)| last.after),
         };
         let later = own().filter(|(frame, _)| (first + 1..=last).contains(frame));
-        let at_first = at_first.or_else(|| self.names.get(id.index()).copied());
+        let at_first = at_first.or_else(|| self.names.get(id).copied());
         at_first.into_iter().chain(later.map(|(_, rename)| rename.after)).collect()
     }
 

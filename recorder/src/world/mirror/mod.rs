@@ -1,11 +1,11 @@
 //! One live world, kept in step with a history.
 //!
-//! The [`Mirror`] knows the entities, and has a `link` for each tracked type, which carries values
-//! between the world's tables and that type's column. A link's `placement` keeps the column's rows
-//! in the order of the tables.
+//! The [`Mirror`] knows the entities. Its `placement` knows which types each table holds, and keeps
+//! their rows in the order of the table. It has a `link` for each tracked type, which carries values
+//! between a table and that type's column.
 
 mod link;
 mod placement;
 mod world;
 
-pub(super) use world::{Goal, Mirror};
+pub(super) use world::{Goal, Marker, Mirror};

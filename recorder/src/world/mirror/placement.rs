@@ -1,15 +1,14 @@
-//! Which place in a column's matrix serves each position of each table.
+//! Which types each table holds, and which place in a column's matrix serves each of its positions.
 
 use alloc::vec::Vec;
 
 use crate::buffer::{Buffer, Room, append, lengthen};
-use crate::index::{EntityId, Place, Row};
+use crate::index::Place;
 use crate::memory::Footprint;
-use crate::values::Values;
 use crate::world::adapter::Storage;
-use crate::world::history::{Column, Location};
+use crate::world::history::{Column, WORD_TYPES};
 use crate::world::lists::Lists;
-use crate::world::tables::Tables;
+use crate::world::rooms::Rooms;
 
 /// Places are given to a table in runs of this many.
 const RUN: usize = 16;
@@ -26,197 +25,200 @@ const RUN: usize = 16;
 /// Invariant: an entity in such a table has its row at that place, unless it is among the changed
 /// entities.
 pub(super) struct Placement {
-    storage: Vec<Storage>,
+    tables: Vec<Table>,
+    /// The runs of each [`Held`], and the lists that none has.
     runs: Lists<Place>,
-    free_runs: Vec<Place>,
+    free_lists: Vec<u32>,
+    /// By column.
+    pools: Vec<RunPool>,
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// In the order of the columns.
+    pub held: Vec<Held>,
+    /// A bit for each type that all its entities have.
+    pub types: Vec<u32>,
+    /// Whether that is all, or there are types that each entity must be asked for.
+    pub has_per_entity: bool,
+    /// The number of columns that the adapter has been asked about.
+    pub asked: usize,
+    /// Whether its entities change only when they are marked.
+    pub is_still: bool,
+    /// The number of entities in it that are in time.
+    pub len: usize,
+}
+
+/// A type that a table holds.
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    pub column: usize,
+    pub is_column: bool,
+    /// Its list of runs, if it is a column and has words.
+    list: Option<u32>,
+}
+
+#[derive(Default)]
+struct RunPool {
+    free: Vec<Place>,
     /// The places in all runs, free or not.
     places: usize,
 }
 
-/// An entity of a table that a restore must treat differently from its neighbours.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Exception {
-    pub location: Location,
-    /// Whether it is not to be written at all, or only not to be blended.
-    pub is_passed_over: bool,
+/// The places of one type in one table.
+#[derive(Clone, Copy)]
+pub(super) struct Runs<'a>(&'a [Place]);
+
+impl Runs<'_> {
+    #[inline]
+    pub fn place(self, position: usize) -> Option<Place> {
+        Some(Place::new(self.0.get(position / RUN)?.index() + position % RUN))
+    }
+
+    /// Splits `positions` where their places do not follow one another in memory. Gives the first
+    /// position, its place and the length of each part.
+    pub fn stretches(self, mut positions: core::ops::Range<usize>) -> impl Iterator<Item = (usize, Place, usize)> {
+        core::iter::from_fn(move || {
+            let (first, place) = (positions.clone().next()?, self.place(positions.start)?);
+            let runs = &self.0[first / RUN..self.0.len().min(positions.end.div_ceil(RUN))];
+            let following = runs.iter().zip((runs[0].0..).step_by(RUN)).take_while(|(a, b)| a.0 == *b);
+            positions.start = positions.end.min((first / RUN + following.count()) * RUN);
+            Some((first, place, positions.start - first))
+        })
+    }
+}
+
+impl Table {
+    /// Whether its entities have a type, if the table alone can tell.
+    #[inline]
+    pub fn has(&self, column: usize) -> Option<bool> {
+        let bits = self.types.get(column / WORD_TYPES)?;
+        let has = bits >> (column % WORD_TYPES) & 1 == 1;
+        let is_held = || self.held.iter().any(|held| held.column == column);
+        (self.len > 0 && (has || !self.has_per_entity || !is_held())).then_some(has)
+    }
 }
 
 impl Placement {
     pub const fn new() -> Self {
-        Self { storage: Vec::new(), runs: Lists::new(), free_runs: Vec::new(), places: 0 }
+        Self { tables: Vec::new(), runs: Lists::new(), free_lists: Vec::new(), pools: Vec::new() }
     }
 
-    /// How a table holds the type. An empty or immune one counts as `Absent`.
     #[inline]
-    pub fn storage(&self, table: usize) -> Storage {
-        self.storage.get(table).copied().unwrap_or(Storage::Absent)
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
     }
 
-    pub fn tables_with(&self, storage: Storage) -> impl Iterator<Item = usize> {
-        let mut next = 0;
-        core::iter::from_fn(move || self.next_table_with(storage, &mut next))
+    pub fn table_mut(&mut self, table: usize) -> &mut Table {
+        &mut self.tables[table]
     }
 
-    /// Not generic, and so optimized in a game's debug build too.
-    fn next_table_with(&self, storage: Storage, next: &mut usize) -> Option<usize> {
-        *next += self.storage[*next..].iter().position(|known| *known == storage)? + 1;
-        Some(*next - 1)
+    #[inline]
+    pub fn runs(&self, held: Held) -> Runs<'_> {
+        Runs(held.list.map_or(&[], |list| &self.runs[list as usize]))
     }
 
-    /// Catches up with a census. `ask` gives the storage of a table.
-    pub fn survey(
-        &mut self,
-        tables: &mut Tables,
-        values: &mut Values,
-        ask: &dyn Fn(usize) -> Storage,
-    ) {
-        lengthen(&mut self.storage, tables.count(), Storage::Absent);
-        self.runs.grow(tables.count());
-        for table in 0..tables.count() {
-            let len = if tables.is_immune(table) { 0 } else { tables.ids(table).len() };
-            let storage = if len == 0 { Storage::Absent } else { ask(table) };
-            if core::mem::replace(&mut self.storage[table], storage) != storage && len > 0 {
-                tables.change_table(table);
+    /// The number of places that the matrix of a column needs.
+    pub fn places(&self, column: usize) -> usize {
+        self.pools[column].places
+    }
+
+    pub fn grow(&mut self, tables: usize, columns: usize) {
+        self.tables.make_room(tables.saturating_sub(self.tables.len()));
+        self.tables.resize_with(tables.max(self.tables.len()), Table::default);
+        self.pools.hold(columns);
+        self.pools.resize_with(columns, RunPool::default);
+    }
+
+    /// Notes how a table holds a type, and tells whether that is news.
+    pub fn set_storage(&mut self, table: usize, column: usize, storage: Storage, has_words: bool) -> bool {
+        let (Table { held, types, .. }, is_column) = (&mut self.tables[table], storage == Storage::Column);
+        lengthen(types, self.pools.len().div_ceil(WORD_TYPES), 0);
+        let position = held.partition_point(|held| held.column < column);
+        let old = held.get(position).filter(|held| held.column == column).copied();
+        if old.map(|old| old.is_column) == (storage != Storage::Absent).then_some(is_column) {
+            return false;
+        }
+        types[column / WORD_TYPES] &= !(1 << (column % WORD_TYPES));
+        types[column / WORD_TYPES] |= u32::from(is_column) << (column % WORD_TYPES);
+        if let Some(old) = old {
+            self.resize_list(old, 0);
+            self.free_lists.extend(old.list);
+            self.tables[table].held.remove(position);
+        }
+        if storage != Storage::Absent {
+            let list = (is_column && has_words).then(|| self.free_lists.pop().unwrap_or_else(|| self.runs.add()));
+            let new = Held { column, is_column, list };
+            self.tables[table].held.make_room(1);
+            self.tables[table].held.insert(position, new);
+            self.resize_list(new, self.tables[table].len.div_ceil(RUN));
+        }
+        let Table { held, has_per_entity, .. } = &mut self.tables[table];
+        *has_per_entity = held.iter().any(|held| !held.is_column);
+        true
+    }
+
+    /// Gives a table the places for `len` entities.
+    #[inline]
+    pub fn resize(&mut self, table: usize, len: usize) {
+        if core::mem::replace(&mut self.tables[table].len, len).div_ceil(RUN) != len.div_ceil(RUN) {
+            for index in 0..self.tables[table].held.len() {
+                self.resize_list(self.tables[table].held[index], len.div_ceil(RUN));
             }
-            let has_places = storage == Storage::Column && values.ty().width > 0;
-            self.resize(table, if has_places { len.div_ceil(RUN) } else { 0 });
         }
-        values.grow(self.places);
     }
 
-    fn resize(&mut self, table: usize, runs: usize) {
-        while self.runs[table].len() > runs {
-            self.runs[table].pop().into_iter().for_each(|run| append(&mut self.free_runs, run));
+    fn resize_list(&mut self, held: Held, runs: usize) {
+        let (Some(list), pool) = (held.list, &mut self.pools[held.column]) else { return };
+        while self.runs[list as usize].len() > runs {
+            self.runs[list as usize].pop().into_iter().for_each(|run| append(&mut pool.free, run));
         }
-        while self.runs[table].len() < runs {
-            let run = self.free_runs.pop().unwrap_or_else(|| {
-                self.places += RUN;
-                Place::new(self.places - RUN)
+        while self.runs[list as usize].len() < runs {
+            let run = pool.free.pop().unwrap_or_else(|| {
+                pool.places += RUN;
+                Place::new(pool.places - RUN)
             });
-            self.runs.push(table, run);
+            self.runs.push(list as usize, run);
         }
     }
 
-    #[inline]
-    pub fn place(&self, table: usize, position: usize) -> Option<Place> {
-        Some(Place::new(self.runs[table].get(position / RUN)?.index() + position % RUN))
-    }
-
-    /// The place of `position`, and how many of up to `len` positions from there follow it in
-    /// memory.
-    pub fn stretch(&self, table: usize, position: usize, len: usize) -> Option<(Place, usize)> {
-        let runs = self.runs[table].get(position / RUN..)?;
-        let pairs = runs.windows(2).take(len.div_ceil(RUN));
-        let following = pairs.take_while(|pair| pair[0].index() + RUN == pair[1].index()).count();
-        Some((self.place(table, position)?, len.min((following + 1) * RUN - position % RUN)))
-    }
-
-    /// Whether an entity in the world has the component, if its table alone can tell.
-    #[inline]
-    pub fn has(&self, tables: &Tables, id: EntityId) -> Option<bool> {
-        let table = tables[id].location?.table as usize;
-        match self.storage(table) {
-            Storage::Column => Some(true),
-            Storage::Absent if !tables.is_immune(table) => Some(false),
-            _ => None,
-        }
-    }
-
-    fn move_row(&self, values: &mut Values, row: Row, Location { table, position }: Location) {
-        if let Some(place) = self.place(table as usize, position as usize) {
-            values.place(row, place);
-        }
-    }
-
-    /// Records which of the changed entities have the component, and puts their rows in place.
-    /// `ask` tells for those whose table cannot. `gained` gets those that did not have it before.
-    pub fn record_presence(
-        &self,
-        (tables, column): (&Tables, &mut Column),
-        ask: &dyn Fn(EntityId) -> bool,
-        gained: &mut Vec<EntityId>,
-    ) {
-        for &id in tables.changed.since_record.as_slice() {
-            let location = tables[id].location.filter(|_| !tables[id].is_immune);
-            let location = location.filter(|_| self.has(tables, id).unwrap_or_else(|| ask(id)));
-            match (column.present_row(id), location) {
-                (Some(row), Some(location)) => self.move_row(column.values_mut(), row, location),
-                (None, Some(location)) => {
-                    let row = column.gain(id);
-                    self.move_row(column.values_mut(), row, location);
-                    append(gained, id);
-                }
-                (Some(row), None) => column.lose(row),
-                (None, None) => {}
+    /// Gives room to the runs, and to the values of each column.
+    pub fn fit(&mut self, rooms: Rooms, columns: &mut [Column]) {
+        let mut holders = alloc::vec![0; self.pools.len()];
+        for table in &self.tables {
+            for (held, list) in table.held.iter().filter_map(|held| Some((held, held.list?))) {
+                self.runs[list as usize].fit(rooms.each.counted(table.len).divided(RUN));
+                holders[held.column] += 1;
             }
         }
-    }
-
-    /// Puts the rows of the changed entities in place for a restore, and adds to `exceptions` those
-    /// in a column that the frame has no value for. It then sorts them.
-    pub fn prepare_restore(
-        &self,
-        (tables, column): (&mut Tables, &mut Column),
-        exceptions: &mut Vec<Exception>,
-    ) {
-        for index in 0..tables.changed.since_restore.as_slice().len() {
-            let id = tables.changed.since_restore.as_slice()[index];
-            let Some(location) = tables[id].location else { continue };
-            if self.storage(location.table as usize) == Storage::Absent {
-                continue;
-            }
-            if let Some(row) = column.present_row(id).filter(|_| !tables[id].is_spared) {
-                self.move_row(column.values_mut(), row, location);
-            } else if self.storage(location.table as usize) == Storage::Column {
-                append(exceptions, Exception { location, is_passed_over: true });
-                tables[id].is_passed_over = true;
-            }
+        for ((column, pool), holders) in columns.iter_mut().zip(&mut self.pools).zip(holders) {
+            let room = match rooms.each.counted(column.row_count()) {
+                Room::For(rows) => Room::For(pool.places.max((rows.div_ceil(RUN) + holders) * RUN)),
+                other => other,
+            };
+            pool.free.fit(if rooms.has_changes() { room.divided(RUN) } else { Room::Least });
+            column.values_mut().fit(room, rooms.has_changes());
         }
-        exceptions.sort_unstable();
     }
 
-    /// Gives room, where [`Room::For`] counts the entities in `tables` tables. Returns the room
-    /// that the matrix then needs.
-    pub fn fit(&mut self, room: Room, tables: usize) -> Room {
-        let Room::For(entities) = room else {
-            self.runs.fit(room);
-            self.free_runs.fit(room);
-            return room;
-        };
-        let runs = (entities.div_ceil(RUN) + tables).max(self.places / RUN);
-        self.free_runs.hold(runs);
-        Room::For(runs * RUN)
-    }
-
-    /// Gives room to the runs of a table, where [`Room::For`] counts its entities.
-    pub fn fit_table(&mut self, table: usize, room: Room) {
-        self.runs.grow(table + 1);
-        self.runs[table].fit(if let Room::For(len) = room {
-            Room::For(len.div_ceil(RUN))
-        } else {
-            room
-        });
-    }
-
+    /// Forgets what the tables hold, as the next world may have others.
     pub fn clear(&mut self) {
-        self.storage.fill(Storage::Absent);
+        for table in &mut self.tables {
+            self.free_lists.extend(table.held.drain(..).filter_map(|held| held.list));
+            table.types.fill(0);
+            (table.has_per_entity, table.asked, table.len) = (false, 0, 0);
+        }
         self.runs.clear();
-        self.free_runs.clear();
-        self.places = 0;
+        self.pools.iter_mut().for_each(|pool| {
+ pool.free.clear();
+ pool.places = 0;
+ });
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.storage.fixed_footprint() + self.runs.footprint() + self.free_runs.fixed_footprint()
+        let lists = self.tables.iter().map(|table| table.held.bytes() + table.types.bytes());
+        Footprint::fixed(self.tables.bytes() + self.pools.bytes() + self.free_lists.bytes() + lists.sum::<usize>())
+            + self.runs.footprint()
+            + self.pools.iter().map(|pool| pool.free.fixed_footprint()).sum()
     }
-}
-
-/// The masks of the exceptions among `len` entities from `first` on: of those to pass over, and of
-/// those not to blend. `exceptions` is sorted.
-pub(super) fn exception_masks(exceptions: &[Exception], first: Location, len: usize) -> (u64, u64) {
-    let rest = &exceptions[exceptions.partition_point(|it| it.location < first)..];
-    let end = Location { position: first.position + len as u32, ..first };
-    rest.iter().take_while(|it| it.location < end).fold((0, 0), |(passed_over, jumping), it| {
-        let bit = 1 << (it.location.position - first.position);
-        if it.is_passed_over { (passed_over | bit, jumping) } else { (passed_over, jumping | bit) }
-    })
 }

@@ -14,7 +14,8 @@ use super::clip::Clip;
 use super::component::Component;
 use super::ghosts::{Ghosts, Play};
 use super::history::History;
-use super::mirror::Mirror;
+use super::rooms::LoadMeter;
+use super::mirror::{Marker, Mirror};
 use crate::buffer::append;
 use crate::error::Error;
 use crate::schema::{Converter, Recordable, Schema, TypedSchema};
@@ -56,8 +57,9 @@ pub struct WorldRecorder<A: Adapter> {
     /// What the game has asked of the frame being simulated.
     despawns: Vec<A::Entity>,
     teleports: Vec<A::Entity>,
-    /// The number of entities that there is room for, once a window has filled.
-    held: Option<usize>,
+    /// The types whose changes the game marks.
+    marked_types: Vec<TypeId>,
+    load: LoadMeter,
 }
 
 impl<A: Adapter + Default> WorldRecorder<A> {
@@ -79,7 +81,8 @@ impl<A: Adapter> WorldRecorder<A> {
             mode: Mode::Recording,
             despawns: Vec::new(),
             teleports: Vec::new(),
-            held: None,
+            marked_types: Vec::new(),
+            load: LoadMeter::default(),
         }
     }
 
@@ -118,20 +121,81 @@ impl<A: Adapter> WorldRecorder<A> {
         A: Access<T>,
     {
         let schema = Arc::new(TypedSchema::new(schema));
-        self.add_type((TypeId::of::<T>(), type_name::<T>()), schema.clone(), schema);
+        let has_fixed_storage = <A as Access<T>>::HAS_FIXED_STORAGE;
+        self.add_type((TypeId::of::<T>(), type_name::<T>()), schema.clone(), (schema, has_fixed_storage));
     }
 
     fn add_type(
         &mut self,
         (id, name): (TypeId, &'static str),
         converter: Arc<dyn Converter>,
-        component: Arc<dyn Component<A>>,
+        (component, has_fixed_storage): (Arc<dyn Component<A>>, bool),
     ) {
         if self.history.columns().iter().all(|column| column.ty().id != id) {
             self.history.add_column(ValueType::new(id, name, converter));
-            self.mirror.add_link(component);
-            self.held = None;
+            self.mirror.add_link(component, has_fixed_storage);
+            self.load.forget_room();
+            self.follow_promises();
         }
+    }
+
+    /// Promises to [mark](Self::mark_changed) each entity on which the game changes a `T`. The others
+    /// are then neither read by a recording nor written by a seek. For a type that never changes,
+    /// there is nothing more to do.
+    ///
+    /// This is for an ECS without change ticks, such as hecs. Spawns, inserts of a component that the
+    /// entity did not have, and removals need no mark. A debug build still compares everything, and
+    /// refuses to go on with [`Error::UnmarkedChange`]. In a release build, an unmarked change is
+    /// missed.
+    ///
+    /// ```
+    /// use recorder::hecs::WorldRecorder;
+    /// use recorder::PlaybackController;
+    ///
+    /// let mut world = hecs::World::new();
+    /// let doors: Vec<_> = world.spawn_batch([(false,); 1000]).collect();
+    /// let recorder = WorldRecorder::new().track::<bool>().with_marked_changes::<bool>();
+    /// let mut playback = PlaybackController::new(recorder);
+    /// playback.update(&mut world)?;
+    ///
+    /// *world.get::<&mut bool>(doors[7]).unwrap() = true;
+    /// playback.recorder_mut().mark_changed(doors[7]);
+    /// playback.update(&mut world)?; // Reads one door.
+    ///
+    /// assert_eq!(playback.recorder().get(doors[7], 1)?, Some(true));
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_marked_changes<T: 'static>(mut self) -> Self {
+        self.marked_types.push(TypeId::of::<T>());
+        self.follow_promises();
+        self
+    }
+
+    /// Like [`with_marked_changes`](Self::with_marked_changes), for every tracked type of the entities
+    /// that have an `M`, such as scenery. `M` need not be tracked, and can come and go. It counts
+    /// only where the adapter has it in a [column](super::Storage::Column).
+    #[must_use]
+    pub fn with_still_marker<M>(mut self) -> Self
+    where
+        A: Access<M>,
+    {
+        let has = |adapter: &A, world: &A::World, entity| adapter.get(world, entity, |_: &M| ()).is_some();
+        self.mirror.add_still_marker(Marker { storage: <A as Access<M>>::storage, has });
+        self.follow_promises();
+        self
+    }
+
+    fn follow_promises(&mut self) {
+        self.mirror.follow_promises(&mut self.history, &self.marked_types);
+    }
+
+    /// Says that the game has changed `entity` since the last update or seek, or is about to. See
+    /// [`with_marked_changes`](Self::with_marked_changes). It does no harm to mark too much, or an
+    /// entity that is gone.
+    #[inline]
+    pub fn mark_changed(&mut self, entity: A::Entity) {
+        self.mirror.mark_changed(&mut self.history, entity);
     }
 
     /// Despawns an entity so that a rewind brings it back whole. One that is despawned directly
@@ -228,11 +292,14 @@ impl<A: Adapter> WorldRecorder<A> {
     ) -> Result<impl DoubleEndedIterator<Item = (u64, T)>, Error> {
         let ((first, last), column) = (self.history.span(&frames)?, self.history.column_of::<T>()?);
         let needed = if frames.start_bound() == Bound::Unbounded { last } else { first };
-        if !column.covers(needed) {
+        if !self.history.columns()[column].covers(needed) {
             return Err(Error::NotRecorded { component: type_name::<T>(), frame: needed });
         }
         let id = self.mirror.find(&self.history, entity).ok_or(Error::UnknownEntity)?;
-        Ok(column.cursor(id, first, last).into_iter().flat_map(|cursor| {
+        let mut cursor = None;
+        let mut keep = |_, mut cursors: Vec<_>| cursor = cursors.pop().flatten();
+        self.history.read(&[id], column..column + 1, first..=last, &mut keep);
+        Ok(cursor.into_iter().flat_map(|cursor| {
             cursor.span().filter_map(move |frame| Some((frame, cursor.get(frame)?)))
         }))
     }

@@ -3,7 +3,7 @@
 use core::ops::RangeInclusive;
 
 use super::WorldRecorder;
-use crate::buffer::{Buffer, Room, can_allocate, with_headroom};
+use crate::buffer::{Buffer, Room, can_allocate};
 use crate::error::Error;
 use crate::findings::Divergence;
 use crate::handles::Handles;
@@ -12,12 +12,14 @@ use crate::retention::{Load, Retention};
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 use crate::world::adapter::Adapter;
+use crate::world::rooms::Rooms;
 
 impl<A: Adapter> Timeline for WorldRecorder<A> {
     type State<'a> = &'a mut A::World;
 
     fn check(&self, world: &&mut A::World) -> Result<(), Error> {
-        self.mirror.check_world(world)
+        self.mirror.check_world(world)?;
+        if cfg!(debug_assertions) { self.mirror.check_marks(&self.history, world) } else { Ok(()) }
     }
 
     fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
@@ -28,22 +30,24 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
         self.run_despawns(world);
         let is_repeat = self.mode == Mode::Repeating;
-        self.ghosts.show((&self.history, &mut self.mirror), world, (frame, is_repeat));
+        self.ghosts.show((&mut self.history, &mut self.mirror), world, (frame, is_repeat));
     }
 
     fn record(&mut self, world: &mut &mut A::World, frame: u64) {
-        self.mirror.record(&mut self.history, world, frame, &self.teleports);
+        let changed = self.mirror.record(&mut self.history, world, frame, &self.teleports);
         self.teleports.clear();
         self.ghosts.record((&self.history, &self.mirror), frame);
 
-        let (retention, entities) = (self.history.retention(), self.history.lives().ids().len());
+        let retention = self.history.retention();
+        let Some(window) = retention.window.filter(|_| retention.is_ring()) else { return };
         let frames = self.history.range().map_or(0, |range| frame - range.start());
-        let is_full =
-            retention.is_ring() && retention.window.is_some_and(|window| frames >= window - 1);
-        if is_full && self.held.is_none_or(|held| entities > held) {
-            self.hold(world, with_headroom(entities), Room::Headroom);
+        self.load.count(if frames == 0 { 0 } else { changed }, window);
+        if frames >= window - 1
+            && let Some(rooms) = self.load.lacking(self.history.lives().ids().len())
+        {
+            self.hold(world, rooms);
             for column in self.history.columns_mut() {
-                column.values_mut().fit_heap(Room::Headroom);
+                column.values_mut().fit_heap(Room::HEADROOM);
             }
         }
     }
@@ -137,7 +141,8 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         if self.history.retention().budget.is_none()
             && can_allocate(self.bytes_to_reserve(frames, load))
         {
-            self.hold(world, load.entities, Room::For(load.entities));
+            let rooms = self.load.reserve(load.entities);
+            self.hold(world, rooms);
             self.mirror.adapter_mut().reserve_handles(world, load.entities);
             self.history.reserve(frames, load.entities, changes_per_frame(frames, load));
         }
@@ -177,10 +182,9 @@ impl<A: Adapter> WorldRecorder<A> {
         self.despawns.clear();
     }
 
-    fn hold(&mut self, world: &mut A::World, entities: usize, each: Room) {
-        self.held = Some(entities);
-        self.mirror.hold(&mut self.history, world, entities, each);
-        self.despawns.hold(entities);
+    fn hold(&mut self, world: &mut A::World, rooms: Rooms) {
+        self.mirror.hold(&mut self.history, world, rooms);
+        self.despawns.fit(rooms.changed);
     }
 
     fn entity_footprint(&self) -> Footprint {

@@ -1,24 +1,29 @@
-//! The mirror itself: looking at the world, and recording it. `restore` has the way back.
+//! The mirror itself, and what it knows of entities. `record` has the way from the world to the
+//! history, and `restore` and `order` the way back. `marks` lets both pass over what has not changed.
 
+mod marks;
+mod order;
+mod record;
 mod restore;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use super::link::{Entities, Link};
-use super::placement::Exception;
+use super::link::{Exception, Link};
+use super::placement::Placement;
 use crate::buffer::{Buffer, Room, append};
 use crate::error::Error;
 use crate::handles::Handles;
 use crate::index::EntityId;
 use crate::memory::Footprint;
-use crate::world::adapter::{Adapter, Departure, Key, Revival};
+use crate::schema::Slice;
+use crate::world::adapter::{Adapter, Departure, Key, Revival, Storage};
 use crate::world::census::LastCensus;
 use crate::world::component::{Component, Live};
 use crate::world::directory::Directory;
 use crate::world::history::{History, Location, State};
-use crate::world::id_set::IdSet;
+use crate::world::rooms::Rooms;
 use crate::world::tables::{Entry, Tables};
 
 /// Untracked entities that die more often than once in this many frames count as churn.
@@ -32,20 +37,34 @@ pub struct Mirror<A: Adapter> {
     census: LastCensus<A::Entity>,
     tables: Tables,
     directory: Directory<A::Entity>,
+    placement: Placement,
     links: Vec<Link<A>>,
+    /// The columns whose storage in a table can change.
+    unsteady: Vec<usize>,
+    still_markers: Vec<Marker<A>>,
+    has_promises: bool,
     /// The types that every frame has recorded.
     recorded_types: Vec<TypeId>,
     last_untracked_death: Option<u64>,
     /// The first frame for which the allocator is worth saving again.
     churns_until: u64,
     is_in_check: bool,
+    /// Whether a window has filled, or been reserved for.
+    must_not_allocate: bool,
     buffers: Buffers<A::Entity>,
+}
+
+/// A component type whose entities change only when they are marked.
+pub struct Marker<A: Adapter> {
+    pub storage: fn(&A, &A::World, usize) -> Storage,
+    pub has: fn(&A, &A::World, A::Entity) -> bool,
 }
 
 /// Lists that are only kept for their memory.
 struct Buffers<E> {
     ids: Vec<EntityId>,
-    losing: IdSet,
+    types: Vec<u32>,
+    gained: Vec<usize>,
     exceptions: Vec<Exception>,
     revivals: Vec<Revival<E>>,
     order: Vec<(Location, EntityId)>,
@@ -69,14 +88,20 @@ impl<A: Adapter> Mirror<A> {
             census: LastCensus::new(),
             tables: Tables::new(),
             directory: Directory::new(),
+            placement: Placement::new(),
             links: Vec::new(),
+            unsteady: Vec::new(),
+            still_markers: Vec::new(),
+            has_promises: false,
             recorded_types: Vec::new(),
             last_untracked_death: None,
             churns_until: 0,
             is_in_check: false,
+            must_not_allocate: false,
             buffers: Buffers {
                 ids: Vec::new(),
-                losing: IdSet::default(),
+                types: Vec::new(),
+                gained: Vec::new(),
                 exceptions: Vec::new(),
                 revivals: Vec::new(),
                 order: Vec::new(),
@@ -98,14 +123,16 @@ impl<A: Adapter> Mirror<A> {
         Live { adapter: &mut self.adapter, world }
     }
 
-    pub fn add_link(&mut self, component: Arc<dyn Component<A>>) {
+    pub fn add_link(&mut self, component: Arc<dyn Component<A>>, has_fixed_storage: bool) {
+        self.unsteady.extend((!has_fixed_storage).then_some(self.links.len()));
         append(&mut self.links, Link::new(component));
+        self.buffers.gained.hold(self.links.len());
         self.recorded_types.hold(self.links.len());
     }
 
     /// The component type of each column.
     pub fn components(&self) -> impl Iterator<Item = &Arc<dyn Component<A>>> {
-        self.links.iter().map(Link::component)
+        self.links.iter().map(|link| &link.component)
     }
 
     pub const fn tables(&self) -> &Tables {
@@ -153,91 +180,19 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
-    /// Looks at the world. Returns the number of untracked entities that have gone.
-    pub fn take_census(&mut self, history: &mut History<A::Entity>, world: &mut A::World) -> usize {
-        self.take_census_in(history, world, self.is_in_check)
-    }
-
     /// A determinism check is one long restore: what it brings back must not count as immune.
-    pub const fn set_in_check(&mut self, is_in_check: bool) {
-        self.is_in_check = is_in_check;
-    }
-
-    fn take_census_in(
-        &mut self,
-        history: &mut History<A::Entity>,
-        world: &mut A::World,
-        is_in_restore: bool,
-    ) -> usize {
-        let Self { adapter, tables, directory, .. } = self;
-        let known = (&mut *tables, &mut *directory, history.lives_mut());
-        let gone =
-            self.census.take(known, is_in_restore, &mut |census| adapter.entities(world, census));
-        let live = Live { adapter, world };
-        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
-            link.survey(&live, Entities { tables, directory }, column);
+    pub fn set_in_check(&mut self, is_in_check: bool) {
+        if core::mem::replace(&mut self.is_in_check, is_in_check) != is_in_check {
+            self.distrust_marks();
         }
-        gone
-    }
-
-    /// Records the world as `frame`, in which the entities with the handles `teleports` jump.
-    pub fn record(
-        &mut self,
-        history: &mut History<A::Entity>,
-        world: &mut A::World,
-        frame: u64,
-        teleports: &[A::Entity],
-    ) {
-        self.world_id = self.adapter.world_id(world);
-        let untracked_deaths = self.take_census(history, world);
-        let Self { adapter, tables, directory, buffers, .. } = self;
-        let mut live = Live { adapter, world };
-        history.begin(frame);
-        if history.columns_mut().iter_mut().fold(false, |is_new, it| is_new | it.begin(frame)) {
-            tables.change_all();
-        }
-        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
-            link.record(&mut live, Entities { tables, directory }, column, &mut buffers.ids);
-            column.commit(frame);
-        }
-        directory.take_renamed(|id| tables.changed.since_record.insert(id));
-        for &id in tables.changed.since_record.as_slice() {
-            let Entry { is_alive, is_immune, location, .. } = tables[id];
-            match is_alive {
-                true => history.record_entity(
-                    id,
-                    directory.handle(id),
-                    is_immune,
-                    location.filter(|_| A::ARRANGES),
-                ),
-                false => history.record_absence(id),
-            }
-        }
-        tables.changed.since_record.clear();
-        tables.changed.since_restore.clear();
-        for id in teleports.iter().filter_map(|&handle| directory.living(tables, handle)) {
-            history.record_teleport(id);
-        }
-
-        // Untracked entities do not rewind, so amid their churn no saved state would make handles
-        // repeat. It would only let them fill the history.
-        let previous = (untracked_deaths > 0).then(|| self.last_untracked_death.replace(frame));
-        if previous.flatten().is_some_and(|previous| frame.abs_diff(previous) < QUIET_FRAMES) {
-            self.churns_until = frame.saturating_add(QUIET_FRAMES);
-        }
-        buffers.allocator.clear();
-        history.commit((frame >= self.churns_until).then(|| {
-            adapter.save_allocator(world, &mut buffers.allocator);
-            &buffers.allocator[..]
-        }));
-        self.follow_range(history);
     }
 
     /// What showing the frame at the cursor means for an entity.
+    #[inline]
     pub fn goal(
-        &mut self,
+        &self,
         history: &History<A::Entity>,
-        world: &mut A::World,
+        world: &A::World,
         id: EntityId,
     ) -> Goal {
         let Entry { is_alive, is_immune, is_spared, .. } = self.tables[id];
@@ -245,17 +200,35 @@ impl<A: Adapter> Mirror<A> {
             return Goal::LeftAlone;
         }
         if !history.lives().is_member(id) {
-            let (handle, live) = (self.handle(id), Live { adapter: &mut self.adapter, world });
-            let columns = self.links.iter().zip(history.columns());
-            let mut links = columns.filter(|(_, column)| column.covers(history.cursor()));
-            if !is_alive || !links.any(|(link, _)| link.has(&live, &self.tables, id, handle)) {
+            let mut columns = history.columns().iter().enumerate();
+            if !is_alive || !columns.any(|(at, it)| it.covers(history.cursor()) && self.has(world, id, at)) {
                 return Goal::LeftAlone;
             }
         }
-        match history.lives().state(id) {
+        match history.state(id) {
             State::Absent => Goal::Absent,
             State::Immune => Goal::LeftAlone,
             State::Untracked | State::Tracked => Goal::Present,
+        }
+    }
+
+    /// Whether a living entity has a component in the world.
+    #[inline]
+    fn has(&self, world: &A::World, id: EntityId, column: usize) -> bool {
+        let table = self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
+        let ask = || self.links[column].component.look(&self.adapter, world, self.handle(id), &mut |_| ());
+        table.filter(|table| column < table.asked).and_then(|table| table.has(column)).unwrap_or_else(ask)
+    }
+
+    /// Keeps the skipped fields of a component that is about to leave the world.
+    #[inline]
+    fn keep_skipped(&self, history: &mut History<A::Entity>, world: &A::World, id: EntityId, column: usize) {
+        if history.columns()[column].ty().has_kept
+            && let Some(row) = history.last_row(id, column)
+        {
+            let values = history.columns_mut()[column].values_mut();
+            let keep = &mut |value: &dyn Slice| values.keep_skipped(value, row);
+            self.links[column].component.look(&self.adapter, world, self.handle(id), keep);
         }
     }
 
@@ -272,10 +245,7 @@ impl<A: Adapter> Mirror<A> {
         let is_member = history.lives().is_member(id);
         let is_kept = is_spared || (may_return && is_member && !is_immune);
         if is_kept {
-            let live = Live { adapter: &mut self.adapter, world };
-            for (link, column) in self.links.iter().zip(history.columns_mut()) {
-                link.keep_skipped(&live, column, id, entity);
-            }
+            (0..self.links.len()).for_each(|column| self.keep_skipped(history, world, id, column));
             self.tables[id].is_kept = true;
         }
         let recorded = if is_spared { &[] } else { &self.recorded_types[..] };
@@ -313,7 +283,6 @@ impl<A: Adapter> Mirror<A> {
         if let Some(frame) = newest {
             self.seek_entities(history, frame);
             self.seek_columns(history, 0.0);
-            self.seek_locations(history);
         }
         let (living, changed) = self.tables.ids_and_changed();
         history.truncate(newest.is_some(), living, &mut |id| changed.insert(id));
@@ -323,7 +292,10 @@ impl<A: Adapter> Mirror<A> {
                 link.clear();
             }
         }
-        self.world_id = self.world_id.filter(|_| newest.is_some());
+        if newest.is_none() {
+            self.world_id = None;
+            self.placement.clear();
+        }
         self.follow_range(history);
     }
 
@@ -349,20 +321,18 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
-    /// Makes room for `entities` entities, here and in the history. `each` is for each table and
-    /// column.
-    pub fn hold(
-        &mut self,
-        history: &mut History<A::Entity>,
-        world: &mut A::World,
-        entities: usize,
-        each: Room,
-    ) {
-        self.fit(history, Room::For(entities), each);
-        self.adapter.reserve(world, entities);
-        let live = Live { adapter: &mut self.adapter, world };
-        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
-            link.fit(&live, &self.tables, column, Room::For(entities), each);
+    /// Makes room, here and in the history.
+    pub fn hold(&mut self, history: &mut History<A::Entity>, world: &mut A::World, rooms: Rooms) {
+        // The first frame has made every entity a changed one.
+        self.tables.changed.since_record.shrink();
+        self.tables.changed.since_restore.shrink();
+        self.survey(history, world, rooms.has_changes());
+        self.fit(history, rooms);
+        self.prepare_swaps(world);
+        if let (Room::For(entities), true) = (rooms.ids, rooms.has_changes()) {
+            self.adapter.reserve(world, entities);
+        } else {
+            self.adapter.reserve(world, 0);
         }
     }
 
@@ -375,29 +345,26 @@ impl<A: Adapter> Mirror<A> {
 
     /// Frees the room that is not in use, here and in the history.
     pub fn shrink(&mut self, history: &mut History<A::Entity>) {
-        self.fit(history, Room::Least, Room::Least);
+        self.fit(history, Rooms::LEAST);
         self.adapter.shrink();
-        self.links
-            .iter_mut()
-            .zip(history.columns_mut())
-            .for_each(|(link, column)| link.shrink(column));
+        history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
-    fn fit(&mut self, history: &mut History<A::Entity>, all: Room, each: Room) {
-        history.fit(all);
-        self.tables.fit(all, each);
-        self.census.fit(each);
-        self.directory.fit(all);
-        let Buffers { ids, losing, exceptions, revivals, order, handles, allocator } =
-            &mut self.buffers;
-        ids.fit(all);
-        losing.fit(all);
-        exceptions.fit(all);
-        revivals.fit(all);
-        allocator.fit(if let Room::For(entities) = all { Room::For(entities + 2) } else { all });
+    fn fit(&mut self, history: &mut History<A::Entity>, rooms: Rooms) {
+        history.fit(rooms, self.tables.count());
+        self.placement.fit(rooms, history.columns_mut());
+        self.tables.fit(rooms);
+        self.census.fit(rooms.each);
+        self.directory.fit(rooms);
+        let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } = &mut self.buffers;
+        ids.fit(rooms.changed);
+        exceptions.fit(rooms.changed);
+        revivals.fit(rooms.changed);
+        allocator.fit(rooms.changed.beyond(allocator.len() + 2));
         if A::ARRANGES {
-            order.fit(all);
-            handles.fit(all);
+            let room = if rooms.has_changes() { rooms.ids } else { rooms.changed };
+            order.fit(room);
+            handles.fit(room);
         }
     }
 
@@ -407,6 +374,7 @@ impl<A: Adapter> Mirror<A> {
         self.census.clear();
         self.tables.clear();
         self.directory.clear();
+        self.placement.clear();
         self.links.iter_mut().for_each(Link::clear);
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
@@ -414,29 +382,24 @@ impl<A: Adapter> Mirror<A> {
         history.clear();
     }
 
-    /// The footprint of each column, with that of its link.
-    pub fn column_footprints(
-        &self,
-        history: &History<A::Entity>,
-    ) -> impl Iterator<Item = Footprint> {
-        let (living, columns) =
-            (self.tables.living_count(), self.links.iter().zip(history.columns()));
-        columns
-            .map(move |(link, column)| link.footprint() + column.footprint(history.lives(), living))
+    /// The footprint of each column.
+    pub fn column_footprints(&self, history: &History<A::Entity>) -> impl Iterator<Item = Footprint> {
+        let living = self.tables.living_count();
+        (0..self.links.len()).map(move |column| history.column_footprint(column, living))
     }
 
     /// The footprint of all else, here and in the history.
     pub fn entity_footprint(&self, history: &History<A::Entity>) -> Footprint {
-        let Buffers { ids, losing, exceptions, revivals, order, handles, allocator } =
+        let Buffers { ids, types, gained, exceptions, revivals, order, handles, allocator } =
             &self.buffers;
         let buffers =
             ids.bytes() + exceptions.bytes() + revivals.bytes() + order.bytes() + handles.bytes();
         let (lives, living) = (history.lives(), self.tables.living_count());
         Footprint {
-            fixed: self.links.bytes() + self.recorded_types.bytes(),
+            fixed: self.links.bytes() + self.recorded_types.bytes() + self.unsteady.bytes() + types.bytes() + gained.bytes(),
             history: 0,
             spare: buffers,
-        } + losing.footprint()
+        } + self.placement.footprint()
             + allocator.fixed_footprint()
             + history.footprint(living)
             + self.tables.footprint(lives, living)

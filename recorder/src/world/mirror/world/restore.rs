@@ -11,14 +11,17 @@ use crate::handles::Handles;
 use crate::index::EntityId;
 use crate::schema::{Fields, Hook};
 use crate::timeline::Playhead;
-use crate::values::Moment;
+use crate::values::{Moment, ValueType};
 use crate::world::adapter::{Adapter, Key, Revival};
 use crate::world::component::{Live, NewValue};
-use crate::world::history::History;
-use crate::world::mirror::link::{Entities, Link, add_jump};
+use crate::world::history::{History, Location};
+use crate::world::mirror::link::{Exception, Part, exception_masks};
 
 /// A hook that undoes every change would otherwise keep a restore going for ever.
 const MOST_ROUNDS: usize = 4;
+
+/// A seek over more frames than this is likely one of many, and leaves the order to the resume.
+const LONGEST_STEP: u64 = 16;
 
 impl<A: Adapter> Mirror<A> {
     pub fn show(
@@ -28,6 +31,7 @@ impl<A: Adapter> Mirror<A> {
         playhead: Playhead<'_>,
     ) {
         self.take_census(history, world);
+        let is_step = history.cursor().abs_diff(playhead.frame) <= LONGEST_STEP;
         self.seek(history, world, playhead);
         for _ in 0..if A::CASCADES { MOST_ROUNDS } else { 1 } {
             let mut is_reshaped = self.despawn_and_revive(history, world);
@@ -38,6 +42,12 @@ impl<A: Adapter> Mirror<A> {
             }
             self.adapter.flush(world);
             self.take_census_in(history, world, true);
+        }
+        if A::ARRANGES {
+            if is_step {
+ self.tidy(history, world);
+ }
+            self.note_disorder(history);
         }
         self.write_values(history, world, playhead);
         self.adapter.flush(world);
@@ -53,20 +63,22 @@ impl<A: Adapter> Mirror<A> {
     ) {
         let left = history.cursor();
         self.seek_entities(history, playhead.frame);
-        // An entity that leaves time takes its momentum from the frame that it was last shown in.
-        for index in 0..self.changed().len() {
+        self.buffers.ids.clear();
+        for index in 0..if has_hooks(history) { self.changed().len() } else { 0 } {
             let id = self.changed()[index];
             let entry = self.tables[id];
-            if entry.is_paused && entry.is_alive && self.goal(history, world, id) == Goal::LeftAlone
-            {
-                self.resume_entity(
-                    history,
-                    world,
-                    id,
-                    (left, &Handles::default()),
-                    Fields::ResumeOnly,
-                );
+            if entry.is_paused && entry.is_alive && self.goal(history, world, id) == Goal::LeftAlone {
+                append(&mut self.buffers.ids, id);
             }
+        }
+        // An entity that leaves time takes its momentum from the frame that it was last shown in.
+        if !self.buffers.ids.is_empty() {
+            self.seek_entities(history, left);
+            for index in 0..self.buffers.ids.len() {
+                let (id, moment) = (self.buffers.ids[index], (left, &Handles::default()));
+                self.resume_entity(history, world, id, moment, Fields::ResumeOnly);
+            }
+            self.seek_entities(history, playhead.frame);
         }
         self.seek_columns(history, playhead.fraction);
     }
@@ -78,17 +90,13 @@ impl<A: Adapter> Mirror<A> {
     }
 
     pub(super) fn seek_columns(&mut self, history: &mut History<A::Entity>, fraction: f32) {
-        self.links.iter_mut().for_each(Link::lose_step);
+        self.links.iter_mut().for_each(|link| link.is_in_step = false);
         let frame = history.cursor();
         for column in history.columns_mut() {
-            if column.seek(frame, fraction, &mut |id| self.tables.changed.insert(id)) {
+            if column.seek(frame, fraction) {
                 self.tables.change_all();
             }
         }
-    }
-
-    pub(super) fn seek_locations(&mut self, history: &mut History<A::Entity>) {
-        history.seek_locations(&mut |id| self.tables.changed.since_record.insert(id));
     }
 
     /// The entities that the next restore has to look at.
@@ -109,10 +117,16 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
     ) -> bool {
         self.buffers.ids.clear();
+        self.buffers.revivals.clear();
         for index in 0..self.changed().len() {
             let id = self.changed()[index];
-            if self.tables[id].is_alive && self.goal(history, world, id) == Goal::Absent {
-                append(&mut self.buffers.ids, id);
+            match (self.goal(history, world, id), self.tables[id].is_alive) {
+                (Goal::Absent, true) => append(&mut self.buffers.ids, id),
+                (Goal::Present, false) => {
+                    let (recorded, entity) = (history.names().get(id), self.handle(id));
+                    append(&mut self.buffers.revivals, Revival { key: Key(id), recorded, entity });
+                }
+                _ => {}
             }
         }
         let has_despawned = !self.buffers.ids.is_empty();
@@ -120,14 +134,6 @@ impl<A: Adapter> Mirror<A> {
         self.tables.sort_by_location(&mut self.buffers.ids);
         while let Some(id) = self.buffers.ids.pop() {
             self.despawn(history, world, id, true);
-        }
-        self.buffers.revivals.clear();
-        for index in 0..self.changed().len() {
-            let id = self.changed()[index];
-            if !self.tables[id].is_alive && self.goal(history, world, id) == Goal::Present {
-                let (recorded, entity) = (history.names().get(id), self.handle(id));
-                append(&mut self.buffers.revivals, Revival { key: Key(id), recorded, entity });
-            }
         }
         self.revive_listed(history, world) | has_despawned
     }
@@ -166,41 +172,81 @@ impl<A: Adapter> Mirror<A> {
         let (has_hooks, mut is_reshaped) = (has_hooks(history), false);
         for index in 0..self.changed().len() {
             let id = self.changed()[index];
-            if !self.tables[id].is_alive || self.goal(history, world, id) != Goal::Present {
+            let slot = history.slot(id);
+            let table = self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
+            let has_its_types = table.is_some_and(|table| {
+                let mut words = table.types.iter().enumerate();
+                table.len > 0 && !table.has_per_entity && words.all(|(at, &it)| it == history.presence(slot, at))
+            });
+            if (has_its_types && !has_hooks) || !self.tables[id].is_alive || self.goal(history, world, id) != Goal::Present {
                 continue;
             }
             if has_hooks {
                 self.pause_entity(history, world, id);
             }
-            // Values are blended when all are written.
-            let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
-            let moment = Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
-            let mut live = Live { adapter: &mut self.adapter, world };
-            for (link, column) in self.links.iter().zip(history.columns_mut()) {
-                if !column.is_active() {
+            for column in 0..self.links.len() {
+                if !history.columns()[column].is_active() {
                     continue;
                 }
-                match (column.present_row(id), link.has(&live, &self.tables, id, handle)) {
-                    (Some(row), false) => {
-                        let hook = column.ty().has_hooks.then_some(Hook::Pause);
-                        column.values_mut().build(moment, row, &mut |words, reader, handles| {
-                            link.component().insert(
-                                &mut live,
-                                handle,
-                                NewValue { words, reader, handles, hook },
-                            );
-                        });
-                    }
-                    (None, true) => {
-                        link.keep_skipped(&live, column, id, handle);
-                        link.component().remove(&mut live, handle);
-                    }
-                    _ => continue,
+                let (row, has) = (history.present_row(slot, column), self.has(world, id, column));
+                if row.is_some() == has {
+                    continue;
+                } else if has {
+                    self.keep_skipped(history, world, id, column);
                 }
                 is_reshaped = true;
+                let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
+                let (component, mut live) = (&self.links[column].component, Live { adapter: &mut self.adapter, world });
+                let Some(row) = row else {
+                    component.remove(&mut live, handle);
+                    continue;
+                };
+                // Values are blended when all are written.
+                let moment = Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
+                let values = history.columns_mut()[column].values_mut();
+                let hook = values.ty().has_hooks.then_some(Hook::Pause);
+                values.build(moment, row, &mut |words, reader, handles| {
+                    component.insert(&mut live, handle, NewValue { words, reader, handles, hook });
+                });
             }
         }
         is_reshaped
+    }
+
+    /// Puts the rows of the changed entities in place, and lists the values that are not to be
+    /// written or not to be blended.
+    fn find_exceptions(&mut self, history: &mut History<A::Entity>, is_blended: bool) {
+        let mut exceptions = core::mem::take(&mut self.buffers.exceptions);
+        exceptions.clear();
+        let mut add = |Location { table, position }, column: usize, is_passed_over| {
+            append(&mut exceptions, Exception { table, column: column as u32, position, is_passed_over });
+        };
+        for index in 0..self.changed().len() {
+            let id = self.changed()[index];
+            let entry = self.tables[id];
+            let Some(at) = entry.location().filter(|at| !self.tables.is_immune(at.table as usize)) else { continue };
+            let (slot, mut is_passed_over) = (history.slot(id).filter(|_| !entry.is_spared), false);
+            self.place_rows(history, slot, at, &mut |column| {
+                add(at, column, true);
+                is_passed_over = true;
+            });
+            self.tables[id].is_passed_over = is_passed_over;
+        }
+        if is_blended {
+            for at in history.teleports().filter_map(|id| self.tables[id].location()) {
+                let columns = history.columns().iter().enumerate();
+                columns.filter(|(_, it)| it.ty().blends).for_each(|(column, _)| add(at, column, false));
+            }
+        }
+        // A row that loses its value keeps its numbers, but has no references to blend with.
+        if is_blended && history.columns().iter().any(|it| it.ty().blends && it.ty().has_references) {
+            history.find_losses(&mut |id, column, ty| {
+                let at = self.tables[id].location().filter(|_| ty.blends && ty.has_references);
+                at.into_iter().for_each(|at| add(at, column, false));
+            });
+        }
+        exceptions.sort_unstable();
+        self.buffers.exceptions = exceptions;
     }
 
     fn write_values(
@@ -209,77 +255,76 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
         Playhead { frame, fraction, handles: others, .. }: Playhead<'_>,
     ) {
-        let Self { adapter, tables, directory, buffers, .. } = self;
+        self.find_exceptions(history, fraction > 0.0);
+        let Self { adapter, tables, directory, links, .. } = self;
         let (mut live, handles) = (Live { adapter, world }, directory.mapping().before(&others));
         let moment = Moment { frame, fraction, handles: &handles, fields: Fields::Shown };
-        for (index, link) in self.links.iter().enumerate() {
-            let exceptions = &mut buffers.exceptions;
-            exceptions.clear();
-            let ty = history.columns()[index].ty();
-            let (is_blended, has_references) = (fraction > 0.0 && ty.blends, ty.has_references);
-            if is_blended {
-                history.teleports().for_each(|id| add_jump(exceptions, tables, id));
+        let exceptions_of = |table: usize, column: usize| {
+            let (all, key) = (&self.buffers.exceptions, (table as u32, column as u32));
+            let rest = &all[all.partition_point(|it| (it.table, it.column) < key)..];
+            &rest[..rest.partition_point(|it| (it.table, it.column) == key)]
+        };
+        let is_plain = |ty: &ValueType| !ty.has_hooks && ty.relevant(&handles).is_none();
+        let write_one = |live: &mut Live<'_, A>, history: &mut History<_>, id, column, is_selective: bool| {
+            let (entry, row) = (tables[id], history.present_row(history.slot(id), column));
+            let values = history.columns_mut()[column].values_mut();
+            if let (Some(row), Some(Location { table, position }), false) = (row, entry.location(), entry.is_spared)
+                && (!is_selective || values.is_row_stale(row))
+            {
+                let at = position as usize..position as usize + 1;
+                let (_, jumps) = exception_masks(exceptions_of(table as usize, column), at);
+                let moment = if jumps == 0 { moment } else { Moment { fraction: 0.0, ..moment } };
+                links[column].write_one(live, directory.handle(id), (values, row), moment);
             }
-            let column = &mut history.columns_mut()[index];
-            if !column.is_active() {
-                continue;
-            }
-            // A row that loses its value keeps its numbers, but has no references to blend with.
-            if is_blended && has_references {
-                column.find_losses(frame, &mut buffers.losing);
-                buffers.losing.as_slice().iter().for_each(|&id| add_jump(exceptions, tables, id));
-            }
-            link.write(&mut live, Entities { tables, directory }, (column, moment), exceptions);
-            for &id in self.census.immune_later().iter().filter(|&&id| !tables[id].is_spared) {
-                if let (Some(row), Some(location)) = (column.present_row(id), tables[id].location) {
-                    let jumps = exceptions.iter().any(|it| it.location == location);
-                    let moment = if jumps { Moment { fraction: 0.0, ..moment } } else { moment };
-                    link.write_one(
-                        &mut live,
-                        directory.handle(id),
-                        (column.values_mut(), row),
-                        moment,
-                    );
+        };
+        for (table, types) in self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0) {
+            for &held in &types.held {
+                let (link, column) = (&links[held.column], &mut history.columns_mut()[held.column]);
+                let is_selective = link.knows_stale && (link.is_marked || types.is_still) && is_plain(column.ty());
+                if !column.is_active() || column.ty().width == 0 {
+                } else if held.is_column {
+                    let part = Part { table, len: types.len, runs: self.placement.runs(held), is_selective };
+                    link.write_column(&mut live, part, (column.values_mut(), moment), exceptions_of(table, held.column));
+                } else {
+                    tables.ids(table).iter().for_each(|&id| write_one(&mut live, history, id, held.column, is_selective));
                 }
             }
+        }
+        for &id in self.census.immune_later() {
+            (0..links.len()).for_each(|column| write_one(&mut live, history, id, column, false));
+        }
+        for (link, column) in links.iter_mut().zip(history.columns_mut()) {
+            link.knows_stale = column.is_active() && is_plain(column.ty());
+            column.values_mut().clear_stale(fraction > 0.0);
         }
     }
 
     /// The first difference between the components of a living entity and those that it has at the
     /// cursor.
     pub fn compare(
-        &mut self,
+        &self,
         history: &mut History<A::Entity>,
-        world: &mut A::World,
+        world: &A::World,
         id: EntityId,
         playhead: Playhead<'_>,
     ) -> Option<Divergence> {
-        let (name, handle) = (history.names().get(id), self.handle(id));
+        let (name, handle, slot) = (history.names().get(id), self.handle(id), history.slot(id));
         let entity = || Some(alloc::format!("{name:?}"));
         let playhead =
             Playhead { handles: self.directory.mapping().before(&playhead.handles), ..playhead };
-        let live = Live { adapter: &mut self.adapter, world };
-        let mut columns =
-            self.links.iter().zip(history.columns_mut()).filter(|(_, it)| it.is_active());
-        columns.find_map(|(link, column)| {
-            let mut found = None;
-            match (column.present_row(id), link.has(&live, &self.tables, id, handle)) {
+        self.links.iter().enumerate().find_map(|(index, link)| {
+            let (row, mut found) = (history.present_row(slot, index), None);
+            let column = Some(&mut history.columns_mut()[index]).filter(|it| it.is_active())?;
+            match (row, self.has(world, id, index)) {
                 (Some(row), true) => {
-                    _ = link.component().get(&live, handle, &mut |value| {
+                    link.component.look(&self.adapter, world, handle, &mut |value| {
                         found = column.values_mut().compare(&playhead, value, row, &entity);
-                    })
+                    });
+                    found
                 }
-                (None, false) => {}
-                (_, has) => {
-                    found = Some(Divergence::of_presence(
-                        playhead.frame,
-                        column.ty().name,
-                        entity(),
-                        has,
-                    ))
-                }
+                (None, false) => None,
+                (_, has) => Some(Divergence::of_presence(playhead.frame, column.ty().name, entity(), has)),
             }
-            found
         })
     }
 
@@ -319,9 +364,8 @@ impl<A: Adapter> Mirror<A> {
         if A::CASCADES {
             self.take_census(history, world);
         }
-        self.seek_locations(history);
         if A::ARRANGES {
-            (0..self.tables.count()).for_each(|table| self.arrange(history, world, table));
+            self.arrange(history, world);
         }
         self.churns_until = self.churns_until.min(playhead.frame.saturating_add(QUIET_FRAMES));
         if history.read_allocator(&mut self.buffers.allocator) {
@@ -358,8 +402,10 @@ impl<A: Adapter> Mirror<A> {
         let (handle, handles) = (self.handle(id), self.directory.mapping().before(others));
         let moment = Moment { frame, fraction: 0.0, handles: &handles, fields };
         let mut live = Live { adapter: &mut self.adapter, world };
-        for (link, column) in self.links.iter().zip(history.columns_mut()) {
-            if let Some(row) = column.present_row(id).filter(|_| column.ty().has_hooks) {
+        for (index, link) in self.links.iter().enumerate() {
+            let row = history.present_row(history.slot(id), index);
+            let column = &mut history.columns_mut()[index];
+            if let Some(row) = row.filter(|_| column.ty().has_hooks) {
                 link.write_one(&mut live, handle, (column.values_mut(), row), moment);
             }
         }
@@ -375,22 +421,13 @@ impl<A: Adapter> Mirror<A> {
     ) {
         let (handle, mut live) = (self.handle(id), Live { adapter: &mut self.adapter, world });
         for (link, _) in
-            self.links.iter().zip(history.columns()).filter(|(_, it)| it.ty().has_hooks)
+            self.links.iter_mut().zip(history.columns()).filter(|(_, it)| it.ty().has_hooks)
         {
-            link.component().modify(&mut live, handle, &mut |value| {
+            link.knows_stale = false;
+            link.component.modify(&mut live, handle, &mut |value| {
                 value.run_hook(hook);
                 true
             });
-        }
-    }
-
-    /// Puts a table back in the order of the frame shown, so that queries repeat.
-    fn arrange(&mut self, history: &History<A::Entity>, world: &mut A::World, table: usize) {
-        let (order, handles) = (&mut self.buffers.order, &mut self.buffers.handles);
-        if !self.tables.is_immune(table) && history.order(self.tables.ids(table), order) {
-            handles.clear();
-            handles.extend(order.drain(..).map(|(_, id)| self.directory.handle(id)));
-            self.adapter.arrange(world, table, handles);
         }
     }
 }

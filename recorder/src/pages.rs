@@ -3,21 +3,24 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
 
 /// Items are addressed by their position in everything that was ever appended.
-pub(super) struct Pages<T, const LEN: usize> {
+pub(crate) struct Pages<T> {
     /// Pages past the one that `end` is in are empty, and wait for reuse.
     pages: VecDeque<Vec<T>>,
+    /// A page has two to this power items.
+    shift: u32,
     /// The position of the start of the first page.
     start: u64,
     end: u64,
 }
 
-impl<T: Copy, const LEN: usize> Pages<T, LEN> {
-    pub const fn new() -> Self {
-        Self { pages: VecDeque::new(), start: 0, end: 0 }
+impl<T: Copy> Pages<T> {
+    /// With pages of at most `bytes` bytes.
+    pub const fn new(bytes: usize) -> Self {
+        Self { pages: VecDeque::new(), shift: (bytes / size_of::<T>()).ilog2(), start: 0, end: 0 }
     }
 
     pub const fn end(&self) -> u64 {
@@ -29,19 +32,33 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
         (self.end - self.start) as usize
     }
 
+    pub fn capacity(&self) -> usize {
+        self.pages.len() << self.shift
+    }
+
+    #[inline]
+    pub const fn page_len(&self) -> usize {
+        1 << self.shift
+    }
+
     #[inline]
     const fn locate(&self, position: u64) -> (usize, usize) {
         let offset = (position - self.start) as usize;
-        (offset / LEN, offset % LEN)
+        (offset >> self.shift, offset & (self.page_len() - 1))
     }
 
     /// Makes room for `len` items in all.
+    #[inline]
     pub fn hold(&mut self, len: usize) {
-        let pages = len.div_ceil(LEN);
-        if pages > self.pages.len() {
-            self.pages.make_room(pages - self.pages.len());
-            self.pages.resize_with(pages, || Vec::with_capacity(LEN));
+        if len > self.capacity() {
+            self.add_pages(len);
         }
+    }
+
+    fn add_pages(&mut self, len: usize) {
+        let (page_len, pages) = (self.page_len(), len.div_ceil(self.page_len()));
+        self.pages.make_room(pages - self.pages.len());
+        self.pages.resize_with(pages, || Vec::with_capacity(page_len));
     }
 
     #[inline]
@@ -49,11 +66,19 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
         self.hold(self.len() + items.len());
         while !items.is_empty() {
             let (page, used) = self.locate(self.end);
-            let (fits, rest) = items.split_at(items.len().min(LEN - used));
+            let (fits, rest) = items.split_at(items.len().min(self.page_len() - used));
             self.pages[page].extend_from_slice(fits);
             self.end += fits.len() as u64;
             items = rest;
         }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        self.hold(self.len() + 1);
+        let (page, _) = self.locate(self.end);
+        self.pages[page].push(item);
+        self.end += 1;
     }
 
     #[inline]
@@ -62,12 +87,17 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
         self.pages[page][offset]
     }
 
+    pub fn set(&mut self, position: u64, item: T) {
+        let (page, offset) = self.locate(position);
+        self.pages[page][offset] = item;
+    }
+
     /// The `len` items from `position` on, as one slice per page.
     #[inline]
     pub fn slices(&self, position: u64, mut len: usize) -> impl Iterator<Item = &[T]> {
         let (mut page, mut offset) = self.locate(position);
         core::iter::from_fn(move || {
-            let take = len.min(LEN - offset);
+            let take = len.min(self.page_len() - offset);
             let slice = (take > 0).then(|| &self.pages[page][offset..][..take]);
             (page, offset, len) = (page + 1, 0, len - take);
             slice
@@ -90,8 +120,8 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
     }
 
     pub fn truncate(&mut self, end: u64) {
-        let (page, offset) = self.locate(end);
-        for (index, items) in self.pages.range_mut(page..self.len().div_ceil(LEN)).enumerate() {
+        let ((page, offset), used) = (self.locate(end), self.len().div_ceil(self.page_len()));
+        for (index, items) in self.pages.range_mut(page..used).enumerate() {
             items.truncate(if index == 0 { offset } else { 0 });
         }
         self.end = end;
@@ -99,16 +129,19 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
 
     /// Recycles the pages that hold nothing from `position` on.
     pub fn discard_before(&mut self, position: u64) {
-        while position >= self.start + LEN as u64 {
+        while position >= self.start + self.page_len() as u64 {
             self.pages[0].clear();
             self.pages.rotate_left(1);
-            self.start += LEN as u64;
+            self.start += self.page_len() as u64;
         }
     }
 
     /// Frees the pages that wait for reuse, but for those needed for `additional` more items.
     pub fn free_spare(&mut self, additional: usize) {
-        self.pages.truncate((self.len() + additional).div_ceil(LEN));
+        self.pages.truncate((self.len() + additional).div_ceil(self.page_len()));
+        if self.pages.capacity() > 2 * self.pages.len() + 8 {
+            self.pages.fit(Room::Least);
+        }
     }
 
     pub fn clear(&mut self) {
@@ -118,8 +151,9 @@ impl<T: Copy, const LEN: usize> Pages<T, LEN> {
 
     /// The footprint, if `needed` items and the page that they end in cannot be discarded.
     pub fn footprint(&self, needed: usize) -> Footprint {
-        let bytes = self.pages.len() * LEN * size_of::<T>();
-        let fixed = bytes.min((needed + LEN) * size_of::<T>());
-        Footprint::fixed(fixed + self.pages.bytes()) + Footprint::history(bytes - fixed)
+        let bytes = self.capacity() * size_of::<T>() + self.pages.bytes();
+        let pages = needed.div_ceil(self.page_len()) + 1;
+        let fixed = bytes.min(pages * (self.page_len() * size_of::<T>() + size_of::<Vec<T>>()));
+        Footprint::fixed(fixed) + Footprint::history(bytes - fixed)
     }
 }

@@ -1,0 +1,37 @@
+//! The way from a log back to its matrix.
+
+use super::deltas::{self, BATCH_ROWS};
+use super::matrix::Matrix;
+use super::neighbour::Neighbour;
+use crate::direction::Direction;
+use crate::index::{Place, Row};
+
+/// Told of each row that a seek is about to change: where it is, and its words so far.
+pub(crate) type Touched<'a> = &'a mut dyn FnMut(Row, Place, &[u32]);
+
+/// A matrix during a seek, with those who want to know what changes in it.
+pub(super) struct Mover<'a, 't> {
+    pub matrix: &'a mut Matrix,
+    pub neighbour: Option<&'a mut Neighbour>,
+    pub touched: Option<Touched<'t>>,
+}
+
+impl Mover<'_, '_> {
+    /// Applies the deltas of up to 64 cells.
+    pub fn apply(&mut self, cells: &[u32], deltas: &[u32], direction: Direction) {
+        let room = &mut [0; BATCH_ROWS];
+        let places = self.matrix.locate(cells, room);
+        // The rule that gives the row of a cell also gives the place of a row from that of a cell.
+        let place_of_row = |&place: &u32| Place(self.matrix.row_of(place).0);
+        if let Some(neighbour) = &mut self.neighbour {
+            neighbour.add(cells, deltas, direction);
+            neighbour.mark(places.iter().map(place_of_row));
+        }
+        if let Some(touched) = &mut self.touched {
+            for (&cell, place) in cells.iter().zip(places.iter().map(place_of_row)) {
+                touched(self.matrix.row_of(cell), place, self.matrix.at(place));
+            }
+        }
+        deltas::apply(self.matrix.words_mut(), places, deltas, direction);
+    }
+}

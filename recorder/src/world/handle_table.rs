@@ -1,0 +1,111 @@
+//! The handle of each entity, and the way back.
+
+use core::hash::{BuildHasher, Hash};
+
+use hashbrown::DefaultHashBuilder;
+
+use super::by_id::ById;
+use crate::buffer::Room;
+use crate::index::EntityId;
+
+const END: EntityId = EntityId(u32::MAX);
+
+/// A hash table that gains one bucket at a time, by splitting another: *linear hashing*. An ordinary
+/// one takes five times the memory, and stalls a frame to move all its entries when it is full.
+///
+/// Invariant: each listed id is once in the chain of the bucket of its handle.
+pub(super) struct HandleTable<E> {
+    /// The handle, and the next id in its chain.
+    entries: ById<(E, EntityId)>,
+    /// The first id of each chain. There are as many as there are entries.
+    buckets: ById<EntityId>,
+    hasher: DefaultHashBuilder,
+}
+
+impl<E: Copy + Eq + Hash> HandleTable<E> {
+    pub fn new() -> Self {
+        Self { entries: ById::new(), buckets: ById::new(), hasher: DefaultHashBuilder::default() }
+    }
+
+    #[inline]
+    pub fn handle(&self, id: EntityId) -> E {
+        self.entries[id].0
+    }
+
+    /// Buckets are kept as items by id, so this has the type of one.
+    #[inline]
+    fn bucket(&self, handle: E) -> EntityId {
+        let all = self.buckets.len().next_power_of_two();
+        let bucket = self.hasher.hash_one(handle) as usize & (all - 1);
+        EntityId::new(if bucket < self.buckets.len() { bucket } else { bucket - all / 2 })
+    }
+
+    /// The listed entities that have this handle.
+    #[inline]
+    pub fn holders(&self, handle: E) -> impl Iterator<Item = EntityId> {
+        let mut next = self.buckets.get(self.bucket(handle)).copied().unwrap_or(END);
+        core::iter::from_fn(move || {
+            while next != END {
+                let (id, (known, following)) = (next, self.entries[next]);
+                next = following;
+                if known == handle {
+                    return Some(id);
+                }
+            }
+            None
+        })
+    }
+
+    /// Lists an entity that is not listed.
+    #[inline]
+    pub fn insert(&mut self, id: EntityId, handle: E) {
+        self.entries.set(id, (handle, END), (handle, END));
+        while self.buckets.len() < self.entries.len() {
+            self.split();
+        }
+        self.link(id);
+    }
+
+    #[inline]
+    fn link(&mut self, id: EntityId) {
+        let bucket = self.bucket(self.handle(id));
+        self.entries[id].1 = core::mem::replace(&mut self.buckets[bucket], id);
+    }
+
+    fn split(&mut self) {
+        self.buckets.push(END);
+        let (new, all) = (self.buckets.len() - 1, self.buckets.len().next_power_of_two());
+        let mut next = core::mem::replace(&mut self.buckets[EntityId::new(new - all / 2)], END);
+        while next != END {
+            let following = self.entries[next].1;
+            self.link(core::mem::replace(&mut next, following));
+        }
+    }
+
+    /// Unlists an entity, which keeps its handle.
+    #[inline]
+    pub fn remove(&mut self, id: EntityId) {
+        let (bucket, following) = (self.bucket(self.handle(id)), self.entries[id].1);
+        let mut link = &mut self.buckets[bucket];
+        while let next = *link
+            && next != id
+        {
+            link = &mut self.entries[next].1;
+        }
+        *link = following;
+    }
+
+    pub fn fit(&mut self, room: Room) {
+        self.entries.fit(room);
+        self.buckets.fit(room);
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.buckets.clear();
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.bytes() + self.buckets.bytes()
+    }
+}

@@ -1,0 +1,73 @@
+//! The game's promises of what changes, and the check that it keeps them.
+
+use alloc::format;
+use core::any::TypeId;
+
+use super::{Marker, Mirror};
+use crate::buffer::append;
+use crate::error::Error;
+use crate::world::adapter::Adapter;
+use crate::world::history::History;
+
+impl<A: Adapter> Mirror<A> {
+    pub fn add_still_marker(&mut self, marker: Marker<A>) {
+        append(&mut self.still_markers, marker);
+    }
+
+    /// Catches up with the promises. `marked` has those about whole types.
+    pub fn follow_promises(&mut self, history: &mut History<A::Entity>, marked: &[TypeId]) {
+        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
+            (link.is_marked, link.knows_stale) = (marked.contains(&column.ty().id), false);
+            column.values_mut().watch_seeks(link.is_marked || !self.still_markers.is_empty());
+        }
+        self.has_promises = !self.still_markers.is_empty() || self.links.iter().any(|it| it.is_marked);
+    }
+
+    /// Makes the next record or restore look at every value.
+    pub fn distrust_marks(&mut self) {
+        self.links.iter_mut().for_each(|link| link.knows_stale = false);
+    }
+
+    /// An entity that the last census did not find is new, and will be looked at anyway.
+    #[inline]
+    pub fn mark_changed(&mut self, history: &mut History<A::Entity>, handle: A::Entity) {
+        let Some(id) = self.has_promises.then(|| self.living(handle)).flatten() else { return };
+        let Some(location) = self.tables[id].location() else { return };
+        let table = &self.placement.tables()[location.table as usize];
+        for &held in &table.held {
+            if let Some(place) = self.placement.runs(held).place(location.position as usize) {
+                history.columns_mut()[held.column].values_mut().mark_stale(place);
+            } else if let Some(row) = history.present_row(history.slot(id), held.column) {
+                history.columns_mut()[held.column].values_mut().mark_row_stale(row);
+            }
+        }
+    }
+
+    /// Compares all that the marks let a record or restore pass over.
+    pub fn check_marks(&self, history: &History<A::Entity>, world: &A::World) -> Result<(), Error> {
+        let tables = self.placement.tables().iter().enumerate().filter(|_| self.has_promises);
+        for (table, types) in tables.filter(|(_, types)| types.len > 0) {
+            for column in types.held.iter().map(|held| held.column) {
+                let (link, values) = (&self.links[column], history.columns()[column].values());
+                if !link.knows_stale || !(link.is_marked || types.is_still) {
+                    continue;
+                }
+                for &id in self.tables.ids(table) {
+                    let is_skipped = !self.tables.changed.since_restore.contains(id);
+                    let row = history.present_row(history.slot(id), column);
+                    let Some(row) = row.filter(|&row| is_skipped && !values.is_row_stale(row)) else { continue };
+                    let (handle, mut field) = (self.handle(id), None);
+                    // One that has lost its marker since the last census is no longer under a promise.
+                    if link.is_marked || self.still_markers.iter().any(|marker| (marker.has)(&self.adapter, world, handle)) {
+                        link.component.look(&self.adapter, world, handle, &mut |value| field = values.changed_field(value, row));
+                    }
+                    if let Some(field) = field {
+                        let (component, entity) = (values.ty().name, format!("{handle:?}"));
+                        return Err(Error::UnmarkedChange { component, field, entity });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,231 @@
+//! Looking at the world, and recording it.
+
+use super::{Mirror, QUIET_FRAMES};
+use crate::index::{EntityId, Slot};
+use crate::world::adapter::{Adapter, Storage};
+use crate::world::component::Live;
+use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
+use crate::world::mirror::link::Part;
+
+/// An allocator with more words than this is saved only in frames in which an entity came, went or
+/// moved. Otherwise the ids that an explosion has left free would slow down every later frame.
+const SMALL_ALLOCATOR: usize = 256;
+
+impl<A: Adapter> Mirror<A> {
+    /// Looks at the world. Returns the number of untracked entities that have gone.
+    pub fn take_census(&mut self, history: &mut History<A::Entity>, world: &mut A::World) -> usize {
+        self.take_census_in(history, world, self.is_in_check)
+    }
+
+    pub(super) fn take_census_in(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        is_in_restore: bool,
+    ) -> usize {
+        let Self { adapter, tables, directory, .. } = self;
+        let known = (&mut *tables, &mut *directory, history.lives_mut());
+        let gone =
+            self.census.take(known, is_in_restore, &mut |census| adapter.entities(world, census));
+        self.survey(history, world, false);
+        gone
+    }
+
+    /// Brings the placement up to date with the tables, and `with_empty` with the empty ones too.
+    pub(super) fn survey(&mut self, history: &mut History<A::Entity>, world: &mut A::World, with_empty: bool) {
+        let Self { adapter, tables, placement, links, directory, .. } = self;
+        let live = Live { adapter, world };
+        placement.grow(tables.count(), links.len());
+        for table in 0..tables.count() {
+            let len = if tables.is_immune(table) { 0 } else { tables.ids(table).len() };
+            placement.resize(table, len);
+            if len == 0 && (!with_empty || tables.is_immune(table)) {
+                continue;
+            }
+            let asked = core::mem::replace(&mut placement.table_mut(table).asked, links.len());
+            let mut is_news = false;
+            for column in self.unsteady.iter().copied().filter(|&it| it < asked).chain(asked..links.len()) {
+                let storage = links[column].component.storage(&live, table);
+                is_news |= placement.set_storage(table, column, storage, history.columns()[column].ty().width > 0);
+            }
+            let has_marker = |marker: &super::Marker<A>| (marker.storage)(live.adapter, live.world, table) == Storage::Column;
+            placement.table_mut(table).is_still = self.still_markers.iter().any(has_marker);
+            if is_news {
+                tables.change_table(table);
+            }
+            // In such a table, an entity can gain or lose a component without moving.
+            let types = &placement.tables()[table];
+            for held in types.held.iter().take_while(|_| types.has_per_entity).filter(|it| !it.is_column) {
+                for position in 0..len {
+                    let id = tables.ids(table)[position];
+                    let has = links[held.column].has(&live, directory.handle(id));
+                    if has != history.present_row(history.slot(id), held.column).is_some() {
+                        tables.changed.insert(id);
+                    }
+                }
+            }
+        }
+        for (index, column) in history.columns_mut().iter_mut().enumerate() {
+            column.values_mut().grow(placement.places(index));
+        }
+    }
+
+    /// Records the world as `frame`, in which the entities with the handles `teleports` jump.
+    /// Returns the number of entities that came, went or moved.
+    pub fn record(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        frame: u64,
+        teleports: &[A::Entity],
+    ) -> usize {
+        self.world_id = self.adapter.world_id(world);
+        let untracked_deaths = self.take_census(history, world);
+        let changed = self.tables.changed.since_record.as_slice().len();
+        let has_new_column = history.begin(frame);
+        if has_new_column {
+            self.tables.change_all();
+        }
+        self.record_entities(history, world, !has_new_column);
+        self.record_values(history, world);
+        for id in teleports.iter().filter_map(|&it| self.directory.living(&self.tables, it)) {
+            history.record_teleport(id);
+        }
+
+        // Untracked entities do not rewind, so amid their churn no saved state would make handles
+        // repeat. It would only let them fill the history.
+        let previous = (untracked_deaths > 0).then(|| self.last_untracked_death.replace(frame));
+        if previous.flatten().is_some_and(|previous| frame.abs_diff(previous) < QUIET_FRAMES) {
+            self.churns_until = frame.saturating_add(QUIET_FRAMES);
+        }
+        let state = if frame < self.churns_until {
+            AllocatorState::Unknown
+        } else if changed == 0 && history.allocator_len() > Some(SMALL_ALLOCATOR) {
+            AllocatorState::Unchanged
+        } else {
+            self.buffers.allocator.clear();
+            self.adapter.save_allocator(world, &mut self.buffers.allocator);
+            AllocatorState::Saved(&self.buffers.allocator)
+        };
+        history.commit(state);
+        self.follow_range(history);
+        changed
+    }
+
+    fn record_entities(&mut self, history: &mut History<A::Entity>, world: &mut A::World, is_churn: bool) {
+        let has_inexact = history.columns().iter().any(|column| column.ty().is_inexact);
+        for index in 0..self.tables.changed.since_record.as_slice().len() {
+            let id = self.tables.changed.since_record.as_slice()[index];
+            if let Some(location) = self.tables[id].location() {
+                self.tables.flags(location.table as usize).has_churned |= is_churn;
+                self.record_entity(history, world, (id, location), has_inexact);
+            }
+        }
+        for &id in self.tables.changed.since_record.as_slice() {
+            if !self.tables[id].is_alive {
+                history.record_absence(id);
+            }
+        }
+        self.directory.take_renamed(|id, handle| {
+            if self.tables[id].is_alive {
+                history.record_name(id, handle);
+            }
+        });
+        self.tables.changed.since_record.clear();
+        self.tables.changed.since_restore.clear();
+        self.tables.note_order();
+    }
+
+    #[inline]
+    fn record_entity(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        (id, location): (EntityId, Location),
+        has_inexact: bool,
+    ) {
+        let Self { adapter, links, buffers, .. } = self;
+        let (table, live) = (&self.placement.tables()[location.table as usize], Live { adapter, world });
+        let (handle, is_immune) = (self.census.handle_at(location), table.len == 0);
+        let mut types = if is_immune { &[][..] } else { &table.types };
+        if table.has_per_entity && !is_immune {
+            buffers.types.clone_from(&table.types);
+            for held in table.held.iter().filter(|it| !it.is_column && links[it.column].has(&live, handle)) {
+                buffers.types[held.column / WORD_TYPES] |= 1 << (held.column % WORD_TYPES);
+            }
+            types = &buffers.types;
+        }
+        buffers.gained.clear();
+        if has_inexact {
+            let (slot, held) = (history.slot(id), table.held.iter().map(|held| held.column));
+            buffers.gained.extend(held.filter(|&it| history.present_row(slot, it).is_none()));
+        }
+        let at = (location.table, A::ARRANGES.then_some(location));
+        let Some(slot) = history.record_entity((id, handle), is_immune, types, at) else { return };
+        if !is_immune {
+            self.place_rows(history, Some(slot), location, &mut |_| {});
+        }
+        // A gained row has what another value left, which the game's own comparison must not see.
+        let live = Live { adapter: &mut self.adapter, world };
+        for &column in &self.buffers.gained {
+            if let Some(row) = history.present_row(Some(slot), column)
+                && let values = history.columns_mut()[column].values_mut()
+                && values.ty().is_inexact
+                && values.ty().width > 0
+            {
+                self.links[column].record_one(&live, handle, (values, row), true);
+            }
+        }
+    }
+
+    /// Moves the rows of a slot to the places for `location`, and marks them as stale. Calls
+    /// `lacks` with the columns of that table in which it has no value.
+    #[inline]
+    pub(super) fn place_rows(
+        &self,
+        history: &mut History<A::Entity>,
+        slot: Option<Slot>,
+        location: Location,
+        lacks: &mut dyn FnMut(usize),
+    ) {
+        for &held in &self.placement.tables()[location.table as usize].held {
+            let row = history.present_row(slot, held.column);
+            let column = &mut history.columns_mut()[held.column];
+            match (row, self.placement.runs(held).place(location.position as usize)) {
+                (Some(row), Some(place)) => column.values_mut().place(row, place),
+                (Some(row), None) => column.values_mut().mark_row_stale(row),
+                (None, _) if held.is_column && column.is_active() => lacks(held.column),
+                (None, _) => {}
+            }
+        }
+    }
+
+    fn record_values(&mut self, history: &mut History<A::Entity>, world: &mut A::World) {
+        let mut live = Live { adapter: &mut self.adapter, world };
+        for (table, types) in self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0) {
+            for &held in &types.held {
+                let (link, values) = (&mut self.links[held.column], history.columns_mut()[held.column].values_mut());
+                let is_selective = link.knows_stale && (link.is_marked || types.is_still);
+                if values.ty().width == 0 {
+                    continue;
+                } else if held.is_column {
+                    let part = Part { table, len: types.len, runs: self.placement.runs(held), is_selective };
+                    link.record_column(&mut live, part, values);
+                    continue;
+                }
+                for &id in self.tables.ids(table) {
+                    if let Some(row) = history.present_row(history.slot(id), held.column)
+                        && let values = history.columns_mut()[held.column].values_mut()
+                        && (!is_selective || values.is_row_stale(row))
+                    {
+                        link.record_one(&live, self.directory.handle(id), (values, row), false);
+                    }
+                }
+            }
+        }
+        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
+            (link.is_in_step, link.knows_stale) = (true, true);
+            column.values_mut().clear_stale(false);
+        }
+    }
+}

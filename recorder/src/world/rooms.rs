@@ -1,0 +1,67 @@
+//! How much room a window needs, so that it allocates nothing once it is full.
+
+use crate::buffer::{Room, with_headroom};
+
+/// How much room the buffers of a world recorder are to have. Most of a large world rests, so lists
+/// of what changes need much less than lists of all.
+#[derive(Clone, Copy)]
+pub(super) struct Rooms {
+    /// For what each entity has, living or not.
+    pub ids: Room,
+    /// For the entities that come, go or move within one window.
+    pub changed: Room,
+    /// For each table and column.
+    pub each: Room,
+}
+
+impl Rooms {
+    pub const LEAST: Self = Self { ids: Room::Least, changed: Room::Least, each: Room::Least };
+
+    /// Whether entities are expected to come, go or move at all.
+    pub const fn has_changes(self) -> bool {
+        matches!(self.changed, Room::For(1..))
+    }
+}
+
+/// Measures the load of a window, and remembers that which there is room for.
+#[derive(Default)]
+pub(super) struct LoadMeter {
+    /// The entities that came, went or moved in the last whole window, and in the frames since.
+    changed: [usize; 2],
+    frames: u64,
+    /// The entities and the changed ones that there is room for.
+    held: Option<(usize, usize)>,
+}
+
+impl LoadMeter {
+    /// Counts a frame other than the first.
+    pub const fn count(&mut self, changed: usize, window: u64) {
+        if self.frames >= window {
+            (self.changed, self.frames) = ([self.changed[1], 0], 0);
+        }
+        (self.changed[1], self.frames) = (self.changed[1].saturating_add(changed), self.frames + 1);
+    }
+
+    /// The room to make for a history that has `ids` ids, unless there is enough.
+    pub fn lacking(&mut self, ids: usize) -> Option<Rooms> {
+        let changed = self.changed[0].saturating_add(self.changed[1]).min(ids);
+        if self.held.is_some_and(|held| ids <= held.0 && changed <= held.1) {
+            return None;
+        }
+        // The two counts come to cover twice the frames that they did when the window filled.
+        let changed = if changed == 0 { 0 } else { with_headroom(ids.min(3 * changed)) };
+        let ids = with_headroom(ids).min(ids + changed + 16);
+        self.held = Some((ids, changed));
+        Some(Rooms { ids: Room::For(ids), changed: Room::For(changed), each: Room::Headroom(changed) })
+    }
+
+    /// The room for a reservation of `entities` entities.
+    pub const fn reserve(&mut self, entities: usize) -> Rooms {
+        self.held = Some((entities, entities));
+        Rooms { ids: Room::For(entities), changed: Room::For(entities), each: Room::For(entities) }
+    }
+
+    pub const fn forget_room(&mut self) {
+        self.held = None;
+    }
+}
