@@ -54,6 +54,7 @@ const ON_FIELDS: Known = &[
     ("tolerance", Takes::Value("0.001")),
     ("compare", Takes::Function("fn(&T, &T) -> bool")),
     ("always", Takes::Nothing),
+    ("keep_order", Takes::Nothing),
     ("blend", BLEND),
     ("size", Takes::Function("fn(&T) -> usize")),
     ("handles", Takes::Function("fn(&mut T, &recorder::Handles)")),
@@ -153,7 +154,7 @@ impl Settings {
                 errors
                     .at(name, "`default` is for a skipped field; write `#[record(skip, default)]`");
             }
-            let mut comparisons = among(&["tolerance", "compare", "always", "with"]);
+            let mut comparisons = among(&["tolerance", "compare", "always", "keep_order", "with"]);
             if let (Some(first), Some(second)) = (comparisons.next(), comparisons.next()) {
                 errors.at(
                     second,

@@ -77,7 +77,8 @@ pub fn definition(model: &Model<'_>) -> TokenStream {
     });
     let (count, offsets) = (codecs.len(), quote!(<Self as #private::Codec<#ty>>::POSITIONS));
     let (names, indices) = (names(model), (0..count).map(Index::from));
-    let Methods { differs, store, load, build, visit } = methods(&arms, count, &private);
+    let Methods { differs, store, load, build, visit, heap_bytes } =
+        methods(&arms, count, &private);
     let (reader, writer) = (quote!(&mut #private::Reader<'_>), quote!(&mut #private::Writer<'_>));
     let (usize, u32) = (quote!(::core::primitive::usize), quote!(::core::primitive::u32));
     let bool = quote!(::core::primitive::bool);
@@ -130,6 +131,10 @@ pub fn definition(model: &Model<'_>) -> TokenStream {
             fn visit(&self, __value: &mut #ty, __visit: &mut #private::Visit<'_>) {
                 #visit
             }
+
+            fn heap_bytes(&self, __value: &#ty) -> #usize {
+                #heap_bytes
+            }
         }
     }
 }
@@ -152,6 +157,7 @@ struct Methods {
     load: TokenStream,
     build: TokenStream,
     visit: TokenStream,
+    heap_bytes: TokenStream,
 }
 
 fn methods(arms: &[Arm], fields: usize, private: &TokenStream) -> Methods {
@@ -180,12 +186,19 @@ fn methods(arms: &[Arm], fields: usize, private: &TokenStream) -> Methods {
             calls.map(|Part { binding, index, .. }| quote!(self.#index.visit(#binding, __visit)));
         quote!({ #(#calls;)* })
     });
+    let sizes = each(&|arm| {
+        let sizes = arm
+            .fields
+            .iter()
+            .map(|Part { binding, index, .. }| quote!(self.#index.heap_bytes(#binding)));
+        quote!(0 #(+ #sizes)*)
+    });
     let (patterns, paths) = (each(&|arm| arm.pattern.clone()), each(&|arm| arm.path.clone()));
     let by_variant = |bodies: &[TokenStream]| quote!(match __value { #(#patterns => #bodies,)* });
-    let (store, visit) = (by_variant(&stores), by_variant(&visits));
+    let (store, visit, heap_bytes) = (by_variant(&stores), by_variant(&visits), by_variant(&sizes));
     if let [build] = &builds[..] {
         let (differs, load) = (by_variant(&differs), by_variant(&loads));
-        return Methods { differs, store, load, build: build.clone(), visit };
+        return Methods { differs, store, load, build: build.clone(), visit, heap_bytes };
     }
 
     let tags: Vec<_> = arms.iter().map(|arm| &arm.tag).collect();
@@ -214,7 +227,7 @@ fn methods(arms: &[Arm], fields: usize, private: &TokenStream) -> Methods {
         }
     };
     let build = quote!(match #stored { #(#tags => #others,)* _ => #last });
-    Methods { differs, store, load, build, visit }
+    Methods { differs, store, load, build, visit, heap_bytes }
 }
 
 /// Spells out `Self`, which in the codec's implementation would mean the codec.

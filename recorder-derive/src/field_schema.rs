@@ -42,7 +42,16 @@ pub fn adjusted(
     settings: &Settings,
 ) -> TokenStream {
     let (krate, probe) = (&model.crate_path, probe(model, ty));
-    let methods = ["size", "handles", "tolerance", "blend", "resume_only", "on_pause", "on_resume"];
+    let methods = [
+        "keep_order",
+        "size",
+        "handles",
+        "tolerance",
+        "blend",
+        "resume_only",
+        "on_pause",
+        "on_resume",
+    ];
     for Setting { name, value } in methods.into_iter().filter_map(|name| settings.get(name)) {
         let call = |method: &Ident, argument: Option<TokenStream>| quote!(#krate::schema::Schema::<#ty>::#method(#schema, #argument));
         let with =
@@ -125,7 +134,11 @@ fn of_type(model: &Model<'_>, ty: &Type, is_on_heap: bool) -> TokenStream {
         }
         Type::Path(path) => {
             let name = path.path.segments.last().map(|last| &last.ident);
-            let is_inline = name.is_some_and(|name| name == "Option" || name == "Result");
+            if name.is_some_and(|name| name == "Arc") {
+                return quote_spanned!(span=> #probe.shared(#probe.equality(), #probe.printer()));
+            }
+            let is_inline =
+                name.is_some_and(|name| name == "Option" || name == "Result" || name == "Reverse");
             let of = |ty| of_type(model, ty, is_on_heap || !is_inline);
             element_types(path).into_iter().map(of).collect()
         }
@@ -138,17 +151,20 @@ fn of_type(model: &Model<'_>, ty: &Type, is_on_heap: bool) -> TokenStream {
     }
 }
 
-/// The element types of what looks like a container of std.
+/// The element types of what looks like a known container.
 fn element_types(path: &TypePath) -> Vec<&Type> {
     let Some(last) = path.path.segments.last() else { return Vec::new() };
     let PathArguments::AngleBracketed(arguments) = &last.arguments else { return Vec::new() };
     let count = match &*last.ident.to_string() {
         "Option" | "Vec" | "VecDeque" | "LinkedList" | "Box" | "BTreeSet" | "HashSet" => 1,
-        "Result" | "BTreeMap" | "HashMap" => 2,
+        "BinaryHeap" | "Reverse" | "SmallVec" | "IndexSet" => 1,
+        "Result" | "BTreeMap" | "HashMap" | "IndexMap" => 2,
         _ => 0,
     };
     let types = arguments.args.iter().take(count).map(|argument| match argument {
         GenericArgument::Type(Type::Slice(slice)) => Some(&*slice.elem),
+        GenericArgument::Type(Type::Array(array)) if last.ident == "SmallVec" => Some(&*array.elem),
+        GenericArgument::Type(_) if last.ident == "SmallVec" => None,
         GenericArgument::Type(ty) if !is_unsized(ty) => Some(ty),
         _ => None,
     });

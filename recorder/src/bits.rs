@@ -70,7 +70,9 @@ impl PlaceSet {
     pub fn swap(&mut self, a: Place, b: Place) {
         if self.mask(a, 1) != self.mask(b, 1) {
             lengthen(&mut self.0, a.max(b).index() / MASK_LEN + 1, 0);
-            [a, b].iter().for_each(|it| self.0[it.index() / MASK_LEN] ^= 1 << (it.index() % MASK_LEN));
+            [a, b]
+                .iter()
+                .for_each(|it| self.0[it.index() / MASK_LEN] ^= 1 << (it.index() % MASK_LEN));
         }
     }
 

@@ -182,7 +182,10 @@ impl fmt::Display for Error {
             }
             Self::UnmarkedChange { component, field, entity } => {
                 let dot = if field.is_empty() { "" } else { "." };
-                write!(f, "`{component}{dot}{field}` of entity {entity} changed; call `mark_changed`")
+                write!(
+                    f,
+                    "`{component}{dot}{field}` of entity {entity} changed; call `mark_changed`"
+                )
             }
             Self::MissingColumn(component) => write!(
                 f,

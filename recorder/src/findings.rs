@@ -27,6 +27,10 @@ pub struct Divergence {
     /// Whether the two could not be compared, and so may or may not differ. That is so for an
     /// `always` field without `PartialEq`, and for an opaque value that is not equal to itself.
     pub is_uncompared: bool,
+    /// The hash tables that came back in another order than they had, each as a type and a field.
+    /// If the game iterates over one, that may be the cause. See
+    /// [`keep_order`](crate::schema::Schema::keep_order).
+    pub reordered: Vec<String>,
 }
 
 impl Divergence {
@@ -45,6 +49,7 @@ impl Divergence {
             recorded: recorded.to_string(),
             repeated: repeated.to_string(),
             is_uncompared: false,
+            reordered: Vec::new(),
         }
     }
 
@@ -81,7 +86,15 @@ impl fmt::Display for Divergence {
         if self.is_uncompared {
             return f.write_str(": cannot be compared; give it a `PartialEq` or a `compare`");
         }
-        write!(f, ": recorded {}, repeated {}", self.recorded, self.repeated)
+        write!(f, ": recorded {}, repeated {}", self.recorded, self.repeated)?;
+        if !self.reordered.is_empty() {
+            let tables = self.reordered.join("`, `");
+            write!(
+                f,
+                "; the rewind changed the iteration order of `{tables}`, which `#[record(keep_order)]` keeps"
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -103,6 +116,8 @@ pub struct DeterminismReport {
     pub skipped: Vec<&'static str>,
     /// The component types that recorded entities have, and that are not tracked.
     pub untracked: Vec<UntrackedType>,
+    /// What is found for [`Divergence::reordered`] on the way.
+    pub(crate) reordered: Vec<String>,
 }
 
 /// A component type that is on a recorded entity, and is not tracked.

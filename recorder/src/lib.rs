@@ -104,6 +104,7 @@ pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 /// | `resume_only` | [written only on resume](schema::Schema::resume_only) |
 /// | `tolerance = 0.01` | [recorded when it has moved that far](schema::Schema::tolerance) |
 /// | `compare = f` | [recorded when `f` says that it differs](schema::Schema::compare) |
+/// | `keep_order` | a hash table that [comes back in the same order](schema::Schema::keep_order) |
 /// | `always` | [recorded in every frame](schema::always) |
 /// | `blend = step`, `angle`, `degrees`, `quaternion` or `f` | [blended that way](schema::blend) |
 /// | `size = f` | [counted as that many bytes of heap](schema::Schema::size) |

@@ -224,9 +224,7 @@ impl<T: 'static> Recorder<T> {
         self.lender.lend(value, &mut |value| {
             differs = match self.values.track().is_at_newest() {
                 true => self.values.differs(value, ROW),
-                false => {
-                    Cursor::of_row(&self.values, ROW, newest..=newest).differs(newest, value)
-                }
+                false => Cursor::of_row(&self.values, ROW, newest..=newest).differs(newest, value),
             };
         });
         differs

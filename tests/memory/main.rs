@@ -2,4 +2,5 @@
 
 mod allocation;
 mod budget;
+mod collections;
 mod growth;

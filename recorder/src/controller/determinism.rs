@@ -131,7 +131,7 @@ impl<R: Timeline> PlaybackController<R> {
             }
         }
 
-        let (report, end) = (RefCell::default(), self.frame());
+        let (report, end) = (RefCell::<DeterminismReport>::default(), self.frame());
         let at = |frame| Playhead {
             mode: Mode::Repeating,
             report: Some(&report),
@@ -139,6 +139,10 @@ impl<R: Timeline> PlaybackController<R> {
         };
         self.recorder.restore(state, at(start));
         self.recorder.resume(state, at(start));
+        // The first step can depend on the order of a hash table, and leave no trace of that.
+        self.recorder.compare(state, at(start));
+        let reordered = report.take().reordered;
+        report.borrow_mut().reordered = reordered;
         self.status.mode = Mode::Repeating;
         let Repeating(this) = &mut Repeating(self);
         let divergence = (start + 1..=end).find_map(|frame| {
@@ -147,6 +151,8 @@ impl<R: Timeline> PlaybackController<R> {
             this.recorder.prepare(state, frame);
             at(frame).unless_uncompared(this.recorder.compare(state, at(frame)))
         });
+        let reordered = core::mem::take(&mut report.borrow_mut().reordered);
+        let divergence = divergence.map(|found| Divergence { reordered, ..found });
         DeterminismReport { divergence, ..report.into_inner() }
     }
 }

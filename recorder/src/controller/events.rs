@@ -70,10 +70,8 @@ trait AnyLog: Any + Send + Sync {
     fn name(&self) -> &'static str;
 }
 
-fn heap_bytes<E: Recordable>(event: &mut E) -> usize {
-    let mut visit = Visit::measure();
-    E::schema().visit(event, &mut visit);
-    visit.bytes.unwrap_or(0)
+fn heap_bytes<E: Recordable>(event: &E) -> usize {
+    E::schema().heap_bytes(event)
 }
 
 impl<E: Recordable + Clone> Log<E> {

@@ -5,13 +5,11 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Write;
 
-use super::pools::{Heap, List};
+use super::list::{ListRef, ListView, to_bytes};
+use super::pools::{Heap, UNCOMPARED};
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
 use crate::shape::{Kind, ListForm, Number, Opaque, Shapes, Variant};
-
-/// In place of a reference: the opaque value has no comparison that could tell.
-pub(crate) const UNCOMPARED: u32 = u32::MAX;
 
 pub(crate) struct Difference {
     pub path: String,
@@ -55,10 +53,14 @@ impl<'a> Comparison<'a> {
                     self.find_within(name, field.shape, rows, at + field.at)
                 })
             }
-            &Kind::Array { element, len } => self.find_in_elements(element, len, rows, at),
-            &Kind::List { element, form } => {
-                self.find_in_lists(element, form, rows.map(|it| self.heap.list(it[at / WORD])))
+            &Kind::Array { element, len } => {
+                self.find_in_elements((element, self.shapes[element].bits), len, rows, at)
             }
+            &Kind::List { element, form } => self.find_in_lists(
+                element,
+                form,
+                rows.map(|it| self.heap.list(ListRef::read(it, at))).each_ref(),
+            ),
             Kind::Opaque(_) if rows[1][at / WORD] == UNCOMPARED => {
                 let path = self.path.split(['[', ']']).step_by(2).collect::<Vec<_>>().join("[..]");
                 self.uncompared.extend((!self.uncompared.contains(&path)).then_some(path));
@@ -93,13 +95,13 @@ impl<'a> Comparison<'a> {
 
     fn find_in_elements(
         &mut self,
-        element: ShapeId,
+        (element, bits): (ShapeId, usize),
         len: usize,
         rows: [&[u32]; 2],
         at: usize,
     ) -> Option<Difference> {
         (0..len).find_map(|index| {
-            let at = at + layout::element(self.shapes[element].bits, index);
+            let at = at + layout::element(bits, index);
             self.find_within(|path| _ = write!(path, "[{index}]"), element, rows, at)
         })
     }
@@ -108,17 +110,17 @@ impl<'a> Comparison<'a> {
         &mut self,
         element: ShapeId,
         form: ListForm,
-        lists: [&List; 2],
+        lists: [&ListView<'_>; 2],
     ) -> Option<Difference> {
         let ([was, is], rows) = (lists.map(|list| list.len), lists.map(|list| &*list.words));
         match (form, &self.shapes[element].kind) {
             (ListForm::Text, _) => self.found(lists.map(|list| {
-                format!("{:?}", String::from_utf8_lossy(&list.bytes().collect::<Vec<_>>()))
+                format!("{:?}", String::from_utf8_lossy(&to_bytes(&list.words)[..list.len]))
             })),
-            (ListForm::Map, Kind::Variants(entry)) => {
+            (ListForm::Map { .. }, Kind::Variants(entry)) => {
                 let [key, value] = [0, 1].map(|field| &entry[0].fields[field]);
                 let bits = self.shapes[element].bits;
-                let mut entries = (0..was).map(|index| layout::element(bits, index));
+                let mut entries = (0..was).map(|index| index * layout::list_bits(bits));
                 let mut is_other = |at| self.find(key.shape, rows, at + key.at).is_some();
                 if was != is || entries.clone().any(&mut is_other) {
                     let other = format!("{is} entries, with other keys");
@@ -127,7 +129,12 @@ impl<'a> Comparison<'a> {
                 let name = |path: &mut String| path.push_str("[..]");
                 entries.find_map(|at| self.find_within(name, value.shape, rows, at + value.at))
             }
-            _ if was == is => self.find_in_elements(element, was, rows, 0),
+            _ if was == is => self.find_in_elements(
+                (element, layout::list_bits(self.shapes[element].bits)),
+                was,
+                rows,
+                0,
+            ),
             _ => self.found([was, is].map(|len| format!("{len} elements"))),
         }
     }

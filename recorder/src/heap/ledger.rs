@@ -1,6 +1,9 @@
 //! The bookkeeping of one pool: which entries are in use, and until when.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+
+use hashbrown::HashMap;
 
 use crate::buffer::{Buffer, Room, append, lengthen};
 use crate::frame_log::FrameLog;
@@ -38,15 +41,30 @@ pub(super) struct Ledger {
     swaps: FrameLog<Swap>,
     /// The number of swaps at the back of the log in which nothing has gone yet.
     unpaired: usize,
-    /// The entries of the newest frame, and those that only older ones have.
-    newest: Tally,
-    older: Tally,
+    /// By [`Age`]: the entries of the newest frame, and those that only older ones have.
+    tallies: [Tally; 2],
     /// The memory that free entries keep for reuse.
     recycled: usize,
+    /// The memory that several entries can point to, by its address. Few pools have any.
+    shares: Option<Box<HashMap<usize, Share>>>,
+}
+
+/// It serves the newest frame if one of that frame's entries points to it.
+#[derive(Default)]
+struct Share {
+    bytes: usize,
+    /// The entries that point to it, by [`Age`].
+    entries: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Age {
+    Newest,
+    Older,
 }
 
 struct Entry {
-    /// The memory behind it.
+    /// The memory behind it, or the address of a [`Share`]. No size is as large as an address.
     bytes: usize,
     owner: Owner,
     /// While free, the owner's next free entry. In use, its [mark](Ledger::mark).
@@ -59,20 +77,10 @@ struct Swap {
     went: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     count: usize,
     bytes: usize,
-}
-
-impl Tally {
-    const fn add(&mut self, bytes: usize) {
-        (self.count, self.bytes) = (self.count + 1, self.bytes + bytes);
-    }
-
-    const fn remove(&mut self, bytes: usize) {
-        (self.count, self.bytes) = (self.count - 1, self.bytes - bytes);
-    }
 }
 
 /// Empties the entry at an index, and returns the memory that it keeps.
@@ -85,9 +93,9 @@ impl Ledger {
             free: Vec::new(),
             swaps: FrameLog::new(),
             unpaired: 0,
-            newest: Tally { count: 0, bytes: 0 },
-            older: Tally { count: 0, bytes: 0 },
+            tallies: [Tally { count: 0, bytes: 0 }; 2],
             recycled: 0,
+            shares: None,
         }
     }
 
@@ -105,7 +113,7 @@ impl Ledger {
             append(&mut self.entries, entry);
             self.entries.len() as u32
         };
-        self.newest.add(0);
+        self.tallies[Age::Newest as usize].count += 1;
         self.swaps.push(frame, Swap { came, went: 0 });
         self.unpaired += 1;
         came
@@ -114,7 +122,49 @@ impl Ledger {
     /// Sets the memory behind an entry that has just come.
     pub fn set_bytes(&mut self, number: u32, bytes: usize) {
         let old = core::mem::replace(&mut self.entries[number as usize - 1].bytes, bytes);
-        self.newest.bytes = self.newest.bytes + bytes - old;
+        let newest = &mut self.tallies[Age::Newest as usize];
+        newest.bytes = newest.bytes + bytes - old;
+    }
+
+    pub fn bytes(&self, number: u32) -> usize {
+        self.entries[number as usize - 1].bytes
+    }
+
+    pub fn lane(&self, number: u32) -> usize {
+        self.entries[number as usize - 1].owner.lane()
+    }
+
+    /// Makes an entry that has just come, with no memory, point to `address`.
+    pub fn share(&mut self, number: u32, address: usize, bytes: &dyn Fn() -> usize) {
+        let shares = self.shares.get_or_insert_default();
+        shares.entry(address).or_insert_with(|| Share { bytes: bytes(), entries: [0; 2] });
+        self.tallies[Age::Newest as usize].count -= 1;
+        self.entries[number as usize - 1].bytes = address;
+        self.age(number, None, Some(Age::Newest));
+    }
+
+    /// Moves an entry from one tally to another.
+    #[inline]
+    fn age(&mut self, number: u32, from: Option<Age>, to: Option<Age>) {
+        let (mut bytes, mut ages) = (self.bytes(number), [from, to]);
+        from.into_iter().for_each(|age| self.tallies[age as usize].count -= 1);
+        to.into_iter().for_each(|age| self.tallies[age as usize].count += 1);
+        if let Some(shares) = &mut self.shares
+            && let Some(share) = shares.get_mut(&bytes)
+        {
+            let age = |it: &Share| {
+                [Age::Newest, Age::Older].into_iter().find(|&age| it.entries[age as usize] > 0)
+            };
+            let (address, before) = (bytes, age(share));
+            from.into_iter().for_each(|age| share.entries[age as usize] -= 1);
+            to.into_iter().for_each(|age| share.entries[age as usize] += 1);
+            (bytes, ages) = (share.bytes, [before, age(share)]);
+            if ages[1].is_none() {
+                shares.remove(&address);
+            }
+        }
+        ages[0].into_iter().for_each(|age| self.tallies[age as usize].bytes -= bytes);
+        ages[1].into_iter().for_each(|age| self.tallies[age as usize].bytes += bytes);
     }
 
     /// Sets the mark of an entry, and returns the one that it had. A new entry has 0.
@@ -124,9 +174,7 @@ impl Ledger {
 
     /// Notes that `frame` no longer has the entry.
     pub fn end(&mut self, went: u32, frame: u64) {
-        let bytes = self.entries[went as usize - 1].bytes;
-        self.newest.remove(bytes);
-        self.older.add(bytes);
+        self.age(went, Some(Age::Newest), Some(Age::Older));
         match self.swaps.get_mut(self.swaps.len() - self.unpaired) {
             Some((at, swap)) if at == frame => {
                 swap.went = went;
@@ -144,15 +192,14 @@ impl Ledger {
         self.unpaired = 0;
         let undone = frame.map_or(0, |frame| self.swaps.count_through(frame))..self.swaps.len();
         // An entry can go in an earlier record of a frame than it came in.
-        for (_, swap) in undone.filter_map(|index| self.swaps.get(index)) {
-            if swap.went != 0 {
-                self.older.remove(self.entries[swap.went as usize - 1].bytes);
-                self.newest.add(self.entries[swap.went as usize - 1].bytes);
+        for index in undone {
+            if let Some((_, &Swap { went: went @ 1.., .. })) = self.swaps.get(index) {
+                self.age(went, Some(Age::Older), Some(Age::Newest));
             }
         }
         while let Some((_, Swap { came, .. })) = self.swaps.pop_after(frame) {
             if came != 0 {
-                self.newest.remove(self.entries[came as usize - 1].bytes);
+                self.age(came, Some(Age::Newest), None);
                 self.free(came, release);
             }
         }
@@ -162,7 +209,7 @@ impl Ledger {
         self.unpaired = 0;
         while let Some((_, Swap { went, .. })) = self.swaps.pop_through(frame) {
             if went != 0 {
-                self.older.remove(self.entries[went as usize - 1].bytes);
+                self.age(went, Some(Age::Older), None);
                 self.free(went, release);
             }
         }
@@ -189,6 +236,14 @@ impl Ledger {
     pub fn fit(&mut self, room: Room, lanes: usize) {
         self.entries.fit(room);
         self.swaps.fit(room);
+        match (&mut self.shares, room.counted(self.entries.len())) {
+            // A table that is at most half full clears its tombstones in place.
+            (Some(shares), Room::For(len)) => {
+                shares.reserve((2 * len).saturating_sub(shares.len()))
+            }
+            (Some(shares), _) => shares.shrink_to_fit(),
+            (None, _) => {}
+        }
         if matches!(room, Room::For(1..)) {
             self.free.hold(2 * lanes);
         }
@@ -198,16 +253,19 @@ impl Ledger {
         self.entries.clear();
         self.free.clear();
         self.swaps.clear();
-        (self.unpaired, self.newest, self.older, self.recycled) = Default::default();
+        self.shares.iter_mut().for_each(|shares| shares.clear());
+        (self.unpaired, self.tallies, self.recycled) = Default::default();
     }
 
     /// The footprint, with that of the pool's items, which take `item_bytes` in all.
     pub fn footprint(&self, item_bytes: usize) -> Footprint {
-        let Self { entries, newest, older, recycled, .. } = self;
+        let Self { entries, tallies: [newest, older], recycled, .. } = self;
         let table = entries.bytes() + item_bytes;
         Footprint::shared(table, entries.capacity(), newest.count, older.count)
             + Footprint { fixed: newest.bytes, history: older.bytes, spare: *recycled }
-            + Footprint::fixed(self.free.bytes())
+            + Footprint::fixed(
+                self.free.bytes() + self.shares.as_ref().map_or(0, |it| it.allocation_size()),
+            )
             + self.swaps.footprint()
     }
 
@@ -215,7 +273,10 @@ impl Ledger {
     pub fn weigh(&self, item_bytes: usize, charge: &mut dyn FnMut(usize, usize)) {
         let tables = self.entries.bytes() + item_bytes + self.swaps.footprint().total();
         for entry in &self.entries {
-            charge(entry.owner.lane(), entry.bytes + tables / self.entries.len());
+            let share = self.shares.as_ref().and_then(|shares| shares.get(&entry.bytes));
+            let bytes =
+                share.map_or(entry.bytes, |it| it.bytes / (it.entries[0] + it.entries[1]) as usize);
+            charge(entry.owner.lane(), bytes + tables / self.entries.len());
         }
     }
 }

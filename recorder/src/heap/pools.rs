@@ -3,17 +3,28 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
+use core::ops::Range;
 
+use super::edit::Edit;
+use super::hunks::Hunk;
 use super::ledger::{Ledger, Owner};
-use crate::buffer::{Buffer, Room, lengthen};
+use super::list::{List, ListRef, ListView, Words};
+use super::lists::Lists;
+use crate::buffer::{Buffer, Room};
+use crate::direction::Direction;
 use crate::index::ShapeId;
 use crate::items::{Items, NewItems};
 use crate::memory::Footprint;
+use crate::retention::Retention;
+use crate::shape::layout::WORD;
 use crate::shape::{Kind, Reference, Shapes, layout};
+
+/// In place of a reference: the opaque value has no comparison that could tell.
+pub(crate) const UNCOMPARED: u32 = u32::MAX;
 
 /// Invariant: within one frame, an entry is named by exactly one word, of a row or of a list.
 pub(crate) struct Heap {
-    lists: Vec<List>,
+    lists: Lists,
     list_ledger: Ledger,
     pools: Vec<Pool>,
     /// The frame that new entries come in.
@@ -21,14 +32,21 @@ pub(crate) struct Heap {
     last_mark: u32,
     /// Whether a discarded list keeps its memory for the next.
     is_recycling: bool,
+    is_ring: bool,
+    /// One for each level of lists within lists.
+    drafts: Vec<Draft>,
 }
 
-/// The elements of a collection, laid out as those of an array are.
-#[derive(Clone, Default)]
-pub(crate) struct List {
-    pub len: usize,
+/// Room to work out an edit.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub hunks: Vec<Hunk>,
+    pub key_hunks: Vec<Hunk>,
+    pub edit: Edit,
     pub words: Vec<u32>,
 }
+
+type VisitElement<'a> = &'a mut dyn FnMut(&mut Heap, (&[u32], usize));
 
 struct Pool {
     id: TypeId,
@@ -36,23 +54,67 @@ struct Pool {
     ledger: Ledger,
 }
 
-static EMPTY: List = List { len: 0, words: Vec::new() };
-
 impl Heap {
     pub const fn new() -> Self {
         Self {
-            lists: Vec::new(),
+            lists: Lists::new(),
             list_ledger: Ledger::new(),
             pools: Vec::new(),
             frame: 0,
             last_mark: 0,
             is_recycling: true,
+            is_ring: false,
+            drafts: Vec::new(),
         }
     }
 
     #[inline]
-    pub fn list(&self, word: u32) -> &List {
-        self.lists.get((word as usize).wrapping_sub(1)).unwrap_or(&EMPTY)
+    pub fn list(&self, reference: ListRef) -> ListView<'_> {
+        self.lists.view(reference)
+    }
+
+    /// Makes [`Self::list`] quick for this version.
+    pub fn reach(&mut self, reference: ListRef) {
+        self.lists.reach(reference);
+    }
+
+    pub const fn is_ring(&self) -> bool {
+        self.is_ring
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.lists.has_edits()
+    }
+
+    /// Does that for all lists of a value, at any depth.
+    pub fn reach_all(&mut self, shapes: &Shapes, shape: ShapeId, value: (&[u32], usize)) {
+        shapes.references(shape, value, &mut |lane, reference| {
+            if let Reference::List { element } = reference {
+                let list = ListRef::read(value.0, lane * WORD);
+                self.lists.reach(list);
+                if shapes[element].has_references {
+                    self.each_element(
+                        list,
+                        (0..usize::MAX, shapes[element].bits),
+                        &mut |heap, at| heap.reach_all(shapes, element, at),
+                    );
+                }
+            }
+        });
+    }
+
+    /// Calls `visit` with some elements of a list that is at the right version.
+    fn each_element(
+        &mut self,
+        list: ListRef,
+        (elements, bits): (Range<usize>, usize),
+        visit: VisitElement<'_>,
+    ) {
+        let taken = self.lists.take(list.number);
+        for index in elements.start..elements.end.min(taken.len as usize) {
+            visit(self, (taken.words.as_slice(), index * layout::list_bits(bits)));
+        }
+        self.lists.put(list.number, taken);
     }
 
     #[inline]
@@ -79,26 +141,74 @@ impl Heap {
     }
 
     /// Adds a list, and lends out its `len` words for [`Self::finish_list`]. They start as the
-    /// first `kept` words of the list `old`, and then zeros.
-    pub fn start_list(&mut self, owner: Owner, len: usize, old: u32, kept: usize) -> (u32, List) {
-        let word = self.list_ledger.add(owner, self.frame);
-        lengthen(&mut self.lists, word as usize, List::default());
-        let mut list = core::mem::take(&mut self.lists[word as usize - 1]);
-        list.words.clear();
-        if list.words.capacity() > 0 {
-            // A list that outgrows a recycled one is likely to grow on.
-            list.words.reserve(len);
+    /// first `kept` bits of the list `old`, and then zeros.
+    pub fn start_list(
+        &mut self,
+        owner: Owner,
+        len: usize,
+        old: ListRef,
+        kept: usize,
+    ) -> (ListRef, Words) {
+        let number = self.list_ledger.add(owner, self.frame);
+        let mut words = self.lists.take(number).words;
+        words.reset(len, &self.list(old).words[..layout::words(kept)]);
+        if kept % WORD != 0 {
+            words.as_mut_slice()[kept / WORD] &= (1 << (kept % WORD)) - 1;
         }
-        list.words.hold(len);
-        list.words.extend_from_slice(&self.list(old).words[..kept]);
-        list.words.resize(len, 0);
-        (word, list)
+        (ListRef { number, version: 0 }, words)
     }
 
-    /// `bytes` replaces the size of the words, if the game has measured the list as larger.
-    pub fn finish_list(&mut self, word: u32, list: List, bytes: usize) {
-        self.list_ledger.set_bytes(word, list.words.bytes().max(bytes));
-        self.lists[word as usize - 1] = list;
+    pub fn finish_list(&mut self, list: ListRef, len: usize, words: Words) {
+        let len = u32::try_from(len).expect("a collection has fewer than 2^32 elements");
+        self.list_ledger.set_bytes(list.number, words.bytes());
+        self.lists.put(list.number, List { len, version: 0, words });
+    }
+
+    /// Counts a list as `bytes`, if the game has measured it as larger than its words.
+    pub fn count_list_as(&mut self, list: ListRef, bytes: usize) {
+        if list.number != 0 {
+            self.list_ledger.set_bytes(list.number, bytes.max(self.list_ledger.bytes(list.number)));
+        }
+    }
+
+    /// Makes the next version of `old`: in place, unless a new list is no dearer or it `is_small`.
+    pub fn edit_list(
+        &mut self,
+        owner: Owner,
+        old: ListRef,
+        edit: &Edit,
+        is_small: bool,
+    ) -> ListRef {
+        let [old_bytes, new_bytes] = edit.lens.map(|len| (len * edit.stride) as usize);
+        // A seek in a ring replays all that it passes anyway, and a new list would allocate.
+        let is_worn = !self.is_ring && self.lists.is_worn(old.number);
+        if !is_small && !is_worn && 4 * edit.size() < 3 * new_bytes {
+            let (new, bytes) = self.lists.edit(old.number, edit, self.frame);
+            self.list_ledger.set_bytes(new.number, bytes);
+            return new;
+        }
+        let (new, words) =
+            self.start_list(owner, old_bytes.max(new_bytes).div_ceil(4), old, 8 * old_bytes);
+        let mut list = List { len: edit.lens[0], version: 0, words };
+        edit.apply(&mut list, Direction::Forward);
+        self.finish_list(new, list.len as usize, list.words);
+        new
+    }
+
+    pub fn take_draft(&mut self) -> Draft {
+        self.drafts.pop().unwrap_or_default()
+    }
+
+    pub fn put_draft(&mut self, draft: Draft) {
+        self.drafts.push(draft);
+    }
+
+    /// Notes that a value which has just been added points to `address`. The `bytes` there count
+    /// once, however many values point to them.
+    pub fn share(&mut self, id: TypeId, word: u32, address: usize, bytes: &dyn Fn() -> usize) {
+        if let Some(pool) = self.pools.iter_mut().find(|pool| pool.id == id && word != UNCOMPARED) {
+            pool.ledger.share(word, address, bytes);
+        }
     }
 
     /// Adds a value that has `bytes` of memory behind it.
@@ -133,7 +243,8 @@ impl Heap {
     }
 
     /// Marks the entries of a value. Through a new value, it looks only into new lists. Through an
-    /// old value, it ends the entries that had no mark yet, and looks only into those.
+    /// old value, it ends the entries that had no mark yet, and looks only into those. In a list that
+    /// has just been edited, both look at the elements that the edit touched.
     fn mark(&mut self, shapes: &Shapes, shape: ShapeId, value: (&[u32], usize), is_old: bool) {
         let (mark, frame) = (self.last_mark, self.frame);
         shapes.references(shape, value, &mut |lane, reference| {
@@ -151,15 +262,29 @@ impl Heap {
             if is_changed && is_old {
                 ledger.end(word, frame);
             }
-            if let Reference::List { element } = reference
-                && is_changed
-                && shapes[element].has_references
-            {
-                let list = core::mem::take(&mut self.lists[word as usize - 1]);
-                for at in (0..list.len).map(|index| layout::element(shapes[element].bits, index)) {
-                    self.mark(shapes, element, (&list.words, at), is_old);
+            let Reference::List { element } = reference else { return };
+            let (list, bits) = (ListRef::read(value.0, lane * WORD), shapes[element].bits);
+            let edit = self.lists.fresh_edit(word, is_old);
+            let visit =
+                &mut |heap: &mut Self, at: (&[u32], usize)| heap.mark(shapes, element, at, is_old);
+            if !shapes[element].has_references {
+            } else if is_changed {
+                self.lists.reach(list);
+                self.each_element(list, (0..usize::MAX, bits), visit);
+            } else if let Some(position) = edit {
+                let mut draft = self.take_draft();
+                self.lists.read_edit(position, &mut draft.edit);
+                self.lists.reach(list);
+                for elements in draft.edit.touched(if is_old {
+                    Direction::Backward
+                } else {
+                    Direction::Forward
+                }) {
+                    self.each_element(list, (elements, bits), visit);
                 }
-                self.lists[word as usize - 1] = list;
+                self.lists
+                    .reach(ListRef { version: list.version.wrapping_add(is_old.into()), ..list });
+                self.put_draft(draft);
             }
         });
     }
@@ -171,26 +296,25 @@ impl Heap {
     }
 
     pub fn truncate_after(&mut self, frame: Option<u64>) {
+        self.lists.truncate_after(frame);
         self.each_ledger(|ledger, release| ledger.truncate_after(frame, release));
     }
 
     pub fn discard_before(&mut self, frame: u64) {
+        self.lists.discard_before(frame, !self.is_recycling);
         self.each_ledger(|ledger, release| ledger.discard_before(frame, release));
     }
 
-    pub fn set_recycling(&mut self, is_recycling: bool) {
+    pub fn configure(&mut self, retention: Retention) {
+        self.is_ring = retention.is_ring();
+        let is_recycling = retention.budget.is_none();
         if core::mem::replace(&mut self.is_recycling, is_recycling) && !is_recycling {
             self.each_ledger(Ledger::stop_recycling);
         }
     }
 
     fn each_ledger(&mut self, mut action: impl FnMut(&mut Ledger, &mut dyn FnMut(usize) -> usize)) {
-        action(&mut self.list_ledger, &mut |index| {
-            if !self.is_recycling {
-                self.lists[index] = List::default();
-            }
-            self.lists[index].words.bytes()
-        });
+        action(&mut self.list_ledger, &mut |index| self.lists.free(index, self.is_recycling));
         for Pool { items, ledger, .. } in &mut self.pools {
             action(ledger, &mut |index| {
                 items.drop_item(index);
@@ -205,6 +329,9 @@ impl Heap {
             Room::For(rows) => Room::For(rows * shapes.count(root, test)),
             other => other,
         };
+        if let Room::Least = room {
+            self.drafts = Vec::new();
+        }
         let lanes = layout::words(shapes[root].bits);
         for kind in shapes.kinds() {
             if let Kind::List { .. } = kind {
@@ -224,7 +351,7 @@ impl Heap {
     pub fn bytes_per_row(shapes: &Shapes, root: ShapeId) -> usize {
         const BOOKKEEPING: usize = 32;
         let of_kind = |kind: &Kind| match kind {
-            Kind::List { .. } => size_of::<List>(),
+            Kind::List { .. } => 2 * size_of::<List>(),
             Kind::Opaque(opaque) => (opaque.new_items)().item_size(),
             _ => 0,
         };
@@ -243,23 +370,28 @@ impl Heap {
 
     fn ledgers(&self) -> impl Iterator<Item = (&Ledger, usize)> {
         let pools = self.pools.iter().map(|pool| (&pool.ledger, pool.items.total_bytes()));
-        pools.chain([(&self.list_ledger, self.lists.bytes())])
+        pools.chain([(&self.list_ledger, self.lists.table_bytes())])
+    }
+
+    fn draft_bytes(&self) -> usize {
+        let draft = |it: &Draft| {
+            it.hunks.bytes() + it.key_hunks.bytes() + it.edit.bytes() + it.words.bytes()
+        };
+        self.drafts.bytes() + self.drafts.iter().map(draft).sum::<usize>()
     }
 
     pub fn footprint(&self) -> Footprint {
         let own = Footprint::fixed(self.pools.bytes() + self.pools.len() * size_of::<Vec<()>>());
-        own + self.ledgers().map(|(ledger, item_bytes)| ledger.footprint(item_bytes)).sum()
+        let spare = self.draft_bytes();
+        own + Footprint { fixed: 0, history: 0, spare }
+            + self.lists.edit_footprint()
+            + self.ledgers().map(|(ledger, item_bytes)| ledger.footprint(item_bytes)).sum()
     }
 
-    /// Calls `charge` with the lane of each entry, and its share of the footprint.
-    pub fn weigh(&self, charge: &mut dyn FnMut(usize, usize)) {
+    /// Calls `charge` with the lane of each entry, and its share of the footprint. Edits also
+    /// share `working` bytes.
+    pub fn weigh(&self, working: usize, charge: &mut dyn FnMut(usize, usize)) {
         self.ledgers().for_each(|(ledger, item_bytes)| ledger.weigh(item_bytes, charge));
-    }
-}
-
-impl List {
-    /// The bytes of a text.
-    pub fn bytes(&self) -> impl Iterator<Item = u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).take(self.len)
+        self.lists.weigh_edits(working + self.draft_bytes(), &mut |number, bytes| charge(self.list_ledger.lane(number), bytes));
     }
 }

@@ -13,36 +13,36 @@ use crate::shape::{Kind, Shapes};
 pub(super) const FEW: usize = 16;
 
 /// Runs `$apply` on each of `$values`, with `$at` at its position in `$words`. They are the
-/// elements from `$first` on of an array that starts at `$at`.
+/// elements from `$first` on of an array that starts at `$at`, and each takes `$bits`.
 ///
 /// Many plain elements go in groups that fill whole words. Each group has its words to itself, so
 /// that all positions in it are constants, and the loop vectorizes.
 macro_rules! each_element {
     (
-        $S:ident, $may_be_many:expr, $first:expr,
+        $S:ident, $bits:expr, $may_be_many:expr, $first:expr,
         $values:ident.$value_groups:ident, $words:ident.$word_groups:ident,
         |$index:ident, $at:ident| $apply:expr
     ) => {{
         let (len, mut $index) = ($values.len(), 0);
-        let per_group = const { layout::per_word($S::BITS) };
-        if const { $may_be_many && $S::IS_PLAIN && $S::BITS > 0 }
+        let per_group = const { layout::per_word($bits) };
+        if const { $may_be_many && $S::IS_PLAIN && $bits > 0 }
             && len >= per_group.max(FEW)
             && $first % per_group == 0
         {
-            let start = ($at + layout::element($S::BITS, $first)) / WORD;
-            let groups = $words[start..].$word_groups(const { layout::words($S::BITS) });
+            let start = ($at + layout::element(const { $bits }, $first)) / WORD;
+            let groups = $words[start..].$word_groups(const { layout::words($bits) });
             for ($values, $words) in $values.$value_groups(per_group).zip(groups) {
                 for $index in 0..per_group {
-                    let $at = $index * $S::BITS;
+                    let $at = $index * const { $bits };
                     $apply;
                 }
             }
             $index = len - len % per_group;
         }
         while $index < len {
-            let $at = match const { $S::BITS >= WORD } {
-                true => $at + ($first + $index) * $S::BITS,
-                false => $at + layout::element($S::BITS, $first + $index),
+            let $at = match const { $bits >= WORD } {
+                true => $at + ($first + $index) * const { $bits },
+                false => $at + layout::element(const { $bits }, $first + $index),
             };
             $apply;
             $index += 1;
@@ -67,25 +67,49 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
     #[inline]
     fn differs(&self, values: &[E; N], words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
         let mut differs = 0;
-        each_element!(S, N > FEW, 0, values.chunks_exact, words.chunks_exact, |index, at| {
-            differs |= self.0.differs(&values[index], words, at, reader);
-        });
+        each_element!(
+            S,
+            S::BITS,
+            N > FEW,
+            0,
+            values.chunks_exact,
+            words.chunks_exact,
+            |index, at| {
+                differs |= self.0.differs(&values[index], words, at, reader);
+            }
+        );
         differs
     }
 
     #[inline]
     fn store(&self, values: &[E; N], words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
-        each_element!(S, N > FEW, 0, values.chunks_exact, words.chunks_exact_mut, |index, at| {
-            self.0.store(&values[index], words, at, writer);
-        });
+        each_element!(
+            S,
+            S::BITS,
+            N > FEW,
+            0,
+            values.chunks_exact,
+            words.chunks_exact_mut,
+            |index, at| {
+                self.0.store(&values[index], words, at, writer);
+            }
+        );
     }
 
     #[inline]
     fn load(&self, values: &mut [E; N], words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
         let mut changed = false;
-        each_element!(S, N > FEW, 0, values.chunks_exact_mut, words.chunks_exact, |index, at| {
-            changed |= self.0.load(&mut values[index], words, at, reader);
-        });
+        each_element!(
+            S,
+            S::BITS,
+            N > FEW,
+            0,
+            values.chunks_exact_mut,
+            words.chunks_exact,
+            |index, at| {
+                changed |= self.0.load(&mut values[index], words, at, reader);
+            }
+        );
         changed
     }
 
@@ -98,6 +122,17 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
         let element = |index| self.0.build(words, at + layout::element(S::BITS, index), reader);
         let elements: Vec<E> = (0..N).map(element).collect();
         elements.try_into().ok().expect("as many elements were built as the array has")
+    }
+
+    fn heap_bytes(&self, values: &[E; N]) -> usize {
+        values.iter().map(|value| self.0.heap_bytes(value)).sum()
+    }
+
+    #[inline]
+    fn as_bytes<'a>(&self, values: &'a [[E; N]]) -> Option<&'a [u8]> {
+        let own = layout::list_bits(layout::elements(S::BITS, N));
+        let is_whole = own == N * S::BITS && S::BITS == layout::list_bits(S::BITS);
+        self.0.as_bytes(values.as_flattened()).filter(|_| is_whole)
     }
 
     #[inline]

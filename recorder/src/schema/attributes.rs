@@ -17,6 +17,8 @@ pub(super) struct WithHandles<S, F>(pub S, pub F);
 pub(super) struct Hooked<S, F>(pub S, pub Hook, pub F);
 /// Lets [`Compared`] look at a stored collection without allocating.
 pub(super) struct Cached<S>(pub S);
+/// Stored by the first codec, and visited and measured by the second.
+pub(super) struct Cloned<S, V>(pub S, pub V);
 
 /// The size and the shape of `S`, under a rule.
 macro_rules! under {
@@ -24,6 +26,8 @@ macro_rules! under {
         const BITS: usize = S::BITS;
         const USES_HEAP: bool = S::USES_HEAP;
         const IS_PLAIN: bool = S::IS_PLAIN $(&& $is_plain)?;
+
+        delegate!(heap_bytes);
 
         fn describe(&self, shapes: &mut Shapes) -> ShapeId {
             let inner = self.0.describe(shapes);
@@ -38,6 +42,9 @@ impl<T, S: Codec<T>, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Codec<T> for
 
     #[inline]
     fn differs(&self, value: &T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
+        if reader.is_exact {
+            return self.0.differs(value, words, at, reader);
+        }
         (!self.0.inspect(words, at, reader, |stored, _| self.1(stored, value))).into()
     }
 
@@ -121,10 +128,10 @@ impl<T, S: Codec<T>, F: Fn(&T) -> usize + Send + Sync + 'static> Codec<T> for Me
     const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
-    delegate!(describe differs load build build_boxed inspect);
+    delegate!(describe differs load build build_boxed visit inspect);
 
-    fn visit(&self, value: &mut T, visit: &mut Visit<'_>) {
-        if visit.bytes.is_some() { visit.count(self.1(value)) } else { self.0.visit(value, visit) }
+    fn heap_bytes(&self, value: &T) -> usize {
+        self.1(value)
     }
 
     fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
@@ -163,12 +170,33 @@ impl<T, S: Codec<T>, F: Fn(&mut T) + Send + Sync + 'static> Codec<T> for Hooked<
     }
 }
 
+impl<T, S: Codec<T>, V: Codec<T>> Codec<T> for Cloned<S, V> {
+    const BITS: usize = S::BITS;
+    const USES_HEAP: bool = true;
+
+    delegate!(differs load build inspect);
+    delegate!(|it| it.1 => visit heap_bytes);
+
+    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+        // The contents are not in the row, but their shapes tell whether they can hold handles.
+        self.1.describe(shapes);
+        self.0.describe(shapes)
+    }
+
+    fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+        if self.0.differs(value, words, at, &mut writer.reader()) != 0 {
+            writer.size = writer.size.or_else(|| Some(self.1.heap_bytes(value)));
+            self.0.store(value, words, at, writer);
+        }
+    }
+}
+
 impl<T: Send + Sync + 'static, S: Codec<T>> Codec<T> for Cached<S> {
     const BITS: usize = S::BITS;
     const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
-    delegate!(describe differs store load build build_boxed visit);
+    delegate!(describe differs store load build build_boxed visit heap_bytes);
 
     #[inline]
     fn inspect<R>(

@@ -39,9 +39,20 @@ pub trait Codec<T>: Send + Sync + 'static {
     /// Makes a new value.
     fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> T;
 
-    /// Runs the hooks in `value`, updates its handles, or measures it.
+    /// Runs the hooks in `value`, or updates its handles.
     #[inline]
     fn visit(&self, value: &mut T, visit: &mut Visit<'_>) {}
+
+    /// The heap memory behind `value`.
+    fn heap_bytes(&self, value: &T) -> usize {
+        0
+    }
+
+    /// The bytes that `values` have in a list, if they have just those in memory.
+    #[inline]
+    fn as_bytes<'a>(&self, values: &'a [T]) -> Option<&'a [u8]> {
+        None
+    }
 
     /// Lets an array that is too large for the stack be built in its box.
     #[inline]
@@ -66,52 +77,55 @@ pub trait Codec<T>: Send + Sync + 'static {
 macro_rules! delegate {
     ($($method:ident)*) => { $crate::schema::codec::delegate!(|it| it.0 => $($method)*); };
     (|$it:ident| $inner:expr => $($method:ident)*) => {
-        $($crate::schema::codec::delegate!(@$method $it $inner);)*
+        $crate::schema::codec::delegate!(T: |$it| $inner => $($method)*);
     };
-    (@describe $it:ident $inner:expr) => {
+    (@heap_bytes $T:ty, $($rest:tt)*) => {
+        $crate::schema::codec::delegate!(@fn $($rest)*, heap_bytes(value: &$T) -> usize);
+    };
+    (@describe $T:ty, $it:ident $inner:expr) => {
         fn describe(&self, shapes: &mut $crate::shape::Shapes) -> $crate::index::ShapeId {
             let $it = self;
             $inner.describe(shapes)
         }
     };
-    (@differs $($rest:tt)*) => {
+    (@differs $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, differs(
-            value: &T, words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
+            value: &$T, words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
         ) -> u32);
     };
-    (@store $($rest:tt)*) => {
+    (@store $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, store(
-            value: &T, words: &mut [u32], at: usize, writer: &mut $crate::schema::context::Writer<'_>
+            value: &$T, words: &mut [u32], at: usize, writer: &mut $crate::schema::context::Writer<'_>
         ) -> ());
     };
-    (@load $($rest:tt)*) => {
+    (@load $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, load(
-            value: &mut T, words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
+            value: &mut $T, words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
         ) -> bool);
     };
-    (@build $($rest:tt)*) => {
+    (@build $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, build(
             words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
-        ) -> T);
+        ) -> $T);
     };
-    (@build_boxed $($rest:tt)*) => {
+    (@build_boxed $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, build_boxed(
             words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
-        ) -> alloc::boxed::Box<T>);
+        ) -> alloc::boxed::Box<$T>);
     };
-    (@visit $($rest:tt)*) => {
+    (@visit $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, visit(
-            value: &mut T, visit: &mut $crate::schema::context::Visit<'_>
+            value: &mut $T, visit: &mut $crate::schema::context::Visit<'_>
         ) -> ());
     };
-    (@inspect $it:ident $inner:expr) => {
+    (@inspect $T:ty, $it:ident $inner:expr) => {
         #[inline]
         fn inspect<R>(
             &self,
             words: &[u32],
             at: usize,
             reader: &mut $crate::schema::context::Reader<'_>,
-            look: impl FnOnce(&T, &mut $crate::schema::context::Reader<'_>) -> R,
+            look: impl FnOnce(&$T, &mut $crate::schema::context::Reader<'_>) -> R,
         ) -> R {
             let $it = self;
             $inner.inspect(words, at, reader, look)
@@ -123,6 +137,9 @@ macro_rules! delegate {
             let $it = self;
             $inner.$method($($argument),*)
         }
+    };
+    ($T:ty: |$it:ident| $inner:expr => $($method:ident)*) => {
+        $($crate::schema::codec::delegate!(@$method $T, $it $inner);)*
     };
 }
 

@@ -4,6 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
 
+use hashbrown::HashSet;
+
+use crate::buffer::Buffer;
 use crate::handles::Handles;
 use crate::heap::{Heap, Owner, SkippedFields};
 use crate::index::Row;
@@ -20,6 +23,8 @@ pub struct Reader<'a> {
     pub(crate) index: usize,
     pub(crate) fields: Fields,
     pub(crate) between: Option<Between<'a>>,
+    /// Whether the game's own comparisons are not to be asked, as the words may be a stranger's.
+    pub(super) is_exact: bool,
 }
 
 /// Which fields a load writes.
@@ -43,7 +48,15 @@ pub(crate) struct Between<'a> {
 impl<'a> Reader<'a> {
     #[inline]
     pub(crate) const fn new(heap: &'a Heap, cache: &'a mut Cache) -> Self {
-        Self { heap, cache, skipped: None, index: 0, fields: Fields::All, between: None }
+        Self {
+            heap,
+            cache,
+            skipped: None,
+            index: 0,
+            fields: Fields::All,
+            between: None,
+            is_exact: false,
+        }
     }
 
     /// Whether a load may write a part that is not `resume_only`.
@@ -56,7 +69,16 @@ impl<'a> Reader<'a> {
     /// A reader for the elements of a list, which are neither rows nor blended.
     #[inline]
     pub(super) const fn for_elements(&mut self) -> Reader<'_> {
-        Reader { fields: self.fields, ..Reader::new(self.heap, self.cache) }
+        Reader {
+            fields: self.fields,
+            is_exact: self.is_exact,
+            ..Reader::new(self.heap, self.cache)
+        }
+    }
+
+    #[inline]
+    pub(super) const fn for_exact_elements(&mut self) -> Reader<'_> {
+        Reader { is_exact: true, ..self.for_elements() }
     }
 
     /// A reader that writes every field, and does not blend.
@@ -77,6 +99,10 @@ pub struct Writer<'a> {
     /// Whether the words are not an earlier state of this value. The game's own comparisons would
     /// then accept a stranger's, and are not asked.
     pub(crate) is_fresh: bool,
+    /// Whether the heap is that of a history, and the words are its newest.
+    pub(crate) may_edit: bool,
+    /// Whether the type may have parts that an exact comparison takes for changed when they are not.
+    pub(crate) is_inexact: bool,
     /// Inside a list, the lane of the row that the list belongs to.
     pub(super) lane: Option<usize>,
     /// From a `size` attribute: the memory that the next new entry counts as.
@@ -100,6 +126,8 @@ impl<'a> Writer<'a> {
             index: 0,
             purpose: Purpose::Record,
             is_fresh,
+            may_edit: false,
+            is_inexact: true,
             lane: None,
             size: None,
         }
@@ -109,6 +137,32 @@ impl<'a> Writer<'a> {
     pub(super) fn reader(&mut self) -> Reader<'_> {
         let skipped = self.skipped.as_ref().map(|(fields, rows)| (&**fields, *rows));
         Reader { skipped, index: self.index, ..Reader::new(self.heap, self.cache) }
+    }
+
+    /// A reader that tells whether storing a value would change anything.
+    #[inline]
+    pub(super) fn reader_for_change(&mut self) -> Reader<'_> {
+        let is_exact = self.is_fresh;
+        Reader { is_exact, ..self.reader() }
+    }
+
+    /// Whether storing a large list finds out by itself if that has changed.
+    #[inline]
+    pub(super) const fn finds_changes(&self) -> bool {
+        self.may_edit && (self.is_fresh || !self.is_inexact)
+    }
+
+    /// A writer for the elements of the list at `at`.
+    pub(super) fn for_elements(&mut self, at: usize, is_fresh: bool) -> Writer<'_> {
+        let Self { purpose, may_edit, is_inexact, .. } = *self;
+        let lane = self.lane.or(Some(at / WORD));
+        Writer {
+            purpose,
+            may_edit,
+            is_inexact,
+            lane,
+            ..Writer::new(self.heap, self.cache, is_fresh)
+        }
     }
 
     #[inline]
@@ -142,43 +196,6 @@ impl<'a> Writer<'a> {
     pub const fn leave_variant(&mut self, was_fresh: bool) {
         self.is_fresh = was_fresh;
     }
-
-    /// Replaces the list at `at` by a new one. `fill` gets its words, which start as the first
-    /// `kept` bits of the old list.
-    pub(super) fn replace_list(
-        &mut self,
-        (words, at): (&mut [u32], usize),
-        NewList { len, bits, kept }: NewList,
-        fill: &mut dyn FnMut(&mut [u32], &mut Writer<'_>),
-    ) {
-        let (old, size) = (core::mem::take(&mut words[at / WORD]), self.size.take());
-        if len == 0 {
-            return;
-        }
-        let is_same_len = self.heap.list(old).len == len;
-        let (word, mut list) =
-            self.heap.start_list(self.owner(at), layout::words(bits), old, layout::words(kept));
-        if kept % WORD != 0 {
-            list.words[kept / WORD] &= (1 << (kept % WORD)) - 1;
-        }
-        // An element may now be where another was.
-        let is_fresh = self.is_fresh || self.purpose == Purpose::Record || !is_same_len;
-        let lane = self.lane.or(Some(at / WORD));
-        let mut elements =
-            Writer { purpose: self.purpose, lane, ..Writer::new(self.heap, self.cache, is_fresh) };
-        fill(&mut list.words, &mut elements);
-        list.len = len;
-        self.heap.finish_list(word, list, size.unwrap_or(0));
-        words[at / WORD] = word;
-    }
-}
-
-/// The sizes that [`Writer::replace_list`] needs.
-#[derive(Clone, Copy)]
-pub(super) struct NewList {
-    pub len: usize,
-    pub bits: usize,
-    pub kept: usize,
 }
 
 /// A walk through a live value.
@@ -187,8 +204,6 @@ pub struct Visit<'a> {
     pub(super) handles: Option<&'a Handles<'a>>,
     /// Whether some of the game's code has had a part of the value, and so may have changed it.
     pub(super) has_edited: bool,
-    /// If it is being measured, the heap memory found so far.
-    pub(crate) bytes: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -199,33 +214,49 @@ pub(crate) enum Hook {
 
 impl<'a> Visit<'a> {
     pub(crate) const fn hooks(hook: Hook) -> Self {
-        Self { hook: Some(hook), handles: None, has_edited: false, bytes: None }
+        Self { hook: Some(hook), handles: None, has_edited: false }
     }
 
     pub(crate) const fn handles(handles: &'a Handles<'a>) -> Self {
-        Self { hook: None, handles: Some(handles), has_edited: false, bytes: None }
-    }
-
-    pub(crate) const fn measure() -> Self {
-        Self { hook: None, handles: None, has_edited: false, bytes: Some(0) }
-    }
-
-    pub(super) fn count(&mut self, bytes: usize) {
-        self.bytes = self.bytes.map(|found| found + bytes);
+        Self { hook: None, handles: Some(handles), has_edited: false }
     }
 }
 
 /// Values that are only kept for their memory, one of each type.
 #[derive(Default)]
-pub(crate) struct Cache(Vec<Box<dyn Any + Send + Sync>>);
+pub(crate) struct Cache {
+    values: Vec<Box<dyn Any + Send + Sync>>,
+    /// Whether a comparison has met a hash table in another order than it was stored in.
+    pub has_seen_disorder: bool,
+    /// One for each level of maps within maps.
+    pub(super) map_rooms: Vec<MapRoom>,
+}
+
+/// Room to store or load a map.
+#[derive(Default)]
+pub(super) struct MapRoom {
+    /// Always empty. It has the size of a pair of references, and so lends its memory to a list of
+    /// those, whose lifetime is too short for it to be kept.
+    pub entries: Vec<[usize; 2]>,
+    /// An address tells the keys of a map apart, with no bound on their type.
+    pub addresses: HashSet<usize>,
+    pub is_kept: Vec<bool>,
+}
 
 impl Cache {
+    /// The memory for maps, which grows with them.
+    pub fn bytes(&self) -> usize {
+        let bytes =
+            |it: &MapRoom| it.entries.bytes() + it.addresses.allocation_size() + it.is_kept.bytes();
+        self.map_rooms.iter().map(bytes).sum()
+    }
+
     pub(super) fn take<T: 'static>(&mut self) -> Option<Box<T>> {
-        let position = self.0.iter().position(|value| value.is::<T>())?;
-        self.0.swap_remove(position).downcast().ok()
+        let position = self.values.iter().position(|value| value.is::<T>())?;
+        self.values.swap_remove(position).downcast().ok()
     }
 
     pub(super) fn put(&mut self, value: Box<dyn Any + Send + Sync>) {
-        self.0.push(value);
+        self.values.push(value);
     }
 }

@@ -9,6 +9,7 @@ use super::codec::{Codec, delegate};
 use super::context::{Reader, Visit, Writer};
 use super::known::Known;
 use super::recordable::{Recordable, Schema};
+use crate::heap::ListRef;
 use crate::index::ShapeId;
 use crate::shape::Shapes;
 use crate::shape::layout::{self, WORD};
@@ -21,12 +22,13 @@ trait DynCodec<T>: Send + Sync {
     fn load(&self, value: &mut T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool;
     fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> T;
     fn visit(&self, value: &mut T, visit: &mut Visit<'_>);
+    fn heap_bytes(&self, value: &T) -> usize;
 }
 
 struct Dyn<S>(S);
 
 impl<T, S: Codec<T>> DynCodec<T> for Dyn<S> {
-    delegate!(describe differs store load build visit);
+    delegate!(describe differs store load build visit heap_bytes);
 }
 
 /// The `&'static dyn DynCodec<T>` of a known type.
@@ -43,7 +45,7 @@ const fn room_for<T>() -> usize {
     const LARGEST: usize = size_of::<[f64; 16]>();
     match size_of::<T>() {
         size @ 1..=LARGEST if !core::mem::needs_drop::<T>() => layout::words(8 * size) * WORD,
-        _ => WORD,
+        _ => ListRef::BITS,
     }
 }
 
@@ -86,7 +88,7 @@ impl<T, S: Codec<T>> Codec<T> for Generic<T, S> {
     const BITS: usize = if S::BITS > room_for::<T>() { S::BITS } else { room_for::<T>() };
     const USES_HEAP: bool = true;
 
-    delegate!(|it| it.chosen() => differs store load build visit);
+    delegate!(|it| it.chosen() => differs store load build visit heap_bytes);
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         let chosen = self.chosen().describe(shapes);

@@ -25,7 +25,12 @@ impl<T: Recordable> Codec<T> for Known<T> {
     const USES_HEAP: bool = constants(T::schema).1;
     const IS_PLAIN: bool = constants(T::schema).2;
 
-    delegate!(|_it| T::schema() => differs store load build build_boxed visit inspect);
+    delegate!(|_it| T::schema() => differs store load build build_boxed visit inspect heap_bytes);
+
+    #[inline]
+    fn as_bytes<'a>(&self, values: &'a [T]) -> Option<&'a [u8]> {
+        T::schema().as_bytes(values)
+    }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         shapes.add_element((TypeId::of::<T>(), Self::BITS), |shapes| T::schema().describe(shapes))

@@ -22,18 +22,22 @@
 mod array;
 mod attributes;
 pub mod blend;
+mod clones;
 mod codec;
 mod context;
 mod generic;
 #[cfg(any(feature = "glam-027", feature = "glam-033", feature = "glam-034"))]
 mod glam;
 mod known;
+mod lists;
 mod map;
+mod map_types;
 mod number;
 mod opaque;
 mod probe;
 mod recordable;
 mod sequence;
+mod shared;
 mod skipped;
 mod slices;
 mod std_types;
@@ -42,9 +46,9 @@ mod tolerant;
 mod variants;
 mod via;
 
+pub use clones::{always, opaque, opaque_by};
 pub(crate) use codec::Codec;
 pub(crate) use context::{Between, Cache, Fields, Hook, Purpose, Reader, Visit, Writer};
-pub use opaque::{always, opaque, opaque_by};
 pub use recordable::{Recordable, Schema};
 pub(crate) use slices::{Converter, Lender, Slice, SliceMut, Typed, TypedSchema};
 pub use tolerant::Tolerant;

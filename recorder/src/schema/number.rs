@@ -4,7 +4,7 @@ use super::codec::Codec;
 use super::context::{Fields, Reader, Writer};
 use super::recordable::{Recordable, Schema};
 use crate::index::ShapeId;
-use crate::shape::{Kind, Number, Shapes};
+use crate::shape::{Kind, Number, Shapes, layout};
 
 struct Bits;
 
@@ -64,6 +64,12 @@ macro_rules! numbers {
                 let (old, $n) = ($to_bits, read!(words, at, $bits));
                 *value = $from_bits;
                 old != $n
+            }
+
+            #[inline]
+            fn as_bytes<'a>(&self, values: &'a [$N]) -> Option<&'a [u8]> {
+                let is_whole = layout::list_bits($bits) == 8 * size_of::<$N>();
+                (is_whole && cfg!(target_endian = "little")).then(|| bytemuck::cast_slice(values))
             }
 
             #[inline]

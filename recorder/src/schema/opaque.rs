@@ -7,35 +7,13 @@ use core::fmt::Debug;
 
 use super::codec::Codec;
 use super::context::{Purpose, Reader, Visit, Writer};
-use super::recordable::Schema;
 use crate::heap::UNCOMPARED;
 use crate::index::ShapeId;
 use crate::items::new_items;
 use crate::shape::layout::WORD;
 use crate::shape::{self, Kind, Shapes};
 
-/// Stores a clone whenever `PartialEq` says that the value has changed.
-#[must_use]
-pub fn opaque<T: Clone + PartialEq + Send + Sync + 'static>() -> impl Schema<T> {
-    Opaque::new(T::eq, Sameness::Equality, None)
-}
-
-/// Stores a clone whenever `same(last_stored, value)` is false. For a type without `PartialEq`.
-pub fn opaque_by<T: Clone + Send + Sync + 'static>(
-    same: impl Fn(&T, &T) -> bool + Send + Sync + 'static,
-) -> impl Schema<T> {
-    Opaque::new(same, Sameness::Custom, None)
-}
-
-/// Stores a clone in every frame, and writes it in every restore. For a type that is only `Clone`.
-///
-/// The determinism check cannot compare such a value, and says so.
-#[must_use]
-pub fn always<T: Clone + Send + Sync + 'static>() -> impl Schema<T> {
-    Opaque::new(|_: &T, _: &T| false, Sameness::OnlyInChecks, None)
-}
-
-pub(super) type Print = Option<fn(&dyn Any) -> Option<String>>;
+pub type Print = Option<fn(&dyn Any) -> Option<String>>;
 
 pub(super) fn print<T: Debug + 'static>() -> Print {
     Some(|value| Some(format!("{:?}", value.downcast_ref::<T>()?)))
@@ -45,8 +23,8 @@ pub(super) fn print<T: Debug + 'static>() -> Print {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sameness {
     Equality,
-    /// Equality of text.
-    Text,
+    /// Equality, of a value that hides no memory from the library.
+    Measured,
     /// The game's idea of no change, which may say nothing of two unrelated values.
     Custom,
     /// For the determinism check alone. To all else, the value changes in every frame.
@@ -66,8 +44,8 @@ impl<F> Opaque<F> {
     }
 }
 
-pub(super) fn describe<T: Send + Sync + 'static>(is_text: bool, print: Print) -> shape::Opaque {
-    shape::Opaque { id: TypeId::of::<T>(), is_text, new_items: new_items::<T>, print }
+pub(super) fn describe<T: Send + Sync + 'static>(is_measured: bool, print: Print) -> shape::Opaque {
+    shape::Opaque { id: TypeId::of::<T>(), is_measured, new_items: new_items::<T>, print }
 }
 
 #[inline]
@@ -84,19 +62,25 @@ where
     const USES_HEAP: bool = true;
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
-        shapes.add(WORD, Kind::Opaque(describe::<T>(self.sameness == Sameness::Text, self.print)))
+        shapes
+            .add(WORD, Kind::Opaque(describe::<T>(self.sameness == Sameness::Measured, self.print)))
     }
 
     #[inline]
     fn differs(&self, value: &T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
         let stored = reader.heap.value(words[at / WORD]);
-        let stored = stored.filter(|_| self.sameness != Sameness::OnlyInChecks);
+        let is_compared = match self.sameness {
+            Sameness::Equality | Sameness::Measured => true,
+            Sameness::Custom => !reader.is_exact,
+            Sameness::OnlyInChecks => false,
+        };
+        let stored = stored.filter(|_| is_compared);
         stored.is_none_or(|stored| !(self.same)(stored, value)).into()
     }
 
     fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
         let is_compared = match self.sameness {
-            Sameness::Equality | Sameness::Text => true,
+            Sameness::Equality | Sameness::Measured => true,
             Sameness::Custom => !writer.is_fresh,
             Sameness::OnlyInChecks => writer.purpose == Purpose::Compare,
         };
@@ -118,7 +102,8 @@ where
 
     #[inline]
     fn load(&self, value: &mut T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
-        let changes = reader.may_write() && self.differs(value, words, at, reader) != 0;
+        let changes = reader.may_write()
+            && self.differs(value, words, at, &mut reader.for_whole_values()) != 0;
         if changes {
             value.clone_from(stored(words, at, reader));
         }

@@ -17,8 +17,10 @@
 #![allow(missing_docs, clippy::unused_self)]
 
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::fmt::Debug;
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -29,13 +31,15 @@ use super::array::Array;
 use super::attributes::Cached;
 use super::blend::{self, Float};
 use super::known::Known;
-use super::map::{Entries, Map};
-use super::opaque::{Opaque, Sameness, print};
+use super::map::Entries;
+use super::map_types::Map;
+use super::opaque::{Opaque, Print, Sameness, print};
 use super::recordable::{Recordable, Schema};
 use super::sequence::Elements;
+use super::shared::{Contents, Equality, KnownContents, shared};
 use super::skipped::{Kept, Made};
 use super::tolerant::Tolerant;
-use super::variants::{Parts, for_tuples};
+use super::variants::{Parts, Reversed, for_tuples};
 use crate::handles::Handles;
 
 pub struct Probe<T, const LEVEL: u8>(PhantomData<fn() -> T>);
@@ -83,6 +87,8 @@ containers! {
     [E] Vec<E>: one(S) -> Elements<S> = Elements(S);
     [E] VecDeque<E>: one(S) -> Elements<S> = Elements(S);
     [E] LinkedList<E>: one(S) -> Elements<S> = Elements(S);
+    [E: Ord] BinaryHeap<E>: one(S) -> Elements<S> = Elements(S);
+    [E] Reverse<E>: one(S) -> Reversed<S> = Reversed(S);
     [E] Box<[E]>: one(S) -> Elements<S> = Elements(S);
     [E] Box<E>: one(S) -> Elements<S> = Elements(S);
     [K, V] BTreeMap<K, V> where Map<K, V>: two(S, R) -> Entries<S, R> = Entries(S, R);
@@ -93,6 +99,33 @@ containers! {
 containers! {
     [K, V, H] HashMap<K, V, H> where Map<K, V>: two(S, R) -> Entries<S, R> = Entries(S, R);
     [K, H] HashSet<K, H> where Map<K, ()>: one(S) -> Entries<S, Known<()>> = Entries(S, Known::NEW);
+}
+
+#[cfg(feature = "indexmap-2")]
+containers! {
+    [K, V, H] indexmap::IndexMap<K, V, H> where Map<K, V>: two(S, R) -> Entries<S, R> = Entries(S, R);
+    [K, H] indexmap::IndexSet<K, H> where Map<K, ()>: one(S) -> Entries<S, Known<()>> = Entries(S, Known::NEW);
+}
+
+#[cfg(feature = "smallvec-1")]
+containers! {
+    [A: smallvec::Array] smallvec::SmallVec<A>: one(S) -> Elements<S> = Elements(S);
+}
+
+macro_rules! arcs {
+    ($($level:literal, [$($bound:tt)*], $contents:ident;)*) => {$(
+        impl<T: ?Sized + $($bound)*> Probe<Arc<T>, $level> {
+            #[inline]
+            pub fn shared(&self, equality: Equality<Arc<T>>, print: Print) -> impl Schema<Arc<T>> + use<T> {
+                shared(Contents::$contents, equality, print)
+            }
+        }
+    )*};
+}
+
+arcs! {
+    0, [KnownContents], KNOWN;
+    1, [Send + Sync + 'static], UNKNOWN;
 }
 
 macro_rules! tuple {
@@ -138,6 +171,19 @@ whole_values!(1, [Recordable], T::schema(), Known::NEW);
 whole_values!(2, [Field + Debug], Opaque::new(T::eq, Sameness::Equality, print::<T>()));
 whole_values!(3, [Field], Opaque::new(T::eq, Sameness::Equality, None));
 
+/// These two are for a type that is only named like an `Arc`.
+impl<T: Recordable> Probe<T, 2> {
+    pub fn shared(&self, _: Equality<T>, _: Print) -> impl Schema<T> + use<T> {
+        T::schema()
+    }
+}
+
+impl<T: Field> Probe<T, 3> {
+    pub fn shared(&self, _: Equality<T>, print: Print) -> impl Schema<T> + use<T> {
+        Opaque::new(T::eq, Sameness::Equality, print)
+    }
+}
+
 impl<T: Recordable> Probe<T, 1> {
     #[inline]
     pub fn compared<F: Comparison<T>>(&self, same: F) -> impl Schema<T> + use<T, F> {
@@ -154,8 +200,8 @@ macro_rules! clones {
             }
 
             #[inline]
-            pub fn always(&self, same: fn(&T, &T) -> bool) -> impl Schema<T> + use<T> {
-                Opaque::new(same, Sameness::OnlyInChecks, $print)
+            pub fn always(&self, same: Equality<T>) -> impl Schema<T> + use<T> {
+                Opaque::new(same.unwrap_or(|_, _| false), Sameness::OnlyInChecks, $print)
             }
         }
     };
@@ -165,9 +211,14 @@ clones!(2, [Copyable + Debug], print::<T>());
 clones!(3, [Copyable], None);
 
 impl<T: PartialEq> Probe<T, 0> {
-    /// What the determinism check compares an `always` field by.
-    pub fn equality(&self) -> fn(&T, &T) -> bool {
-        T::eq
+    pub fn equality(&self) -> Equality<T> {
+        Some(T::eq)
+    }
+}
+
+impl<T: Debug + 'static> Probe<T, 0> {
+    pub fn printer(&self) -> Print {
+        print::<T>()
     }
 }
 
@@ -309,7 +360,8 @@ mistakes! {
     one<S>(S) asks Field;
     two<S, R>(S, R) asks Field;
     compared<>(impl Fn(&T, &T) -> bool) asks Copyable;
-    always<>(fn(&T, &T) -> bool) asks Copyable;
+    always<>(Equality<T>) asks Copyable;
+    shared<>(Equality<T>, Print) asks Field;
     kept<>(usize) asks Copyable;
     tolerance<S>(S, f64) asks Tolerant;
     angle<S>(S) asks Angle;
@@ -318,8 +370,12 @@ mistakes! {
 }
 
 impl<T> Probe<T, 4> {
-    pub fn equality(&self) -> fn(&T, &T) -> bool {
-        |_, _| false
+    pub fn equality(&self) -> Equality<T> {
+        None
+    }
+
+    pub fn printer(&self) -> Print {
+        None
     }
 }
 

@@ -1,8 +1,12 @@
 //! The two public traits.
 
-use super::attributes::{Blended, Compared, Hooked, Measured, ResumeOnly, Stepped, WithHandles};
+use super::attributes::{
+    Blended, Cloned, Compared, Hooked, Measured, ResumeOnly, Stepped, WithHandles,
+};
 use super::codec::Codec;
 use super::context::Hook;
+use super::map_types::HashTable;
+use super::opaque::{Opaque, Sameness};
 use super::tolerant::Tolerant;
 use crate::handles::Handles;
 
@@ -79,6 +83,17 @@ pub trait Schema<T>: Codec<T> + Sized {
     #[inline]
     fn resume_only(self) -> impl Schema<T> {
         ResumeOnly(self)
+    }
+
+    /// Keeps a clone of a `HashMap` or `HashSet` for each frame in which it changes, so that it comes
+    /// back iterating in the same order. Otherwise it comes back equal, in any order, and costs only
+    /// the entries that changed.
+    #[inline]
+    fn keep_order(self) -> impl Schema<T>
+    where
+        T: HashTable,
+    {
+        Cloned(Opaque::new(T::is_same_table, Sameness::Measured, None), self)
     }
 
     /// Counts `heap_bytes(value)` towards the budget for each copy of an opaque value.

@@ -1,31 +1,43 @@
 //! Collections whose elements are in order. A box is one with a single element.
 
 use alloc::boxed::Box;
-use alloc::collections::{LinkedList, VecDeque};
+use alloc::collections::{BinaryHeap, LinkedList, VecDeque};
 use alloc::vec::Vec;
+use core::ops::Range;
 use core::{iter, mem, slice};
+
+#[cfg(feature = "smallvec-1")]
+use smallvec::SmallVec;
 
 use super::array::{FEW, each_element};
 use super::codec::Codec;
-use super::context::{NewList, Reader, Visit, Writer};
+use super::context::{Reader, Visit, Writer};
+use super::lists::{Source, stretches};
+use crate::heap::{ListRef, as_bytes};
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
 use crate::shape::{Kind, ListForm, Shapes};
 
-pub trait Sequence: Sized {
+/// What is needed to compare and store a collection.
+pub trait Slices {
     type Element;
+
+    /// Whether [`slices`](Self::slices) are so few that an element can be reached by its position.
+    const IS_INDEXED: bool = true;
 
     fn count(&self) -> usize;
 
-    /// The elements, in as few slices as it can.
-    fn slices(&self) -> impl Iterator<Item = &[Self::Element]>;
+    /// The elements in `range`, in as few slices as it can.
+    fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[Self::Element]>;
 
-    fn slices_mut(&mut self) -> impl Iterator<Item = &mut [Self::Element]>;
-
-    /// The elements that it has room for.
+    /// The elements that it has room for on the heap.
     fn room(&self) -> usize {
         self.count()
     }
+}
+
+pub trait Sequence: Slices + Sized {
+    fn slices_mut(&mut self) -> impl Iterator<Item = &mut [Self::Element]>;
 
     /// Makes one of the `len` elements in `words`.
     fn build<S: Codec<Self::Element>>(
@@ -49,44 +61,95 @@ fn build_from<E, S: Codec<E>>(
     (words, len): (&[u32], usize),
     reader: &mut Reader<'_>,
 ) -> impl Iterator<Item = E> {
-    (first..len).map(move |index| codec.build(words, layout::element(S::BITS, index), reader))
+    (first..len).map(move |index| codec.build(words, index * layout::list_bits(S::BITS), reader))
 }
 
-macro_rules! sequences {
-    ($(
-        $C:ty: |$it:ident, $len:ident, $rest:ident|
-        $slices:expr, $slices_mut:expr, $room:expr, $resize:block
-    )*) => {$(
-        impl<E> Sequence for $C {
-            type Element = E;
+macro_rules! one_slice {
+    ($([$($generics:tt)*] $C:ty, $E:ty: |$it:ident| $slice:expr, $room:expr;)*) => {$(
+        impl<$($generics)*> Slices for $C {
+            type Element = $E;
 
             #[inline]
             fn count(&self) -> usize {
-                self.len()
+                let $it = self;
+                $slice.len()
             }
 
             #[inline]
-            fn slices(&self) -> impl Iterator<Item = &[E]> {
+            fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[$E]> {
                 let $it = self;
-                $slices.into_iter()
-            }
-
-            #[inline]
-            fn slices_mut(&mut self) -> impl Iterator<Item = &mut [E]> {
-                let $it = self;
-                $slices_mut.into_iter()
+                iter::once(&$slice[range])
             }
 
             fn room(&self) -> usize {
                 let $it = self;
                 $room
             }
+        }
+    )*};
+}
 
-            fn build<S: Codec<E>>(codec: &S, list: (&[u32], usize), reader: &mut Reader<'_>) -> Self {
+one_slice! {
+    [E] Vec<E>, E: |vec| vec.as_slice(), vec.capacity();
+    [E] Box<[E]>, E: |boxed| boxed, boxed.len();
+    [E] Box<E>, E: |_boxed| slice::from_ref(&**_boxed), 1;
+    [E] BinaryHeap<E>, E: |heap| heap.as_slice(), heap.capacity();
+}
+
+#[cfg(feature = "smallvec-1")]
+one_slice! {
+    [A: smallvec::Array] SmallVec<A>, A::Item: |vec| vec.as_slice(), if vec.spilled() { vec.capacity() } else { 0 };
+}
+
+impl<E> Slices for VecDeque<E> {
+    type Element = E;
+
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn slices(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = &[E]> {
+        let (front, back) = self.as_slices();
+        let [in_front, in_back] = [usize::min, usize::saturating_sub]
+            .map(|cut| cut(start, front.len())..cut(end, front.len()));
+        [&front[in_front], &back[in_back]].into_iter()
+    }
+
+    fn room(&self) -> usize {
+        self.capacity()
+    }
+}
+
+impl<E> Slices for LinkedList<E> {
+    type Element = E;
+
+    const IS_INDEXED: bool = false;
+
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[E]> {
+        self.iter().take(range.end).skip(range.start).map(slice::from_ref)
+    }
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $C:ty: |$it:ident, $len:ident, $rest:ident| $slices_mut:expr, $resize:block)*) => {$(
+        impl<$($generics)*> Sequence for $C {
+            #[inline]
+            fn slices_mut(&mut self) -> impl Iterator<Item = &mut [Self::Element]> {
+                let $it = self;
+                $slices_mut.into_iter()
+            }
+
+            fn build<S: Codec<Self::Element>>(codec: &S, list: (&[u32], usize), reader: &mut Reader<'_>) -> Self {
                 build_from(0, codec, list, reader).collect()
             }
 
-            fn resize<S: Codec<E>>(&mut self, codec: &S, list: (&[u32], usize), reader: &mut Reader<'_>) {
+            fn resize<S: Codec<Self::Element>>(&mut self, codec: &S, list: (&[u32], usize), reader: &mut Reader<'_>) {
                 let ($len, $rest) = (list.1, build_from(self.len(), codec, list, reader));
                 let $it = self;
                 $resize
@@ -96,36 +159,32 @@ macro_rules! sequences {
 }
 
 sequences! {
-    Vec<E>: |vec, len, rest| Some(vec.as_slice()), Some(vec.as_mut_slice()), vec.capacity(), {
+    [E] Vec<E>: |vec, len, rest| Some(vec.as_mut_slice()), {
         vec.truncate(len);
         vec.extend(rest);
     }
-    VecDeque<E>: |queue, len, rest|
-    <[_; 2]>::from(queue.as_slices()), <[_; 2]>::from(queue.as_mut_slices()), queue.capacity(), {
+    [E] VecDeque<E>: |queue, len, rest| <[_; 2]>::from(queue.as_mut_slices()), {
         queue.truncate(len);
         queue.extend(rest);
     }
-    Box<[E]>: |boxed, len, rest| Some(&**boxed), Some(&mut **boxed), boxed.len(), {
+    [E] Box<[E]>: |boxed, len, rest| Some(&mut **boxed), {
         *boxed = mem::take(boxed).into_vec().into_iter().take(len).chain(rest).collect();
     }
-    LinkedList<E>: |list, len, rest|
-    list.iter().map(slice::from_ref), list.iter_mut().map(slice::from_mut), list.len(), {
+    [E] LinkedList<E>: |list, len, rest| list.iter_mut().map(slice::from_mut), {
         list.split_off(len.min(list.len()));
         list.extend(rest);
     }
 }
 
+#[cfg(feature = "smallvec-1")]
+sequences! {
+    [A: smallvec::Array] SmallVec<A>: |vec, len, rest| Some(vec.as_mut_slice()), {
+        vec.truncate(len);
+        vec.extend(rest);
+    }
+}
+
 impl<E> Sequence for Box<E> {
-    type Element = E;
-
-    fn count(&self) -> usize {
-        1
-    }
-
-    fn slices(&self) -> impl Iterator<Item = &[E]> {
-        iter::once(slice::from_ref(&**self))
-    }
-
     fn slices_mut(&mut self) -> impl Iterator<Item = &mut [E]> {
         iter::once(slice::from_mut(&mut **self))
     }
@@ -139,71 +198,203 @@ impl<E> Sequence for Box<E> {
 
 pub struct Elements<S>(pub S);
 
-impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
-    const BITS: usize = WORD;
-    const USES_HEAP: bool = true;
+impl<S> Elements<S> {
+    /// Whether `values` differ from the elements of `words` from `first` on.
+    #[inline]
+    fn slice_differs<E>(
+        &self,
+        mut values: &[E],
+        words: &[u32],
+        mut first: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool
+    where
+        S: Codec<E>,
+    {
+        let (bits, mut differs, at) = (const { layout::list_bits(S::BITS) }, 0, 0);
+        if let (Some(new), Some(old)) = (self.0.as_bytes(values), as_bytes(words)) {
+            return *new != old[first * (bits / 8)..][..new.len()];
+        }
+        // Elements that share words are compared a word at a time, from the first whole one.
+        while const { S::BITS > 0 && S::BITS <= WORD / 2 }
+            && first * bits % WORD != 0
+            && !values.is_empty()
+        {
+            differs |= self.0.differs(&values[0], words, first * bits, reader);
+            (values, first) = (&values[1..], first + 1);
+        }
+        // No early exit, so that numbers vectorize.
+        each_element!(
+            S,
+            layout::list_bits(S::BITS),
+            true,
+            first,
+            values.chunks_exact,
+            words.chunks_exact,
+            |index, at| {
+                differs |= self.0.differs(&values[index], words, at, reader);
+            }
+        );
+        differs != 0
+    }
 
-    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+    fn range_differs<C: Slices>(
+        &self,
+        value: &C,
+        range: Range<usize>,
+        words: &[u32],
+        mut first: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool
+    where
+        S: Codec<C::Element>,
+    {
+        for values in value.slices(range) {
+            if self.slice_differs(values, words, first, reader) {
+                return true;
+            }
+            first += values.len();
+        }
+        false
+    }
+
+    fn describe_list<E>(&self, shapes: &mut Shapes) -> ShapeId
+    where
+        S: Codec<E>,
+    {
         let element = self.0.describe(shapes);
-        shapes.add(WORD, Kind::List { element, form: ListForm::Sequence })
+        shapes.add(ListRef::BITS, Kind::List { element, form: ListForm::Sequence })
     }
 
     #[inline]
-    fn differs(&self, value: &C, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
-        let list = reader.heap.list(words[at / WORD]);
-        if list.len != value.count() {
-            return 1;
+    fn list_differs<C: Slices>(
+        &self,
+        value: &C,
+        words: &[u32],
+        at: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool
+    where
+        S: Codec<C::Element>,
+    {
+        let (list, bits) = (reader.heap.list(ListRef::read(words, at)), layout::list_bits(S::BITS));
+        let (len, reader) = (value.count(), &mut reader.for_elements());
+        if len != list.len {
+            return true;
+        } else if len <= FEW || !C::IS_INDEXED {
+            return self.range_differs(value, 0..len, &list.words, 0, reader);
         }
-        let (words, reader, at) = (list.words.as_slice(), &mut reader.for_elements(), 0);
-        // No early exit, so that numbers vectorize. Most comparisons go to the end anyway.
-        let (mut differs, mut first) = (0, 0);
-        for values in value.slices() {
-            each_element!(S, true, first, values.chunks_exact, words.chunks_exact, |index, at| {
-                differs |= self.0.differs(&values[index], words, at, reader);
-            });
-            first += values.len();
-        }
-        differs
+        stretches(len, bits)
+            .any(|range| self.range_differs(value, range.clone(), &list.words, range.start, reader))
     }
 
-    fn store(&self, value: &C, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
-        if !writer.is_fresh && self.differs(value, words, at, &mut writer.reader()) == 0 {
+    fn store_list<C: Slices>(
+        &self,
+        value: &C,
+        words: &mut [u32],
+        at: usize,
+        writer: &mut Writer<'_>,
+    ) where
+        S: Codec<C::Element>,
+    {
+        let (len, bits) = (value.count(), const { layout::list_bits(S::BITS) });
+        let is_compared_first =
+            Source::is_small(len, bits) || !C::IS_INDEXED || !writer.finds_changes();
+        if is_compared_first
+            && !self.list_differs(value, words, at, &mut writer.reader_for_change())
+        {
             return;
         }
-        let (len, old_len) = (value.count(), writer.heap.list(words[at / WORD]).len);
-        let list = NewList {
-            len,
-            bits: layout::elements(S::BITS, len),
-            kept: layout::elements(S::BITS, len.min(old_len)),
-        };
-        writer.replace_list((words, at), list, &mut |words, writer| {
+        let store = &|range, words: &mut [u32], writer: &mut Writer<'_>| {
             let (mut first, at) = (0, 0);
-            for values in value.slices() {
+            for values in value.slices(range) {
                 each_element!(
                     S,
+                    layout::list_bits(S::BITS),
                     true,
                     first,
                     values.chunks_exact,
                     words.chunks_exact_mut,
-                    |i, at| {
-                        self.0.store(&values[i], words, at, writer);
+                    |index, at| {
+                        self.0.store(&values[index], words, at, writer);
                     }
                 );
                 first += values.len();
             }
-        });
+        };
+        let differs = &|range, words: &[u32], first, reader: &mut Reader<'_>| {
+            self.range_differs(value, range, words, first, reader)
+        };
+        let whole = value.slices(0..len).next().filter(|first| first.len() == len);
+        let source = Source {
+            len,
+            bits,
+            uses_heap: S::USES_HEAP,
+            store,
+            differs: if C::IS_INDEXED { Some(differs) } else { None },
+            keys_differ: None,
+            bytes: whole.and_then(|values| self.0.as_bytes(values)),
+        };
+        source.store((words, at), writer, false);
     }
 
+    fn list_bytes<C: Slices>(&self, value: &C) -> usize
+    where
+        S: Codec<C::Element>,
+    {
+        let elements = value.slices(0..if S::USES_HEAP { value.count() } else { 0 }).flatten();
+        value.room() * size_of::<C::Element>()
+            + elements.map(|it| self.0.heap_bytes(it)).sum::<usize>()
+    }
+}
+
+/// The methods of a codec that only read the collection.
+macro_rules! read_only {
+    ($C:ty, $E:ty) => {
+        const BITS: usize = ListRef::BITS;
+        const USES_HEAP: bool = true;
+
+        fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+            self.describe_list::<$E>(shapes)
+        }
+
+        #[inline]
+        fn differs(&self, value: &$C, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
+            self.list_differs(value, words, at, reader).into()
+        }
+
+        #[inline]
+        fn store(&self, value: &$C, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+            self.store_list(value, words, at, writer);
+        }
+
+        fn heap_bytes(&self, value: &$C) -> usize {
+            self.list_bytes(value)
+        }
+    };
+}
+
+impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
+    read_only!(C, C::Element);
+
     fn load(&self, value: &mut C, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
-        let list = reader.heap.list(words[at / WORD]);
-        let (words, reader, at) = (list.words.as_slice(), &mut reader.for_elements(), 0);
+        let list = reader.heap.list(ListRef::read(words, at));
+        let (words, reader, at) = (&*list.words, &mut reader.for_elements(), 0);
         let (mut changed, mut first) = (false, 0);
         for values in value.slices_mut() {
             let len = values.len().min(list.len - first);
             let values = &mut values[..len];
-            each_element!(S, true, first, values.chunks_exact_mut, words.chunks_exact, |i, at| {
-                changed |= self.0.load(&mut values[i], words, at, reader);
-            });
+            each_element!(
+                S,
+                layout::list_bits(S::BITS),
+                true,
+                first,
+                values.chunks_exact_mut,
+                words.chunks_exact,
+                |i, at| {
+                    changed |= self.0.load(&mut values[i], words, at, reader);
+                }
+            );
             first += len;
         }
         if value.count() == list.len || !reader.may_write() {
@@ -214,16 +405,46 @@ impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
     }
 
     fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> C {
-        let list = reader.heap.list(words[at / WORD]);
+        let list = reader.heap.list(ListRef::read(words, at));
         C::build(&self.0, (&list.words, list.len), &mut reader.for_elements())
     }
 
     fn visit(&self, value: &mut C, visit: &mut Visit<'_>) {
-        visit.count(value.room() * size_of::<C::Element>());
         for values in value.slices_mut() {
             for value in values {
                 self.0.visit(value, visit);
             }
         }
     }
+}
+
+/// A heap is stored in its own order. Making a heap of that moves nothing, so equal elements come
+/// out in the same order again.
+impl<E: Ord, S: Codec<E>> Codec<BinaryHeap<E>> for Elements<S> {
+    read_only!(BinaryHeap<E>, E);
+
+    fn load(
+        &self,
+        heap: &mut BinaryHeap<E>,
+        words: &[u32],
+        at: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool {
+        edit_heap(heap, |vec| self.load(vec, words, at, reader))
+    }
+
+    fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> BinaryHeap<E> {
+        <Self as Codec<Vec<E>>>::build(self, words, at, reader).into()
+    }
+
+    fn visit(&self, heap: &mut BinaryHeap<E>, visit: &mut Visit<'_>) {
+        edit_heap(heap, |vec| self.visit(vec, visit));
+    }
+}
+
+fn edit_heap<E: Ord, R>(heap: &mut BinaryHeap<E>, edit: impl FnOnce(&mut Vec<E>) -> R) -> R {
+    let mut vec = mem::take(heap).into_vec();
+    let result = edit(&mut vec);
+    *heap = vec.into();
+    result
 }

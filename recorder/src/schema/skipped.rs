@@ -19,9 +19,10 @@ pub(super) struct Kept(pub usize);
 
 macro_rules! never_changes {
     () => {
+        /// Nothing tells whether a kept value is still that of the same element.
         #[inline]
-        fn differs(&self, _: &T, _: &[u32], _: usize, _: &mut Reader<'_>) -> u32 {
-            0
+        fn differs(&self, _: &T, _: &[u32], _: usize, reader: &mut Reader<'_>) -> u32 {
+            (<Self as Codec<T>>::USES_HEAP && reader.is_exact).into()
         }
 
         #[inline]

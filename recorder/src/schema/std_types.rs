@@ -1,11 +1,13 @@
-//! The types of `core`, `alloc` and `std` that are `Recordable`, beside the numbers.
+//! The types of `core`, `alloc` and `std` that are `Recordable` beside the numbers, and the
+//! collections of other crates.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::fmt::Debug;
 use core::marker::PhantomData;
 use core::num::Wrapping;
@@ -16,13 +18,15 @@ use std::collections::{HashMap, HashSet};
 use super::array::Array;
 use super::attributes::Cached;
 use super::known::Known;
-use super::map::{Entries, Map};
+use super::map::Entries;
+use super::map_types::Map;
 use super::opaque::{Opaque, Sameness, print};
 use super::recordable::{Recordable, Schema};
 use super::sequence::Elements;
+use super::shared::{self, Contents, shared};
 use super::skipped::Made;
 use super::text::Text;
-use super::variants::{Parts, for_tuples};
+use super::variants::{Parts, Reversed, for_tuples};
 use super::via::via;
 
 macro_rules! recordable {
@@ -40,7 +44,7 @@ macro_rules! recordable {
 
 /// Text that may be shared, and so is cloned instead of copied.
 fn shared_text<T: Clone + PartialEq + Debug + Send + Sync + 'static>() -> impl Schema<T> {
-    Opaque::new(T::eq, Sameness::Text, print::<T>())
+    Opaque::new(T::eq, Sameness::Measured, print::<T>())
 }
 
 recordable! {
@@ -57,7 +61,10 @@ recordable! {
     [] String => Text;
     [] Box<str> => Text;
     [] &'static str => shared_text();
-    [] Arc<str> => shared_text().size(|text: &Self| text.len());
+    [] Arc<str> => shared::shared_text();
+    [T: Recordable] Arc<T> => shared(Contents::KNOWN, None, None);
+    [E: Recordable] Arc<[E]> => shared(Contents::KNOWN, None, None);
+    [T: Recordable] Reverse<T> => Reversed(T::schema());
     [] Cow<'static, str> => shared_text().size(|text: &Self| match text {
         Cow::Borrowed(_) => 0,
         Cow::Owned(text) => text.len(),
@@ -68,6 +75,7 @@ recordable! {
     [E: Recordable] Vec<E> => Cached(Elements(Known::NEW));
     [E: Recordable] VecDeque<E> => Cached(Elements(Known::NEW));
     [E: Recordable] LinkedList<E> => Cached(Elements(Known::NEW));
+    [E: Recordable + Ord] BinaryHeap<E> => Cached(Elements(Known::NEW));
     [E: Recordable] Box<[E]> => Cached(Elements(Known::NEW));
     [E: Recordable] Box<E> => Cached(Elements(Known::NEW));
     [K: Recordable, V: Recordable] BTreeMap<K, V> where Map<K, V> => entries();
@@ -78,6 +86,17 @@ recordable! {
 recordable! {
     [K: Recordable, V: Recordable, H] HashMap<K, V, H> where Map<K, V> => entries();
     [K: Recordable, H] HashSet<K, H> where Map<K, ()> => entries();
+}
+
+#[cfg(feature = "indexmap-2")]
+recordable! {
+    [K: Recordable, V: Recordable, H] indexmap::IndexMap<K, V, H> where Map<K, V> => entries();
+    [K: Recordable, H] indexmap::IndexSet<K, H> where Map<K, ()> => entries();
+}
+
+#[cfg(feature = "smallvec-1")]
+recordable! {
+    [A: smallvec::Array<Item: Recordable> + Sync + 'static] smallvec::SmallVec<A> => Cached(Elements(Known::NEW));
 }
 
 fn entries<M: Map<Key: Recordable, Value: Recordable> + Send + Sync + 'static>() -> impl Schema<M> {

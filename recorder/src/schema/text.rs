@@ -4,49 +4,43 @@ use alloc::boxed::Box;
 use alloc::string::String;
 
 use super::codec::{Codec, inspect_cached};
-use super::context::{NewList, Reader, Visit, Writer};
-use crate::heap::List;
+use super::context::{Reader, Writer};
+use super::lists::Source;
+use crate::heap::{ListRef, ListView, to_bytes};
 use crate::index::ShapeId;
-use crate::shape::layout::WORD;
 use crate::shape::{Kind, ListForm, Number, Shapes};
 
 pub(super) struct Text;
 
-/// The last word of a text, from the up to three bytes that are left.
 #[inline]
-fn last_word(rest: &[u8]) -> u32 {
-    rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
-}
-
-fn differs(text: &str, list: &List) -> bool {
-    let (chunks, rest) = text.as_bytes().as_chunks();
-    let pairs = chunks.iter().zip(&list.words);
-    text.len() != list.len
-        || pairs.fold(0, |bits, (chunk, word)| bits | (u32::from_le_bytes(*chunk) ^ word)) != 0
-        || list.words.get(chunks.len()).is_some_and(|&word| word != last_word(rest))
+fn differs(text: &str, list: &ListView<'_>) -> bool {
+    *text.as_bytes() != to_bytes(&list.words)[..list.len]
 }
 
 fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut Writer<'_>) {
-    if differs(text, writer.heap.list(words[at / WORD])) {
-        let list = NewList { len: text.len(), bits: 8 * text.len(), kept: 0 };
-        writer.replace_list((words, at), list, &mut |words, _| {
-            let (chunks, rest) = text.as_bytes().as_chunks();
-            words.iter_mut().zip(chunks).for_each(|(word, it)| *word = u32::from_le_bytes(*it));
-            words.iter_mut().skip(chunks.len()).for_each(|word| *word = last_word(rest));
-        });
+    let is_compared_first = Source::is_small(text.len(), 8) || !writer.finds_changes();
+    if is_compared_first && !differs(text, &writer.heap.list(ListRef::read(words, at))) {
+        return;
     }
+    let bytes = text.as_bytes();
+    let source = Source {
+        len: bytes.len(),
+        bits: 8,
+        uses_heap: false,
+        store: &|_, _, _| unreachable!("the bytes are given"),
+        differs: Some(&|new, words, first, _| to_bytes(words)[first..][..new.len()] != bytes[new]),
+        keys_differ: None,
+        bytes: Some(bytes),
+    };
+    source.store((words, at), writer, false);
 }
 
 /// The text of `list`, in the memory of `old`.
-fn rewrite(old: String, list: &List) -> String {
+fn rewrite(old: String, list: &ListView<'_>) -> String {
     let mut bytes = old.into_bytes();
     bytes.clear();
     bytes.reserve_exact(list.len);
-    bytes.resize(list.len, 0);
-    let (chunks, rest) = bytes.as_chunks_mut();
-    chunks.iter_mut().zip(&list.words).for_each(|(chunk, word)| *chunk = word.to_le_bytes());
-    let last = list.words.last().copied().unwrap_or(0).to_le_bytes();
-    rest.copy_from_slice(&last[..rest.len()]);
+    bytes.extend_from_slice(&to_bytes(&list.words)[..list.len]);
     String::from_utf8(bytes).expect("these bytes were stored from a text")
 }
 
@@ -54,16 +48,17 @@ macro_rules! texts {
     ($($T:ty: $room:path;)*) => {$(
         #[allow(clippy::useless_conversion, reason = "one of the types is `String`")]
         impl Codec<$T> for Text {
-            const BITS: usize = WORD;
+            const BITS: usize = ListRef::BITS;
             const USES_HEAP: bool = true;
 
             fn describe(&self, shapes: &mut Shapes) -> ShapeId {
                 let element = shapes.add(8, Kind::Number(Number::Unsigned));
-                shapes.add(WORD, Kind::List { element, form: ListForm::Text })
+                shapes.add(ListRef::BITS, Kind::List { element, form: ListForm::Text })
             }
 
+            #[inline]
             fn differs(&self, value: &$T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
-                differs(value, reader.heap.list(words[at / WORD])).into()
+                differs(value, &reader.heap.list(ListRef::read(words, at))).into()
             }
 
             fn store(&self, value: &$T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
@@ -71,7 +66,7 @@ macro_rules! texts {
             }
 
             fn load(&self, value: &mut $T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
-                let list = reader.heap.list(words[at / WORD]);
+                let list = &reader.heap.list(ListRef::read(words, at));
                 let changes = reader.may_write() && differs(value, list);
                 if changes {
                     *value = rewrite(core::mem::take(value).into(), list).into();
@@ -80,11 +75,11 @@ macro_rules! texts {
             }
 
             fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> $T {
-                rewrite(String::new(), reader.heap.list(words[at / WORD])).into()
+                rewrite(String::new(), &reader.heap.list(ListRef::read(words, at))).into()
             }
 
-            fn visit(&self, value: &mut $T, visit: &mut Visit<'_>) {
-                visit.count($room(value));
+            fn heap_bytes(&self, value: &$T) -> usize {
+                $room(value)
             }
 
             fn inspect<R>(

@@ -1,6 +1,8 @@
 //! Tuples, `Option` and `Result`, laid out as the derive would.
 
-use super::codec::Codec;
+use core::cmp::Reverse;
+
+use super::codec::{Codec, delegate};
 use super::context::{Reader, Visit, Writer};
 use crate::index::ShapeId;
 use crate::shape::Shapes;
@@ -58,6 +60,12 @@ macro_rules! two_variants {
                         *value = self.build(words, at, reader);
                         true
                     }
+                }
+            }
+
+            fn heap_bytes(&self, value: &$T) -> usize {
+                match value {
+                    $($variant$(($E))? => 0 $(+ self.0.$i.heap_bytes($E))?,)*
                 }
             }
 
@@ -146,8 +154,62 @@ macro_rules! tuple {
             fn visit(&self, value: &mut $T, visit: &mut Visit<'_>) {
                 $(self.0.$i.visit(&mut value.$i, visit);)+
             }
+
+            fn heap_bytes(&self, value: &$T) -> usize {
+                0 $(+ self.0.$i.heap_bytes(&value.$i))+
+            }
         }
     };
 }
 
 for_tuples!(tuple);
+
+pub struct Reversed<S>(pub S);
+
+impl<T, S: Codec<T>> Codec<Reverse<T>> for Reversed<S> {
+    const BITS: usize = S::BITS;
+    const USES_HEAP: bool = S::USES_HEAP;
+    const IS_PLAIN: bool = S::IS_PLAIN;
+
+    delegate!(describe);
+
+    #[inline]
+    fn differs(
+        &self,
+        value: &Reverse<T>,
+        words: &[u32],
+        at: usize,
+        reader: &mut Reader<'_>,
+    ) -> u32 {
+        self.0.differs(&value.0, words, at, reader)
+    }
+
+    #[inline]
+    fn store(&self, value: &Reverse<T>, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+        self.0.store(&value.0, words, at, writer);
+    }
+
+    #[inline]
+    fn load(
+        &self,
+        value: &mut Reverse<T>,
+        words: &[u32],
+        at: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool {
+        self.0.load(&mut value.0, words, at, reader)
+    }
+
+    #[inline]
+    fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> Reverse<T> {
+        Reverse(self.0.build(words, at, reader))
+    }
+
+    fn visit(&self, value: &mut Reverse<T>, visit: &mut Visit<'_>) {
+        self.0.visit(&mut value.0, visit);
+    }
+
+    fn heap_bytes(&self, value: &Reverse<T>) -> usize {
+        self.0.heap_bytes(&value.0)
+    }
+}

@@ -59,6 +59,10 @@ where
         (self.from)(self.codec.build(words, at, reader))
     }
 
+    fn heap_bytes(&self, value: &T) -> usize {
+        self.codec.heap_bytes(&(self.into)(value))
+    }
+
     fn visit(&self, value: &mut T, visit: &mut Visit<'_>) {
         // The round trip may lose something, so it is made only for an edit.
         let (mut proxy, had_edited) = ((self.into)(value), core::mem::take(&mut visit.has_edited));

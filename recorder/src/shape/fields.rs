@@ -12,12 +12,28 @@ pub(crate) struct FieldShares {
     fields: Vec<FieldMemory>,
     /// By lane, the fields that have bits in it, and whether those are a reference.
     users: Vec<Vec<(usize, bool)>>,
+    /// Which parts make a field `opaque`.
+    is_marked: fn(&Kind) -> bool,
 }
 
 impl FieldShares {
     pub fn new(shapes: &Shapes, root: ShapeId) -> Self {
+        Self::marking(shapes, root, |kind| matches!(kind, Kind::Opaque(it) if !it.is_measured))
+    }
+
+    /// The paths to the fields that have a part that passes `test`.
+    pub fn paths(
+        shapes: &Shapes,
+        root: ShapeId,
+        test: fn(&Kind) -> bool,
+    ) -> impl Iterator<Item = String> {
+        let fields = Self::marking(shapes, root, test).fields.into_iter();
+        fields.filter(|field| field.opaque).map(|field| field.name)
+    }
+
+    fn marking(shapes: &Shapes, root: ShapeId, is_marked: fn(&Kind) -> bool) -> Self {
         let users = alloc::vec![Vec::new(); layout::row_words(shapes[root].bits)];
-        let mut shares = Self { fields: Vec::new(), users };
+        let mut shares = Self { fields: Vec::new(), users, is_marked };
         shares.find(shapes, root, 0, &mut String::new());
         shares
     }
@@ -44,9 +60,9 @@ impl FieldShares {
             }
             Kind::Ruled(_, inner) => self.find(shapes, *inner, at, path),
             _ => {
-                let hides = |kind: &Kind| matches!(kind, Kind::Opaque(opaque) if !opaque.is_text);
+                let is_marked = self.is_marked;
                 if let Some(field) = self.claim(path, at, shape.bits, shape.has_references) {
-                    field.opaque |= shape.has_references && shapes.contains(id, hides);
+                    field.opaque |= shape.has_references && shapes.contains(id, is_marked);
                 }
             }
         }

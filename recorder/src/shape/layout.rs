@@ -7,8 +7,8 @@
 //! ```text
 //! struct { a: u8, b: bool, c: f32, d: Option<u8>, e: String }
 //!
-//! word 0                word 1   word 2                       word 3
-//! | a | b | (zero)    | c      | d's tag | d's u8 | (zero)  | e's number in the heap |
+//! word 0                word 1   word 2                       words 3 and 4
+//! | a | b | (zero)    | c      | d's tag | d's u8 | (zero)  | e's list in the heap |
 //! ```
 //!
 //! Invariant: bits that no part of the value uses are zero. So equal numbers make equal words.
@@ -54,7 +54,19 @@ pub const fn per_word(bits: usize) -> usize {
     if bits == 0 || bits > WORD { 1 } else { WORD / bits }
 }
 
-/// The position of an element of an array or list, from that of the first.
+/// The bits that an element of `bits` bits takes in a list. They are whole bytes, so that an edit can
+/// put an element between two others.
+#[inline]
+pub const fn list_bits(bits: usize) -> usize {
+    match bits {
+        0 => 0,
+        1..=8 => 8,
+        9..=16 => 16,
+        _ => words(bits) * WORD,
+    }
+}
+
+/// The position of an element of an array, from that of the first.
 #[inline]
 pub const fn element(bits: usize, index: usize) -> usize {
     if bits == 0 || bits >= WORD {

@@ -37,7 +37,7 @@ pub(crate) enum Kind {
         element: ShapeId,
         len: usize,
     },
-    /// A reference to elements in the heap, or 0 for none.
+    /// Two words: the number of a list in the heap, or 0 for none, and its version.
     List {
         element: ShapeId,
         form: ListForm,
@@ -79,15 +79,18 @@ pub(crate) enum ListForm {
     /// UTF-8.
     Text,
     /// Each element is a key and a value. The values of a set take no bits.
-    Map,
+    Map {
+        /// Whether its order is not part of its value.
+        is_hashed: bool,
+    },
 }
 
 /// A type whose values are kept as they are.
 #[derive(Clone, Copy)]
 pub(crate) struct Opaque {
     pub id: TypeId,
-    /// Shared text is kept as it is to keep it shared, and hides nothing from the library.
-    pub is_text: bool,
+    /// Whether the library knows its memory, and keeps it as it is only to keep it shared.
+    pub is_measured: bool,
     pub new_items: NewItems,
     pub print: Option<fn(&dyn Any) -> Option<String>>,
 }
@@ -109,6 +112,12 @@ pub(crate) enum Rule {
 pub(crate) enum Reference {
     List { element: ShapeId },
     Opaque(TypeId),
+}
+
+impl Reference {
+    pub const fn words(self) -> usize {
+        if let Self::List { .. } = self { 2 } else { 1 }
+    }
 }
 
 impl Shapes {
@@ -170,6 +179,14 @@ impl Shapes {
         self.shapes.iter().map(|shape| &shape.kind)
     }
 
+    /// Whether the type can hold a handle, given the types of those.
+    pub(crate) fn may_hold(&self, is_handle: &dyn Fn(TypeId) -> bool) -> bool {
+        self.kinds().any(|kind| match kind {
+            Kind::Opaque(opaque) => is_handle(opaque.id),
+            kind => matches!(kind, Kind::Ruled(Rule::Handles, _)),
+        })
+    }
+
     /// Whether `shape` or any part of it, at any depth, passes `test`.
     pub(crate) fn contains(&self, shape: ShapeId, test: impl Fn(&Kind) -> bool) -> bool {
         let (mut is_seen, mut left) = (alloc::vec![false; self.shapes.len()], alloc::vec![shape]);
@@ -226,15 +243,16 @@ impl Shapes {
 
     /// Whether storing a value writes every bit of its row, whatever was there.
     pub(crate) fn fills_its_row(&self, root: ShapeId) -> bool {
-        layout::row_words(self[root].bits) * WORD == self[root].bits && self.shapes.iter().all(|shape| match &shape.kind {
-            Kind::Number(_) => shape.bits >= WORD,
-            Kind::Variants(variants) => {
-                let fields = variants[0].fields.iter().map(|field| self[field.shape].bits);
-                variants.len() == 1 && fields.sum::<usize>() == shape.bits
-            }
-            Kind::Ruled(rule, _) => *rule != Rule::Compare,
-            _ => !shape.has_references,
-        })
+        layout::row_words(self[root].bits) * WORD == self[root].bits
+            && self.shapes.iter().all(|shape| match &shape.kind {
+                Kind::Number(_) => shape.bits >= WORD,
+                Kind::Variants(variants) => {
+                    let fields = variants[0].fields.iter().map(|field| self[field.shape].bits);
+                    variants.len() == 1 && fields.sum::<usize>() == shape.bits
+                }
+                Kind::Ruled(rule, _) => *rule != Rule::Compare,
+                _ => !shape.has_references,
+            })
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -208,6 +208,15 @@ impl Playhead<'_> {
         found
     }
 
+    pub(crate) fn note_reordered(&self, component: &str, field: &str) {
+        let name = alloc::format!("{component}{}{field}", if field.is_empty() { "" } else { "." });
+        if let Some(mut report) = self.report.map(RefCell::borrow_mut)
+            && !report.reordered.contains(&name)
+        {
+            report.reordered.push(name);
+        }
+    }
+
     pub(crate) fn note_skipped(&self, name: &'static str) {
         if let Some(mut report) = self.report.map(RefCell::borrow_mut)
             && !report.skipped.contains(&name)

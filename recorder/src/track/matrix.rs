@@ -64,7 +64,11 @@ impl Matrix {
 
     /// Where up to 64 cells are, counted in cells.
     #[inline]
-    pub(super) fn locate<'a>(&self, cells: &'a [u32], room: &'a mut [u32; BATCH_ROWS]) -> &'a [u32] {
+    pub(super) fn locate<'a>(
+        &self,
+        cells: &'a [u32],
+        room: &'a mut [u32; BATCH_ROWS],
+    ) -> &'a [u32] {
         let (places, per_row) = (room.iter_mut().zip(cells), self.cells as u32);
         if self.places.is_empty() {
             return cells;

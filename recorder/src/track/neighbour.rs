@@ -91,7 +91,8 @@ impl Neighbour {
     pub fn rows(&mut self, matrix: &Matrix, place: Place, len: usize) -> &[u32] {
         let (per_row, width) = (matrix.cells_per_row(), cell_width(self.width));
         self.rows.clear();
-        self.rows.extend_from_slice(&matrix.words()[place.index() * self.width..][..len * self.width]);
+        self.rows
+            .extend_from_slice(&matrix.words()[place.index() * self.width..][..len * self.width]);
         with_width!(width, {
             for index in ones(self.changed.mask(place, len)) {
                 let first = matrix.row_at(Place::new(place.index() + index)).index() * per_row;
@@ -126,8 +127,8 @@ impl Neighbour {
     /// Frees the room that no row needs.
     pub fn shrink(&mut self) {
         for buffer in [&mut self.cells, &mut self.deltas, &mut self.positions] {
- buffer.fit(Room::Least);
- }
+            buffer.fit(Room::Least);
+        }
     }
 
     /// Makes room for a frame in which `cells` cells change, of at most `most`.

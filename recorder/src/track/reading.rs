@@ -66,7 +66,8 @@ impl Reading {
     pub fn finish(self) -> Vec<RowHistory> {
         let (cell_width, width) = (self.cell_width, self.cell_width * self.per_row);
         let of_row = |(row, (frames, deltas)): (usize, (Vec<u64>, Vec<u32>))| {
-            let mut changes: Vec<_> = frames.iter().zip(deltas.chunks(1 + cell_width)).rev().collect();
+            let mut changes: Vec<_> =
+                frames.iter().zip(deltas.chunks(1 + cell_width)).rev().collect();
             changes.sort_by_key(|(frame, _)| **frame);
             let (mut frames, mut words) = (alloc::vec![self.first], Vec::new());
             words.extend_from_slice(&self.words[row * width..][..width]);

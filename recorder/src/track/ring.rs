@@ -175,10 +175,12 @@ impl Ring {
         let (mut start, mut end) = (0, record.indexed as usize);
         while record.is_sorted && start < end {
             let middle = start.midpoint(end);
-            (start, end) = if entry(middle)[1] < lowest { (middle + 1, end) } else { (start, middle) };
+            (start, end) =
+                if entry(middle)[1] < lowest { (middle + 1, end) } else { (start, middle) };
         }
         let entries = (start..record.indexed as usize).map(entry);
-        for [low, high, at] in entries.take_while(|[low, ..]| !record.is_sorted || *low <= highest) {
+        for [low, high, at] in entries.take_while(|[low, ..]| !record.is_sorted || *low <= highest)
+        {
             if cells.get(cells.partition_point(|&cell| cell < low)).is_some_and(|&it| it <= high) {
                 search(&mut (record.start + u64::from(at)..batches.end));
             }

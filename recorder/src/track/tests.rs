@@ -37,7 +37,11 @@ impl Model {
 
     fn record(&mut self, frame: u64) {
         let Self { rng, width, track, .. } = self;
-        self.rows += if rng.u8(..20) == 0 && self.rows * *width < 8_000 && self.rows < 200 { rng.usize(..70) } else { 0 };
+        self.rows += if rng.u8(..20) == 0 && self.rows * *width < 8_000 && self.rows < 200 {
+            rng.usize(..70)
+        } else {
+            0
+        };
         let mut words = self.frames.last_key_value().map_or(Vec::new(), |(_, it)| it.clone());
         words.resize(self.rows * *width, 0);
         track.grow(self.rows);
@@ -137,7 +141,8 @@ impl Model {
 
 fn play(retention: Retention) {
     // The longest games cross several blocks, and the largest have several shards.
-    let few = [(1, 2500), (2, 300), (3, 2500), (7, 600), (17, 300), (32, 300), (40, 300), (72, 100)];
+    let few =
+        [(1, 2500), (2, 300), (3, 2500), (7, 600), (17, 300), (32, 300), (40, 300), (72, 100)];
     let games = few.map(|(width, actions)| (width, 3, actions));
     for (width, rows, actions) in games.into_iter().chain([(1, 9_000, 150), (24_000, 3, 30)]) {
         let mut track = Track::blending(width);

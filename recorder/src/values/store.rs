@@ -13,7 +13,7 @@ use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
 use crate::retention::Retention;
 use crate::schema::{Between, Cache, Fields, Reader, Slice, SliceMut, Writer};
-use crate::shape::{Blender, FieldShares};
+use crate::shape::{Blender, FieldShares, Kind, ListForm};
 use crate::timeline::Playhead;
 use crate::track::{Touched, Track};
 
@@ -83,7 +83,7 @@ impl Values {
 
     pub fn configure(&mut self, retention: Retention) {
         self.track.configure(retention);
-        self.heap.set_recycling(retention.budget.is_none());
+        self.heap.configure(retention);
     }
 
     /// Makes sure that there are `rows` rows.
@@ -197,11 +197,14 @@ impl Values {
         let Self { ty, heap, .. } = self;
         self.track.change(places, !ty.fills_its_row, |new, matrix| {
             let mut writer = Writer::new(heap, &mut self.cache, is_fresh);
+            (writer.may_edit, writer.is_inexact) = (true, !ty.is_all_known);
             writer.skipped = rows.as_ref().map(|rows| (&mut self.skipped, &rows[..]));
             values.store(positions, new, &mut writer);
             if ty.has_references {
-                let rows =
-                    places.iter().map(|&place| matrix.at(Place(place))).zip(new.chunks_exact(ty.width));
+                let rows = places
+                    .iter()
+                    .map(|&place| matrix.at(Place(place)))
+                    .zip(new.chunks_exact(ty.width));
                 for (old, new) in rows.filter(|(old, new)| old != new) {
                     heap.replace_row(&ty.shapes, ty.root, old, Some(new));
                 }
@@ -212,6 +215,10 @@ impl Values {
     /// Records the first of `values` in `row`, and tells whether it had changed.
     pub fn record_one(&mut self, values: &dyn Slice, row: Row, is_fresh: bool) -> bool {
         let place = self.place_of(row);
+        // Storing a list compares it, and a large one is not worth comparing twice.
+        if self.heap.has_edits() && !self.ty.is_inexact {
+            return self.store(values, (&[0], &[place.0]), is_fresh) > 0 || is_fresh;
+        }
         let differs = is_fresh || self.differing(values, 0, place, 1) != 0;
         if (differs || self.ty.has_kept) && self.ty.width > 0 {
             self.store(values, (&[0], &[place.0]), is_fresh);
@@ -225,7 +232,9 @@ impl Values {
         if ty.has_references {
             track.change(&[place.0], true, |new, matrix| {
                 heap.replace_row(&ty.shapes, ty.root, matrix.at(place), None);
-                ty.shapes.references(ty.root, (matrix.at(place), 0), &mut |lane, _| new[lane] = 0);
+                ty.shapes.references(ty.root, (matrix.at(place), 0), &mut |lane, reference| {
+                    new[lane..][..reference.words()].fill(0)
+                });
             });
         }
     }
@@ -270,25 +279,30 @@ impl Values {
         // Comparing first leaves the memory of what rests clean.
         let is_compared = !self.is_busy && !self.ty.is_inexact;
         let mut write = |this: &mut Self, mask: u64, blended: u64| {
-            this.read(moment, (place, len), (mask, blended != 0), |View { ty, words, reader, scratch }| {
-                let Some(handles) = ty.relevant(moment.handles) else {
-                    let is_compared = is_compared && blended == 0;
-                    let mask = if is_compared {
-                        mask & values.differing(first, words, reader)
-                    } else {
-                        mask
+            this.read(
+                moment,
+                (place, len),
+                (mask, blended != 0),
+                |View { ty, words, reader, scratch }| {
+                    let Some(handles) = ty.relevant(moment.handles) else {
+                        let is_compared = is_compared && blended == 0;
+                        let mask = if is_compared {
+                            mask & values.differing(first, words, reader)
+                        } else {
+                            mask
+                        };
+                        return if mask == 0 { 0 } else { values.load(first, mask, words, reader) };
                     };
-                    return if mask == 0 { 0 } else { values.load(first, mask, words, reader) };
-                };
-                let changed = ones(mask).filter(|&index| {
-                    reader.index = index;
-                    let row = (&words[index * ty.width..][..ty.width], &mut *reader);
-                    ty.load_mapped(row, handles, (values, first + index), scratch)
-                });
-                let changed = changed.fold(0, |mask, index| mask | 1 << index);
-                scratch.finish();
-                changed
-            })
+                    let changed = ones(mask).filter(|&index| {
+                        reader.index = index;
+                        let row = (&words[index * ty.width..][..ty.width], &mut *reader);
+                        ty.load_mapped(row, handles, (values, first + index), scratch)
+                    });
+                    let changed = changed.fold(0, |mask, index| mask | 1 << index);
+                    scratch.finish();
+                    changed
+                },
+            )
         };
         let changed = if resting == 0 { 0 } else { write(self, resting, 0) };
         self.is_busy = 4 * changed.count_ones() as usize > 3 * len;
@@ -302,9 +316,14 @@ impl Values {
 
     /// Lends the words of `row`, not blended, to `build`, with the handles that the value then needs.
     pub fn build(&mut self, moment: Moment<'_>, row: Row, build: Build<'_>) {
-        self.read(moment, (self.place_of(row), 1), (1, false), |View { ty, words, reader, .. }| {
-            build(words, reader, ty.relevant(moment.handles));
-        });
+        self.read(
+            moment,
+            (self.place_of(row), 1),
+            (1, false),
+            |View { ty, words, reader, .. }| {
+                build(words, reader, ty.relevant(moment.handles));
+            },
+        );
     }
 
     /// The first difference between `row` and the first of `values`, which is of `entity`.
@@ -317,6 +336,7 @@ impl Values {
     ) -> Option<Divergence> {
         let Playhead { frame, ref handles, .. } = *playhead;
         let moment = Moment { frame, fraction: 0.0, handles, fields: Fields::All };
+        self.cache.has_seen_disorder = false;
         self.read(
             moment,
             (self.place_of(row), 1),
@@ -325,6 +345,13 @@ impl Values {
                 let (found, uncompared) =
                     ty.compare((words, reader), ty.relevant(handles), values, scratch);
                 scratch.finish();
+                if core::mem::take(&mut reader.cache.has_seen_disorder) && found.is_none() {
+                    let is_hashed = |kind: &Kind| {
+                        matches!(kind, Kind::List { form: ListForm::Map { is_hashed: true }, .. })
+                    };
+                    FieldShares::paths(&ty.shapes, ty.root, is_hashed)
+                        .for_each(|it| playhead.note_reordered(ty.name, &it));
+                }
                 for field in uncompared {
                     let uncompared = Divergence::uncompared(frame, ty.name, field);
                     playhead.note_uncompared(Divergence { entity: entity(), ..uncompared });
@@ -348,12 +375,19 @@ impl Values {
     ) -> R {
         let rows = self.rows_from(place, len);
         let Self { ty, track, scratch, .. } = self;
+        if self.heap.has_edits() {
+            let words = track.words_from(frame, (place, len), mask);
+            ones(mask).for_each(|row| {
+                self.heap.reach_all(&ty.shapes, ty.root, (&words[row * ty.width..], 0))
+            });
+        }
         let mut reader = Reader::new(&self.heap, &mut self.cache);
         reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
         reader.fields = fields;
         let words = if is_blended {
             let frames = track.both_frames((place, len));
-            let (words, targets) = self.blender.blend((&ty.shapes, ty.root), frames, mask, fraction);
+            let (words, targets) =
+                self.blender.blend((&ty.shapes, ty.root), frames, mask, fraction);
             reader.between = Some(Between { targets, fraction, heap: &mut self.blend_heap });
             words
         } else {
@@ -433,7 +467,7 @@ impl Values {
     /// See [`Track::footprint`].
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
         Footprint::fixed(self.blender.bytes() + self.blend_heap.footprint().total())
-            + Footprint::fixed(self.ty.bytes + self.stale.bytes())
+            + Footprint::fixed(self.ty.bytes + self.stale.bytes() + self.cache.bytes())
             + self.track.footprint(newest, older)
             + self.heap.footprint()
             + self.skipped.footprint()
@@ -446,7 +480,7 @@ impl Values {
         for (lane, bytes) in self.track.lane_bytes().into_iter().enumerate() {
             shares.charge(lane, bytes, false);
         }
-        self.heap.weigh(&mut |lane, bytes| shares.charge(lane, bytes, true));
+        self.heap.weigh(self.cache.bytes(), &mut |lane, bytes| shares.charge(lane, bytes, true));
         self.skipped.weights().for_each(|(lane, bytes)| shares.charge(lane, bytes, true));
         PartMemory { name: self.ty.name, bytes, fields: shares.into_fields() }
     }

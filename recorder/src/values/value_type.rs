@@ -32,6 +32,8 @@ pub(crate) struct ValueType {
     pub fills_its_row: bool,
     /// The heap memory of all this.
     pub bytes: usize,
+    /// Whether every part that is kept is compared by its words.
+    pub is_all_known: bool,
     has_handle_visitor: bool,
     opaque_types: Vec<TypeId>,
 }
@@ -68,6 +70,8 @@ impl ValueType {
             has_hooks: has(Rule::Hook) || has(Rule::ResumeOnly),
             is_inexact: has(Rule::Compare),
             fills_its_row: shapes.fills_its_row(root),
+            is_all_known: !has(Rule::Compare)
+                && !shapes.kinds().any(|it| matches!(it, Kind::Opaque(_) | Kind::Skipped(Some(_)))),
             has_handle_visitor: has(Rule::Handles),
             opaque_types,
             shapes,

@@ -47,7 +47,9 @@ impl<T: Clone> ById<T> {
     }
 
     pub fn capacity(&self) -> usize {
-        self.pages.last().map_or(0, |last| (self.pages.len() - 1) * PAGE + last.capacity().min(PAGE))
+        self.pages
+            .last()
+            .map_or(0, |last| (self.pages.len() - 1) * PAGE + last.capacity().min(PAGE))
     }
 
     fn hold(&mut self, len: usize) {

@@ -46,8 +46,10 @@ impl<A: Adapter> Clip<A> {
         }
         history.read(&ids, 0..components.len(), first..=last, &mut |column, cursors| {
             for (actor, cursor) in cursors.into_iter().enumerate() {
-                let excerpt = cursor.map(|it| Excerpt::of_cursor(history.columns()[column].ty(), it));
-                let part = excerpt.map(|it| Part { excerpt: it, component: components[column].clone() });
+                let excerpt =
+                    cursor.map(|it| Excerpt::of_cursor(history.columns()[column].ty(), it));
+                let part =
+                    excerpt.map(|it| Part { excerpt: it, component: components[column].clone() });
                 parts.extend(part.map(|part| (actor, Arc::new(part))));
             }
         });

@@ -7,9 +7,9 @@ use core::hash::Hash;
 use hashbrown::HashMap;
 
 use super::handle_table::HandleTable;
-use super::rooms::Rooms;
 use super::history::{History, Lives, Serial, State};
 use super::id_set::IdSet;
+use super::rooms::Rooms;
 use super::tables::Tables;
 use crate::buffer::{Buffer, lengthen};
 use crate::handles::{HandleMap, Handles};

@@ -52,7 +52,11 @@ impl LoadMeter {
         let changed = if changed == 0 { 0 } else { with_headroom(ids.min(3 * changed)) };
         let ids = with_headroom(ids).min(ids + changed + 16);
         self.held = Some((ids, changed));
-        Some(Rooms { ids: Room::For(ids), changed: Room::For(changed), each: Room::Headroom(changed) })
+        Some(Rooms {
+            ids: Room::For(ids),
+            changed: Room::For(changed),
+            each: Room::Headroom(changed),
+        })
     }
 
     /// The room for a reservation of `entities` entities.

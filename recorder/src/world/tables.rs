@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 use super::by_id::ById;
-use super::rooms::Rooms;
 use super::history::{Lives, Location};
 use super::id_set::IdSet;
 use super::lists::Lists;
+use super::rooms::Rooms;
 use crate::buffer::{Buffer, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
@@ -154,8 +154,7 @@ impl Tables {
     /// Ends a restore. What it passed over has to be looked at by the next one too.
     pub fn finish_restore(&mut self) {
         let entries = &mut self.entries;
-        let is_passed_over =
-            |id: EntityId| core::mem::take(&mut entries[id].is_passed_over);
+        let is_passed_over = |id: EntityId| core::mem::take(&mut entries[id].is_passed_over);
         self.changed.since_restore.retain(is_passed_over);
     }
 
@@ -261,7 +260,9 @@ impl Tables {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.ids.clear();
-        self.flags.iter_mut().for_each(|flags| *flags = TableFlags { is_immune: flags.is_immune, ..TableFlags::default() });
+        self.flags.iter_mut().for_each(|flags| {
+            *flags = TableFlags { is_immune: flags.is_immune, ..TableFlags::default() }
+        });
         self.changed.since_record.clear();
         self.changed.since_restore.clear();
         self.displaced.clear();

@@ -154,15 +154,23 @@ impl Blocks {
     }
 
     /// Loads those cells of a block that are `left`, takes them from that, and returns their number.
-    fn load(&self, mover: &mut Mover<'_, '_>, block: &Block, key: Key, left: &mut CellSet) -> usize {
+    fn load(
+        &self,
+        mover: &mut Mover<'_, '_>,
+        block: &Block,
+        key: Key,
+        left: &mut CellSet,
+    ) -> usize {
         const CELLS: usize = BATCH_ROWS / 4;
-        let (mut cells, mut old, mut new) = ([0; CELLS], [0; CELLS * MOST_LANES], [0; CELLS * MOST_LANES]);
+        let (mut cells, mut old, mut new) =
+            ([0; CELLS], [0; CELLS * MOST_LANES], [0; CELLS * MOST_LANES]);
         let listed = self.cells_of(block).flatten().enumerate();
         let (mut wanted, mut count) = (listed.filter(|(_, cell)| left.remove(**cell)), 0);
         loop {
             let (mut len, width) = (0, self.width);
             for (entry, &cell) in wanted.by_ref().take(CELLS) {
-                self.keys.read(self.key_position(block, key, entry), &mut new[len * width..][..width]);
+                self.keys
+                    .read(self.key_position(block, key, entry), &mut new[len * width..][..width]);
                 (cells[len], len) = (cell, len + 1);
             }
             if len == 0 {

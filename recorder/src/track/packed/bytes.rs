@@ -157,7 +157,11 @@ mod tests {
             let (shortest, edges) = (rng.u32(..20), rng.bool());
             let mut code = |_| {
                 let shift = rng.u32(shortest..33);
-                if edges { rng.u32(1..3).unbounded_shl(shift / 8 * 8).wrapping_sub(shift & 1) } else { rng.u32(..).unbounded_shr(shift) }
+                if edges {
+                    rng.u32(1..3).unbounded_shl(shift / 8 * 8).wrapping_sub(shift & 1)
+                } else {
+                    rng.u32(..).unbounded_shr(shift)
+                }
             };
             let mut codes: Vec<_> = (0..len).map(&mut code).collect();
             codes.resize(len + 16, 0);

@@ -43,7 +43,9 @@ impl Entries {
 
     pub fn heap(&self) -> usize {
         let words = [&self.cells, &self.slopes, &self.curves, &self.deltas];
-        self.changed.bytes() + self.entry_of.bytes() + words.map(Buffer::bytes).iter().sum::<usize>()
+        self.changed.bytes()
+            + self.entry_of.bytes()
+            + words.map(Buffer::bytes).iter().sum::<usize>()
     }
 
     pub fn clear(&mut self) {
@@ -116,7 +118,8 @@ impl Entries {
         let first = first as usize % SHARD_CELLS;
         let entries = self.entry_of.get(first..first + len).filter(|it| are_consecutive(it));
         let Some(&entry) = entries.and_then(<[_]>::first).filter(|&&it| it != NO_ENTRY) else {
- return false };
+            return false;
+        };
         let (entry, sums) = (entry as usize, &mut self.deltas[entry as usize * self.width..]);
         vectorized!(deltas::add(&mut sums[..deltas.len()], deltas, Direction::Forward));
         let bits = u128::from(bits::first(len)) << (entry % GROUP_ENTRIES);
@@ -156,12 +159,13 @@ impl Entries {
         lengthen(&mut self.slopes, self.cells.len() * width, 0);
         lengthen(&mut self.curves, self.cells.len() * width, 0);
 
+        let last = self.changed.iter().rposition(|&changed| changed != 0);
         for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
             let (start, changed) = (number * GROUP_ENTRIES * width, core::mem::take(changed));
             let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
             let state = State { width, slopes, curves };
             state.encode(changed, &mut self.deltas[start..], &mut codec.codes);
-            records.push_group(number, codec.encode(changed));
+            records.push_group(number, codec.encode(changed), Some(number) == last);
         }
     }
 
@@ -173,8 +177,10 @@ impl Entries {
         mover: &mut Mover<'_, '_>,
         direction: Direction,
     ) {
-        let (width, first, len) = (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
-        let (slopes, curves) = (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
+        let (width, first, len) =
+            (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
+        let (slopes, curves) =
+            (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
         State { width, slopes, curves }.replay(changed, codes, direction);
         let (mut room, mut cells) = ([0; GROUP_ENTRIES], &self.cells[first..]);
         if changed != bits::first(len) {

@@ -1,15 +1,14 @@
 //! The bytes of a *group*: the changes, in one frame, of 64 neighbouring entries of a block.
 //!
-//! In order: a byte that says which bytes of the mask of changed entries are not zero, and those
-//! bytes; a number with the form, and the mask of the lanes whose codes are all zero; and the codes
-//! of the other lanes, as [`bytes`] has them. Two kinds of group have a shorter form: noise is stored
+//! In order: the mask of changed entries; a number with the form, and the mask of the lanes that have
+//! a code other than zero; and the codes of those lanes, as [`bytes`] has them. Two kinds of group have a shorter form: noise is stored
 //! as it is, and smooth motion, which leaves only rounding errors, as a nibble for each code.
 
 use alloc::vec::Vec;
 
 use super::bytes::{self, Middle};
 use super::varint;
-use crate::bits::ones;
+use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
 use crate::simd::{level, vectorized};
 use crate::track::deltas::BATCH_ROWS;
@@ -17,7 +16,10 @@ use crate::track::lanes::{self, Lanes};
 
 pub(super) const GROUP_ENTRIES: usize = BATCH_ROWS;
 
-const FORM_BITS: u32 = 2;
+const FORM_BITS: u32 = 3;
+const CODE_FORMS: u64 = 3;
+/// Set if the mask is of the other lanes, as that is the smaller number.
+const INVERTED: u64 = 4;
 /// The other forms are those of [`Middle`].
 const PLAIN: u64 = 2;
 const NIBBLES: u64 = 3;
@@ -39,7 +41,7 @@ impl GroupCodec {
 
     /// Makes room for the groups of a block of `entries` entries.
     pub fn grow(&mut self, entries: usize) {
-        const HEADER: usize = 9 + varint::MAX_LEN;
+        const HEADER: usize = 10 + varint::MAX_LEN;
         let words = entries.min(GROUP_ENTRIES) * self.lanes.width;
         lengthen(&mut self.codes, words + lanes::OVERRUN, 0);
         lengthen(&mut self.kept, words + lanes::OVERRUN, 0);
@@ -66,7 +68,9 @@ impl GroupCodec {
         let (bytes, words) = (&mut self.bytes[..], lanes.words());
         let form_at = write_mask(bytes, changed);
         let mut start = form_at;
-        varint::write(bytes, &mut start, u64::from(lanes::all(width) & !mask) << FORM_BITS);
+        let [plain, inverted] =
+            [mask, lanes::all(width) & !mask].map(|it| u64::from(it) << FORM_BITS);
+        varint::write(bytes, &mut start, plain.min(inverted | INVERTED));
         let (form, len) = write_codes(codes, words, &mut bytes[start..]);
         bytes[form_at] |= form as u8;
         &self.bytes[..start + len]
@@ -77,12 +81,13 @@ impl GroupCodec {
         let bytes = &self.bytes[..];
         let (changed, mut at) = read_mask(|at| bytes[at as usize], 0);
         let form = varint::read(|at| bytes[at as usize], &mut at);
-        self.lanes.mask = lanes::all(self.lanes.width) & !(form >> FORM_BITS) as u32;
+        let inversion = if form & INVERTED == 0 { 0 } else { lanes::all(self.lanes.width) };
+        self.lanes.mask = (form >> FORM_BITS) as u32 ^ inversion;
         self.lanes.cells = changed.count_ones() as usize;
 
         let (bytes, words) = (&bytes[at as usize..], self.lanes.words());
         let codes = if self.lanes.are_all() { &mut self.codes } else { &mut self.kept };
-        match form % (1 << FORM_BITS) {
+        match form & CODE_FORMS {
             PLAIN => {
                 for (code, from) in codes[..words].iter_mut().zip(bytes.as_chunks().0) {
                     *code = u32::from_le_bytes(*from);
@@ -90,7 +95,9 @@ impl GroupCodec {
             }
             NIBBLES => vectorized!({
                 let pairs = codes[..words.next_multiple_of(2)].as_chunks_mut().0.iter_mut();
-                pairs.zip(bytes).for_each(|(pair, byte)| *pair = [byte & 15, byte >> 4].map(u32::from));
+                pairs
+                    .zip(bytes)
+                    .for_each(|(pair, byte)| *pair = [byte & 15, byte >> 4].map(u32::from));
             }),
             0 => bytes::unpack(level(), Middle::Two, bytes, words, codes),
             _ => bytes::unpack(level(), Middle::Three, bytes, words, codes),
@@ -118,7 +125,8 @@ fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
         let words = bytes.as_chunks_mut().0.iter_mut();
         words.zip(&codes[..len]).for_each(|(to, code)| *to = code.to_le_bytes());
         (PLAIN, 4 * len)
-    } else if may_be_small && vectorized!(codes[..len].iter().fold(0, |all, code| all | code) < 16) {
+    } else if may_be_small && vectorized!(codes[..len].iter().fold(0, |all, code| all | code) < 16)
+    {
         let pairs = codes[..len.next_multiple_of(2)].as_chunks().0;
         vectorized!(bytes.iter_mut().zip(pairs).for_each(|(to, [a, b])| *to = (a | b << 4) as u8));
         (NIBBLES, pairs.len())
@@ -127,24 +135,35 @@ fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
     }
 }
 
+/// The first byte of a mask is the number of entries if those are the first, and 64 more than the
+/// position from 1 of a lone one. Otherwise it is 0, the next says which bytes of the mask are not
+/// zero, and those follow.
 fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
-    // No group is empty, so the empty mask can stand for the full one.
-    let mask = if mask == u64::MAX { 0 } else { mask };
-    let (mut present, mut end) = (0, 1);
+    bytes[0] = match mask {
+        _ if mask & mask.wrapping_add(1) == 0 => mask.count_ones() as u8,
+        _ if mask.is_power_of_two() => 65 + mask.trailing_zeros() as u8,
+        _ => 0,
+    };
+    if bytes[0] != 0 {
+        return 1;
+    }
+    let (mut present, mut end) = (0, 2);
     for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
         bytes[end] = byte;
         present |= u8::from(byte != 0) << index;
         end += usize::from(byte != 0);
     }
-    bytes[0] = present;
+    bytes[1] = present;
     end
 }
 
 /// The mask of changed entries of the group at `start`, and the position after it.
 pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
-    let present = byte_at(start);
-    ones(present.into())
-        .fold((if present == 0 { u64::MAX } else { 0 }, start + 1), |(mask, at), index| {
+    match byte_at(start) {
+        0 => ones(byte_at(start + 1).into()).fold((0, start + 2), |(mask, at), index| {
             (mask | u64::from(byte_at(at)) << (8 * index), at + 1)
-        })
+        }),
+        count @ ..=64 => (bits::first(count.into()), start + 1),
+        lone => (1 << (lone - 65), start + 1),
+    }
 }

@@ -35,7 +35,7 @@ impl Packed {
 
     #[cold]
     fn add_shards(&mut self, count: usize) {
-        self.shards.make_room(count - self.shards.len());
+        self.shards.hold(count + count / 8);
         for number in self.shards.len()..count {
             // Types of other widths are out of step too.
             let phase = (101 * number + 29 * self.width) as u64 % (MOST_RECORDS / 2);
@@ -60,7 +60,9 @@ impl Log for Packed {
     fn push(&mut self, batch: &Batch) {
         let (width, cells, deltas) = (self.width, batch.cells(), batch.deltas());
         let first = cells[0];
-        if are_consecutive(cells) && self.changing_shard(first).entries.add_run(first, cells.len(), deltas) {
+        if are_consecutive(cells)
+            && self.changing_shard(first).entries.add_run(first, cells.len(), deltas)
+        {
             return;
         }
         with_width!(width, {
@@ -83,7 +85,9 @@ impl Log for Packed {
     }
 
     fn truncate_after(&mut self, frame: u64, matrix: &Matrix) {
-        self.shards.iter_mut().for_each(|shard| shard.truncate_after(frame, matrix, &mut self.codec));
+        self.shards
+            .iter_mut()
+            .for_each(|shard| shard.truncate_after(frame, matrix, &mut self.codec));
     }
 
     fn discard_before(&mut self, frame: u64, frees: bool) {

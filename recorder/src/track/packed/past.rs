@@ -11,7 +11,12 @@ use crate::bits::{self, ones};
 use crate::track::reading::Reading;
 
 /// Reads the cells at `wanted` among those of `reading`.
-pub(super) fn read(shard: &Shard, reading: &mut Reading, wanted: Range<usize>, codec: &mut GroupCodec) {
+pub(super) fn read(
+    shard: &Shard,
+    reading: &mut Reading,
+    wanted: Range<usize>,
+    codec: &mut GroupCodec,
+) {
     let (blocks, Reading { first, last, .. }) = (shard.blocks(), &*reading);
     let (first, last, all) = (*first, *last, CellSet::of(&reading.cells()[wanted.clone()]));
     // The cells that no block has had yet. The nearest key of each has its value.
@@ -42,7 +47,12 @@ pub(super) fn read(shard: &Shard, reading: &mut Reading, wanted: Range<usize>, c
 }
 
 /// The entries of a block that are among `cells[wanted]`, each with its position in `cells`.
-fn find_entries(shard: &Shard, block: &Block, cells: &[u32], wanted: Range<usize>) -> Vec<(usize, usize)> {
+fn find_entries(
+    shard: &Shard,
+    block: &Block,
+    cells: &[u32],
+    wanted: Range<usize>,
+) -> Vec<(usize, usize)> {
     let (lowest, highest) = (cells[wanted.start], cells[wanted.end - 1]);
     let is_near = |cell: &u32| cell.wrapping_sub(lowest) <= highest - lowest;
     let (mut found, mut first) = (Vec::new(), 0);
@@ -66,7 +76,8 @@ fn walk_back(
     codec: &mut GroupCodec,
 ) {
     let Some(&(_, index)) = entries.first() else { return };
-    let (blocks, records, width) = (shard.blocks(), shard.records(), reading.words_mut(index).len());
+    let (blocks, records, width) =
+        (shard.blocks(), shard.records(), reading.words_mut(index).len());
     let mut states = alloc::vec![0; entries.len() * 2 * width];
     for (&(entry, _), state) in entries.iter().zip(states.chunks_mut(2 * width)) {
         for (part, key) in [Key::EndSlopes, Key::EndCurves].into_iter().enumerate() {
@@ -83,12 +94,17 @@ fn walk_back(
         let (before, mut next) = (records.before(mark), 0);
         for group in records.groups(before, mark) {
             let (mut changed, mut is_decoded) = (None, false);
-            while let Some(&(entry, index)) = entries.get(next).filter(|it| it.0 / GROUP_ENTRIES <= group.number) {
+            while let Some(&(entry, index)) =
+                entries.get(next).filter(|it| it.0 / GROUP_ENTRIES <= group.number)
+            {
                 next += 1;
                 if entry / GROUP_ENTRIES < group.number {
                     continue;
                 }
-                let (changed, bit) = (*changed.get_or_insert_with(|| records.changed(&group)), entry % GROUP_ENTRIES);
+                let (changed, bit) = (
+                    *changed.get_or_insert_with(|| records.changed(&group)),
+                    entry % GROUP_ENTRIES,
+                );
                 if changed >> bit & 1 == 1 {
                     if !core::mem::replace(&mut is_decoded, true) {
                         records.decode(&group, codec);
@@ -109,11 +125,16 @@ fn walk_back(
 }
 
 /// See [`Log::weigh_lanes`](crate::track::log::Log::weigh_lanes).
-pub(super) fn weigh_lanes(shard: &Shard, codec: &mut GroupCodec, weigh: &mut dyn FnMut(u32, usize, u64)) {
+pub(super) fn weigh_lanes(
+    shard: &Shard,
+    codec: &mut GroupCodec,
+    weigh: &mut dyn FnMut(u32, usize, u64),
+) {
     let (blocks, records) = (shard.blocks(), shard.records());
     for (_, block) in blocks.index.iter() {
         let cells: Vec<_> = blocks.cells_of(block).flatten().copied().collect();
-        let mut mark = if block.start.count < records.front.count { records.front } else { block.start };
+        let mut mark =
+            if block.start.count < records.front.count { records.front } else { block.start };
         codec.grow(block.entries);
         while let Some(next) = records.after(mark).filter(|next| next.count <= block.end.count) {
             for group in records.groups(mark, next) {

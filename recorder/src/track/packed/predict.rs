@@ -79,7 +79,9 @@ impl State<'_> {
 
 #[inline(always)]
 fn encode(slopes: &mut [u32], curves: &mut [u32], deltas: &mut [u32], codes: &mut [u32]) {
-    for ((slope, curve), (delta, code)) in slopes.iter_mut().zip(curves).zip(deltas.iter_mut().zip(codes)) {
+    for ((slope, curve), (delta, code)) in
+        slopes.iter_mut().zip(curves).zip(deltas.iter_mut().zip(codes))
+    {
         let new_curve = delta.wrapping_sub(*slope);
         *code = to_code(new_curve.wrapping_sub(*curve));
         (*curve, *slope, *delta) = (new_curve, *delta, 0);

@@ -25,7 +25,8 @@ pub(super) struct Group {
 }
 
 pub(super) struct Records {
-    /// For each group: the groups skipped since the last of its record, its length, its bytes.
+    /// For each group: twice the groups skipped since the last of its record, and 1 more if it ends
+    /// that; unless it does, its length; and its bytes.
     bytes: Pages<u8>,
     /// For each record: the frames since the one before, and its length.
     index: Pages<u8>,
@@ -41,15 +42,19 @@ impl Records {
         Self { bytes, index, front, back, next_group: 0 }
     }
 
-    pub fn push_group(&mut self, number: usize, bytes: &[u8]) {
-        append_pair(&mut self.bytes, (number - self.next_group) as u64, bytes.len() as u64);
+    pub fn push_group(&mut self, number: usize, bytes: &[u8], is_last: bool) {
+        append(&mut self.bytes, 2 * (number - self.next_group) as u64 + u64::from(is_last));
+        if !is_last {
+            append(&mut self.bytes, bytes.len() as u64);
+        }
         self.bytes.extend(bytes);
         self.next_group = number + 1;
     }
 
     pub fn commit(&mut self, frame: u64) {
         let byte = self.bytes.end();
-        append_pair(&mut self.index, frame - self.back.frame, byte - self.back.byte);
+        append(&mut self.index, frame - self.back.frame);
+        append(&mut self.index, byte - self.back.byte);
         self.back = Mark { frame, count: self.back.count + 1, byte, index: self.index.end() };
         self.next_group = 0;
     }
@@ -76,8 +81,13 @@ impl Records {
         let (mut at, end, mut next) = (a.byte.min(b.byte), a.byte.max(b.byte), 0);
         core::iter::from_fn(move || {
             (at < end).then(|| {
-                let number = next + varint::read(|at| self.bytes.get(at), &mut at) as usize;
-                let len = varint::read(|at| self.bytes.get(at), &mut at);
+                let header = varint::read(|at| self.bytes.get(at), &mut at);
+                let number = next + header as usize / 2;
+                let len = if header % 2 == 1 {
+                    end - at
+                } else {
+                    varint::read(|at| self.bytes.get(at), &mut at)
+                };
                 (next, at) = (number + 1, at + len);
                 Group { number, bytes: at - len..at }
             })
@@ -122,9 +132,8 @@ impl Records {
     }
 }
 
-fn append_pair(pages: &mut Pages<u8>, first: u64, second: u64) {
-    let (mut bytes, mut end) = ([0; 2 * varint::MAX_LEN], 0);
-    varint::write(&mut bytes, &mut end, first);
-    varint::write(&mut bytes, &mut end, second);
+fn append(pages: &mut Pages<u8>, number: u64) {
+    let (mut bytes, mut end) = ([0; varint::MAX_LEN], 0);
+    varint::write(&mut bytes, &mut end, number);
     bytes[..end].iter().for_each(|&byte| pages.push(byte));
 }

@@ -60,7 +60,13 @@ impl Shard {
 
     /// Ends a record that has changes. If it `looks_ahead`, it also gets some of the memory for the
     /// keys of the next block, so that no frame has to get it all.
-    pub fn commit(&mut self, frame: u64, matrix: &Matrix, codec: &mut GroupCodec, looks_ahead: bool) {
+    pub fn commit(
+        &mut self,
+        frame: u64,
+        matrix: &Matrix,
+        codec: &mut GroupCodec,
+        looks_ahead: bool,
+    ) {
         if self.holding == Holding::Nothing {
             let block = self.blocks.new_block(self.cursor);
             self.blocks.index.set(frame, block);

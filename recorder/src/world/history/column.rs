@@ -111,7 +111,8 @@ impl Column {
         let mut cursors: Vec<_> = (0..count).map(|_| None).collect();
         let histories = self.values.track().read(&rows, span.clone());
         for (stay, row) in stays.iter().filter_map(|stay| Some((stay, self.row(stay.slot)?))) {
-            let cursor = cursors[stay.asked].get_or_insert_with(|| Cursor::new(&self.values, row, span.clone()));
+            let cursor = cursors[stay.asked]
+                .get_or_insert_with(|| Cursor::new(&self.values, row, span.clone()));
             cursor.add(&histories[rows.partition_point(|&it| it < row)], stay.frames.clone());
         }
         cursors
@@ -156,7 +157,8 @@ impl Column {
         // Rows are taken to be shared between the living and the dead as slots are.
         let (newest_slots, older_slots) = slots.shares(living);
         let in_use = self.row_count - self.free_rows.len();
-        let older = (in_use as u64 * older_slots as u64 / (newest_slots + older_slots).max(1) as u64) as usize;
+        let older = (in_use as u64 * older_slots as u64
+            / (newest_slots + older_slots).max(1) as u64) as usize;
         let capacity = self.rows.capacity().max(slots.len());
         Footprint::shared(self.rows.bytes(), capacity, newest_slots, older_slots)
             + Footprint { fixed: 0, history: 0, spare: self.free_rows.bytes() }

@@ -177,7 +177,8 @@ impl<E: Copy + Eq> History<E> {
         for word in columns.start / WORD_TYPES..columns.end.div_ceil(WORD_TYPES) {
             let stays = self.slots.stays(ids, word, span.clone());
             for column in columns.clone().filter(|column| column / WORD_TYPES == word) {
-                let own = stays.iter().filter(|stay| stay.presence >> (column % WORD_TYPES) & 1 == 1);
+                let own =
+                    stays.iter().filter(|stay| stay.presence >> (column % WORD_TYPES) & 1 == 1);
                 let own: Vec<_> = own.collect();
                 if !own.is_empty() {
                     read(column, self.columns[column].cursors(&own, ids.len(), span.clone()));
@@ -325,8 +326,8 @@ impl<E: Copy + Eq> History<E> {
     pub fn find_losses(&mut self, loses: &mut dyn FnMut(EntityId, usize, &ValueType)) {
         self.slots.find_losses(self.cursor, &mut |id, word, bits| {
             for column in ones(bits.into()).map(|bit| word * WORD_TYPES + bit) {
- loses(id, column, self.columns[column].ty());
- }
+                loses(id, column, self.columns[column].ty());
+            }
         });
     }
 
@@ -352,7 +353,9 @@ impl<E: Copy + Eq> History<E> {
         // Entities without a recorded location keep their order, behind the others.
         let behind = |position| Location { table: u32::MAX, position };
         order.clear();
-        order.extend(ids.iter().zip(0..).map(|(&id, at)| (self.location(id).unwrap_or(behind(at)), id)));
+        order.extend(
+            ids.iter().zip(0..).map(|(&id, at)| (self.location(id).unwrap_or(behind(at)), id)),
+        );
         let was_sorted = order.is_sorted();
         order.sort_unstable_by_key(|(at, _)| u64::from(at.table) << 32 | u64::from(at.position));
         !was_sorted

@@ -237,7 +237,8 @@ impl Lives {
     /// Makes a plain death a change of state like any other.
     #[cold]
     fn move_death(&mut self, id: EntityId) {
-        let mut items = (self.plain_start..self.plain.end()).rev().map(|at| (at, self.plain.get(at)));
+        let mut items =
+            (self.plain_start..self.plain.end()).rev().map(|at| (at, self.plain.get(at)));
         if let Some((at, death)) = items.find(|(_, it)| it.id == id && it.kind == Plain::Death) {
             self.plain.set(at, PlainChange { kind: Plain::Moved, ..death });
             self.log.push(death.frame, Change { id, before: State::Tracked, after: State::Absent });
@@ -289,7 +290,8 @@ impl Lives {
             self.unlog(change.id, change.is_tracked(), was_member, expired);
         }
         let mut end = self.plain.end();
-        while let Some(PlainChange { frame, id, kind }) = (end > self.plain_start).then(|| self.plain.get(end - 1))
+        while let Some(PlainChange { frame, id, kind }) =
+            (end > self.plain_start).then(|| self.plain.get(end - 1))
             && Some(frame) > newest
         {
             end -= 1;
@@ -343,7 +345,13 @@ impl Lives {
     }
 
     #[inline]
-    fn unlog(&mut self, id: EntityId, is_tracked: bool, was_member: bool, expired: &mut Vec<EntityId>) {
+    fn unlog(
+        &mut self,
+        id: EntityId,
+        is_tracked: bool,
+        was_member: bool,
+        expired: &mut Vec<EntityId>,
+    ) {
         let life = &mut self.lives[id];
         life.changes -= 1;
         life.tracked_changes -= u32::from(is_tracked);
@@ -359,7 +367,9 @@ impl Lives {
         self.log.fit(rooms.changed);
         match rooms.changed {
             // Each is born and dies.
-            Room::For(entities) => self.plain.hold(2 * entities + self.plain.page_len().min(entities)),
+            Room::For(entities) => {
+                self.plain.hold(2 * entities + self.plain.page_len().min(entities))
+            }
             _ => self.free_spare(),
         }
     }
@@ -383,6 +393,8 @@ impl Lives {
     }
 
     pub fn footprint(&self, living: usize) -> Footprint {
-        self.apportion(self.lives.bytes() + self.free.bytes(), living) + self.log.footprint() + self.plain.footprint(0)
+        self.apportion(self.lives.bytes() + self.free.bytes(), living)
+            + self.log.footprint()
+            + self.plain.footprint(0)
     }
 }

@@ -282,12 +282,16 @@ impl Slots {
         let owners = self.owners.matrix().words();
         for (word, track) in self.presence.iter_mut().enumerate() {
             track.seek(frame + 1);
-            let mut note = |Row(slot), _, next: &[u32]| append(&mut self.next_presence, (Slot(slot), next[0]));
+            let mut note =
+                |Row(slot), _, next: &[u32]| append(&mut self.next_presence, (Slot(slot), next[0]));
             track.seek_watching(frame, Some(&mut note));
             for (slot, next) in self.next_presence.drain(..) {
                 let lost = track.matrix().words()[slot.index()] & !next;
                 let owner = owners[slot.index() * OWNER_WIDTH].checked_sub(1);
-                owner.filter(|_| lost != 0).into_iter().for_each(|id| loses(EntityId(id), word, lost));
+                owner
+                    .filter(|_| lost != 0)
+                    .into_iter()
+                    .for_each(|id| loses(EntityId(id), word, lost));
             }
         }
     }
@@ -299,23 +303,34 @@ impl Slots {
 
     /// What `ids` had of the types of one word in `span`, in the order of `ids` and of frames.
     pub fn stays(&self, ids: &[EntityId], word: usize, span: RangeInclusive<u64>) -> Vec<Stay> {
-        let mut rows: Vec<_> = ids.iter().flat_map(|&id| self.all_slots(id)).map(|it| Row(it.0)).collect();
+        let mut rows: Vec<_> =
+            ids.iter().flat_map(|&id| self.all_slots(id)).map(|it| Row(it.0)).collect();
         rows.sort_unstable();
         rows.dedup();
         let mut shared = rows.clone();
         shared.retain(|row| self.slots[row.index()].users > 1);
-        let (presence, owners) = (self.presence[word].read(&rows, span.clone()), self.owners.read(&shared, span.clone()));
+        let (presence, owners) = (
+            self.presence[word].read(&rows, span.clone()),
+            self.owners.read(&shared, span.clone()),
+        );
         let (all, mut stays) = (*span.start()..span.end() + 1, Vec::new());
         for (asked, &id) in ids.iter().enumerate() {
             for slot in self.all_slots(id) {
                 let find = |rows: &[Row]| rows.binary_search(&Row(slot.0)).ok();
                 let owned = match find(&shared) {
-                    Some(at) => owners[at].spans(all.clone(), |words| u32::from(words[0] == id.0 + 1)),
+                    Some(at) => {
+                        owners[at].spans(all.clone(), |words| u32::from(words[0] == id.0 + 1))
+                    }
                     None => alloc::vec![(all.clone(), 1)],
                 };
                 for (at, (frames, _)) in find(&rows).into_iter().cycle().zip(owned) {
                     let spans = presence[at].spans(frames, |words| words[0]).into_iter();
-                    stays.extend(spans.map(|(frames, presence)| Stay { asked, slot, frames, presence }));
+                    stays.extend(spans.map(|(frames, presence)| Stay {
+                        asked,
+                        slot,
+                        frames,
+                        presence,
+                    }));
                 }
             }
         }
@@ -328,7 +343,8 @@ impl Slots {
     pub fn release(&mut self, id: EntityId, mut blanked: impl FnMut(Slot)) {
         while let Some(slot) = self.last_slot(id) {
             let other = self.others.iter().position(|(user, _)| *user == id);
-            self.slot_of[id] = other.and_then(|at| SlotNumber::new(self.others.swap_remove(at).1.0 + 1));
+            self.slot_of[id] =
+                other.and_then(|at| SlotNumber::new(self.others.swap_remove(at).1.0 + 1));
             let using = &mut self.slots[slot.index()];
             using.users -= 1;
             if using.users == 0 {
@@ -361,7 +377,11 @@ impl Slots {
         self.touched.fit(rooms.changed);
         self.next_presence.fit(rooms.changed);
         self.offered.grow(tables);
-        self.offered.fit(if matches!(rooms.each, Room::Headroom(_)) { rooms.each } else { rooms.changed });
+        self.offered.fit(if matches!(rooms.each, Room::Headroom(_)) {
+            rooms.each
+        } else {
+            rooms.changed
+        });
         room
     }
 
@@ -399,7 +419,11 @@ impl Slots {
         tracks.map(|track| track.footprint(newest, older)).sum::<Footprint>()
             + Footprint::shared(self.slots.bytes(), self.slots.capacity(), newest, older)
             + Footprint::fixed(self.presence.bytes() + self.others.bytes())
-            + Footprint { fixed: 0, history: 0, spare: self.blank.bytes() + self.touched.bytes() + self.next_presence.bytes() }
+            + Footprint {
+                fixed: 0,
+                history: 0,
+                spare: self.blank.bytes() + self.touched.bytes() + self.next_presence.bytes(),
+            }
             + self.offered.footprint()
     }
 

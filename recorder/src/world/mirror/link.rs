@@ -47,7 +47,13 @@ pub(super) struct Exception {
 
 impl<A: Adapter> Link<A> {
     pub fn new(component: Arc<dyn Component<A>>) -> Self {
-        Self { component, is_marked: false, is_in_step: false, knows_stale: false, gives_columns: None }
+        Self {
+            component,
+            is_marked: false,
+            is_in_step: false,
+            knows_stale: false,
+            gives_columns: None,
+        }
     }
 
     pub fn lacks_columns(&self) -> bool {
@@ -74,7 +80,13 @@ impl<A: Adapter> Link<A> {
         }
     }
 
-    pub fn record_one(&self, live: &Live<'_, A>, handle: A::Entity, (values, row): (&mut Values, Row), is_fresh: bool) {
+    pub fn record_one(
+        &self,
+        live: &Live<'_, A>,
+        handle: A::Entity,
+        (values, row): (&mut Values, Row),
+        is_fresh: bool,
+    ) {
         self.component.get(live, handle, &mut |value| _ = values.record_one(value, row, is_fresh));
     }
 
@@ -141,7 +153,8 @@ fn write_slice(
             }
             let (passed_over, jumping) = exception_masks(exceptions, first..first + len);
             if mask & !passed_over != 0 {
-                let written = values.write(moment, (slice, done), place, (mask & !passed_over, jumping));
+                let written =
+                    values.write(moment, (slice, done), place, (mask & !passed_over, jumping));
                 changed |= written.unbounded_shl(done as u32);
             }
         }
@@ -153,7 +166,8 @@ fn write_slice(
 /// blend.
 #[inline]
 pub(super) fn exception_masks(exceptions: &[Exception], positions: Range<usize>) -> (u64, u64) {
-    let rest = &exceptions[exceptions.partition_point(|it| (it.position as usize) < positions.start)..];
+    let rest =
+        &exceptions[exceptions.partition_point(|it| (it.position as usize) < positions.start)..];
     let within = rest.iter().take_while(|it| (it.position as usize) < positions.end);
     within.fold((0, 0), |(passed_over, jumping), it| {
         let bit = 1 << (it.position as usize - positions.start);

@@ -77,11 +77,15 @@ impl Runs<'_> {
 
     /// Splits `positions` where their places do not follow one another in memory. Gives the first
     /// position, its place and the length of each part.
-    pub fn stretches(self, mut positions: core::ops::Range<usize>) -> impl Iterator<Item = (usize, Place, usize)> {
+    pub fn stretches(
+        self,
+        mut positions: core::ops::Range<usize>,
+    ) -> impl Iterator<Item = (usize, Place, usize)> {
         core::iter::from_fn(move || {
             let (first, place) = (positions.clone().next()?, self.place(positions.start)?);
             let runs = &self.0[first / RUN..self.0.len().min(positions.end.div_ceil(RUN))];
-            let following = runs.iter().zip((runs[0].0..).step_by(RUN)).take_while(|(a, b)| a.0 == *b);
+            let following =
+                runs.iter().zip((runs[0].0..).step_by(RUN)).take_while(|(a, b)| a.0 == *b);
             positions.start = positions.end.min((first / RUN + following.count()) * RUN);
             Some((first, place, positions.start - first))
         })
@@ -131,8 +135,15 @@ impl Placement {
     }
 
     /// Notes how a table holds a type, and tells whether that is news.
-    pub fn set_storage(&mut self, table: usize, column: usize, storage: Storage, has_words: bool) -> bool {
-        let (Table { held, types, .. }, is_column) = (&mut self.tables[table], storage == Storage::Column);
+    pub fn set_storage(
+        &mut self,
+        table: usize,
+        column: usize,
+        storage: Storage,
+        has_words: bool,
+    ) -> bool {
+        let (Table { held, types, .. }, is_column) =
+            (&mut self.tables[table], storage == Storage::Column);
         lengthen(types, self.pools.len().div_ceil(WORD_TYPES), 0);
         let position = held.partition_point(|held| held.column < column);
         let old = held.get(position).filter(|held| held.column == column).copied();
@@ -147,7 +158,8 @@ impl Placement {
             self.tables[table].held.remove(position);
         }
         if storage != Storage::Absent {
-            let list = (is_column && has_words).then(|| self.free_lists.pop().unwrap_or_else(|| self.runs.add()));
+            let list = (is_column && has_words)
+                .then(|| self.free_lists.pop().unwrap_or_else(|| self.runs.add()));
             let new = Held { column, is_column, list };
             self.tables[table].held.make_room(1);
             self.tables[table].held.insert(position, new);
@@ -210,15 +222,19 @@ impl Placement {
         }
         self.runs.clear();
         self.pools.iter_mut().for_each(|pool| {
- pool.free.clear();
- pool.places = 0;
- });
+            pool.free.clear();
+            pool.places = 0;
+        });
     }
 
     pub fn footprint(&self) -> Footprint {
         let lists = self.tables.iter().map(|table| table.held.bytes() + table.types.bytes());
-        Footprint::fixed(self.tables.bytes() + self.pools.bytes() + self.free_lists.bytes() + lists.sum::<usize>())
-            + self.runs.footprint()
+        Footprint::fixed(
+            self.tables.bytes()
+                + self.pools.bytes()
+                + self.free_lists.bytes()
+                + lists.sum::<usize>(),
+        ) + self.runs.footprint()
             + self.pools.iter().map(|pool| pool.free.fixed_footprint()).sum()
     }
 }

@@ -14,8 +14,8 @@ use super::clip::Clip;
 use super::component::Component;
 use super::ghosts::{Ghosts, Play};
 use super::history::History;
-use super::rooms::LoadMeter;
 use super::mirror::{Marker, Mirror};
+use super::rooms::LoadMeter;
 use crate::buffer::append;
 use crate::error::Error;
 use crate::schema::{Converter, Recordable, Schema, TypedSchema};
@@ -122,7 +122,11 @@ impl<A: Adapter> WorldRecorder<A> {
     {
         let schema = Arc::new(TypedSchema::new(schema));
         let has_fixed_storage = <A as Access<T>>::HAS_FIXED_STORAGE;
-        self.add_type((TypeId::of::<T>(), type_name::<T>()), schema.clone(), (schema, has_fixed_storage));
+        self.add_type(
+            (TypeId::of::<T>(), type_name::<T>()),
+            schema.clone(),
+            (schema, has_fixed_storage),
+        );
     }
 
     fn add_type(
@@ -180,7 +184,9 @@ impl<A: Adapter> WorldRecorder<A> {
     where
         A: Access<M>,
     {
-        let has = |adapter: &A, world: &A::World, entity| adapter.get(world, entity, |_: &M| ()).is_some();
+        let has = |adapter: &A, world: &A::World, entity| {
+            adapter.get(world, entity, |_: &M| ()).is_some()
+        };
         self.mirror.add_still_marker(Marker { storage: <A as Access<M>>::storage, has });
         self.follow_promises();
         self

@@ -20,7 +20,8 @@ impl<A: Adapter> Mirror<A> {
             (link.is_marked, link.knows_stale) = (marked.contains(&column.ty().id), false);
             column.values_mut().watch_seeks(link.is_marked || !self.still_markers.is_empty());
         }
-        self.has_promises = !self.still_markers.is_empty() || self.links.iter().any(|it| it.is_marked);
+        self.has_promises =
+            !self.still_markers.is_empty() || self.links.iter().any(|it| it.is_marked);
     }
 
     /// Makes the next record or restore look at every value.
@@ -55,11 +56,21 @@ impl<A: Adapter> Mirror<A> {
                 for &id in self.tables.ids(table) {
                     let is_skipped = !self.tables.changed.since_restore.contains(id);
                     let row = history.present_row(history.slot(id), column);
-                    let Some(row) = row.filter(|&row| is_skipped && !values.is_row_stale(row)) else { continue };
+                    let Some(row) = row.filter(|&row| is_skipped && !values.is_row_stale(row))
+                    else {
+                        continue;
+                    };
                     let (handle, mut field) = (self.handle(id), None);
                     // One that has lost its marker since the last census is no longer under a promise.
-                    if link.is_marked || self.still_markers.iter().any(|marker| (marker.has)(&self.adapter, world, handle)) {
-                        link.component.look(&self.adapter, world, handle, &mut |value| field = values.changed_field(value, row));
+                    if link.is_marked
+                        || self
+                            .still_markers
+                            .iter()
+                            .any(|marker| (marker.has)(&self.adapter, world, handle))
+                    {
+                        link.component.look(&self.adapter, world, handle, &mut |value| {
+                            field = values.changed_field(value, row)
+                        });
                     }
                     if let Some(field) = field {
                         let (component, entity) = (values.ty().name, format!("{handle:?}"));

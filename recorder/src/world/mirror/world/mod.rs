@@ -189,19 +189,16 @@ impl<A: Adapter> Mirror<A> {
 
     /// What showing the frame at the cursor means for an entity.
     #[inline]
-    pub fn goal(
-        &self,
-        history: &History<A::Entity>,
-        world: &A::World,
-        id: EntityId,
-    ) -> Goal {
+    pub fn goal(&self, history: &History<A::Entity>, world: &A::World, id: EntityId) -> Goal {
         let Entry { is_alive, is_immune, is_spared, .. } = self.tables[id];
         if is_immune || is_spared {
             return Goal::LeftAlone;
         }
         if !history.lives().is_member(id) {
             let mut columns = history.columns().iter().enumerate();
-            if !is_alive || !columns.any(|(at, it)| it.covers(history.cursor()) && self.has(world, id, at)) {
+            if !is_alive
+                || !columns.any(|(at, it)| it.covers(history.cursor()) && self.has(world, id, at))
+            {
                 return Goal::LeftAlone;
             }
         }
@@ -215,14 +212,26 @@ impl<A: Adapter> Mirror<A> {
     /// Whether a living entity has a component in the world.
     #[inline]
     fn has(&self, world: &A::World, id: EntityId, column: usize) -> bool {
-        let table = self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
-        let ask = || self.links[column].component.look(&self.adapter, world, self.handle(id), &mut |_| ());
-        table.filter(|table| column < table.asked).and_then(|table| table.has(column)).unwrap_or_else(ask)
+        let table =
+            self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
+        let ask = || {
+            self.links[column].component.look(&self.adapter, world, self.handle(id), &mut |_| ())
+        };
+        table
+            .filter(|table| column < table.asked)
+            .and_then(|table| table.has(column))
+            .unwrap_or_else(ask)
     }
 
     /// Keeps the skipped fields of a component that is about to leave the world.
     #[inline]
-    fn keep_skipped(&self, history: &mut History<A::Entity>, world: &A::World, id: EntityId, column: usize) {
+    fn keep_skipped(
+        &self,
+        history: &mut History<A::Entity>,
+        world: &A::World,
+        id: EntityId,
+        column: usize,
+    ) {
         if history.columns()[column].ty().has_kept
             && let Some(row) = history.last_row(id, column)
         {
@@ -328,7 +337,7 @@ impl<A: Adapter> Mirror<A> {
         self.tables.changed.since_restore.shrink();
         self.survey(history, world, rooms.has_changes());
         self.fit(history, rooms);
-        self.prepare_swaps(world);
+        self.must_not_allocate = true;
         if let (Room::For(entities), true) = (rooms.ids, rooms.has_changes()) {
             self.adapter.reserve(world, entities);
         } else {
@@ -356,7 +365,8 @@ impl<A: Adapter> Mirror<A> {
         self.tables.fit(rooms);
         self.census.fit(rooms.each);
         self.directory.fit(rooms);
-        let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } = &mut self.buffers;
+        let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } =
+            &mut self.buffers;
         ids.fit(rooms.changed);
         exceptions.fit(rooms.changed);
         revivals.fit(rooms.changed);
@@ -383,7 +393,10 @@ impl<A: Adapter> Mirror<A> {
     }
 
     /// The footprint of each column.
-    pub fn column_footprints(&self, history: &History<A::Entity>) -> impl Iterator<Item = Footprint> {
+    pub fn column_footprints(
+        &self,
+        history: &History<A::Entity>,
+    ) -> impl Iterator<Item = Footprint> {
         let living = self.tables.living_count();
         (0..self.links.len()).map(move |column| history.column_footprint(column, living))
     }
@@ -396,7 +409,11 @@ impl<A: Adapter> Mirror<A> {
             ids.bytes() + exceptions.bytes() + revivals.bytes() + order.bytes() + handles.bytes();
         let (lives, living) = (history.lives(), self.tables.living_count());
         Footprint {
-            fixed: self.links.bytes() + self.recorded_types.bytes() + self.unsteady.bytes() + types.bytes() + gained.bytes(),
+            fixed: self.links.bytes()
+                + self.recorded_types.bytes()
+                + self.unsteady.bytes()
+                + types.bytes()
+                + gained.bytes(),
             history: 0,
             spare: buffers,
         } + self.placement.footprint()

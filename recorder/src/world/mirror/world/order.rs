@@ -10,8 +10,13 @@ use crate::world::history::{History, Location};
 
 impl<A: Adapter> Mirror<A> {
     /// Where a living entity is, and where it belongs, if those differ.
-    fn misplacement(&self, history: &History<A::Entity>, id: EntityId) -> Option<(Location, Option<Location>)> {
-        let at = self.tables[id].location().filter(|at| !self.tables.is_immune(at.table as usize))?;
+    fn misplacement(
+        &self,
+        history: &History<A::Entity>,
+        id: EntityId,
+    ) -> Option<(Location, Option<Location>)> {
+        let at =
+            self.tables[id].location().filter(|at| !self.tables.is_immune(at.table as usize))?;
         let home = history.location(id);
         let len = self.tables.ids(at.table as usize).len();
         let is_here = |home: &Location| home.table == at.table && (home.position as usize) < len;
@@ -25,7 +30,8 @@ impl<A: Adapter> Mirror<A> {
             index += 1;
             let Some((at, Some(_))) = self.misplacement(history, id) else { continue };
             let table = at.table as usize;
-            let mut next = Some(at).filter(|_| !self.must_not_allocate || self.tables.flags(table).has_swapped);
+            let mut next = Some(at)
+                .filter(|_| !self.must_not_allocate || self.tables.flags(table).has_swapped);
             // Each swap after the first takes an entity home, and brings the next of its cycle.
             while let Some(location) = next {
                 if location.position as usize + 1 < self.tables.ids(table).len() {
@@ -40,13 +46,14 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
-    /// Lets the adapter allocate now for swaps in the busy tables, by one that changes nothing. From
-    /// then on, a step leaves the other tables to the resume.
-    pub(super) fn prepare_swaps(&mut self, world: &mut A::World) {
-        self.must_not_allocate = true;
-        for table in 0..self.tables.count() {
+    /// Lets the adapter allocate now for swaps in the busy tables, by one that changes nothing. Once
+    /// nothing may allocate, a step leaves the other tables to the resume.
+    pub fn prepare_swaps(&mut self, world: &mut A::World) {
+        for table in 0..if self.must_not_allocate { 0 } else { self.tables.count() } {
             let (last, flags) = (self.tables.ids(table).last().copied(), self.tables.flags(table));
-            if let Some(last) = last.filter(|_| A::ARRANGES && flags.has_churned && !flags.has_swapped) {
+            if let Some(last) =
+                last.filter(|_| A::ARRANGES && flags.has_churned && !flags.has_swapped)
+            {
                 flags.has_swapped = self.adapter.swap_with_last(world, self.directory.handle(last));
             }
         }
@@ -66,7 +73,10 @@ impl<A: Adapter> Mirror<A> {
         self.note_disorder(history);
         let (order, handles) = (&mut self.buffers.order, &mut self.buffers.handles);
         for table in 0..self.tables.count() {
-            if self.tables.flags(table).may_be_in_disorder && !self.tables.is_immune(table) && history.order(self.tables.ids(table), order) {
+            if self.tables.flags(table).may_be_in_disorder
+                && !self.tables.is_immune(table)
+                && history.order(self.tables.ids(table), order)
+            {
                 handles.clear();
                 handles.extend(order.iter().map(|&(_, id)| self.directory.handle(id)));
                 self.adapter.arrange(world, table, handles);

@@ -32,7 +32,12 @@ impl<A: Adapter> Mirror<A> {
     }
 
     /// Brings the placement up to date with the tables, and `with_empty` with the empty ones too.
-    pub(super) fn survey(&mut self, history: &mut History<A::Entity>, world: &mut A::World, with_empty: bool) {
+    pub(super) fn survey(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        with_empty: bool,
+    ) {
         let Self { adapter, tables, placement, links, directory, .. } = self;
         let live = Live { adapter, world };
         placement.grow(tables.count(), links.len());
@@ -44,18 +49,29 @@ impl<A: Adapter> Mirror<A> {
             }
             let asked = core::mem::replace(&mut placement.table_mut(table).asked, links.len());
             let mut is_news = false;
-            for column in self.unsteady.iter().copied().filter(|&it| it < asked).chain(asked..links.len()) {
+            for column in
+                self.unsteady.iter().copied().filter(|&it| it < asked).chain(asked..links.len())
+            {
                 let storage = links[column].component.storage(&live, table);
-                is_news |= placement.set_storage(table, column, storage, history.columns()[column].ty().width > 0);
+                is_news |= placement.set_storage(
+                    table,
+                    column,
+                    storage,
+                    history.columns()[column].ty().width > 0,
+                );
             }
-            let has_marker = |marker: &super::Marker<A>| (marker.storage)(live.adapter, live.world, table) == Storage::Column;
+            let has_marker = |marker: &super::Marker<A>| {
+                (marker.storage)(live.adapter, live.world, table) == Storage::Column
+            };
             placement.table_mut(table).is_still = self.still_markers.iter().any(has_marker);
             if is_news {
                 tables.change_table(table);
             }
             // In such a table, an entity can gain or lose a component without moving.
             let types = &placement.tables()[table];
-            for held in types.held.iter().take_while(|_| types.has_per_entity).filter(|it| !it.is_column) {
+            for held in
+                types.held.iter().take_while(|_| types.has_per_entity).filter(|it| !it.is_column)
+            {
                 for position in 0..len {
                     let id = tables.ids(table)[position];
                     let has = links[held.column].has(&live, directory.handle(id));
@@ -112,7 +128,12 @@ impl<A: Adapter> Mirror<A> {
         changed
     }
 
-    fn record_entities(&mut self, history: &mut History<A::Entity>, world: &mut A::World, is_churn: bool) {
+    fn record_entities(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        is_churn: bool,
+    ) {
         let has_inexact = history.columns().iter().any(|column| column.ty().is_inexact);
         for index in 0..self.tables.changed.since_record.as_slice().len() {
             let id = self.tables.changed.since_record.as_slice()[index];
@@ -145,12 +166,15 @@ impl<A: Adapter> Mirror<A> {
         has_inexact: bool,
     ) {
         let Self { adapter, links, buffers, .. } = self;
-        let (table, live) = (&self.placement.tables()[location.table as usize], Live { adapter, world });
+        let (table, live) =
+            (&self.placement.tables()[location.table as usize], Live { adapter, world });
         let (handle, is_immune) = (self.census.handle_at(location), table.len == 0);
         let mut types = if is_immune { &[][..] } else { &table.types };
         if table.has_per_entity && !is_immune {
             buffers.types.clone_from(&table.types);
-            for held in table.held.iter().filter(|it| !it.is_column && links[it.column].has(&live, handle)) {
+            for held in
+                table.held.iter().filter(|it| !it.is_column && links[it.column].has(&live, handle))
+            {
                 buffers.types[held.column / WORD_TYPES] |= 1 << (held.column % WORD_TYPES);
             }
             types = &buffers.types;
@@ -202,14 +226,22 @@ impl<A: Adapter> Mirror<A> {
 
     fn record_values(&mut self, history: &mut History<A::Entity>, world: &mut A::World) {
         let mut live = Live { adapter: &mut self.adapter, world };
-        for (table, types) in self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0) {
+        for (table, types) in
+            self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0)
+        {
             for &held in &types.held {
-                let (link, values) = (&mut self.links[held.column], history.columns_mut()[held.column].values_mut());
+                let (link, values) =
+                    (&mut self.links[held.column], history.columns_mut()[held.column].values_mut());
                 let is_selective = link.knows_stale && (link.is_marked || types.is_still);
                 if values.ty().width == 0 {
                     continue;
                 } else if held.is_column {
-                    let part = Part { table, len: types.len, runs: self.placement.runs(held), is_selective };
+                    let part = Part {
+                        table,
+                        len: types.len,
+                        runs: self.placement.runs(held),
+                        is_selective,
+                    };
                     link.record_column(&mut live, part, values);
                     continue;
                 }

@@ -45,8 +45,8 @@ impl<A: Adapter> Mirror<A> {
         }
         if A::ARRANGES {
             if is_step {
- self.tidy(history, world);
- }
+                self.tidy(history, world);
+            }
             self.note_disorder(history);
         }
         self.write_values(history, world, playhead);
@@ -67,7 +67,8 @@ impl<A: Adapter> Mirror<A> {
         for index in 0..if has_hooks(history) { self.changed().len() } else { 0 } {
             let id = self.changed()[index];
             let entry = self.tables[id];
-            if entry.is_paused && entry.is_alive && self.goal(history, world, id) == Goal::LeftAlone {
+            if entry.is_paused && entry.is_alive && self.goal(history, world, id) == Goal::LeftAlone
+            {
                 append(&mut self.buffers.ids, id);
             }
         }
@@ -173,12 +174,18 @@ impl<A: Adapter> Mirror<A> {
         for index in 0..self.changed().len() {
             let id = self.changed()[index];
             let slot = history.slot(id);
-            let table = self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
+            let table =
+                self.tables[id].location().map(|at| &self.placement.tables()[at.table as usize]);
             let has_its_types = table.is_some_and(|table| {
                 let mut words = table.types.iter().enumerate();
-                table.len > 0 && !table.has_per_entity && words.all(|(at, &it)| it == history.presence(slot, at))
+                table.len > 0
+                    && !table.has_per_entity
+                    && words.all(|(at, &it)| it == history.presence(slot, at))
             });
-            if (has_its_types && !has_hooks) || !self.tables[id].is_alive || self.goal(history, world, id) != Goal::Present {
+            if (has_its_types && !has_hooks)
+                || !self.tables[id].is_alive
+                || self.goal(history, world, id) != Goal::Present
+            {
                 continue;
             }
             if has_hooks {
@@ -196,13 +203,15 @@ impl<A: Adapter> Mirror<A> {
                 }
                 is_reshaped = true;
                 let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
-                let (component, mut live) = (&self.links[column].component, Live { adapter: &mut self.adapter, world });
+                let (component, mut live) =
+                    (&self.links[column].component, Live { adapter: &mut self.adapter, world });
                 let Some(row) = row else {
                     component.remove(&mut live, handle);
                     continue;
                 };
                 // Values are blended when all are written.
-                let moment = Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
+                let moment =
+                    Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
                 let values = history.columns_mut()[column].values_mut();
                 let hook = values.ty().has_hooks.then_some(Hook::Pause);
                 values.build(moment, row, &mut |words, reader, handles| {
@@ -219,12 +228,18 @@ impl<A: Adapter> Mirror<A> {
         let mut exceptions = core::mem::take(&mut self.buffers.exceptions);
         exceptions.clear();
         let mut add = |Location { table, position }, column: usize, is_passed_over| {
-            append(&mut exceptions, Exception { table, column: column as u32, position, is_passed_over });
+            append(
+                &mut exceptions,
+                Exception { table, column: column as u32, position, is_passed_over },
+            );
         };
         for index in 0..self.changed().len() {
             let id = self.changed()[index];
             let entry = self.tables[id];
-            let Some(at) = entry.location().filter(|at| !self.tables.is_immune(at.table as usize)) else { continue };
+            let Some(at) = entry.location().filter(|at| !self.tables.is_immune(at.table as usize))
+            else {
+                continue;
+            };
             let (slot, mut is_passed_over) = (history.slot(id).filter(|_| !entry.is_spared), false);
             self.place_rows(history, slot, at, &mut |column| {
                 add(at, column, true);
@@ -235,11 +250,14 @@ impl<A: Adapter> Mirror<A> {
         if is_blended {
             for at in history.teleports().filter_map(|id| self.tables[id].location()) {
                 let columns = history.columns().iter().enumerate();
-                columns.filter(|(_, it)| it.ty().blends).for_each(|(column, _)| add(at, column, false));
+                columns
+                    .filter(|(_, it)| it.ty().blends)
+                    .for_each(|(column, _)| add(at, column, false));
             }
         }
         // A row that loses its value keeps its numbers, but has no references to blend with.
-        if is_blended && history.columns().iter().any(|it| it.ty().blends && it.ty().has_references) {
+        if is_blended && history.columns().iter().any(|it| it.ty().blends && it.ty().has_references)
+        {
             history.find_losses(&mut |id, column, ty| {
                 let at = self.tables[id].location().filter(|_| ty.blends && ty.has_references);
                 at.into_iter().for_each(|at| add(at, column, false));
@@ -265,28 +283,46 @@ impl<A: Adapter> Mirror<A> {
             &rest[..rest.partition_point(|it| (it.table, it.column) == key)]
         };
         let is_plain = |ty: &ValueType| !ty.has_hooks && ty.relevant(&handles).is_none();
-        let write_one = |live: &mut Live<'_, A>, history: &mut History<_>, id, column, is_selective: bool| {
-            let (entry, row) = (tables[id], history.present_row(history.slot(id), column));
-            let values = history.columns_mut()[column].values_mut();
-            if let (Some(row), Some(Location { table, position }), false) = (row, entry.location(), entry.is_spared)
-                && (!is_selective || values.is_row_stale(row))
-            {
-                let at = position as usize..position as usize + 1;
-                let (_, jumps) = exception_masks(exceptions_of(table as usize, column), at);
-                let moment = if jumps == 0 { moment } else { Moment { fraction: 0.0, ..moment } };
-                links[column].write_one(live, directory.handle(id), (values, row), moment);
-            }
-        };
-        for (table, types) in self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0) {
+        let write_one =
+            |live: &mut Live<'_, A>, history: &mut History<_>, id, column, is_selective: bool| {
+                let (entry, row) = (tables[id], history.present_row(history.slot(id), column));
+                let values = history.columns_mut()[column].values_mut();
+                if let (Some(row), Some(Location { table, position }), false) =
+                    (row, entry.location(), entry.is_spared)
+                    && (!is_selective || values.is_row_stale(row))
+                {
+                    let at = position as usize..position as usize + 1;
+                    let (_, jumps) = exception_masks(exceptions_of(table as usize, column), at);
+                    let moment =
+                        if jumps == 0 { moment } else { Moment { fraction: 0.0, ..moment } };
+                    links[column].write_one(live, directory.handle(id), (values, row), moment);
+                }
+            };
+        for (table, types) in
+            self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0)
+        {
             for &held in &types.held {
                 let (link, column) = (&links[held.column], &mut history.columns_mut()[held.column]);
-                let is_selective = link.knows_stale && (link.is_marked || types.is_still) && is_plain(column.ty());
+                let is_selective =
+                    link.knows_stale && (link.is_marked || types.is_still) && is_plain(column.ty());
                 if !column.is_active() || column.ty().width == 0 {
                 } else if held.is_column {
-                    let part = Part { table, len: types.len, runs: self.placement.runs(held), is_selective };
-                    link.write_column(&mut live, part, (column.values_mut(), moment), exceptions_of(table, held.column));
+                    let part = Part {
+                        table,
+                        len: types.len,
+                        runs: self.placement.runs(held),
+                        is_selective,
+                    };
+                    link.write_column(
+                        &mut live,
+                        part,
+                        (column.values_mut(), moment),
+                        exceptions_of(table, held.column),
+                    );
                 } else {
-                    tables.ids(table).iter().for_each(|&id| write_one(&mut live, history, id, held.column, is_selective));
+                    tables.ids(table).iter().for_each(|&id| {
+                        write_one(&mut live, history, id, held.column, is_selective)
+                    });
                 }
             }
         }
@@ -323,7 +359,9 @@ impl<A: Adapter> Mirror<A> {
                     found
                 }
                 (None, false) => None,
-                (_, has) => Some(Divergence::of_presence(playhead.frame, column.ty().name, entity(), has)),
+                (_, has) => {
+                    Some(Divergence::of_presence(playhead.frame, column.ty().name, entity(), has))
+                }
             }
         })
     }

@@ -1,0 +1,202 @@
+//! The difference between two versions of a list, which can be applied in either direction.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::list::{List, edit_bytes};
+use crate::buffer::Buffer;
+use crate::direction::Direction;
+
+/// The most bytes that a list can have and be edited.
+pub(crate) const MOST_BYTES: usize = 1 << 30;
+
+/// Equal bytes between two changes are cheaper than another splice, up to this many.
+const LONGEST_GAP: usize = 8;
+
+/// Splices of the bytes of a list, in ascending order. Each has bytes of its own in `payload`.
+#[derive(Default)]
+pub(crate) struct Edit {
+    /// The number of elements before and after it, and the bytes of each.
+    pub lens: [u32; 2],
+    pub stride: u32,
+    /// Where it is in the older version, and its length and [`Action`].
+    pub(super) splices: Vec<[u32; 2]>,
+    pub(super) payload: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Action {
+    /// Changes bytes in place, by exclusive or.
+    Flip,
+    Insert,
+    Remove,
+}
+
+/// A splice as it is applied in one direction.
+#[derive(Clone, Copy)]
+struct Step {
+    action: Action,
+    len: usize,
+    /// Where it is before and after the whole edit.
+    from: usize,
+    to: usize,
+}
+
+impl Step {
+    /// Where the bytes that follow it are, before and after.
+    const fn ends(self) -> (usize, usize) {
+        match self.action {
+            Action::Flip => (self.from, self.to),
+            Action::Insert => (self.from, self.to + self.len),
+            Action::Remove => (self.from + self.len, self.to),
+        }
+    }
+}
+
+impl Edit {
+    pub fn start(&mut self, lens: [usize; 2], stride: usize) {
+        (self.lens, self.stride) = (lens.map(|len| len as u32), stride as u32);
+        self.splices.clear();
+        self.payload.clear();
+        // Edits vary in size, and a slightly larger one must not allocate.
+        self.splices.reserve(16);
+        self.payload.reserve(256);
+    }
+
+    pub const fn is_empty(&self) -> bool {
+        self.splices.is_empty() && self.lens[0] == self.lens[1]
+    }
+
+    pub const fn size(&self) -> usize {
+        self.splices.len() * size_of::<[u32; 2]>() + self.payload.len()
+    }
+
+    /// Makes the bytes `old`, which are `at` in the older version, `new`.
+    pub fn replace(&mut self, at: usize, old: &[u8], new: &[u8]) {
+        let (shared, mut done) = (old.len().min(new.len()), 0);
+        while let start = done + equal_prefix(&old[done..shared], &new[done..shared])
+            && start < shared
+        {
+            done = start + 1;
+            while let Some(last) =
+                (done..shared.min(done + LONGEST_GAP)).rfind(|&at| old[at] != new[at])
+            {
+                done = last + 1;
+            }
+            self.push(at + start, done - start, Action::Flip);
+            self.payload.extend(old[start..done].iter().zip(&new[start..]).map(|(a, b)| a ^ b));
+        }
+        for (rest, action) in [(&old[shared..], Action::Remove), (&new[shared..], Action::Insert)] {
+            if !rest.is_empty() {
+                self.push(at + shared, rest.len(), action);
+                self.payload.extend_from_slice(rest);
+            }
+        }
+    }
+
+    fn push(&mut self, at: usize, len: usize, action: Action) {
+        self.splices.push([at as u32, (len as u32) << 2 | action as u32]);
+    }
+
+    /// The splice at `index`, given how much longer the list has got by those before it.
+    fn step(&self, index: usize, growth: isize, direction: Direction) -> Step {
+        let [at, len] = self.splices[index];
+        let (older, newer) = (at as usize, (at as usize).wrapping_add_signed(growth));
+        let (actions, from, to) = match direction {
+            Direction::Forward => ([Action::Flip, Action::Insert, Action::Remove], older, newer),
+            Direction::Backward => ([Action::Flip, Action::Remove, Action::Insert], newer, older),
+        };
+        Step { action: actions[len as usize % 4], len: len as usize >> 2, from, to }
+    }
+
+    fn growth(&self, index: usize) -> isize {
+        let len = self.splices[index][1];
+        [0, 1, -1][len as usize % 4] * (len >> 2) as isize
+    }
+
+    fn steps(&self, direction: Direction) -> impl Iterator<Item = Step> {
+        (0..self.splices.len()).scan(0, move |growth, index| {
+            let before = core::mem::replace(growth, *growth + self.growth(index));
+            Some(self.step(index, before, direction))
+        })
+    }
+
+    /// The elements that it changes or brings, in the version that it leads to in `direction`.
+    pub(super) fn touched(&self, direction: Direction) -> impl Iterator<Item = Range<usize>> {
+        let (stride, mut done) = (self.stride as usize, 0);
+        self.steps(direction).filter(|step| step.action != Action::Remove).map(move |step| {
+            let start = core::mem::replace(&mut done, (step.to + step.len).div_ceil(stride));
+            start.max(step.to / stride)..done
+        })
+    }
+
+    /// Whether elements that it does not change have to move.
+    pub fn shifts(&self) -> bool {
+        let end = (self.lens[0] * self.stride) as usize;
+        self.steps(Direction::Forward).any(|it| it.action != Action::Flip && it.ends().0 < end)
+    }
+
+    pub(super) fn apply(&self, list: &mut List, direction: Direction) {
+        let [mut old, mut new] = self.lens;
+        if direction == Direction::Backward {
+            (old, new) = (new, old);
+        }
+        list.len = new;
+        let [old, new] = [old, new].map(|len| (len * self.stride) as usize);
+        list.words.resize(old.max(new).div_ceil(4));
+        edit_bytes(list.words.as_mut_slice(), |bytes| {
+            self.move_what_stays(bytes, old, direction);
+            let mut payload = &self.payload[..];
+            for Step { action, len, to, .. } in self.steps(direction) {
+                let own = payload.split_off(..len).unwrap_or_default();
+                match action {
+                    Action::Flip => bytes[to..].iter_mut().zip(own).for_each(|(a, b)| *a ^= b),
+                    Action::Insert => bytes[to..][..len].copy_from_slice(own),
+                    Action::Remove => {}
+                }
+            }
+            bytes[new..old.max(new)].fill(0);
+        });
+        list.words.resize(new.div_ceil(4));
+    }
+
+    /// Moves each stretch between two splices once. Those that move towards the front go in
+    /// ascending order and the others in descending, so that none lands on one that is yet to move.
+    fn move_what_stays(&self, bytes: &mut [u8], len: usize, direction: Direction) {
+        let mut stretch = (0, 0);
+        for step in self.steps(direction) {
+            if stretch.1 < stretch.0 {
+                bytes.copy_within(stretch.0..step.from, stretch.1);
+            }
+            stretch = step.ends();
+        }
+        if stretch.1 < stretch.0 {
+            bytes.copy_within(stretch.0..len, stretch.1);
+        }
+        let (mut growth, mut end) = ((0..self.splices.len()).map(|it| self.growth(it)).sum(), len);
+        for index in (0..self.splices.len()).rev() {
+            growth -= self.growth(index);
+            let step = self.step(index, growth, direction);
+            if let (from, to) = step.ends()
+                && to > from
+            {
+                bytes.copy_within(from..end, to);
+            }
+            end = step.from;
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.splices.bytes() + self.payload.bytes()
+    }
+}
+
+/// The number of bytes at the start of two slices of one length that are equal.
+fn equal_prefix(a: &[u8], b: &[u8]) -> usize {
+    [4096, 256, 16, 1].into_iter().fold(0, |done, size| {
+        // A change is often near the last, and is then found without comparing far ahead.
+        let is_near = size > 16 && a[done..].first_chunk::<16>() != b[done..].first_chunk();
+        let pairs = a[done..].chunks_exact(size).zip(b[done..].chunks_exact(size));
+        done + if is_near { 0 } else { size * pairs.take_while(|(a, b)| a == b).count() }
+    })
+}

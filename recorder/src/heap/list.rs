@@ -1,0 +1,142 @@
+//! The elements of a collection.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use crate::buffer::Buffer;
+use crate::shape::layout::WORD;
+
+const INLINE_WORDS: usize = 4;
+
+/// What a row has of a list: its number in the heap, or 0 if it is empty, and its version.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct ListRef {
+    pub number: u32,
+    pub version: u32,
+}
+
+impl ListRef {
+    pub const BITS: usize = 2 * WORD;
+
+    #[inline]
+    pub const fn read(words: &[u32], at: usize) -> Self {
+        Self { number: words[at / WORD], version: words[at / WORD + 1] }
+    }
+
+    #[inline]
+    pub const fn write(self, words: &mut [u32], at: usize) {
+        (words[at / WORD], words[at / WORD + 1]) = (self.number, self.version);
+    }
+}
+
+/// One version of a list. Each element takes [`list_bits`](crate::shape::layout::list_bits).
+pub(crate) struct ListView<'a> {
+    pub len: usize,
+    pub words: Cow<'a, [u32]>,
+}
+
+/// Invariant: the bits after the last element are zero.
+#[derive(Clone, Default)]
+pub(super) struct List {
+    pub len: u32,
+    /// How many edits it has had.
+    pub version: u32,
+    pub words: Words,
+}
+
+/// Most lists are short names and small bags, which are compared in every frame. They are spared a
+/// pointer to follow.
+#[derive(Clone)]
+pub(crate) enum Words {
+    Inline([u32; INLINE_WORDS]),
+    Allocated(Vec<u32>),
+}
+
+impl List {
+    pub const EMPTY: Self = Self { len: 0, version: 0, words: Words::Inline([0; INLINE_WORDS]) };
+
+    #[inline]
+    pub fn view(&self) -> ListView<'_> {
+        ListView { len: self.len as usize, words: Cow::Borrowed(self.words.as_slice()) }
+    }
+}
+
+impl Default for Words {
+    fn default() -> Self {
+        List::EMPTY.words
+    }
+}
+
+impl Words {
+    /// These can run past the last element.
+    #[inline]
+    pub fn as_slice(&self) -> &[u32] {
+        match self {
+            Self::Inline(words) => words,
+            Self::Allocated(words) => words,
+        }
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [u32] {
+        match self {
+            Self::Inline(words) => words,
+            Self::Allocated(words) => words,
+        }
+    }
+
+    /// Makes it at least `len` words that start with `first` and go on with zeros.
+    pub fn reset(&mut self, len: usize, first: &[u32]) {
+        match self {
+            Self::Inline(words) if len <= INLINE_WORDS => *words = [0; INLINE_WORDS],
+            Self::Inline(_) => *self = Self::Allocated(alloc::vec![0; len]),
+            Self::Allocated(words) => {
+                words.clear();
+                // A list that outgrows a recycled one is likely to grow on.
+                words.reserve(len);
+                words.extend_from_slice(first);
+                return words.resize(len, 0);
+            }
+        }
+        self.as_mut_slice()[..first.len()].copy_from_slice(first);
+    }
+
+    /// Makes it at least `len` words, with zeros for the new ones.
+    pub fn resize(&mut self, len: usize) {
+        match self {
+            Self::Inline(_) if len <= INLINE_WORDS => {}
+            Self::Inline(words) => {
+                let first = *words;
+                self.reset(len, &first);
+            }
+            Self::Allocated(words) => {
+                words.make_room(len.saturating_sub(words.len()));
+                words.resize(len, 0);
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        if let Self::Allocated(words) = self { words.bytes() } else { 0 }
+    }
+}
+
+/// The bytes of some words, lowest first, if the machine has them in that order.
+#[inline]
+pub(crate) fn as_bytes(words: &[u32]) -> Option<&[u8]> {
+    cfg!(target_endian = "little").then(|| bytemuck::cast_slice(words))
+}
+
+/// Lends the bytes of some words, lowest first.
+#[inline]
+pub(crate) fn edit_bytes<R>(words: &mut [u32], edit: impl FnOnce(&mut [u8]) -> R) -> R {
+    words.iter_mut().for_each(|word| *word = word.to_le());
+    let result = edit(bytemuck::cast_slice_mut(words));
+    words.iter_mut().for_each(|word| *word = u32::from_le(*word));
+    result
+}
+
+/// Like [`as_bytes`], on any machine.
+pub(crate) fn to_bytes(words: &[u32]) -> Cow<'_, [u8]> {
+    let copy = || words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    as_bytes(words).map_or_else(copy, Cow::Borrowed)
+}

@@ -1,0 +1,179 @@
+//! Values behind an `Arc`. A history keeps the pointer, so what was shared stays shared.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::slice;
+
+use super::codec::{Codec, delegate};
+use super::context::{Cache, Reader, Visit, Writer};
+use super::known::Known;
+use super::opaque::{Opaque, Print, Sameness, print};
+use super::recordable::{Recordable, Schema};
+use crate::handles::Handles;
+use crate::heap::Heap;
+use crate::index::ShapeId;
+use crate::shape::Shapes;
+use crate::shape::layout;
+
+/// What the library can do with the contents of an `Arc`, which may be nothing.
+pub struct Contents<T: ?Sized> {
+    heap_bytes: fn(&T) -> usize,
+    describe: fn(&mut Shapes),
+    /// A copy with its handles updated, if that changes any.
+    mapped: fn(&T, &Handles<'_>) -> Option<Arc<T>>,
+    is_equal: fn(&T, &T) -> bool,
+    sameness: Sameness,
+}
+
+/// One `Recordable` value, or a slice of them.
+pub trait KnownContents: Send + Sync + 'static {
+    type Element: Recordable;
+
+    fn elements(&self) -> &[Self::Element];
+
+    fn share(elements: Vec<Self::Element>) -> Option<Arc<Self>>;
+}
+
+impl<T: Recordable> KnownContents for T {
+    type Element = T;
+
+    fn elements(&self) -> &[T] {
+        slice::from_ref(self)
+    }
+
+    fn share(mut elements: Vec<T>) -> Option<Arc<T>> {
+        elements.pop().map(Arc::new)
+    }
+}
+
+impl<E: Recordable> KnownContents for [E] {
+    type Element = E;
+
+    fn elements(&self) -> &[E] {
+        self
+    }
+
+    fn share(elements: Vec<E>) -> Option<Arc<Self>> {
+        Some(elements.into())
+    }
+}
+
+/// Stores a value outside any history, and lends its words.
+fn with_words<E: Recordable, R>(value: &E, read: impl FnOnce(&[u32], &mut Reader<'_>) -> R) -> R {
+    let (mut heap, mut cache) = (Heap::new(), Cache::default());
+    let mut words = alloc::vec![0; layout::words(Known::<E>::BITS)];
+    Known::NEW.store(value, &mut words, 0, &mut Writer::new(&mut heap, &mut cache, true));
+    read(&words, &mut Reader::new(&heap, &mut cache).for_exact_elements())
+}
+
+impl<T: ?Sized> Contents<T> {
+    pub const UNKNOWN: Self = Self {
+        heap_bytes: |_| 0,
+        describe: |_| {},
+        mapped: |_, _| None,
+        is_equal: |_, _| false,
+        sameness: Sameness::Equality,
+    };
+}
+
+impl<T: KnownContents + ?Sized> Contents<T> {
+    pub const KNOWN: Self = Self {
+        heap_bytes: |it| {
+            let elements = it.elements().iter().take_while(|_| Known::<T::Element>::USES_HEAP);
+            elements.map(|it| Known::NEW.heap_bytes(it)).sum()
+        },
+        describe: |shapes| _ = Known::<T::Element>::NEW.describe(shapes),
+        mapped: Self::mapped,
+        sameness: Sameness::Measured,
+        is_equal: |a, b| {
+            let is_equal = |(a, b)| {
+                with_words(a, |words, reader| Known::NEW.differs(b, words, 0, reader) == 0)
+            };
+            a.elements().len() == b.elements().len()
+                && a.elements().iter().zip(b.elements()).all(is_equal)
+        },
+    };
+
+    fn mapped(contents: &T, handles: &Handles<'_>) -> Option<Arc<T>> {
+        let (codec, mut shapes, mut changed) = (Known::<T::Element>::NEW, Shapes::default(), false);
+        codec.describe(&mut shapes);
+        if !shapes.may_hold(&|id: TypeId| handles.maps_type(id)) {
+            return None;
+        }
+        let copy = |element| {
+            with_words(element, |words, reader| {
+                let mut copy = codec.build(words, 0, reader);
+                codec.visit(&mut copy, &mut Visit::handles(handles));
+                changed |= codec.differs(&copy, words, 0, reader) != 0;
+                copy
+            })
+        };
+        let copies = contents.elements().iter().map(copy).collect();
+        T::share(copies).filter(|_| changed)
+    }
+}
+
+/// The `PartialEq` of an `Arc`, if it has one.
+pub type Equality<T> = Option<fn(&T, &T) -> bool>;
+
+/// Without an `equality`, two that point to different places are compared as their contents allow.
+pub fn shared<T: ?Sized + Send + Sync + 'static>(
+    contents: Contents<T>,
+    equality: Equality<Arc<T>>,
+    print: Print,
+) -> impl Schema<Arc<T>> {
+    let Contents { is_equal, sameness, .. } = contents;
+    let same = move |a: &Arc<T>, b: &Arc<T>| {
+        Arc::ptr_eq(a, b) || equality.map_or_else(|| is_equal(a, b), |eq| eq(a, b))
+    };
+    Shared(Opaque::new(same, sameness, print), contents)
+}
+
+pub(super) fn shared_text() -> impl Schema<Arc<str>> {
+    let contents = Contents { sameness: Sameness::Measured, ..Contents::UNKNOWN };
+    shared(contents, Some(Arc::eq), print::<Arc<str>>())
+}
+
+struct Shared<S, T: ?Sized>(S, Contents<T>);
+
+impl<S, C: ?Sized> Shared<S, C> {
+    fn bytes(&self, value: &Arc<C>) -> usize {
+        size_of::<[usize; 2]>() + size_of_val(&**value) + (self.1.heap_bytes)(value)
+    }
+}
+
+impl<C: ?Sized + 'static, S: Codec<Arc<C>>> Codec<Arc<C>> for Shared<S, C> {
+    const BITS: usize = S::BITS;
+    const USES_HEAP: bool = true;
+
+    delegate!(Arc<C>: |it| it.0 => differs load build inspect);
+
+    fn describe(&self, shapes: &mut Shapes) -> ShapeId {
+        // The contents are not in the row, but their shapes tell whether they can hold handles.
+        (self.1.describe)(shapes);
+        self.0.describe(shapes)
+    }
+
+    fn store(&self, value: &Arc<C>, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
+        let (old, size) = (words[at / layout::WORD], writer.size.take());
+        self.0.store(value, words, at, writer);
+        if words[at / layout::WORD] != old {
+            let (id, address) = (TypeId::of::<Arc<C>>(), Arc::as_ptr(value).addr());
+            writer.heap.share(id, words[at / layout::WORD], address, &|| {
+                size.unwrap_or_else(|| self.bytes(value))
+            });
+        }
+    }
+
+    fn visit(&self, value: &mut Arc<C>, visit: &mut Visit<'_>) {
+        if let Some(mapped) = visit.handles.and_then(|handles| (self.1.mapped)(value, handles)) {
+            (*value, visit.has_edited) = (mapped, true);
+        }
+    }
+
+    /// One that others point to as well is taken to be counted with those.
+    fn heap_bytes(&self, value: &Arc<C>) -> usize {
+        if Arc::strong_count(value) == 1 { self.bytes(value) } else { 0 }
+    }
+}
