@@ -7,7 +7,7 @@ use std::path::Path;
 /// Lowest first. Each may import from those before it, and from its own.
 const LAYERS: [&str; 8] = [
     "bits buffer cells clock container direction error findings frame_log handles index items memory \
-     pages retention simd status",
+     pages prefetch retention simd status",
     "shape track",
     "heap",
     "schema",

@@ -33,7 +33,7 @@
 //! The repository's `docs` folder has the manual.
 
 #![no_std]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 extern crate alloc;
 // Lets this crate use its own derive.
@@ -57,6 +57,7 @@ mod index;
 mod items;
 mod memory;
 mod pages;
+mod prefetch;
 mod retention;
 mod shape;
 mod simd;

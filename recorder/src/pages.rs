@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
+use crate::prefetch::Span;
 
 /// Items are addressed by their position in everything that was ever appended.
 pub(crate) struct Pages<T> {
@@ -110,6 +111,18 @@ impl<T: Copy> Pages<T> {
             let (filled, rest) = items.split_at_mut(slice.len());
             filled.copy_from_slice(slice);
             items = rest;
+        }
+    }
+
+    /// Asks for the memory of `len` items from `position` on, as far as there is room for those.
+    #[inline]
+    pub fn prefetch(&self, position: u64, len: usize) {
+        let (page, offset) = self.locate(position);
+        let first = len.min(self.page_len() - offset);
+        for (page, offset, len) in [(page, offset, first), (page + 1, 0, len - first)] {
+            if let Some(items) = self.pages.get(page).filter(|_| len > 0) {
+                Span::new(items, 1).ask(offset, len);
+            }
         }
     }
 

@@ -122,3 +122,40 @@ fn what_a_timeline_of_the_games_own_cannot_compare_hides_no_other_difference() {
     assert_eq!(report.divergence.unwrap().component, "i32");
     assert_eq!(report.uncompared[0].component, "script");
 }
+
+#[test]
+fn the_order_of_a_hash_table_is_named_as_a_cause_unless_it_is_kept() {
+    use std::collections::HashSet;
+    use std::hash::{BuildHasherDefault, DefaultHasher};
+
+    type Table = HashSet<u32, BuildHasherDefault<DefaultHasher>>;
+
+    #[derive(Recordable, Default)]
+    struct Loose {
+        waiting: Table,
+    }
+
+    #[derive(Recordable, Default)]
+    struct Kept(#[record(keep_order)] Table);
+
+    /// The table grows and shrinks after the frame whose first key matters.
+    fn check<T: Recordable + Default>(table: fn(&mut T) -> &mut Table) -> Option<Divergence> {
+        let step = |value: &mut T, frame| match (table(value), frame) {
+            (table, 0) => table.extend(0..20),
+            (table, 1) => _ = table.iter().next().copied().map(|first| table.remove(&first)),
+            (table, 2) => table.extend(20..5_000),
+            (table, _) => table.retain(|&key| key < 20),
+        };
+        let (mut playback, mut value) = (PlaybackController::new(Recorder::new()), T::default());
+        for frame in 0..4 {
+            step(&mut value, frame);
+            playback.update(&mut value).unwrap();
+        }
+        playback.check_determinism(&mut value, 3, |value, _, frame| step(value, frame)).unwrap()
+    }
+
+    let found = check(|it: &mut Loose| &mut it.waiting).unwrap();
+    assert!(found.reordered[0].ends_with("Loose.waiting"), "{found}");
+    assert!(found.to_string().ends_with("which `#[record(keep_order)]` keeps"));
+    assert_eq!(check(|it: &mut Kept| &mut it.0), None);
+}

@@ -115,3 +115,43 @@ fn a_crowd_takes_its_memory_along_to_each_new_archetype() {
     let sizes = sizes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     assert!(sizes[15] < sizes[1] + sizes[1] / 4, "{sizes:?}");
 }
+
+#[test]
+fn a_small_world_keeps_seconds_in_a_small_budget_and_loses_them_gradually() {
+    let recorder = WorldRecorder::new().track::<[f32; 2]>().track::<f32>().track::<u32>();
+    let mut playback =
+        PlaybackController::new(recorder.track::<String>()).with_budget(120_000).unwrap();
+    let mut world: World =
+        (0..14).map(|it| ([0.0_f32; 2], 0.0_f32, 0_u32, format!("no. {it}"))).collect();
+    let (mut rng, mut kept) = (fastrand::Rng::with_seed(1), 0);
+    for frame in 0..3_000 {
+        for (position, heading, steps) in world.query_mut::<(&mut [f32; 2], &mut f32, &mut u32)>() {
+            (*position, *heading, *steps) = (position.map(|it| it + rng.f32()), rng.f32(), frame);
+        }
+        playback.update(&mut world).unwrap();
+        let before = std::mem::replace(&mut kept, playback.range().unwrap().count());
+        assert!(kept >= before - before / 4 && (frame < 300 || kept >= 240), "{before}, {kept}");
+    }
+}
+
+#[test]
+fn the_dead_leave_their_rows_to_those_who_come_after() {
+    let bytes_per_bullet = |width_is_large: bool| {
+        let (mut world, mut playback) = (World::new(), tracking_u32());
+        playback.recorder_mut().start_tracking::<[u32; 30]>();
+        let mut flying = std::collections::VecDeque::new();
+        for _ in 0..5_000 {
+            flying.push_back(if width_is_large {
+                world.spawn(([7_u32; 30],))
+            } else {
+                world.spawn((7_u32,))
+            });
+            if flying.len() > 10 {
+                world.despawn(flying.pop_front().unwrap()).unwrap();
+            }
+            playback.update(&mut world).unwrap();
+        }
+        playback.memory_used() / 5_000
+    };
+    assert!(bytes_per_bullet(true) <= bytes_per_bullet(false) + 10);
+}

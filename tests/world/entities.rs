@@ -1,5 +1,6 @@
 //! Entities through time in hecs: each test is a fault that other rewind systems have had.
 
+use crate::game::{X, games, tracking_x};
 use std::sync::Arc;
 
 use hecs::{Entity, World};
@@ -355,4 +356,67 @@ fn a_whole_world_comes_back_after_a_clear() {
     game.resume_from(0);
     assert!(entities.iter().zip(0..).all(|(&it, health)| game.get(it) == Some(Health(health))));
     assert_eq!(game.world.spawn(()).id(), 100_000);
+}
+
+#[test]
+fn an_entity_that_lives_on_after_its_death_keeps_both_lives_apart_from_a_newcomer() {
+    for mut game in games(50, tracking_x) {
+        let phoenix = game.walker([1, 2]);
+        game.playback.recorder_mut().despawn(&mut game.world, phoenix).unwrap();
+        game.update();
+        let newcomer = game.walker([30, 40]);
+        game.seek(1);
+        game.world.insert_one(phoenix, recorder::hecs::Immune).unwrap();
+        game.seek(4);
+        game.resume();
+        game.world.remove_one::<recorder::hecs::Immune>(phoenix).unwrap();
+        game.set(phoenix, X(5.0));
+        game.update();
+
+        let trail = |game: &crate::game::Game, entity| -> Vec<_> {
+            let trail = game.playback.recorder().trail::<X>(entity, ..).unwrap();
+            trail.map(|(frame, x)| (frame, x.0)).collect()
+        };
+        for (frame, xs) in
+            [(5, vec![5.0, 40.0]), (3, vec![30.0]), (0, vec![1.0]), (5, vec![5.0, 40.0])]
+        {
+            game.seek(frame);
+            let mut shown: Vec<_> = game.world.query_mut::<&X>().into_iter().map(|x| x.0).collect();
+            shown.sort_by(f32::total_cmp);
+            assert_eq!(shown, xs, "frame {frame}");
+        }
+        let newcomer = game
+            .world
+            .query_mut::<(hecs::Entity, &X)>()
+            .into_iter()
+            .find(|it| it.1.0 == 40.0)
+            .map_or(newcomer, |it| it.0);
+        assert_eq!(trail(&game, newcomer), [(3, 30.0), (4, 40.0), (5, 40.0)]);
+        assert_eq!(trail(&game, phoenix), [(0, 1.0), (1, 2.0), (5, 5.0)]);
+    }
+}
+
+#[test]
+fn more_types_than_one_word_of_bits_come_and_go() {
+    #[derive(recorder::Recordable)]
+    struct Numbered<const N: u8>(u8);
+
+    let mut game = games(9, tracking_x).into_iter().next().unwrap();
+    let entity = game.walker([0, 1]);
+    macro_rules! each {
+        ($($n:literal)*) => {
+            $(game.playback.recorder_mut().start_tracking::<Numbered<$n>>();)*
+            game.update();
+            $(game.world.insert_one(entity, Numbered::<$n>($n)).unwrap();)*
+        };
+    }
+    each!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33);
+    game.update();
+    game.world.despawn(entity).unwrap();
+    game.update();
+    for (frame, types) in [(3, 34), (2, 1), (3, 34), (0, 34)] {
+        game.seek(frame);
+        assert_eq!(game.world.entity(entity).unwrap().len(), types, "frame {frame}");
+    }
+    assert_eq!(game.playback.recorder().get::<Numbered<33>>(entity, 3).unwrap().unwrap().0, 33);
 }

@@ -1,13 +1,17 @@
 //! Entities that come back under a new handle, and the fields that follow them.
 
 use std::any::{Any, TypeId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use hecs::{Entity, World};
+use indexmap::IndexMap;
 use recorder::hecs::WorldRecorder;
 use recorder::{
     Footprint, HandleMap, Handles, PlaybackController, Playhead, Recordable, Recorder, Timeline,
 };
+
+use smallvec::SmallVec;
 
 use crate::game::{X, games, tracking_x};
 
@@ -39,6 +43,29 @@ fn a_handle_follows_at_any_depth() {
         vec![vec![vec![vec![inner]]]]
     });
     assert_eq!(shown, expected);
+}
+
+#[test]
+fn a_handle_follows_in_the_collections_of_other_crates_and_behind_an_arc() {
+    #[derive(Recordable, Debug, PartialEq)]
+    struct Squad {
+        near: SmallVec<[Entity; 2]>,
+        ranks: IndexMap<Entity, Option<Entity>>,
+        shared: Arc<Vec<Entity>>,
+        slice: Arc<[Entity]>,
+        #[record(keep_order)]
+        seen: HashSet<Entity>,
+    }
+
+    let [shown, expected] = followed(|it| Squad {
+        near: SmallVec::from_elem(it, 3),
+        ranks: IndexMap::from([(it, None), (Entity::DANGLING, Some(it))]),
+        shared: Arc::new(vec![it]),
+        slice: Arc::new([it]),
+        seen: HashSet::from([it]),
+    });
+    assert_eq!(shown, expected);
+    assert!(shown.ranks.keys().eq(expected.ranks.keys()));
 }
 
 #[test]

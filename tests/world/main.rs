@@ -9,6 +9,7 @@ mod game;
 mod ghosts;
 mod handles;
 mod immunity;
+mod marks;
 mod mixed;
 mod panics;
 mod past;

@@ -140,9 +140,9 @@ impl<R: Timeline> PlaybackController<R> {
         self.recorder.restore(state, at(start));
         self.recorder.resume(state, at(start));
         // The first step can depend on the order of a hash table, and leave no trace of that.
+        let before = report.take();
         self.recorder.compare(state, at(start));
-        let reordered = report.take().reordered;
-        report.borrow_mut().reordered = reordered;
+        report.replace(DeterminismReport { reordered: report.take().reordered, ..before });
         self.status.mode = Mode::Repeating;
         let Repeating(this) = &mut Repeating(self);
         let divergence = (start + 1..=end).find_map(|frame| {

@@ -75,9 +75,9 @@ fn heap_bytes<E: Recordable>(event: &E) -> usize {
 }
 
 impl<E: Recordable + Clone> Log<E> {
-    pub fn push(&mut self, frame: u64, mut event: E) {
+    pub fn push(&mut self, frame: u64, event: E) {
         debug_assert!(self.moves.is_empty());
-        self.event_bytes += heap_bytes(&mut event);
+        self.event_bytes += heap_bytes(&event);
         self.events.push(frame, event);
     }
 
@@ -94,8 +94,8 @@ impl<E: Recordable + Clone> Log<E> {
     }
 
     fn take_notice(&mut self) -> Option<Crossing<E>> {
-        let mut notice = self.notices.pop_front()?;
-        self.notice_bytes = self.notice_bytes.saturating_sub(heap_bytes(&mut notice.event));
+        let notice = self.notices.pop_front()?;
+        self.notice_bytes = self.notice_bytes.saturating_sub(heap_bytes(&notice.event));
         Some(notice)
     }
 
@@ -132,7 +132,7 @@ impl<E: Recordable + Clone> Log<E> {
             if !handles.is_empty() {
                 E::schema().visit(&mut notice.event, &mut Visit::handles(handles));
             }
-            self.notice_bytes += heap_bytes(&mut notice.event);
+            self.notice_bytes += heap_bytes(&notice.event);
             self.notices.push_back(notice);
         }
     }
@@ -144,8 +144,8 @@ impl<E: Recordable + Clone> Log<E> {
             .map_or(self.events.len() + SPARE_NOTICES, |bytes| (bytes / each).max(NOTICES_PER_STEP))
     }
 
-    fn drop_event(&mut self, mut event: E) {
-        self.event_bytes = self.event_bytes.saturating_sub(heap_bytes(&mut event));
+    fn drop_event(&mut self, event: E) {
+        self.event_bytes = self.event_bytes.saturating_sub(heap_bytes(&event));
     }
 
     /// Under a budget, frees the room that is not in use.

@@ -152,7 +152,7 @@ impl Heap {
         let number = self.list_ledger.add(owner, self.frame);
         let mut words = self.lists.take(number).words;
         words.reset(len, &self.list(old).words[..layout::words(kept)]);
-        if kept % WORD != 0 {
+        if !kept.is_multiple_of(WORD) {
             words.as_mut_slice()[kept / WORD] &= (1 << (kept % WORD)) - 1;
         }
         (ListRef { number, version: 0 }, words)
@@ -392,6 +392,8 @@ impl Heap {
     /// share `working` bytes.
     pub fn weigh(&self, working: usize, charge: &mut dyn FnMut(usize, usize)) {
         self.ledgers().for_each(|(ledger, item_bytes)| ledger.weigh(item_bytes, charge));
-        self.lists.weigh_edits(working + self.draft_bytes(), &mut |number, bytes| charge(self.list_ledger.lane(number), bytes));
+        self.lists.weigh_edits(working + self.draft_bytes(), &mut |number, bytes| {
+            charge(self.list_ledger.lane(number), bytes)
+        });
     }
 }

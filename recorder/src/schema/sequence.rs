@@ -217,7 +217,7 @@ impl<S> Elements<S> {
         }
         // Elements that share words are compared a word at a time, from the first whole one.
         while const { S::BITS > 0 && S::BITS <= WORD / 2 }
-            && first * bits % WORD != 0
+            && !(first * bits).is_multiple_of(WORD)
             && !values.is_empty()
         {
             differs |= self.0.differs(&values[0], words, first * bits, reader);

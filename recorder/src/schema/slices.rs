@@ -9,23 +9,28 @@ use super::codec::Codec;
 use super::context::{Hook, Reader, Visit, Writer};
 use crate::handles::Handles;
 use crate::index::ShapeId;
+use crate::prefetch::Span;
 use crate::shape::Shapes;
 use crate::shape::layout::{self, WORD};
 
 pub(crate) trait Slice {
     fn len(&self) -> usize;
 
-    /// The mask of the values from `first` on that may differ from their rows. It is exact for a
-    /// single value.
+    fn span(&self) -> Span;
+
+    /// The mask of the values from `first` on that differ from their rows.
     fn differing(&self, first: usize, words: &[u32], reader: &mut Reader<'_>) -> u64;
 
-    /// Stores the values at `positions`.
+    /// Stores the values at `positions`, which are ascending.
     fn store(&self, positions: &[u32], words: &mut [u32], writer: &mut Writer<'_>);
 }
 
 pub(crate) trait SliceMut: Slice {
     /// Loads the values in `mask`, counted from `first`. Returns the mask of those that changed.
     fn load(&mut self, first: usize, mask: u64, words: &[u32], reader: &mut Reader<'_>) -> u64;
+
+    /// Loads all the values from `first` on, if they are only numbers. Tells whether they are.
+    fn overwrite(&mut self, first: usize, words: &[u32], reader: &mut Reader<'_>) -> bool;
 
     /// Runs a hook on the first value.
     fn run_hook(&mut self, hook: Hook);
@@ -70,8 +75,7 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         Self { codec, value: core::marker::PhantomData }
     }
 
-    /// Numbers are compared in groups, which vectorizes, and needs one branch for all. Storing a
-    /// group's unchanged numbers costs less than telling them apart.
+    /// Numbers are first compared in groups, which vectorizes, and needs one branch for all.
     const GROUP: usize = if S::USES_HEAP || Self::WIDTH > 16 { 1 } else { 8 };
 
     // These loops do without iterators, which are slow in a game's debug build.
@@ -79,20 +83,23 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         if const { Self::WIDTH == 0 } {
             return 0;
         }
-        let (len, mut mask, mut index) = (words.len() / Self::WIDTH, 0, 0);
-        while const { Self::GROUP > 1 } && index + Self::GROUP <= len {
-            let values = &values[index..index + Self::GROUP];
-            let words = &words[index * Self::WIDTH..(index + Self::GROUP) * Self::WIDTH];
-            let (mut differs, mut member) = (0, 0);
-            while member < Self::GROUP {
-                let at = member * const { Self::WIDTH * WORD };
-                differs |= self.codec.differs(&values[member], words, at, reader);
-                member += 1;
-            }
-            mask |= if differs == 0 { 0 } else { const { (1 << Self::GROUP) - 1 } } << (index & 63);
-            index += Self::GROUP;
-        }
+        let (len, mut mask, mut index, mut group_end) = (words.len() / Self::WIDTH, 0, 0, 0);
         while index < len {
+            if const { Self::GROUP > 1 } && index >= group_end && index + Self::GROUP <= len {
+                group_end = index + Self::GROUP;
+                let values = &values[index..group_end];
+                let words = &words[index * Self::WIDTH..group_end * Self::WIDTH];
+                let (mut differs, mut member) = (0, 0);
+                while member < Self::GROUP {
+                    let at = member * const { Self::WIDTH * WORD };
+                    differs |= self.codec.differs(&values[member], words, at, reader);
+                    member += 1;
+                }
+                if differs == 0 {
+                    index = group_end;
+                    continue;
+                }
+            }
             let row = &words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
             if const { S::USES_HEAP } {
                 reader.index = index;
@@ -106,6 +113,17 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
 
     fn store(&self, values: &[T], positions: &[u32], words: &mut [u32], writer: &mut Writer<'_>) {
         let (words, mut index) = (&mut words[..positions.len() * Self::WIDTH], 0);
+        if const { Self::GROUP > 1 }
+            && let [first, .., last] = *positions
+            && (last - first) as usize == positions.len() - 1
+        {
+            let values = &values[first as usize..][..positions.len()];
+            while index < values.len() {
+                let row = &mut words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
+                self.codec.store(&values[index], row, 0, writer);
+                index += 1;
+            }
+        }
         while index < positions.len() {
             let row = &mut words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
             if const { S::USES_HEAP } {
@@ -130,6 +148,19 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         changed
     }
 
+    /// With no result to work out, numbers are simply copied.
+    fn overwrite(&self, values: &mut [T], words: &[u32], reader: &mut Reader<'_>) -> bool {
+        if const { Self::GROUP > 1 && Self::WIDTH > 0 && S::IS_PLAIN } {
+            let (values, mut index) = (&mut values[..words.len() / Self::WIDTH], 0);
+            while index < values.len() {
+                let row = &words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
+                self.codec.load(&mut values[index], row, 0, reader);
+                index += 1;
+            }
+        }
+        const { Self::GROUP > 1 && S::IS_PLAIN }
+    }
+
     #[inline(never)]
     pub fn build(&self, words: &[u32], reader: &mut Reader<'_>) -> T {
         self.codec.build(words, 0, reader)
@@ -148,6 +179,10 @@ macro_rules! slice {
                 self.0.len()
             }
 
+            fn span(&self) -> Span {
+                Span::new(self.0, 1)
+            }
+
             fn differing(&self, first: usize, words: &[u32], reader: &mut Reader<'_>) -> u64 {
                 self.1.differing(&self.0[first..], words, reader)
             }
@@ -164,6 +199,10 @@ slice!(&[T], &mut [T]);
 impl<T, S: Codec<T>> SliceMut for Typed<'_, &mut [T], TypedSchema<T, S>> {
     fn load(&mut self, first: usize, mask: u64, words: &[u32], reader: &mut Reader<'_>) -> u64 {
         self.1.load(&mut self.0[first..], mask, words, reader)
+    }
+
+    fn overwrite(&mut self, first: usize, words: &[u32], reader: &mut Reader<'_>) -> bool {
+        self.1.overwrite(&mut self.0[first..], words, reader)
     }
 
     fn run_hook(&mut self, hook: Hook) {

@@ -1,6 +1,7 @@
 //! Loops over the words of some cells. A *delta* is a cell's new words minus its old ones, wrapping.
 
 use crate::direction::Direction;
+
 use crate::simd::vectorized;
 
 /// The most cells in a batch. Few enough to stay in the nearest cache.

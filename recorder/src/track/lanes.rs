@@ -15,7 +15,9 @@ pub(super) const fn all(width: usize) -> u32 {
 /// The mask of the lanes in which some of `cells` is not zero.
 pub(super) fn find_active(cells: &[u32], width: usize) -> u32 {
     let is_active = |lane: usize| cells[lane..].iter().step_by(width).any(|&word| word != 0);
-    if !cells[..width].contains(&0) {
+    let is_active_early =
+        |lane: usize| cells[lane..].iter().step_by(width).take(4).any(|&word| word != 0);
+    if (0..width).all(is_active_early) {
         return all(width);
     } else if cells.len() < 16 * width {
         return (0..width).fold(0, |mask, lane| mask | u32::from(is_active(lane)) << lane);

@@ -6,6 +6,7 @@ use super::deltas::{self, BATCH_ROWS, with_width};
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::cells::cell_width;
 use crate::index::{Place, Row};
+use crate::prefetch::{self, Span};
 
 /// A row keeps its number for life, because the log names it by that. Its *place* in memory can
 /// change, so that scanning an ECS table reads the matrix in order however the table is shuffled.
@@ -110,6 +111,27 @@ impl Matrix {
     #[inline]
     pub fn row(&self, row: Row) -> &[u32] {
         self.at(self.place_of(row))
+    }
+
+    /// Its rows, by place.
+    #[inline]
+    pub fn span(&self) -> Span {
+        Span::new(&self.words, self.width)
+    }
+
+    /// Asks for what moving `row` to `place` needs: first what leads to the rest, and then that.
+    #[inline]
+    pub fn prefetch_move(&self, row: Row, place: Place, is_first: bool) {
+        if is_first {
+            prefetch::item(self.places.get(row.index()));
+            prefetch::item(self.rows.get(place.index()));
+        } else if let from = self.place_of(row)
+            && from != place
+        {
+            prefetch::item(self.places.get(self.row_at(place).index()));
+            prefetch::item(self.rows.get(from.index()));
+            [from, place].iter().for_each(|it| self.span().ask_one(it.index()));
+        }
     }
 
     /// Exchanges the rows at two different places.

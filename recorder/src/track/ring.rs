@@ -212,11 +212,13 @@ impl Log for Ring {
             self.words.extend(cells);
         }
         if lanes.are_all() {
-            return self.words.extend(batch.deltas());
+            self.words.extend(batch.deltas());
+            return self.words.prefetch(self.words.end(), lanes.words());
         }
         self.words.push(mask);
         lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
         self.words.extend(&self.reader.kept[..lanes.words()]);
+        self.words.prefetch(self.words.end(), lanes.words());
     }
 
     fn commit(&mut self, frame: u64, _: &Matrix) {
@@ -244,6 +246,7 @@ impl Log for Ring {
             let mut batches = record.batches();
             while let Some(position) = self.reader.next(&self.words, &mut batches) {
                 self.reader.read_deltas(&self.words, position);
+                self.words.prefetch(batches.start, self.reader.lanes.words() + BATCH_ROWS);
                 mover.apply(self.reader.cells(), self.reader.deltas(), direction);
             }
         }

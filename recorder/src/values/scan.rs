@@ -3,6 +3,7 @@
 use super::store::Values;
 use crate::bits::{self, ones};
 use crate::index::Place;
+use crate::prefetch::Span;
 use crate::schema::Slice;
 use crate::track::BATCH_ROWS;
 
@@ -10,18 +11,21 @@ use crate::track::BATCH_ROWS;
 pub(crate) struct Scan<'a> {
     values: &'a mut Values,
     slice: &'a dyn Slice,
+    /// The memory of both.
+    spans: [Span; 2],
     positions: [u32; BATCH_ROWS],
     places: [u32; BATCH_ROWS],
     len: usize,
-    /// Whether most of the last batch had changed. Storing the next is then cheaper than comparing
+    /// Whether much of the last batch had changed. Storing the next is then cheaper than comparing
     /// it first.
     is_busy: bool,
 }
 
 impl<'a> Scan<'a> {
-    pub const fn new(values: &'a mut Values, slice: &'a dyn Slice) -> Self {
+    pub fn new(values: &'a mut Values, slice: &'a dyn Slice) -> Self {
         let (positions, places) = ([0; BATCH_ROWS], [0; BATCH_ROWS]);
-        Self { values, slice, positions, places, len: 0, is_busy: false }
+        let spans = [slice.span(), values.track().matrix().span()];
+        Self { values, slice, spans, positions, places, len: 0, is_busy: false }
     }
 
     /// Records the `len` values from `first` on, whose rows are at the places from `place` on.
@@ -29,12 +33,19 @@ impl<'a> Scan<'a> {
         for start in (0..len).step_by(BATCH_ROWS) {
             let (first, place) = (first + start, place.index() + start);
             let len = BATCH_ROWS.min(len - start);
+            if self.is_busy {
+                self.spans[0].ask(first + len, BATCH_ROWS);
+                self.spans[1].ask(place + len, BATCH_ROWS);
+            }
             // Skipped fields have to be kept whether or not anything else changed.
             let mask = match self.is_busy || self.values.ty().has_kept {
                 true => bits::first(len),
                 false => self.values.differing(self.slice, first, Place::new(place), len),
             };
-            if mask != bits::first(len) {
+            // For numbers, going through all is quicker than picking out more than a few.
+            let is_plain = !self.values.ty().has_references;
+            let enough = if is_plain { len.div_ceil(3) } else { len };
+            if (mask.count_ones() as usize) < enough {
                 ones(mask).for_each(|index| self.add(first + index, Place::new(place + index)));
                 continue;
             }
@@ -43,7 +54,7 @@ impl<'a> Scan<'a> {
                 (*pair.0, *pair.1) = ((first + index) as u32, (place + index) as u32);
             }
             self.len = len;
-            self.is_busy = 4 * self.flush() >= 3 * len;
+            self.is_busy = self.flush() >= if is_plain { len.div_ceil(4) } else { len - len / 4 };
         }
     }
 
@@ -52,7 +63,11 @@ impl<'a> Scan<'a> {
         for start in (0..len).step_by(BATCH_ROWS) {
             let (first, place) = (first + start, place.index() + start);
             let mask = self.values.stale(Place::new(place), BATCH_ROWS.min(len - start));
-            ones(mask).for_each(|index| self.add(first + index, Place::new(place + index)));
+            for index in ones(mask) {
+                self.spans[0].ask_one(first + index);
+                self.spans[1].ask_one(place + index);
+                self.add(first + index, Place::new(place + index));
+            }
         }
     }
 

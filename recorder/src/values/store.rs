@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::value_type::{Scratch, ValueType};
-use crate::bits::{MASK_LEN, PlaceSet, ones};
+use crate::bits::{self, MASK_LEN, PlaceSet, ones};
 use crate::buffer::Room;
 use crate::findings::Divergence;
 use crate::handles::Handles;
@@ -29,7 +29,7 @@ pub(crate) struct Values {
     blender: Blender,
     /// Room for the result of a blend of the game's own.
     blend_heap: Heap,
-    /// Whether most of the values last written had to change.
+    /// Whether many of the values last written had to change.
     is_busy: bool,
     /// The rows that may differ from the game's values, for those who do not look at all.
     stale: PlaceSet,
@@ -134,7 +134,13 @@ impl Values {
     /// Notes that the game's values are those of the rows, or of a blend of them.
     pub fn clear_stale(&mut self, is_blended: bool) {
         self.stale.clear();
-        if is_blended && self.watches_seeks {
+        if is_blended {
+            self.mark_moving();
+        }
+    }
+
+    fn mark_moving(&mut self) {
+        if self.watches_seeks {
             self.track.moving_places().for_each(|place| _ = self.stale.insert(place));
         }
     }
@@ -258,6 +264,8 @@ impl Values {
         let touched = self.watches_seeks.then_some(&mut mark as Touched<'_>);
         if fraction > 0.0 && self.ty.blends {
             self.track.straddle(frame, touched);
+            // The track may have had both frames ready, and so touched nothing.
+            self.mark_moving();
         } else {
             self.track.seek_watching(frame, touched);
         }
@@ -277,7 +285,8 @@ impl Values {
         let moving = if is_blended { self.track.moving(place, len) } else { 0 };
         let (moving, resting) = (mask & moving & !jumping, mask & !(moving & !jumping));
         // Comparing first leaves the memory of what rests clean.
-        let is_compared = !self.is_busy && !self.ty.is_inexact;
+        let is_dense = 2 * resting.count_ones() as usize > len;
+        let is_compared = is_dense && !self.is_busy && !self.ty.is_inexact;
         let mut write = |this: &mut Self, mask: u64, blended: u64| {
             this.read(
                 moment,
@@ -305,8 +314,26 @@ impl Values {
             )
         };
         let changed = if resting == 0 { 0 } else { write(self, resting, 0) };
-        self.is_busy = 4 * changed.count_ones() as usize > 3 * len;
+        self.is_busy = changed.count_ones() as usize
+            > if self.ty.has_references { len - len / 4 } else { len / 4 };
         changed | if moving == 0 { 0 } else { write(self, moving, moving) }
+    }
+
+    /// Like [`Self::write`] for all of `len` rows and with no result, if that is quicker. Tells
+    /// whether it was.
+    pub fn overwrite(
+        &mut self,
+        moment: Moment<'_>,
+        (values, first): (&mut dyn SliceMut, usize),
+        place: Place,
+        len: usize,
+    ) -> bool {
+        let is_plain = moment.fraction == 0.0 && self.ty.relevant(moment.handles).is_none();
+        self.is_busy
+            && is_plain
+            && self.read(moment, (place, len), (bits::first(len), false), |view| {
+                values.overwrite(first, view.words, view.reader)
+            })
     }
 
     /// Like [`Self::write`], for the first of `values`.

@@ -29,6 +29,11 @@ impl<T: Clone> ById<T> {
         self.pages.get(id.index() / PAGE)?.get(id.index() % PAGE)
     }
 
+    #[inline]
+    pub fn prefetch(&self, id: EntityId) {
+        crate::prefetch::item(self.get(id));
+    }
+
     /// Sets the item of `id`, and gives any missing ones before it `fill`.
     #[inline]
     pub fn set(&mut self, id: EntityId, item: T, fill: T) {

@@ -10,6 +10,7 @@ use super::tables::Tables;
 use crate::buffer::{Buffer, Room, append};
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::prefetch::AT_ONCE;
 
 /// What an [`Adapter`](crate::world::Adapter) lists its entities to.
 pub struct Census<'a, E> {
@@ -26,6 +27,8 @@ pub(super) struct LastCensus<E> {
     /// The entities that a restore has brought back, and that turned out to be immune. They are
     /// restored all the same, and count as immune from the next census on.
     immune_later: Vec<EntityId>,
+    /// During a census, the entities that are listed where they were not, and are still to be looked up.
+    arrivals: Vec<(E, Location)>,
 }
 
 impl<E> core::fmt::Debug for Census<'_, E> {
@@ -50,13 +53,37 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
             let (known, arrival) = skip_known(&self.last.handles[index][position..], &mut entities);
             position += known;
             let Some(arrival) = arrival else { break };
-            self.put(arrival, Location { table: index as u32, position: position as u32 });
+            self.arrive(arrival, Location { table: index as u32, position: position as u32 });
             position += 1;
         }
         self.shorten(index, position);
     }
 
     #[inline(never)]
+    fn arrive(&mut self, handle: E, location: Location) {
+        match self.last.handles[location.table as usize].get_mut(location.position as usize) {
+            Some(listed) => *listed = handle,
+            None => self.last.handles.push(location.table as usize, handle),
+        }
+        self.tables.prefetch_location(location);
+        self.last.arrivals.reserve_exact(AT_ONCE - self.last.arrivals.len());
+        self.last.arrivals.push((handle, location));
+        if self.last.arrivals.len() == AT_ONCE {
+            self.look_up_arrivals();
+        }
+    }
+
+    fn look_up_arrivals(&mut self) {
+        self.last.arrivals.iter().for_each(|&(_, location)| self.tables.prefetch_listed(location));
+        self.directory.prefetch(self.tables, self.last.arrivals.iter().map(|(handle, _)| *handle));
+        for index in 0..self.last.arrivals.len() {
+            let (handle, location) = self.last.arrivals[index];
+            self.put(handle, location);
+        }
+        self.last.arrivals.clear();
+    }
+
+    #[inline]
     fn put(&mut self, handle: E, location: Location) {
         let (table, known) = (location.table as usize, self.directory.living(self.tables, handle));
         let id = known.unwrap_or_else(|| {
@@ -65,10 +92,6 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
             self.directory.add(id, handle);
             id
         });
-        match self.last.handles[table].get_mut(location.position as usize) {
-            Some(listed) => *listed = handle,
-            None => self.last.handles.push(table, handle),
-        }
         self.tables.put(id, location);
         let is_immune = self.tables.is_immune(table);
         if self.is_in_restore && known.is_some() && is_immune && !self.tables[id].is_immune {
@@ -86,7 +109,7 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
 
 impl<E: Copy + Eq + Hash> LastCensus<E> {
     pub const fn new() -> Self {
-        Self { handles: Lists::new(), immune_later: Vec::new() }
+        Self { handles: Lists::new(), immune_later: Vec::new(), arrivals: Vec::new() }
     }
 
     /// Brings `tables` and `directory` up to date with what `list` lists. Returns the number of
@@ -99,6 +122,7 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
     ) -> usize {
         let mut census = Census { last: self, tables, directory, lives, is_in_restore };
         list(&mut census);
+        census.look_up_arrivals();
         for table in 0..census.tables.count() {
             if !census.tables.end_table(table) {
                 census.shorten(table, 0);
@@ -142,15 +166,19 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
 
     pub fn fit(&mut self, each_table: Room) {
         self.handles.fit(each_table);
+        self.arrivals.hold(AT_ONCE);
     }
 
     pub fn clear(&mut self) {
         self.handles.clear();
         self.immune_later.clear();
+        self.arrivals.clear();
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.handles.footprint() + self.immune_later.fixed_footprint()
+        self.handles.footprint()
+            + Footprint::fixed(self.arrivals.bytes())
+            + self.immune_later.fixed_footprint()
     }
 }
 

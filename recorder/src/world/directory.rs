@@ -58,6 +58,17 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.handles.handle(id)
     }
 
+    /// Asks for the memory that [`Self::living`] needs for some handles.
+    #[inline]
+    pub fn prefetch(&self, tables: &Tables, handles: impl Iterator<Item = E>) {
+        self.handles.prefetch(handles, |id| tables.prefetch(id));
+    }
+
+    /// Asks for the memory that [`Self::release`] needs for some entities.
+    pub fn prefetch_ids(&self, ids: &[EntityId]) {
+        self.handles.prefetch_ids(ids);
+    }
+
     /// The living entity with this handle.
     #[inline]
     pub fn living(&self, tables: &Tables, handle: E) -> Option<EntityId> {

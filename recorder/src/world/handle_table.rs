@@ -7,6 +7,7 @@ use hashbrown::DefaultHashBuilder;
 use super::by_id::ById;
 use crate::buffer::Room;
 use crate::index::EntityId;
+use crate::prefetch::AT_ONCE;
 
 const END: EntityId = EntityId(u32::MAX);
 
@@ -38,6 +39,35 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         let all = self.buckets.len().next_power_of_two();
         let bucket = self.hasher.hash_one(handle) as usize & (all - 1);
         EntityId::new(if bucket < self.buckets.len() { bucket } else { bucket - all / 2 })
+    }
+
+    /// Asks for the memory to find some handles, and calls `likely` with entities that may have one.
+    #[inline]
+    pub fn prefetch(&self, handles: impl Iterator<Item = E>, mut likely: impl FnMut(EntityId)) {
+        let (mut next, mut len) = ([END; AT_ONCE], 0);
+        for (next, handle) in next.iter_mut().zip(handles) {
+            (*next, len) = (self.bucket(handle), len + 1);
+            self.buckets.prefetch(*next);
+        }
+        // Few chains are longer than two.
+        for depth in 0..2 {
+            for id in &mut next[..len] {
+                let following = if depth == 0 {
+                    self.buckets.get(*id)
+                } else {
+                    self.entries.get(*id).map(|it| &it.1)
+                };
+                *id = following.copied().unwrap_or(END);
+                self.entries.prefetch(*id);
+                likely(*id);
+            }
+        }
+    }
+
+    /// Asks for the memory to remove some entities.
+    pub fn prefetch_ids(&self, ids: &[EntityId]) {
+        ids.iter().for_each(|&id| self.entries.prefetch(id));
+        self.prefetch(ids.iter().map(|&id| self.handle(id)), |_| ());
     }
 
     /// The listed entities that have this handle.

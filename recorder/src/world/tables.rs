@@ -11,6 +11,7 @@ use super::rooms::Rooms;
 use crate::buffer::{Buffer, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::prefetch::AT_ONCE;
 
 /// What the mirror knows of one entity.
 #[derive(Clone, Copy, Default)]
@@ -92,6 +93,25 @@ impl Tables {
             displaced: Vec::new(),
             vacated: Vec::new(),
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: EntityId) {
+        self.entries.prefetch(id);
+    }
+
+    #[inline]
+    pub fn prefetch_location(&self, Location { table, position }: Location) {
+        crate::prefetch::item(self.ids[table as usize].get(position as usize));
+    }
+
+    /// Asks for the entry of the entity that is listed at a location.
+    #[inline]
+    pub fn prefetch_listed(&self, Location { table, position }: Location) {
+        self.ids[table as usize]
+            .get(position as usize)
+            .into_iter()
+            .for_each(|&id| self.prefetch(id));
     }
 
     /// The number of tables.
@@ -223,6 +243,7 @@ impl Tables {
     }
 
     pub fn shorten(&mut self, table: usize, len: usize) {
+        self.ids[table].iter().skip(len).take(AT_ONCE).for_each(|&id| self.prefetch(id));
         for position in len..self.ids[table].len() {
             self.displace(Location { table: table as u32, position: position as u32 });
         }

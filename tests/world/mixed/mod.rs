@@ -8,7 +8,7 @@ mod moves;
 
 use std::collections::BTreeSet;
 
-use cast::{Friends, Medal, Motor, Name, Pack, Pose, look_at};
+use cast::{Badge, Cast, Friends, Medal, Motor, Name, Pack, Pose, look_at};
 use fastrand::Rng;
 use hecs::World;
 use model::{Frame, Ghosts, Model, Moment};
@@ -35,19 +35,30 @@ struct Game {
     ghosts: Ghosts,
     /// Those whose immunity has changed since the last update or seek.
     toggled: BTreeSet<Name>,
+    /// In a game that marks its changes, the world as the recorder last left it.
+    marked: Option<Cast>,
 }
 
 /// Calls a method of the controller that takes the game's state.
 macro_rules! call {
-    ($game:ident.$method:ident($($argument:expr),*)) => {
-        $game.playback.$method((&mut $game.world, &mut $game.party), $($argument),*)
-    };
+    ($game:ident.$method:ident($($argument:expr),*)) => {{
+        $game.mark_changes();
+        let result = $game.playback.$method((&mut $game.world, &mut $game.party), $($argument),*);
+        $game.marked = $game.marked.take().map(|_| look_at(&$game.world));
+        result
+    }};
 }
 
 impl Game {
     fn new(seed: u64) -> Self {
         let world = WorldRecorder::new().track::<Name>().track::<Pose>().track::<Pack>();
-        let recorders = (world.track::<Friends>().track::<Motor>(), Recorder::new());
+        let mut world = world.track::<Friends>().track::<Motor>();
+        let marks = seed % 3 == 2;
+        if marks {
+            world = world.with_marked_changes::<Pose>().with_marked_changes::<Friends>();
+            world = world.with_marked_changes::<Motor>().with_still_marker::<Badge>();
+        }
+        let recorders = (world, Recorder::new());
         let mut rng = Rng::with_seed(seed);
         let mut game = Self {
             world: World::new(),
@@ -62,11 +73,21 @@ impl Game {
             teleports: BTreeSet::new(),
             ghosts: Ghosts::new(),
             toggled: BTreeSet::new(),
+            marked: marks.then(Cast::new),
             rng,
         };
         game.configure();
         game.record();
         game
+    }
+
+    fn mark_changes(&mut self) {
+        let Some(before) = &self.marked else { return };
+        for (name, actor) in look_at(&self.world) {
+            if before.get(&name).is_some_and(|before| *before != actor) {
+                self.playback.recorder_mut().0.mark_changed(actor.handle);
+            }
+        }
     }
 
     fn configure(&mut self) {

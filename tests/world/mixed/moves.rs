@@ -20,7 +20,7 @@ fn edit_pack(pack: &mut Pack, rng: &mut Rng) {
     match rng.u8(..8) {
         0 => pack.title.push(rng.char(..)),
         1 => _ = pack.title.pop(),
-        2 => pack.queue.extend((0..rng.u16(..90)).map(|_| rng.u16(..3))),
+        2 => pack.queue.extend((0..rng.u16(..400)).map(|_| rng.u16(..3))),
         3 => _ = pack.queue.drain(..position),
         4 => pack.queue.insert(position, rng.u16(..)),
         5 => _ = pack.pockets.remove(&key),

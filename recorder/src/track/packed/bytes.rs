@@ -75,10 +75,9 @@ fn pack_with<S: Simd>(
     // A sample is enough to choose by.
     let (mut two, mut three) = (0, 0);
     for codes in steps.iter().step_by(steps.len() / 8 + 1) {
-        let [one_byte, two_bytes, three_bytes] = [8, 16, 24].map(
-            #[inline(always)]
-            |bits| longer_than(simd, codes, bits).count_ones(),
-        );
+        let one_byte = longer_than(simd, codes, 8).count_ones();
+        let two_bytes = longer_than(simd, codes, 16).count_ones();
+        let three_bytes = longer_than(simd, codes, 24).count_ones();
         (two, three) = (two + one_byte - two_bytes, three + two_bytes - three_bytes);
     }
     let (middle, bits) = if three > two { (Middle::Three, 24) } else { (Middle::Two, 16) };
@@ -92,13 +91,19 @@ fn pack_with<S: Simd>(
     let (controls, rest) = bytes.split_at_mut(controls);
     let mut end = 0;
     for (&control, codes) in controls.iter().zip(steps.as_flattened().as_chunks().0) {
-        let codes = codes.map(u32::to_le);
+        let codes = to_le(*codes);
         let shuffle = u8x16::load_array(simd, tables.pack[control as usize]);
         let packed = u32x4::load_array(simd, codes).to_bytes().swizzle_dyn_within_blocks(shuffle);
         packed.store_slice(&mut rest[end..end + 16]);
         end += tables.lengths[control as usize] as usize;
     }
     (middle, controls.len() + end)
+}
+
+/// Swaps bytes on a big-endian machine, which also undoes that.
+#[inline(always)]
+const fn to_le([a, b, c, d]: [u32; 4]) -> [u32; 4] {
+    [a.to_le(), b.to_le(), c.to_le(), d.to_le()]
 }
 
 /// The mask of the codes that do not fit in `bits` bits.
@@ -125,7 +130,7 @@ pub(super) fn unpack(level: Level, middle: Middle, bytes: &[u8], len: usize, cod
         for (&control, codes) in controls.iter().zip(codes.as_chunks_mut().0) {
             let shuffle = u8x16::load_array(simd, tables.unpack[control as usize]);
             let packed = u8x16::from_slice(simd, &rest[start..start + 16]);
-            *codes = u32x4::from_bytes(packed.swizzle_dyn_precise(shuffle)).to_array().map(u32::from_le);
+            *codes = to_le(u32x4::from_bytes(packed.swizzle_dyn_precise(shuffle)).to_array());
             start += tables.lengths[control as usize] as usize;
         }
     });

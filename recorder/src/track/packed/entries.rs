@@ -9,6 +9,7 @@ use super::records::Records;
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, append, lengthen};
 use crate::direction::Direction;
+use crate::prefetch::Span;
 use crate::simd::vectorized;
 use crate::track::deltas::{self, are_consecutive};
 use crate::track::matrix::Matrix;
@@ -163,6 +164,11 @@ impl Entries {
         for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
             let (start, changed) = (number * GROUP_ENTRIES * width, core::mem::take(changed));
             let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
+            let is_busy = changed.count_ones() > 16;
+            for next in [&*slopes, &*curves, &self.deltas[start..]].into_iter().filter(|_| is_busy)
+            {
+                Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
+            }
             let state = State { width, slopes, curves };
             state.encode(changed, &mut self.deltas[start..], &mut codec.codes);
             records.push_group(number, codec.encode(changed), Some(number) == last);
@@ -181,6 +187,9 @@ impl Entries {
             (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
         let (slopes, curves) =
             (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
+        for next in [&*slopes, &*curves].into_iter().filter(|_| len > 16) {
+            Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
+        }
         State { width, slopes, curves }.replay(changed, codes, direction);
         let (mut room, mut cells) = ([0; GROUP_ENTRIES], &self.cells[first..]);
         if changed != bits::first(len) {

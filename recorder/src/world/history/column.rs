@@ -68,6 +68,11 @@ impl Column {
         row.or_else(|| (self.ty().width == 0).then_some(Row(0)))
     }
 
+    #[inline]
+    pub fn prefetch_row(&self, slot: Slot) {
+        crate::prefetch::item(self.rows.get(slot.index()));
+    }
+
     /// Starts to record `frame`. Tells whether the column was not active before.
     pub(super) fn begin(&mut self, frame: u64) -> bool {
         self.since.get_or_insert(frame);

@@ -125,6 +125,20 @@ impl<E: Copy + Eq> History<E> {
         column.ok_or(Error::NotTracked(type_name::<T>()))
     }
 
+    /// Asks for what is known of up to [`AT_ONCE`](crate::prefetch::AT_ONCE) entities.
+    pub fn prefetch(&self, ids: &[EntityId]) {
+        for &id in ids {
+            self.lives.prefetch(id);
+            self.names.prefetch(id);
+        }
+        self.slots.prefetch(ids);
+    }
+
+    /// The entities that [`Self::pop_expired`] takes next, last first.
+    pub fn next_expired(&self) -> &[EntityId] {
+        self.expired.rchunks(crate::prefetch::AT_ONCE).next().unwrap_or_default()
+    }
+
     /// The state of an entity at the cursor.
     #[inline]
     pub fn state(&self, id: EntityId) -> State {

@@ -8,6 +8,7 @@ use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::pages::Pages;
+use crate::prefetch::AT_ONCE;
 use crate::world::by_id::ById;
 use crate::world::rooms::Rooms;
 
@@ -165,6 +166,11 @@ impl Lives {
         self.lives.len() - self.free.len()
     }
 
+    #[inline]
+    pub fn prefetch(&self, id: EntityId) {
+        self.lives.prefetch(id);
+    }
+
     pub fn serial(&self, id: EntityId) -> Option<Serial> {
         self.lives.get(id)?.serial
     }
@@ -295,6 +301,7 @@ impl Lives {
             && Some(frame) > newest
         {
             end -= 1;
+            self.prefetch_plain(end.saturating_sub(AT_ONCE as u64));
             match kind {
                 Plain::Birth => self.forget_birth(id, unborn),
                 Plain::Death => self.lives[id].has_plain_death = false,
@@ -316,6 +323,13 @@ impl Lives {
         }
     }
 
+    #[inline]
+    fn prefetch_plain(&self, position: u64) {
+        if (self.plain_start..self.plain.end()).contains(&position) {
+            self.prefetch(self.plain.get(position).id);
+        }
+    }
+
     fn forget_birth(&mut self, id: EntityId, unborn: &mut dyn FnMut(EntityId)) {
         let life = &mut self.lives[id];
         (life.born, life.state, life.is_birth_marked) = (UNBORN, State::Absent, false);
@@ -333,6 +347,7 @@ impl Lives {
             && at <= frame
         {
             self.plain_start += 1;
+            self.prefetch_plain(self.plain_start + AT_ONCE as u64);
             let life = &mut self.lives[id];
             match kind {
                 Plain::Birth => {}

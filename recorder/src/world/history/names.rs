@@ -32,6 +32,11 @@ impl<E: Copy + Eq> Names<E> {
         Self { names: ById::new(), log: FrameLog::new() }
     }
 
+    #[inline]
+    pub fn prefetch(&self, id: EntityId) {
+        self.names.prefetch(id);
+    }
+
     /// The name of an entity that the frame at the cursor has.
     pub fn get(&self, id: EntityId) -> E {
         self.names[id]

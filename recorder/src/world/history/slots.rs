@@ -6,6 +6,7 @@ use core::ops::{Range, RangeInclusive};
 use crate::buffer::{Buffer, Room, append};
 use crate::index::{EntityId, Row, Slot};
 use crate::memory::Footprint;
+use crate::prefetch;
 use crate::retention::Retention;
 use crate::track::Track;
 use crate::world::by_id::ById;
@@ -128,6 +129,17 @@ impl Slots {
     #[inline]
     pub fn last_slot(&self, id: EntityId) -> Option<Slot> {
         Some(Slot((*self.slot_of.get(id)?)?.get() - 1))
+    }
+
+    /// Asks for what is known of some entities.
+    #[inline]
+    pub fn prefetch(&self, ids: &[EntityId]) {
+        ids.iter().for_each(|&id| self.slot_of.prefetch(id));
+        for slot in ids.iter().filter_map(|&id| self.last_slot(id)) {
+            let tracks = self.presence.iter().take(1).chain([&self.owners]);
+            tracks.for_each(|track| track.matrix().span().ask_one(slot.index()));
+            prefetch::item(self.slots.get(slot.index()));
+        }
     }
 
     /// The slot that an entity has at the cursor.

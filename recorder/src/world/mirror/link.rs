@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use core::ops::Range;
 
 use super::placement::Runs;
-use crate::bits::{self, MASK_LEN};
+use crate::bits::{self, MASK_LEN, ones};
 use crate::index::{Place, Row};
 use crate::schema::{Slice, SliceMut};
 use crate::values::{Moment, Scan, Values};
@@ -142,17 +142,33 @@ fn write_slice(
     (values, moment): (&mut Values, Moment<'_>),
     exceptions: &[Exception],
 ) -> u64 {
-    let mut changed = 0;
-    for (first, place, len) in part.runs.stretches(positions.clone()) {
-        for start in (0..len).step_by(MASK_LEN) {
-            let (first, len) = (first + start, MASK_LEN.min(len - start));
+    /// How far ahead stale rows are asked for. They are few and far between.
+    const AHEAD: usize = 16 * MASK_LEN;
+    let (mut changed, spans) = (0, [slice.span(), values.track().matrix().span()]);
+    for (first, place, all) in part.runs.stretches(positions.clone()) {
+        for start in (0..all).step_by(MASK_LEN) {
+            let (first, len) = (first + start, MASK_LEN.min(all - start));
             let (place, done) = (Place::new(place.index() + start), first - positions.start);
-            let mask = if part.is_selective { values.stale(place, len) } else { bits::first(len) };
+            let mask = if part.is_selective {
+                for index in ones(values.stale(Place::new(place.index() + AHEAD), MASK_LEN)) {
+                    spans[0].ask_one(done + AHEAD + index);
+                    spans[1].ask_one(place.index() + AHEAD + index);
+                }
+                values.stale(place, len)
+            } else {
+                bits::first(len)
+            };
             if mask == 0 {
                 continue;
             }
             let (passed_over, jumping) = exception_masks(exceptions, first..first + len);
-            if mask & !passed_over != 0 {
+            // Only the first changes are reported. A look now and then tells whether the rest is busy.
+            let is_blind = done >= MASK_LEN
+                && start % (8 * MASK_LEN) != 0
+                && mask & !passed_over == bits::first(len);
+            if is_blind && values.overwrite(moment, (slice, done), place, len) {
+                continue;
+            } else if mask & !passed_over != 0 {
                 let written =
                     values.write(moment, (slice, done), place, (mask & !passed_over, jumping));
                 changed |= written.unbounded_shl(done as u32);

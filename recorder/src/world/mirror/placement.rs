@@ -182,6 +182,15 @@ impl Placement {
 
     fn resize_list(&mut self, held: Held, runs: usize) {
         let (Some(list), pool) = (held.list, &mut self.pools[held.column]) else { return };
+        // A large table keeps a few to spare, and grows by several, so that its runs stay together.
+        let held = self.runs[list as usize].len();
+        let runs = if (runs..=runs + runs / 8).contains(&held) {
+            held
+        } else if held == 0 {
+            runs
+        } else {
+            runs + runs / 16
+        };
         while self.runs[list as usize].len() > runs {
             self.runs[list as usize].pop().into_iter().for_each(|run| append(&mut pool.free, run));
         }
@@ -199,13 +208,17 @@ impl Placement {
         let mut holders = alloc::vec![0; self.pools.len()];
         for table in &self.tables {
             for (held, list) in table.held.iter().filter_map(|held| Some((held, held.list?))) {
-                self.runs[list as usize].fit(rooms.each.counted(table.len).divided(RUN));
+                self.runs[list as usize]
+                    .fit(rooms.each.counted(table.len).divided(RUN).beyond(table.len / RUN / 8));
                 holders[held.column] += 1;
             }
         }
+        let spare_of = |rows: usize| if rooms.has_changes() { rows / 8 } else { 0 };
         for ((column, pool), holders) in columns.iter_mut().zip(&mut self.pools).zip(holders) {
             let room = match rooms.each.counted(column.row_count()) {
-                Room::For(rows) => Room::For(pool.places.max((rows.div_ceil(RUN) + holders) * RUN)),
+                Room::For(rows) => Room::For(
+                    pool.places.max(((rows + spare_of(rows)).div_ceil(RUN) + holders) * RUN),
+                ),
                 other => other,
             };
             pool.free.fit(if rooms.has_changes() { room.divided(RUN) } else { Room::Least });

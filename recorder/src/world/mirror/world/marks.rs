@@ -6,6 +6,7 @@ use core::any::TypeId;
 use super::{Marker, Mirror};
 use crate::buffer::append;
 use crate::error::Error;
+use crate::prefetch::AT_ONCE;
 use crate::world::adapter::Adapter;
 use crate::world::history::History;
 
@@ -29,17 +30,30 @@ impl<A: Adapter> Mirror<A> {
         self.links.iter_mut().for_each(|link| link.knows_stale = false);
     }
 
-    /// An entity that the last census did not find is new, and will be looked at anyway.
     #[inline]
     pub fn mark_changed(&mut self, history: &mut History<A::Entity>, handle: A::Entity) {
-        let Some(id) = self.has_promises.then(|| self.living(handle)).flatten() else { return };
-        let Some(location) = self.tables[id].location() else { return };
-        let table = &self.placement.tables()[location.table as usize];
-        for &held in &table.held {
-            if let Some(place) = self.placement.runs(held).place(location.position as usize) {
-                history.columns_mut()[held.column].values_mut().mark_stale(place);
-            } else if let Some(row) = history.present_row(history.slot(id), held.column) {
-                history.columns_mut()[held.column].values_mut().mark_row_stale(row);
+        if self.has_promises {
+            self.marks.reserve_exact(AT_ONCE - self.marks.len());
+            self.marks.push(handle);
+        }
+        // The check of a debug build has to see every mark.
+        if self.marks.len() == AT_ONCE || cfg!(debug_assertions) {
+            self.look_up_marks(history);
+        }
+    }
+
+    /// An entity that the last census did not find is new, and will be looked at anyway.
+    pub(super) fn look_up_marks(&mut self, history: &mut History<A::Entity>) {
+        self.directory.prefetch(&self.tables, self.marks.iter().copied());
+        for handle in self.marks.drain(..) {
+            let Some(id) = self.directory.living(&self.tables, handle) else { continue };
+            let Some(location) = self.tables[id].location() else { continue };
+            for &held in &self.placement.tables()[location.table as usize].held {
+                if let Some(place) = self.placement.runs(held).place(location.position as usize) {
+                    history.columns_mut()[held.column].values_mut().mark_stale(place);
+                } else if let Some(row) = history.present_row(history.slot(id), held.column) {
+                    history.columns_mut()[held.column].values_mut().mark_row_stale(row);
+                }
             }
         }
     }

@@ -2,6 +2,7 @@
 //! history, and `restore` and `order` the way back. `marks` lets both pass over what has not changed.
 
 mod marks;
+mod moves;
 mod order;
 mod record;
 mod restore;
@@ -17,6 +18,7 @@ use crate::error::Error;
 use crate::handles::Handles;
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::prefetch::AT_ONCE;
 use crate::schema::Slice;
 use crate::world::adapter::{Adapter, Departure, Key, Revival, Storage};
 use crate::world::census::LastCensus;
@@ -43,6 +45,8 @@ pub struct Mirror<A: Adapter> {
     unsteady: Vec<usize>,
     still_markers: Vec<Marker<A>>,
     has_promises: bool,
+    /// The entities that the game has marked since the last census.
+    marks: Vec<A::Entity>,
     /// The types that every frame has recorded.
     recorded_types: Vec<TypeId>,
     last_untracked_death: Option<u64>,
@@ -93,6 +97,7 @@ impl<A: Adapter> Mirror<A> {
             unsteady: Vec::new(),
             still_markers: Vec::new(),
             has_promises: false,
+            marks: Vec::new(),
             recorded_types: Vec::new(),
             last_untracked_death: None,
             churns_until: 0,
@@ -209,6 +214,22 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
+    /// Asks for what is known of up to [`AT_ONCE`] entities.
+    fn prefetch(&self, history: &History<A::Entity>, ids: &[EntityId]) {
+        ids.iter().for_each(|&id| self.tables.prefetch(id));
+        history.prefetch(ids);
+    }
+
+    /// The entity at `index` of a list that is being gone through. Now and then, it asks for the next
+    /// few.
+    #[inline]
+    fn next_of(&self, history: &History<A::Entity>, ids: &[EntityId], index: usize) -> EntityId {
+        if index.is_multiple_of(AT_ONCE) {
+            self.prefetch(history, &ids[index..ids.len().min(index + AT_ONCE)]);
+        }
+        ids[index]
+    }
+
     /// Whether a living entity has a component in the world.
     #[inline]
     fn has(&self, world: &A::World, id: EntityId, column: usize) -> bool {
@@ -310,8 +331,12 @@ impl<A: Adapter> Mirror<A> {
 
     /// Catches up with a change of the history's range.
     pub fn follow_range(&mut self, history: &mut History<A::Entity>) {
-        while let Some(id) = history.pop_expired() {
-            self.let_go(history, id);
+        while let ids @ [_, ..] = history.next_expired() {
+            self.prefetch(history, ids);
+            self.directory.prefetch_ids(ids);
+            for _ in 0..ids.len() {
+                history.pop_expired().into_iter().for_each(|id| self.let_go(history, id));
+            }
         }
         let first = history.range().map(|range| *range.start());
         let whole =
@@ -385,6 +410,7 @@ impl<A: Adapter> Mirror<A> {
         self.tables.clear();
         self.directory.clear();
         self.placement.clear();
+        self.marks.clear();
         self.links.iter_mut().for_each(Link::clear);
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
@@ -417,6 +443,7 @@ impl<A: Adapter> Mirror<A> {
             history: 0,
             spare: buffers,
         } + self.placement.footprint()
+            + Footprint::fixed(self.marks.bytes())
             + allocator.fixed_footprint()
             + history.footprint(living)
             + self.tables.footprint(lives, living)

@@ -26,7 +26,8 @@ impl<A: Adapter> Mirror<A> {
     /// Moves the changed entities to where they belong, as far as swaps with the last of a table can.
     pub(super) fn tidy(&mut self, history: &History<A::Entity>, world: &mut A::World) {
         let mut index = 0;
-        while let Some(&id) = self.changed().get(index) {
+        while index < self.changed().len() {
+            let id = self.next_of(history, self.changed(), index);
             index += 1;
             let Some((at, Some(_))) = self.misplacement(history, id) else { continue };
             let table = at.table as usize;

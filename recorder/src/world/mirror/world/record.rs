@@ -1,7 +1,7 @@
 //! Looking at the world, and recording it.
 
 use super::{Mirror, QUIET_FRAMES};
-use crate::index::{EntityId, Slot};
+use crate::index::EntityId;
 use crate::world::adapter::{Adapter, Storage};
 use crate::world::component::Live;
 use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
@@ -23,6 +23,9 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
         is_in_restore: bool,
     ) -> usize {
+        if !self.marks.is_empty() {
+            self.look_up_marks(history);
+        }
         let Self { adapter, tables, directory, .. } = self;
         let known = (&mut *tables, &mut *directory, history.lives_mut());
         let gone =
@@ -136,12 +139,13 @@ impl<A: Adapter> Mirror<A> {
     ) {
         let has_inexact = history.columns().iter().any(|column| column.ty().is_inexact);
         for index in 0..self.tables.changed.since_record.as_slice().len() {
-            let id = self.tables.changed.since_record.as_slice()[index];
+            let id = self.next_of(history, self.tables.changed.since_record.as_slice(), index);
             if let Some(location) = self.tables[id].location() {
                 self.tables.flags(location.table as usize).has_churned |= is_churn;
                 self.record_entity(history, world, (id, location), has_inexact);
             }
         }
+        self.place_rows(history, self.tables.changed.since_record.as_slice(), &mut |_, _, _| ());
         for &id in self.tables.changed.since_record.as_slice() {
             if !self.tables[id].is_alive {
                 history.record_absence(id);
@@ -186,9 +190,7 @@ impl<A: Adapter> Mirror<A> {
         }
         let at = (location.table, A::ARRANGES.then_some(location));
         let Some(slot) = history.record_entity((id, handle), is_immune, types, at) else { return };
-        if !is_immune {
-            self.place_rows(history, Some(slot), location, &mut |_| {});
-        }
+
         // A gained row has what another value left, which the game's own comparison must not see.
         let live = Live { adapter: &mut self.adapter, world };
         for &column in &self.buffers.gained {
@@ -198,28 +200,6 @@ impl<A: Adapter> Mirror<A> {
                 && values.ty().width > 0
             {
                 self.links[column].record_one(&live, handle, (values, row), true);
-            }
-        }
-    }
-
-    /// Moves the rows of a slot to the places for `location`, and marks them as stale. Calls
-    /// `lacks` with the columns of that table in which it has no value.
-    #[inline]
-    pub(super) fn place_rows(
-        &self,
-        history: &mut History<A::Entity>,
-        slot: Option<Slot>,
-        location: Location,
-        lacks: &mut dyn FnMut(usize),
-    ) {
-        for &held in &self.placement.tables()[location.table as usize].held {
-            let row = history.present_row(slot, held.column);
-            let column = &mut history.columns_mut()[held.column];
-            match (row, self.placement.runs(held).place(location.position as usize)) {
-                (Some(row), Some(place)) => column.values_mut().place(row, place),
-                (Some(row), None) => column.values_mut().mark_row_stale(row),
-                (None, _) if held.is_column && column.is_active() => lacks(held.column),
-                (None, _) => {}
             }
         }
     }

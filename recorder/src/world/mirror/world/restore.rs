@@ -120,7 +120,7 @@ impl<A: Adapter> Mirror<A> {
         self.buffers.ids.clear();
         self.buffers.revivals.clear();
         for index in 0..self.changed().len() {
-            let id = self.changed()[index];
+            let id = self.next_of(history, self.changed(), index);
             match (self.goal(history, world, id), self.tables[id].is_alive) {
                 (Goal::Absent, true) => append(&mut self.buffers.ids, id),
                 (Goal::Present, false) => {
@@ -233,20 +233,14 @@ impl<A: Adapter> Mirror<A> {
                 Exception { table, column: column as u32, position, is_passed_over },
             );
         };
-        for index in 0..self.changed().len() {
-            let id = self.changed()[index];
-            let entry = self.tables[id];
-            let Some(at) = entry.location().filter(|at| !self.tables.is_immune(at.table as usize))
-            else {
-                continue;
-            };
-            let (slot, mut is_passed_over) = (history.slot(id).filter(|_| !entry.is_spared), false);
-            self.place_rows(history, slot, at, &mut |column| {
-                add(at, column, true);
-                is_passed_over = true;
-            });
-            self.tables[id].is_passed_over = is_passed_over;
-        }
+        let mut passed_over = core::mem::take(&mut self.buffers.ids);
+        passed_over.clear();
+        self.place_rows(history, self.changed(), &mut |id, at, column| {
+            add(at, column, true);
+            passed_over.extend(Some(id).filter(|id| passed_over.last() != Some(id)));
+        });
+        passed_over.iter().for_each(|&id| self.tables[id].is_passed_over = true);
+        self.buffers.ids = passed_over;
         if is_blended {
             for at in history.teleports().filter_map(|id| self.tables[id].location()) {
                 let columns = history.columns().iter().enumerate();
