@@ -55,18 +55,10 @@ impl<T: Trackable> Access<T> for BevyAdapter {
         index: usize,
         read: impl FnOnce(&[T], Option<&[u32]>),
     ) {
-        let Some(Column { reader, read_at, .. }) = self.columns.of::<T>(world) else { return };
-        if read_at.len() <= index {
-            read_at.resize(index + 1, None);
-        }
-        // Every table in use is read for every frame, so this also covers entities that moved in.
-        let last_read = read_at[index].replace(self.clock.advance(world));
-        let first = table(world, index).and_then(|table| table.entities().first());
-        let mut tables = reader.contiguous_iter(world).into_iter().flatten();
-        if let Some((_, column)) = tables.find(|(ids, _)| ids.first() == first) {
-            let ticks = column.changed_ticks_slice();
-            read(&column, last_read.and_then(|then| self.clock.changed_since(then, ticks)));
-        }
+        let mut read = Some(read);
+        self.read_columns(world, &[index], |_, values, changed| {
+            read.take().into_iter().for_each(|read| read(values, changed));
+        });
     }
 
     fn modify_column(
@@ -85,10 +77,38 @@ impl<T: Trackable> Access<T> for BevyAdapter {
         &mut self,
         world: &mut World,
         index: usize,
-        write: impl FnMut(usize, &mut [T]) -> u64,
+        mut write: impl FnMut(usize, &mut [T]) -> u64,
+    ) {
+        self.modify_columns(world, &[index], |_, first, values| write(first, values));
+    }
+
+    fn read_columns(
+        &mut self,
+        world: &mut World,
+        tables: &[usize],
+        mut read: impl FnMut(usize, &[T], Option<&[u32]>),
+    ) {
+        let Some(Column { reader, read_at, .. }) = self.columns.of::<T>(world) else { return };
+        read_at.resize(read_at.len().max(world.storages().tables.len()), None);
+        self.wanted.set(world, tables);
+        let now = self.clock.advance(world);
+        for (ids, column) in reader.contiguous_iter(world).into_iter().flatten() {
+            let Some(index) = self.wanted.find(ids) else { continue };
+            // Every table in use is read for every frame, so this also covers entities that moved in.
+            let (last_read, ticks) = (read_at[index].replace(now), column.changed_ticks_slice());
+            read(index, &column, last_read.and_then(|then| self.clock.changed_since(then, ticks)));
+        }
+    }
+
+    fn modify_columns(
+        &mut self,
+        world: &mut World,
+        tables: &[usize],
+        write: impl FnMut(usize, usize, &mut [T]) -> u64,
     ) {
         if let Some(Column { writer, replacements, .. }) = self.columns.of::<T>(world) {
-            T::Mutability::write_table(writer, world, index, replacements, write);
+            self.wanted.set(world, tables);
+            T::Mutability::write_tables(writer, world, &self.wanted, replacements, write);
         }
     }
 }

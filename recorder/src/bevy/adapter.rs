@@ -10,7 +10,7 @@ use bevy_ecs::storage::SparseSetIndex;
 
 use super::columns::Columns;
 use super::hiding::{Hidden, HiddenEntities, destroy};
-use super::lookup::{edit, table};
+use super::lookup::{WantedTables, edit, table};
 use super::markers::{Immune, Rewind};
 use super::ticks::Clock;
 use crate::Footprint;
@@ -45,6 +45,7 @@ use crate::world::{Adapter, Census, Departure, Key, Revival};
 pub struct BevyAdapter {
     pub(super) columns: Columns,
     pub(super) clock: Clock,
+    pub(super) wanted: WantedTables,
     hiding: HiddenEntities,
 }
 
@@ -147,7 +148,7 @@ impl Adapter for BevyAdapter {
     }
 
     fn footprint(&self) -> Footprint {
-        self.hiding.footprint() + Footprint::fixed(self.clock.bytes())
+        self.hiding.footprint() + Footprint::fixed(self.clock.bytes() + self.wanted.bytes())
     }
 }
 

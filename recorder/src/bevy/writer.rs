@@ -9,7 +9,7 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 
-use super::lookup::table;
+use super::lookup::{WantedTables, table};
 use super::markers::Rewind;
 
 /// A component or resource that can be restored: any mutable one, and any immutable one that is
@@ -35,12 +35,12 @@ pub trait Writer<T> {
     /// Returns the value to insert, if the component differs and cannot be written in place.
     fn write(world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) -> Option<T>;
 
-    fn write_table(
+    fn write_tables(
         state: &mut Self::State,
         world: &mut World,
-        index: usize,
+        wanted: &WantedTables,
         replacements: &mut EntityIndexMap<T>,
-        write: impl FnMut(usize, &mut [T]) -> u64,
+        write: impl FnMut(usize, usize, &mut [T]) -> u64,
     );
 }
 
@@ -49,6 +49,10 @@ const SLICE_LEN: usize = u64::BITS as usize;
 /// Sets the ticks in the mask `changed`, counted from `first`, and returns the last of them.
 fn set_ticks(ticks: &mut [Tick], first: usize, mut changed: u64, now: Tick) -> Option<u32> {
     let last = first as u32 + changed.checked_ilog2()?;
+    if changed == u64::MAX {
+        ticks[first..][..SLICE_LEN].fill(now);
+        return Some(last);
+    }
     while changed != 0 {
         ticks[first + changed.trailing_zeros() as usize] = now;
         changed &= changed - 1;
@@ -71,27 +75,25 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
         None
     }
 
-    fn write_table(
+    fn write_tables(
         query: &mut Self::State,
         world: &mut World,
-        index: usize,
+        wanted: &WantedTables,
         _: &mut EntityIndexMap<T>,
-        mut write: impl FnMut(usize, &mut [T]) -> u64,
+        mut write: impl FnMut(usize, usize, &mut [T]) -> u64,
     ) {
-        let first = table(world, index).and_then(|table| table.entities().first().copied());
-        let mut tables = query.contiguous_iter_mut(world).into_iter().flatten();
-        let Some((_, column)) = tables.find(|(ids, _)| ids.first() == first.as_ref()) else {
-            return;
-        };
-        let (values, mut ticks) = ContiguousMut::bypass_change_detection_split(column);
-        let (now, mut last_written) = (ticks.this_run(), None);
-        for (number, values) in values.chunks_mut(SLICE_LEN).enumerate() {
-            let (first, changed) = (number * SLICE_LEN, write(number * SLICE_LEN, values));
-            last_written = set_ticks(ticks.changed_mut(), first, changed, now).or(last_written);
-        }
-        // Only this call also updates the tick that sums up the whole column.
-        if let Some(row) = last_written {
-            ticks.slice(row..row + 1).mark_all_as_changed();
+        for (ids, column) in query.contiguous_iter_mut(world).into_iter().flatten() {
+            let Some(index) = wanted.find(ids) else { continue };
+            let (values, mut ticks) = ContiguousMut::bypass_change_detection_split(column);
+            let (now, mut last_written) = (ticks.this_run(), None);
+            for (values, first) in values.chunks_mut(SLICE_LEN).zip((0..).step_by(SLICE_LEN)) {
+                let changed = write(index, first, values);
+                last_written = set_ticks(ticks.changed_mut(), first, changed, now).or(last_written);
+            }
+            // Only this call also updates the tick that sums up the whole column.
+            if let Some(row) = last_written {
+                ticks.slice(row..row + 1).mark_all_as_changed();
+            }
         }
     }
 }
@@ -106,21 +108,23 @@ impl<T: Component<Mutability = Self> + Clone> Writer<T> for Immutable {
         write(&mut copy).then_some(copy)
     }
 
-    fn write_table(
+    fn write_tables(
         (): &mut (),
         world: &mut World,
-        index: usize,
+        wanted: &WantedTables,
         replacements: &mut EntityIndexMap<T>,
-        mut write: impl FnMut(usize, &mut [T]) -> u64,
+        mut write: impl FnMut(usize, usize, &mut [T]) -> u64,
     ) {
-        let entities = table(world, index).into_iter().flat_map(|table| table.entities());
-        for (row, &entity) in entities.enumerate() {
-            if let Some(waiting) = replacements.get_mut(&entity) {
-                write(row, slice::from_mut(waiting));
-            } else if let Some(mut copy) = world.get::<T>(entity).cloned()
-                && write(row, slice::from_mut(&mut copy)) != 0
-            {
-                replacements.insert(entity, copy);
+        for index in wanted.indices() {
+            let entities = table(world, index).into_iter().flat_map(|table| table.entities());
+            for (row, &entity) in entities.enumerate() {
+                if let Some(waiting) = replacements.get_mut(&entity) {
+                    write(index, row, slice::from_mut(waiting));
+                } else if let Some(mut copy) = world.get::<T>(entity).cloned()
+                    && write(index, row, slice::from_mut(&mut copy)) != 0
+                {
+                    replacements.insert(entity, copy);
+                }
             }
         }
     }

@@ -181,6 +181,32 @@ pub trait Access<T>: Adapter {
         let one = |position, value: &mut T| write(position, core::slice::from_mut(value)) != 0;
         self.modify_column(world, table, one);
     }
+
+    /// Like [`read_column`](Self::read_column) for each of `tables`, which are ascending, in any
+    /// order. `read` is told the table first. For an ECS that can go through its tables more quickly
+    /// than it can find each.
+    fn read_columns(
+        &mut self,
+        world: &mut Self::World,
+        tables: &[usize],
+        mut read: impl FnMut(usize, &[T], Option<&[u32]>),
+    ) {
+        for &table in tables {
+            self.read_column(world, table, |values, changed| read(table, values, changed));
+        }
+    }
+
+    /// The same for [`modify_slices`](Self::modify_slices).
+    fn modify_columns(
+        &mut self,
+        world: &mut Self::World,
+        tables: &[usize],
+        mut write: impl FnMut(usize, usize, &mut [T]) -> u64,
+    ) {
+        for &table in tables {
+            self.modify_slices(world, table, |first, values| write(table, first, values));
+        }
+    }
 }
 
 /// How a table holds a component type.

@@ -38,9 +38,9 @@ pub(super) trait Component<A: Adapter>: Send + Sync {
 
     fn remove(&self, live: &mut Live<'_, A>, entity: A::Entity);
 
-    fn read_column(&self, live: &mut Live<'_, A>, table: usize, read: ReadColumn<'_>);
+    fn read_columns(&self, live: &mut Live<'_, A>, tables: &[usize], read: ReadColumn<'_>);
 
-    fn modify_slices(&self, live: &mut Live<'_, A>, table: usize, write: ModifySlice<'_>);
+    fn modify_columns(&self, live: &mut Live<'_, A>, tables: &[usize], write: ModifySlice<'_>);
 }
 
 impl<A: Adapter> dyn Component<A> {
@@ -51,8 +51,8 @@ impl<A: Adapter> dyn Component<A> {
 }
 
 pub(super) type Read<'a> = &'a mut dyn FnMut(&dyn Slice);
-pub(super) type ReadColumn<'a> = &'a mut dyn FnMut(&dyn Slice, Option<&[u32]>);
-pub(super) type ModifySlice<'a> = &'a mut dyn FnMut(usize, &mut dyn SliceMut) -> u64;
+pub(super) type ReadColumn<'a> = &'a mut dyn FnMut(usize, &dyn Slice, Option<&[u32]>);
+pub(super) type ModifySlice<'a> = &'a mut dyn FnMut(usize, usize, &mut dyn SliceMut) -> u64;
 
 impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for TypedSchema<T, S> {
     fn storage(&self, live: &Live<'_, A>, table: usize) -> Storage {
@@ -89,13 +89,15 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for TypedSchema<T, S> {
         live.adapter.remove(live.world, entity);
     }
 
-    fn read_column(&self, live: &mut Live<'_, A>, table: usize, read: ReadColumn<'_>) {
-        let read = |column: &[T], changed: Option<&[u32]>| read(&Typed(column, self), changed);
-        live.adapter.read_column(live.world, table, read);
+    fn read_columns(&self, live: &mut Live<'_, A>, tables: &[usize], read: ReadColumn<'_>) {
+        live.adapter.read_columns(live.world, tables, |table, values, changed| {
+            read(table, &Typed(values, self), changed);
+        });
     }
 
-    fn modify_slices(&self, live: &mut Live<'_, A>, table: usize, write: ModifySlice<'_>) {
-        let write = |first, values: &mut [T]| write(first, &mut Typed(values, self));
-        live.adapter.modify_slices(live.world, table, write);
+    fn modify_columns(&self, live: &mut Live<'_, A>, tables: &[usize], write: ModifySlice<'_>) {
+        live.adapter.modify_columns(live.world, tables, |table, first, values| {
+            write(table, first, &mut Typed(values, self))
+        });
     }
 }

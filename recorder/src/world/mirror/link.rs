@@ -1,9 +1,9 @@
-//! Carrying the values of one type between one table of a live world and their column.
+//! Carrying the values of one type between the tables of a live world and their column.
 
 use alloc::sync::Arc;
 use core::ops::Range;
 
-use super::placement::Runs;
+use super::placement::{Placement, Runs};
 use crate::bits::{self, MASK_LEN, ones};
 use crate::index::{Place, Row};
 use crate::schema::{Slice, SliceMut};
@@ -25,24 +25,40 @@ pub(super) struct Link<A: Adapter> {
     gives_columns: Option<bool>,
 }
 
+/// The tables that hold one type as a column.
+#[derive(Clone, Copy)]
+pub(super) struct Parts<'a> {
+    pub placement: &'a Placement,
+    pub column: usize,
+    pub tables: &'a [usize],
+}
+
 /// One type in one table.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
-    pub table: usize,
-    pub len: usize,
-    pub runs: Runs<'a>,
+struct Part<'a> {
+    len: usize,
+    runs: Runs<'a>,
     /// Whether only its stale rows need be looked at.
-    pub is_selective: bool,
+    is_selective: bool,
 }
 
 /// An entity that a restore must treat differently from its neighbours in one column.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Exception {
-    pub table: u32,
     pub column: u32,
+    pub table: u32,
     pub position: u32,
     /// Whether it is not to be written at all, or only not to be blended.
     pub is_passed_over: bool,
+}
+
+impl Exception {
+    /// Those of `all`, which are in order, that are about one type in one table.
+    pub fn all_in(all: &[Self], column: usize, table: usize) -> &[Self] {
+        let key = (column as u32, table as u32);
+        let rest = &all[all.partition_point(|it| (it.column, it.table) < key)..];
+        &rest[..rest.partition_point(|it| (it.column, it.table) == key)]
+    }
 }
 
 impl<A: Adapter> Link<A> {
@@ -64,15 +80,34 @@ impl<A: Adapter> Link<A> {
         self.component.get(live, handle, &mut |_| ())
     }
 
-    pub fn record_column(&mut self, live: &mut Live<'_, A>, part: Part<'_>, values: &mut Values) {
+    /// Whether only the stale rows of a table need be looked at.
+    pub fn is_selective(&self, placement: &Placement, table: usize) -> bool {
+        self.knows_stale && (self.is_marked || placement.tables()[table].is_still)
+    }
+
+    #[inline]
+    fn part<'a>(&self, parts: Parts<'a>, table: usize) -> Option<Part<'a>> {
+        let runs = parts.placement.runs_of(table, parts.column)?;
+        let len = parts.placement.tables()[table].len;
+        Some(Part { len, runs, is_selective: self.is_selective(parts.placement, table) })
+    }
+
+    pub fn record_columns(
+        &mut self,
+        live: &mut Live<'_, A>,
+        parts: Parts<'_>,
+        values: &mut Values,
+    ) {
         let mut was_read = false;
-        self.component.read_column(live, part.table, &mut |slice, changed| {
-            record_slice(part, slice, changed.filter(|_| self.is_in_step), values);
-            was_read = true;
+        self.component.read_columns(live, parts.tables, &mut |table, slice, changed| {
+            if let Some(part) = self.part(parts, table) {
+                record_slice(part, slice, changed.filter(|_| self.is_in_step), values);
+                was_read = true;
+            }
         });
-        if self.gives_columns != Some(true) {
+        if let (Some(first), None | Some(false)) = (parts.tables.get(..1), self.gives_columns) {
             let mut was_written = false;
-            self.component.modify_slices(live, part.table, &mut |_, _| {
+            self.component.modify_columns(live, first, &mut |_, _, _| {
                 was_written = true;
                 0
             });
@@ -90,15 +125,22 @@ impl<A: Adapter> Link<A> {
         self.component.get(live, handle, &mut |value| _ = values.record_one(value, row, is_fresh));
     }
 
-    /// `exceptions` are those of this part, in order.
-    pub fn write_column(
+    /// `exceptions` are in order.
+    pub fn write_columns(
         &self,
         live: &mut Live<'_, A>,
-        part: Part<'_>,
+        parts: Parts<'_>,
         (values, moment): (&mut Values, Moment<'_>),
         exceptions: &[Exception],
     ) {
-        self.component.modify_slices(live, part.table, &mut |first, slice| {
+        let mut last = None;
+        self.component.modify_columns(live, parts.tables, &mut |table, first, slice| {
+            // An adapter may give one table in many slices.
+            if last.is_none_or(|(last, _, _)| last != table) {
+                let exceptions = Exception::all_in(exceptions, parts.column, table);
+                last = self.part(parts, table).map(|part| (table, part, exceptions));
+            }
+            let Some((_, part, exceptions)) = last else { return 0 };
             let positions = first..part.len.min(first + slice.len());
             write_slice(part, (slice, positions), (values, moment), exceptions)
         });

@@ -31,6 +31,8 @@ pub(super) struct Placement {
     free_lists: Vec<u32>,
     /// By column.
     pools: Vec<RunPool>,
+    /// By column, the tables that hold it, in ascending order.
+    holders: Lists<usize>,
 }
 
 #[derive(Default)]
@@ -93,6 +95,11 @@ impl Runs<'_> {
 }
 
 impl Table {
+    #[inline]
+    fn has_column(&self, column: usize) -> bool {
+        self.types[column / WORD_TYPES] >> (column % WORD_TYPES) & 1 == 1
+    }
+
     /// Whether its entities have a type, if the table alone can tell.
     #[inline]
     pub fn has(&self, column: usize) -> Option<bool> {
@@ -105,7 +112,13 @@ impl Table {
 
 impl Placement {
     pub const fn new() -> Self {
-        Self { tables: Vec::new(), runs: Lists::new(), free_lists: Vec::new(), pools: Vec::new() }
+        Self {
+            tables: Vec::new(),
+            runs: Lists::new(),
+            free_lists: Vec::new(),
+            pools: Vec::new(),
+            holders: Lists::new(),
+        }
     }
 
     #[inline]
@@ -122,6 +135,20 @@ impl Placement {
         Runs(held.list.map_or(&[], |list| &self.runs[list as usize]))
     }
 
+    /// The tables that hold a type and have entities in time, and whether each has it as a column.
+    pub fn holders(&self, column: usize) -> impl Iterator<Item = (usize, bool)> {
+        let in_use = self.holders[column].iter().filter(|&&table| self.tables[table].len > 0);
+        in_use.map(move |&table| (table, self.tables[table].has_column(column)))
+    }
+
+    /// The places of a type in a table that holds it as a column.
+    #[inline]
+    pub fn runs_of(&self, table: usize, column: usize) -> Option<Runs<'_>> {
+        let held = &self.tables.get(table)?.held;
+        let held = held[held.binary_search_by_key(&column, |it| it.column).ok()?];
+        held.is_column.then(|| self.runs(held))
+    }
+
     /// The number of places that the matrix of a column needs.
     pub fn places(&self, column: usize) -> usize {
         self.pools[column].places
@@ -132,6 +159,7 @@ impl Placement {
         self.tables.resize_with(tables.max(self.tables.len()), Table::default);
         self.pools.hold(columns);
         self.pools.resize_with(columns, RunPool::default);
+        self.holders.grow(columns);
     }
 
     /// Notes how a table holds a type, and tells whether that is news.
@@ -156,6 +184,7 @@ impl Placement {
             self.resize_list(old, 0);
             self.free_lists.extend(old.list);
             self.tables[table].held.remove(position);
+            self.holders[column].retain(|&it| it != table);
         }
         if storage != Storage::Absent {
             let list = (is_column && has_words)
@@ -163,6 +192,9 @@ impl Placement {
             let new = Held { column, is_column, list };
             self.tables[table].held.make_room(1);
             self.tables[table].held.insert(position, new);
+            let holders = &mut self.holders[column];
+            holders.make_room(1);
+            holders.insert(holders.partition_point(|&it| it < table), table);
             self.resize_list(new, self.tables[table].len.div_ceil(RUN));
         }
         let Table { held, has_per_entity, .. } = &mut self.tables[table];
@@ -205,15 +237,14 @@ impl Placement {
 
     /// Gives room to the runs, and to the values of each column.
     pub fn fit(&mut self, rooms: Rooms, columns: &mut [Column]) {
-        let mut holders = alloc::vec![0; self.pools.len()];
         for table in &self.tables {
-            for (held, list) in table.held.iter().filter_map(|held| Some((held, held.list?))) {
+            for list in table.held.iter().filter_map(|held| held.list) {
                 self.runs[list as usize]
                     .fit(rooms.each.counted(table.len).divided(RUN).beyond(table.len / RUN / 8));
-                holders[held.column] += 1;
             }
         }
         let spare_of = |rows: usize| if rooms.has_changes() { rows / 8 } else { 0 };
+        let holders = self.holders.iter().map(<[_]>::len);
         for ((column, pool), holders) in columns.iter_mut().zip(&mut self.pools).zip(holders) {
             let room = match rooms.each.counted(column.row_count()) {
                 Room::For(rows) => Room::For(
@@ -234,6 +265,7 @@ impl Placement {
             (table.has_per_entity, table.asked, table.len) = (false, 0, 0);
         }
         self.runs.clear();
+        self.holders.clear();
         self.pools.iter_mut().for_each(|pool| {
             pool.free.clear();
             pool.places = 0;
@@ -248,6 +280,7 @@ impl Placement {
                 + self.free_lists.bytes()
                 + lists.sum::<usize>(),
         ) + self.runs.footprint()
+            + self.holders.footprint()
             + self.pools.iter().map(|pool| pool.free.fixed_footprint()).sum()
     }
 }

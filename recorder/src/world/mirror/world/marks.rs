@@ -64,7 +64,7 @@ impl<A: Adapter> Mirror<A> {
         for (table, types) in tables.filter(|(_, types)| types.len > 0) {
             for column in types.held.iter().map(|held| held.column) {
                 let (link, values) = (&self.links[column], history.columns()[column].values());
-                if !link.knows_stale || !(link.is_marked || types.is_still) {
+                if !link.is_selective(&self.placement, table) {
                     continue;
                 }
                 for &id in self.tables.ids(table) {

@@ -69,6 +69,7 @@ struct Buffers<E> {
     ids: Vec<EntityId>,
     types: Vec<u32>,
     gained: Vec<usize>,
+    tables: Vec<usize>,
     exceptions: Vec<Exception>,
     revivals: Vec<Revival<E>>,
     order: Vec<(Location, EntityId)>,
@@ -107,6 +108,7 @@ impl<A: Adapter> Mirror<A> {
                 ids: Vec::new(),
                 types: Vec::new(),
                 gained: Vec::new(),
+                tables: Vec::new(),
                 exceptions: Vec::new(),
                 revivals: Vec::new(),
                 order: Vec::new(),
@@ -429,7 +431,7 @@ impl<A: Adapter> Mirror<A> {
 
     /// The footprint of all else, here and in the history.
     pub fn entity_footprint(&self, history: &History<A::Entity>) -> Footprint {
-        let Buffers { ids, types, gained, exceptions, revivals, order, handles, allocator } =
+        let Buffers { ids, types, gained, tables, exceptions, revivals, order, handles, allocator } =
             &self.buffers;
         let buffers =
             ids.bytes() + exceptions.bytes() + revivals.bytes() + order.bytes() + handles.bytes();
@@ -439,7 +441,8 @@ impl<A: Adapter> Mirror<A> {
                 + self.recorded_types.bytes()
                 + self.unsteady.bytes()
                 + types.bytes()
-                + gained.bytes(),
+                + gained.bytes()
+                + tables.bytes(),
             history: 0,
             spare: buffers,
         } + self.placement.footprint()

@@ -1,11 +1,12 @@
 //! Looking at the world, and recording it.
 
 use super::{Mirror, QUIET_FRAMES};
+use crate::buffer::Buffer;
 use crate::index::EntityId;
 use crate::world::adapter::{Adapter, Storage};
 use crate::world::component::Live;
 use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
-use crate::world::mirror::link::Part;
+use crate::world::mirror::link::Parts;
 
 /// An allocator with more words than this is saved only in frames in which an entity came, went or
 /// moved. Otherwise the ids that an explosion has left free would slow down every later frame.
@@ -44,6 +45,7 @@ impl<A: Adapter> Mirror<A> {
         let Self { adapter, tables, placement, links, directory, .. } = self;
         let live = Live { adapter, world };
         placement.grow(tables.count(), links.len());
+        self.buffers.tables.hold(tables.count());
         for table in 0..tables.count() {
             let len = if tables.is_immune(table) { 0 } else { tables.ids(table).len() };
             placement.resize(table, len);
@@ -205,39 +207,33 @@ impl<A: Adapter> Mirror<A> {
     }
 
     fn record_values(&mut self, history: &mut History<A::Entity>, world: &mut A::World) {
-        let mut live = Live { adapter: &mut self.adapter, world };
-        for (table, types) in
-            self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0)
-        {
-            for &held in &types.held {
-                let (link, values) =
-                    (&mut self.links[held.column], history.columns_mut()[held.column].values_mut());
-                let is_selective = link.knows_stale && (link.is_marked || types.is_still);
-                if values.ty().width == 0 {
-                    continue;
-                } else if held.is_column {
-                    let part = Part {
-                        table,
-                        len: types.len,
-                        runs: self.placement.runs(held),
-                        is_selective,
-                    };
-                    link.record_column(&mut live, part, values);
+        let Self { adapter, placement, buffers, .. } = self;
+        let mut live = Live { adapter, world };
+        for (column, link) in self.links.iter_mut().enumerate() {
+            let has_words = history.columns()[column].ty().width > 0;
+            buffers.tables.clear();
+            for (table, is_column) in placement.holders(column).take_while(|_| has_words) {
+                if is_column {
+                    buffers.tables.push(table);
                     continue;
                 }
+                let is_selective = link.is_selective(placement, table);
                 for &id in self.tables.ids(table) {
-                    if let Some(row) = history.present_row(history.slot(id), held.column)
-                        && let values = history.columns_mut()[held.column].values_mut()
+                    if let Some(row) = history.present_row(history.slot(id), column)
+                        && let values = history.columns_mut()[column].values_mut()
                         && (!is_selective || values.is_row_stale(row))
                     {
                         link.record_one(&live, self.directory.handle(id), (values, row), false);
                     }
                 }
             }
-        }
-        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
+            let values = history.columns_mut()[column].values_mut();
+            if !buffers.tables.is_empty() {
+                let parts = Parts { placement, column, tables: &buffers.tables };
+                link.record_columns(&mut live, parts, values);
+            }
             (link.is_in_step, link.knows_stale) = (true, true);
-            column.values_mut().clear_stale(false);
+            values.clear_stale(false);
         }
     }
 }

@@ -11,11 +11,11 @@ use crate::handles::Handles;
 use crate::index::EntityId;
 use crate::schema::{Fields, Hook};
 use crate::timeline::Playhead;
-use crate::values::{Moment, ValueType};
+use crate::values::Moment;
 use crate::world::adapter::{Adapter, Key, Revival};
 use crate::world::component::{Live, NewValue};
 use crate::world::history::{History, Location};
-use crate::world::mirror::link::{Exception, Part, exception_masks};
+use crate::world::mirror::link::{Exception, Parts, exception_masks};
 
 /// A hook that undoes every change would otherwise keep a restore going for ever.
 const MOST_ROUNDS: usize = 4;
@@ -268,64 +268,47 @@ impl<A: Adapter> Mirror<A> {
         Playhead { frame, fraction, handles: others, .. }: Playhead<'_>,
     ) {
         self.find_exceptions(history, fraction > 0.0);
-        let Self { adapter, tables, directory, links, .. } = self;
+        let Self { adapter, tables, directory, placement, buffers, .. } = self;
         let (mut live, handles) = (Live { adapter, world }, directory.mapping().before(&others));
         let moment = Moment { frame, fraction, handles: &handles, fields: Fields::Shown };
-        let exceptions_of = |table: usize, column: usize| {
-            let (all, key) = (&self.buffers.exceptions, (table as u32, column as u32));
-            let rest = &all[all.partition_point(|it| (it.table, it.column) < key)..];
-            &rest[..rest.partition_point(|it| (it.table, it.column) == key)]
-        };
-        let is_plain = |ty: &ValueType| !ty.has_hooks && ty.relevant(&handles).is_none();
-        let write_one =
-            |live: &mut Live<'_, A>, history: &mut History<_>, id, column, is_selective: bool| {
+        for (column, link) in self.links.iter_mut().enumerate() {
+            let (ty, is_active) =
+                (history.columns()[column].ty(), history.columns()[column].is_active());
+            let is_plain = !ty.has_hooks && ty.relevant(&handles).is_none();
+            let has_words = is_active && ty.width > 0;
+            link.knows_stale &= is_plain;
+            let mut write_one = |id, is_selective: bool| {
                 let (entry, row) = (tables[id], history.present_row(history.slot(id), column));
                 let values = history.columns_mut()[column].values_mut();
                 if let (Some(row), Some(Location { table, position }), false) =
                     (row, entry.location(), entry.is_spared)
                     && (!is_selective || values.is_row_stale(row))
                 {
+                    let exceptions = Exception::all_in(&buffers.exceptions, column, table as usize);
                     let at = position as usize..position as usize + 1;
-                    let (_, jumps) = exception_masks(exceptions_of(table as usize, column), at);
+                    let (_, jumps) = exception_masks(exceptions, at);
                     let moment =
                         if jumps == 0 { moment } else { Moment { fraction: 0.0, ..moment } };
-                    links[column].write_one(live, directory.handle(id), (values, row), moment);
+                    link.write_one(&mut live, directory.handle(id), (values, row), moment);
                 }
             };
-        for (table, types) in
-            self.placement.tables().iter().enumerate().filter(|(_, it)| it.len > 0)
-        {
-            for &held in &types.held {
-                let (link, column) = (&links[held.column], &mut history.columns_mut()[held.column]);
-                let is_selective =
-                    link.knows_stale && (link.is_marked || types.is_still) && is_plain(column.ty());
-                if !column.is_active() || column.ty().width == 0 {
-                } else if held.is_column {
-                    let part = Part {
-                        table,
-                        len: types.len,
-                        runs: self.placement.runs(held),
-                        is_selective,
-                    };
-                    link.write_column(
-                        &mut live,
-                        part,
-                        (column.values_mut(), moment),
-                        exceptions_of(table, held.column),
-                    );
+            buffers.tables.clear();
+            for (table, is_column) in placement.holders(column).take_while(|_| has_words) {
+                if is_column {
+                    buffers.tables.push(table);
                 } else {
-                    tables.ids(table).iter().for_each(|&id| {
-                        write_one(&mut live, history, id, held.column, is_selective)
-                    });
+                    let is_selective = link.is_selective(placement, table);
+                    tables.ids(table).iter().for_each(|&id| write_one(id, is_selective));
                 }
             }
-        }
-        for &id in self.census.immune_later() {
-            (0..links.len()).for_each(|column| write_one(&mut live, history, id, column, false));
-        }
-        for (link, column) in links.iter_mut().zip(history.columns_mut()) {
-            link.knows_stale = column.is_active() && is_plain(column.ty());
-            column.values_mut().clear_stale(fraction > 0.0);
+            self.census.immune_later().iter().for_each(|&id| write_one(id, false));
+            let values = history.columns_mut()[column].values_mut();
+            if !buffers.tables.is_empty() {
+                let parts = Parts { placement, column, tables: &buffers.tables };
+                link.write_columns(&mut live, parts, (values, moment), &buffers.exceptions);
+            }
+            link.knows_stale = is_active && is_plain;
+            values.clear_stale(fraction > 0.0);
         }
     }
 
