@@ -13,7 +13,7 @@ use hecs::Entity;
 use hecs_stage::{ColumnRing, Stage};
 use recorder::PlaybackController;
 use recorder::hecs::WorldRecorder;
-use support::{Times, WINDOW, milliseconds, print_ratio, section, with_heap};
+use support::{Times, WINDOW, milliseconds, print_figure, print_ratio, section, with_heap};
 
 /// Long enough for the bullets to reach their number, and for the rings to stop growing.
 const WARM_UP: usize = 4 * WINDOW;
@@ -22,10 +22,11 @@ const REWINDS: usize = 5;
 
 #[derive(Default)]
 struct Samples {
-    clone: Vec<f64>,
-    record: Vec<f64>,
-    step_back: Vec<f64>,
-    resume: Vec<f64>,
+    clone: Times,
+    clone_back: Times,
+    record: Times,
+    step_back: Times,
+    resume: Times,
 }
 
 /// Returns the times, and the heap memory that the history holds at the end of recording.
@@ -45,11 +46,11 @@ fn run(window: Option<u64>) -> (Samples, f64) {
                 let (time, grown) =
                     with_heap(|| milliseconds(|| playback.update(&mut stage.0).unwrap()));
                 heap += grown;
-                samples.record.extend((frame >= WARM_UP).then_some(time));
+                (frame >= WARM_UP).then(|| samples.record.push(time));
             } else {
                 let time =
                     milliseconds(|| rings.iter_mut().for_each(|it| it.save(&stage.0, frame)));
-                samples.clone.extend((frame >= WARM_UP).then_some(time));
+                (frame >= WARM_UP).then(|| samples.clone.push(time));
             }
         }
     }
@@ -61,10 +62,16 @@ fn run(window: Option<u64>) -> (Samples, f64) {
             playback.update(&mut stage.0).unwrap();
         }
         playback.play(&mut stage.0, -1).unwrap();
-        let step_back = |_| milliseconds(|| playback.update(&mut stage.0).unwrap());
-        samples.step_back.extend((1..WINDOW).map(step_back));
+        let step_back = |stage: &mut Stage| playback.update(&mut stage.0).unwrap();
+        samples.step_back.add(Times::of(WINDOW - 1, &mut stage, |_| (), step_back));
         samples.resume.push(milliseconds(|| playback.resume(&mut stage.0).unwrap()));
         game = start;
+    }
+    // This mixes up the world, as it knows nothing of spawns.
+    for frame in (0..REWINDS * WINDOW).rev() {
+        samples
+            .clone_back
+            .push(milliseconds(|| rings.iter().for_each(|it| it.load(&stage.0, frame))));
     }
     (samples, heap)
 }
@@ -74,11 +81,20 @@ fn main() {
         if !section(title) {
             continue;
         }
-        let (Samples { clone, record, step_back, resume }, heap) = run(window);
-        let [clone, record, step_back, resume] = [clone, record, step_back, resume].map(Times::new);
-        println!("  clone: {:.3} ms; history: {:.1} MB", clone.median(), heap / 1e6);
-        for (what, times) in [("record", &record), ("step back", &step_back), ("resume", &resume)] {
-            print_ratio(what, times.median(), clone.median(), "clone");
+        let (Samples { clone, clone_back, record, step_back, resume }, heap) = run(window);
+        let [clone, clone_back] = [clone, clone_back].map(|times| times.median());
+        println!("  clone: {clone:.3} ms; clone back: {clone_back:.3} ms");
+        print_ratio("record", record.median(), clone, "clone");
+        print_ratio("step back", step_back.median(), clone, "clone");
+        print_ratio("step back", step_back.median(), clone_back, "clone back");
+        print_ratio("resume", resume.median(), clone, "clone");
+        print_figure("history", heap / 1e6, "MB");
+        let again = run(window).0;
+        for (what, times) in [
+            ("the slowest record of two runs", record.least(again.record)),
+            ("the slowest step back of two runs", step_back.least(again.step_back)),
+        ] {
+            print_ratio(what, times.percentile(100), times.median(), "median");
         }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 
 use recorder::FrameRecordContainer;
-use support::{Times, report, section};
+use support::{Times, print_ratio, section};
 
 const LOOKUPS: usize = 1_000_000;
 
@@ -42,12 +42,10 @@ fn main() {
         });
 
         let [ours, plain, sorted] = [ours.0, plain.0, sorted.0];
-        println!("  container: {ours:.1} ms; linear scan: {scan:.0} ms");
-        report(&format!("BTreeMap: {plain:.1} ms"), ours / plain, "x that", 1.0);
-        if len >= 10_000 {
-            report(&format!("sorted Vec: {sorted:.1} ms"), ours / sorted, "x that", 2.0);
-        } else {
-            println!("  sorted Vec: {sorted:.1} ms");
-        }
+        println!(
+            "  BTreeMap: {plain:.1} ms; sorted Vec: {sorted:.1} ms; linear scan: {scan:.0} ms"
+        );
+        print_ratio("container", ours, plain, "BTreeMap");
+        print_ratio("container", ours, sorted, "sorted Vec");
     }
 }

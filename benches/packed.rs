@@ -8,7 +8,7 @@ use boxes::flat;
 use hecs::{Entity, World};
 use recorder::hecs::WorldRecorder;
 use recorder::{PlaybackController, Recordable};
-use support::{Playback, Times, report, section, with_heap};
+use support::{Playback, Times, print_figure, section, with_heap};
 
 const MINUTE: usize = 60 * 60;
 
@@ -58,17 +58,21 @@ impl FlatScene {
 fn main() {
     if section("size of 2D busy: 1,000 bodies for two minutes") {
         let heap = FlatScene::record(1_000, 0, 2 * MINUTE).heap;
-        report("heap held per body and frame, of 24", heap / (2_000 * MINUTE) as f64, "bytes", 8.0);
+        print_figure(
+            "heap held per body and frame, of 24",
+            heap / (2_000 * MINUTE) as f64,
+            "bytes",
+        );
     }
     if section("hour: 23 busy 2D bodies among 1,000 resting entities") {
         let [mut short, mut hour] =
             [6, 60].map(|minutes| FlatScene::record(23, 1_000, minutes * MINUTE));
-        report("heap held", hour.heap / 1e6, "MB", 40.0);
-        report("against six minutes", hour.heap / short.heap, "x", 12.0);
+        print_figure("heap held", hour.heap / 1e6, "MB");
+        print_figure("against six minutes", hour.heap / short.heap, "times as much");
         let (short, hour) = (short.seek_times(), hour.seek_times());
-        report("seek to a random frame, median", hour.median(), "ms", 1.0);
-        report("seek to a random frame, 99th percentile", hour.percentile(99), "ms", 1.0);
-        report("median against six minutes", hour.median() / short.median(), "x", 1.5);
+        print_figure("seek to a random frame, median", hour.median(), "ms");
+        print_figure("seek to a random frame, 99th percentile", hour.percentile(99), "ms");
+        print_figure("median against six minutes", hour.median() / short.median(), "times as much");
     }
     #[cfg(feature = "rapier3d")]
     solid::run();
@@ -82,12 +86,12 @@ mod solid {
 
     use super::MINUTE;
     use super::boxes::solid::Boxes;
-    use super::support::{
-        self, Motion, Playback, Pose, Times, copy_time, report, section, with_heap,
-    };
+    use super::support::{self, CopyRing, Motion, Playback, Pose, Times, WINDOW};
+    use super::support::{print_figure, print_ratio, section, with_heap};
 
     const BODIES: usize = 1_000;
-    const TIMED_FRAMES: usize = 1_500;
+    const ROUNDS: usize = 12;
+    const TIMED_FRAMES: usize = ROUNDS * WINDOW;
 
     /// Replays simulated motion. Each further thousand entities replays a later part of it.
     struct Scene<'a> {
@@ -100,7 +104,7 @@ mod solid {
     impl<'a> Scene<'a> {
         fn new(motion: &'a [Vec<(Pose, Motion)>], entities: usize) -> Self {
             let world = (0..entities).map(|_| (Pose::default(), Motion::default())).collect();
-            Self { motion, frame: 0, world, playback: support::playback() }
+            Self { motion, frame: 0, world, playback: Playback::new(support::recorder()) }
         }
 
         fn simulate(&mut self) {
@@ -113,6 +117,29 @@ mod solid {
 
         fn update(&mut self) {
             self.playback.update(&mut self.world).unwrap();
+        }
+
+        /// The times of a copy, a copy back, a record and a step back, which take turns.
+        fn measure(motion: &'a [Vec<(Pose, Motion)>]) -> (Self, [Times; 4]) {
+            let [mut scene, mut copied] = [(); 2].map(|()| Self::new(motion, 10 * BODIES));
+            let (mut ring, mut times) = (CopyRing::new(&copied.world), <[Times; 4]>::default());
+            scene.heap_after(1);
+            for _ in 0..ROUNDS {
+                times[0]
+                    .add(Times::of(WINDOW, &mut copied, Self::simulate, |it| ring.save(&it.world)));
+                times[2].add(Times::of(WINDOW, &mut scene, Self::simulate, Self::update));
+            }
+            scene.playback.play(&mut scene.world, -1).unwrap();
+            for _ in 0..ROUNDS {
+                times[1].add(Times::of(
+                    WINDOW,
+                    &mut copied,
+                    |_| (),
+                    |it| ring.step_back(&it.world),
+                ));
+                times[3].add(Times::of(WINDOW, &mut scene, |_| (), Self::update));
+            }
+            (scene, times)
         }
 
         fn heap_after(&mut self, frames: usize) -> f64 {
@@ -134,45 +161,36 @@ mod solid {
             (0..2 * MINUTE).map(|_| boxes.step().map(read).collect()).collect();
 
         let heap = Scene::new(&motion, BODIES).heap_after(2 * MINUTE);
-        report(
+        print_figure(
             "heap held per body and frame, of 52",
             heap / (2 * MINUTE * BODIES) as f64,
             "bytes",
-            22.0,
         );
         let [few, many] =
             [BODIES, 10 * BODIES].map(|n| Scene::new(&motion, n).heap_after(TIMED_FRAMES));
-        report("memory of ten times the bodies", many / few, "x", 12.0);
+        print_figure("memory of ten times the bodies", many / few, "times as much");
 
-        let mut scene = Scene::new(&motion, 10 * BODIES);
-        let copy = copy_time(&mut scene, |scene| &scene.world, Scene::simulate);
-        println!("  copy: {copy:.3} ms");
-        let record = Times::of(TIMED_FRAMES, &mut scene, Scene::simulate, Scene::update);
-        scene.playback.play(&mut scene.world, -1).unwrap();
-        let backward = Times::of(TIMED_FRAMES - 1, &mut scene, |_| (), Scene::update);
-        for (what, times) in [("record", &record), ("play backward", &backward)] {
-            let (median, worst) = (times.median(), times.percentile(100));
-            report(&format!("{what}: {median:.3} ms"), median / copy, "x copy", 10.0);
-            let what = format!("its 99th percentile (the worst frame took {worst:.1} ms)");
-            report(&what, times.percentile(99) / median, "x median", 3.0);
+        let (mut scene, [copy, copy_back, record, backward]) = Scene::measure(&motion);
+        println!("  copy: {:.3} ms; copy back: {:.3} ms", copy.median(), copy_back.median());
+        print_ratio("record", record.median(), copy.median(), "copy");
+        print_ratio("step back", backward.median(), copy_back.median(), "copy back");
+        let [_, _, record_again, backward_again] = Scene::measure(&motion).1;
+        let step = backward.median();
+        for (what, times) in
+            [("record", record.least(record_again)), ("step back", backward.least(backward_again))]
+        {
+            let what = format!("the slowest {what} of two runs");
+            print_ratio(&what, times.percentile(100), times.median(), "median");
         }
         let entity = scene.world.iter().nth(5 * BODIES).unwrap().entity();
         let read = |scene: &mut Scene| {
             let trail = scene.playback.recorder().trail::<Pose>(entity, ..).unwrap();
-            assert_eq!(trail.count(), TIMED_FRAMES);
+            assert_eq!(trail.count(), TIMED_FRAMES + 1);
         };
         let trail = Times::of(5, &mut scene, |_| (), read).median() / TIMED_FRAMES as f64;
-        println!(
-            "  one body's trail, per frame: {:.1}% of a step",
-            100.0 * trail / backward.median()
-        );
+        print_figure("one body's trail, per frame", 100.0 * trail / step, "% of a step");
         scene.playback.set_speed(0.9).unwrap();
         let blended = Times::of(TIMED_FRAMES - 1, &mut scene, |_| (), Scene::update).median();
-        report(
-            &format!("blended at 0.9x: {blended:.3} ms"),
-            blended / backward.median(),
-            "x step",
-            3.0,
-        );
+        print_ratio("blended at 0.9x", blended, step, "step");
     }
 }

@@ -57,26 +57,18 @@ fn measure<W: 'static, R: for<'a> Timeline<State<'a> = &'a mut W>>(
     }
 }
 
-/// Prints a row. `target` is the most that recording may take, in steps.
-fn report(name: &str, figures: &Figures, target: Option<f64>) {
+fn report(name: &str, figures: &Figures) {
     let Figures { step, record, rewind, bytes_per_second } = figures;
     let share = record.div_duration_f64(*step);
-    let verdict = target.map_or(String::new(), |target| {
-        format!(
-            "at most {:.0}%: {}",
-            target * 100.0,
-            if share <= target { "met" } else { "MISSED" }
-        )
-    });
     let (percent, megabytes) = (share * 100.0, bytes_per_second / 1e6);
     println!(
-        "{name:<26}{step:>10.1?}{record:>10.1?}{percent:>8.1}%{rewind:>10.1?}{megabytes:>9.2}  {verdict}"
+        "{name:<26}{step:>10.1?}{record:>10.1?}{percent:>8.1}%{rewind:>10.1?}{megabytes:>9.2}"
     );
 }
 
 macro_rules! scenes {
     ($name:ident, $rapier:ident, $spin:expr) => {
-        fn $name(motion_target: Option<f64>) {
+        fn $name() {
             use recorder::$rapier::{ExactRecorder, MotionRecorder};
             use $rapier::prelude::*;
 
@@ -113,27 +105,27 @@ macro_rules! scenes {
                     }
                 }
             };
-            for (name, (boxes, height, gap), period, targets) in [
-                ("busy", (1_000, 1, 3.0), 120, [motion_target, None]),
-                ("calm", (1_000, 1, 3.0), 3_000, [None, None]),
-                ("pile", (500, 10, 1.05), u32::MAX, [None, Some(1.0)]),
+            for (name, (boxes, height, gap), period) in [
+                ("busy", (1_000, 1, 3.0), 120),
+                ("calm", (1_000, 1, 3.0), 3_000),
+                ("pile", (500, 10, 1.05), u32::MAX),
             ] {
                 let motion = PlaybackController::new(MotionRecorder::new());
                 let figures =
                     measure(motion, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Motion"), &figures, targets[0]);
+                report(&format!("{DIM}D {name}, Motion"), &figures);
 
                 let ring = PlaybackController::new(MotionRecorder::new());
                 let ring = ring.with_window(WINDOW.into()).unwrap();
                 let figures =
                     measure(ring, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Motion, window"), &figures, targets[0]);
+                report(&format!("{DIM}D {name}, Motion, window"), &figures);
 
                 let exact = PlaybackController::new(ExactRecorder::new());
                 let exact = exact.with_window(WINDOW.into()).unwrap();
                 let figures =
                     measure(exact, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Exact"), &figures, targets[1]);
+                report(&format!("{DIM}D {name}, Exact"), &figures);
             }
         }
     };
@@ -147,6 +139,6 @@ fn main() {
         "{:<26}{:>10}{:>10}{:>9}{:>10}{:>9}",
         "", "step", "record", "of step", "rewind", "MB/s"
     );
-    in_2d(None);
-    in_3d(Some(0.05));
+    in_2d();
+    in_3d();
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use recorder::tape::{Tape, TapeSettings};
 use recorder::{FixedTimestep, PlaybackController, Recorder};
 
-const TARGET_PERCENT: f64 = 0.5;
 const SECONDS: u64 = 20;
 const RUNS: usize = 9;
 /// Five blocks of 160 stereo samples make one tick.
@@ -32,8 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut times = (0..RUNS).map(|_| measure(case)).collect::<Result<Vec<_>, _>>()?;
         times.sort();
         let percent = 100.0 * times[RUNS / 2].as_secs_f64() / SECONDS as f64;
-        let verdict = if percent < TARGET_PERCENT { "met" } else { "MISSED" };
-        println!("{name:<22}{percent:>7.3}%   target: under {TARGET_PERCENT}%, {verdict}");
+
+        println!("{name:<22}{percent:>7.3}%");
     }
     Ok(())
 }

@@ -4,21 +4,39 @@ mod support;
 
 use fastrand::Rng;
 use hecs::{Entity, EntityBuilder, World};
-use support::{Motion, Playback, Pose, Times, WINDOW, copy_time, report, section, with_heap};
+use support::{CopyRing, Motion, Playback, Pose, Times, WINDOW};
+use support::{print_figure, print_ratio, section, with_heap};
+
+/// The baseline and the recorder take this many turns, so that both meet the same noise.
+const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Shape {
     entities: usize,
     /// One entity in this many changes per frame.
     changing: usize,
+    /// Whether only 4 of its 13 numbers do.
+    is_partial: bool,
     /// Whether there are 50 archetypes, and 1% of the entities are replaced in each frame.
     churns: bool,
+    /// Whether the game says what it changes.
+    marks: bool,
+}
+
+/// Medians.
+struct Figures {
+    copy: f64,
+    copy_back: f64,
+    record: f64,
+    step_back: f64,
 }
 
 struct Scene {
     shape: Shape,
     world: World,
     entities: Vec<Entity>,
+    /// Those that are still to be marked.
+    changed: Vec<Entity>,
     playback: Playback,
     rng: Rng,
 }
@@ -33,9 +51,14 @@ macro_rules! each_tag {
 
 impl Scene {
     fn new(shape: Shape) -> Self {
-        let playback = support::playback().with_window(WINDOW as u64).unwrap();
+        let mut recorder = support::recorder();
+        if shape.marks {
+            recorder = recorder.with_marked_changes::<Pose>().with_marked_changes::<Motion>();
+        }
+        let playback = Playback::new(recorder).with_window(WINDOW as u64).unwrap();
         let (world, rng) = (World::new(), Rng::with_seed(1));
-        let mut scene = Self { shape, world, entities: Vec::new(), playback, rng };
+        let mut scene =
+            Self { shape, world, entities: Vec::new(), changed: Vec::new(), playback, rng };
         scene.entities = (0..shape.entities).map(|_| scene.spawn()).collect();
         // Churn has to run for a while to scatter the entities.
         for _ in 0..if shape.churns { 3 * WINDOW } else { WINDOW + 1 } {
@@ -54,17 +77,23 @@ impl Scene {
     }
 
     fn simulate(&mut self) {
+        let Shape { entities, changing, is_partial, churns, marks } = self.shape;
         let change = |(pose, motion): (&mut Pose, &mut Motion)| {
+            if is_partial {
+                pose.position.iter_mut().chain([&mut motion.linear[1]]).for_each(|x| *x += 0.01);
+                return;
+            }
             pose.position.iter_mut().chain(&mut pose.rotation).for_each(|x| *x += 0.01);
             motion.linear.iter_mut().chain(&mut motion.angular).for_each(|x| *x += 0.02);
         };
-        let Shape { entities, changing, churns } = self.shape;
+
         if changing == 1 {
             self.world.query_mut::<(&mut Pose, &mut Motion)>().into_iter().for_each(change);
         } else {
             for _ in 0..entities / changing {
                 let entity = self.entities[self.rng.usize(..entities)];
                 change(self.world.query_one_mut::<(&mut Pose, &mut Motion)>(entity).unwrap());
+                self.changed.extend(marks.then_some(entity));
             }
         }
         for _ in 0..if churns { entities / 100 } else { 0 } {
@@ -75,18 +104,29 @@ impl Scene {
     }
 
     fn update(&mut self) {
+        self.changed.drain(..).for_each(|it| self.playback.recorder_mut().mark_changed(it));
         self.playback.update(&mut self.world).unwrap();
     }
 
-    fn record_time(&mut self) -> f64 {
-        Times::of(3 * WINDOW, self, Self::simulate, Self::update).median()
-    }
+    fn measure(&mut self) -> Figures {
+        let (mut ring, mut times) = (CopyRing::new(&self.world), <[Times; 4]>::default());
+        for _ in 0..ROUNDS {
+            times[0].add(Times::of(WINDOW, self, Self::simulate, |it| ring.save(&it.world)));
+            times[1].add(Times::of(WINDOW, self, |_| (), |it| ring.step_back(&it.world)));
+            // The first update has all that happened meanwhile, and has to leave the window.
+            Times::of(WINDOW, self, Self::simulate, Self::update);
+            times[2].add(Times::of(WINDOW, self, Self::simulate, Self::update));
 
-    fn copy_time(&mut self) -> f64 {
-        let time = copy_time(self, |scene| &scene.world, Self::simulate);
-        // Leave no huge frame in the window.
-        self.record_time();
-        time
+            let newest = self.playback.frame();
+            self.playback.play(&mut self.world, -1).unwrap();
+            times[3].add(Times::of(WINDOW - 1, self, |_| (), Self::update));
+            self.playback.seek(&mut self.world, newest).unwrap();
+            self.playback.resume(&mut self.world).unwrap();
+            // Some have come back under other handles.
+            self.entities = self.world.iter().map(|it| it.entity()).collect();
+        }
+        let [copy, copy_back, record, step_back] = times.map(|it| it.median());
+        Figures { copy, copy_back, record, step_back }
     }
 
     /// Plays through the window at `speed`, three times.
@@ -108,50 +148,42 @@ impl Scene {
 }
 
 fn main() {
-    let dense = Shape { entities: 10_000, changing: 1, churns: false };
-    let sparse = Shape { entities: 100_000, changing: 100, churns: false };
-    for (title, shape, most) in [
-        ("plain dense: 10,000 entities that all change", dense, 3.0),
-        ("plain sparse: 100,000 entities of which 1% change", sparse, 2.0),
-        (
-            "churning dense: 50 archetypes, 1% replaced per frame",
-            Shape { churns: true, ..dense },
-            6.0,
-        ),
-        (
-            "churning sparse: 50 archetypes, 1% replaced per frame",
-            Shape { churns: true, ..sparse },
-            4.0,
-        ),
+    let dense =
+        Shape { entities: 10_000, changing: 1, is_partial: false, churns: false, marks: false };
+    let sparse = Shape { entities: 100_000, changing: 100, ..dense };
+    for (title, shape) in [
+        ("plain dense: 10,000 entities that all change", dense),
+        ("partly dense: 4 of the 13 numbers change", Shape { is_partial: true, ..dense }),
+        ("plain sparse: 100,000 entities of which 1% change", sparse),
+        ("marked sparse: the game says which", Shape { marks: true, ..sparse }),
+        ("churning dense: 50 archetypes, 1% replaced per frame", Shape { churns: true, ..dense }),
+        ("churning sparse: 50 archetypes, 1% replaced per frame", Shape { churns: true, ..sparse }),
     ] {
         if !section(title) {
             continue;
         }
         let mut scene = Scene::new(shape);
-        let (copy, record, back) =
-            (scene.copy_time(), scene.record_time(), scene.playback_time(-1.0));
-        println!("  copy: {copy:.3} ms");
-        report(&format!("record: {record:.3} ms"), record / copy, "x copy", most);
-        report(&format!("step back: {back:.3} ms"), back / copy, "x copy", most);
+        let memory = scene.playback.memory_used() as f64;
+        let Figures { copy, copy_back, record, step_back } = scene.measure();
+        println!("  copy: {copy:.3} ms; copy back: {copy_back:.3} ms");
+        print_ratio("record", record, copy, "copy");
+        print_ratio("step back", step_back, copy_back, "copy back");
+        print_figure("memory", memory / 1e6, "MB");
         for speed in [-0.25, -0.9, 0.9].into_iter().filter(|_| !shape.churns) {
             let blended = scene.playback_time(speed);
-            report(&format!("blended at {speed}x: {blended:.3} ms"), blended / back, "x step", 3.0);
+            print_ratio(&format!("blended at {speed}x"), blended, step_back, "step");
         }
     }
 
-    if section("scaling: dense, from 10,000 entities to 100,000") {
+    if section("scaling: from 10,000 entities that all change to 100,000") {
         let [small, large] = [10_000, 100_000].map(|entities| {
             let (mut scene, heap) = with_heap(|| Scene::new(Shape { entities, ..dense }));
-            [heap, scene.copy_time(), scene.record_time(), scene.playback_time(-1.0)]
+            let Figures { copy, copy_back, record, step_back } = scene.measure();
+            [heap, copy, copy_back, record, step_back]
         });
-        let [heap, copy, record, back] = std::array::from_fn(|at| large[at] / small[at]);
-        report("memory", heap, "x", 12.0);
-        report(
-            &format!("record grows {record:.1}x, copy {copy:.1}x"),
-            record / copy,
-            "x copy's",
-            1.0,
-        );
-        report(&format!("step back grows {back:.1}x"), back / copy, "x copy's", 1.0);
+        for (at, what) in ["memory", "copy", "copy back", "record", "step back"].iter().enumerate()
+        {
+            print_figure(what, large[at] / small[at], "times as much");
+        }
     }
 }

@@ -39,7 +39,7 @@ macro_rules! each_type {
             Position Velocity Heading Health Fuse Sprite Plan Target Name Bag Team Burning)
     };
     ($game:ident, $T:ident => $action:expr; $($name:ident)*) => {
-        $({ type $T = $game::$name; $action; })*
+        { $({ type $T = $game::$name; $action; })* }
     };
 }
 

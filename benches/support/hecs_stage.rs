@@ -43,6 +43,9 @@ pub struct ColumnRing<T>(Vec<Vec<Vec<T>>>);
 
 pub trait Ring {
     fn save(&mut self, world: &World, frame: usize);
+
+    /// Clones the values back, as far as the columns reach. It undoes no spawn or despawn.
+    fn load(&self, world: &World, frame: usize);
 }
 
 impl<T: Component + Clone> ColumnRing<T> {
@@ -62,5 +65,14 @@ impl<T: Component + Clone> Ring for ColumnRing<T> {
             }
         }
         std::hint::black_box(columns);
+    }
+
+    fn load(&self, world: &World, frame: usize) {
+        for (saved, archetype) in self.0[frame % self.0.len()].iter().zip(world.archetypes()) {
+            if let Some(mut column) = archetype.get::<&mut T>() {
+                let len = saved.len().min(column.len());
+                column[..len].clone_from_slice(&saved[..len]);
+            }
+        }
     }
 }

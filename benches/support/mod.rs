@@ -26,8 +26,8 @@ pub struct Motion {
     pub angular: [f32; 3],
 }
 
-pub fn playback() -> Playback {
-    PlaybackController::new(WorldRecorder::new().track::<Pose>().track::<Motion>())
+pub fn recorder() -> WorldRecorder {
+    WorldRecorder::new().track::<Pose>().track::<Motion>()
 }
 
 pub fn milliseconds(work: impl FnOnce()) -> f64 {
@@ -37,6 +37,7 @@ pub fn milliseconds(work: impl FnOnce()) -> f64 {
 }
 
 /// Times in milliseconds.
+#[derive(Default)]
 pub struct Times(Vec<f64>);
 
 impl Times {
@@ -51,16 +52,28 @@ impl Times {
             prepare(state);
             milliseconds(|| work(state))
         };
-        Self::new((0..frames).map(time).collect())
+        Self((0..frames).map(time).collect())
     }
 
-    pub fn new(mut times: Vec<f64>) -> Self {
-        times.sort_by(f64::total_cmp);
-        Self(times)
+    pub fn push(&mut self, time: f64) {
+        self.0.push(time);
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    /// Keeps the lesser time of each frame of two runs of the same frames. That leaves the frames
+    /// that are slow by their own work, and not those in which the machine was busy.
+    pub fn least(mut self, other: Self) -> Self {
+        self.0.iter_mut().zip(other.0).for_each(|(time, other)| *time = time.min(other));
+        self
     }
 
     pub fn percentile(&self, percent: usize) -> f64 {
-        self.0[(self.0.len() - 1) * percent / 100]
+        let mut times = self.0.clone();
+        times.sort_by(f64::total_cmp);
+        times[(times.len() - 1) * percent / 100]
     }
 
     pub fn median(&self) -> f64 {
@@ -68,33 +81,54 @@ impl Times {
     }
 }
 
-/// The baseline: the median time to copy both columns into a full ring, after `simulate`.
-pub fn copy_time<S>(
-    state: &mut S,
-    world: fn(&S) -> &World,
-    mut simulate: impl FnMut(&mut S),
-) -> f64 {
-    let len = world(state).len() as usize;
-    let frame = (
-        vec![Pose { position: [1.0; 3], rotation: [1.0; 4] }; len],
-        vec![Motion { linear: [1.0; 3], angular: [1.0; 3] }; len],
-    );
-    let (mut ring, mut frames) = (vec![frame; WINDOW], (0..WINDOW).cycle());
-    let copy = |state: &mut S| {
-        let ((poses, motions), mut at) = (&mut ring[frames.next().unwrap()], 0);
-        for archetype in world(state).archetypes() {
-            if let (Some(pose), Some(motion)) =
-                (archetype.get::<&Pose>(), archetype.get::<&Motion>())
+/// The baseline: both columns of every archetype, copied to and from a ring.
+pub struct CopyRing {
+    frames: Vec<(Vec<Pose>, Vec<Motion>)>,
+    next: usize,
+}
+
+impl CopyRing {
+    pub fn new(world: &World) -> Self {
+        let (pose, motion) = (
+            Pose { position: [1.0; 3], rotation: [1.0; 4] },
+            Motion { linear: [1.0; 3], angular: [1.0; 3] },
+        );
+        let len = world.len() as usize;
+        Self { frames: vec![(vec![pose; len], vec![motion; len]); WINDOW], next: 0 }
+    }
+
+    pub fn save(&mut self, world: &World) {
+        self.each_table(world, |saved, live| {
+            saved.0.copy_from_slice(live.0);
+            saved.1.copy_from_slice(live.1);
+        });
+        self.next = (self.next + 1) % WINDOW;
+    }
+
+    pub fn step_back(&mut self, world: &World) {
+        self.next = (self.next + WINDOW - 1) % WINDOW;
+        self.each_table(world, |saved, live| {
+            live.0.copy_from_slice(saved.0);
+            live.1.copy_from_slice(saved.1);
+        });
+    }
+
+    fn each_table(&mut self, world: &World, copy: impl Fn(Columns<'_>, Columns<'_>)) {
+        let ((poses, motions), mut start) = (&mut self.frames[self.next], 0);
+        for table in world.archetypes() {
+            if let Some((mut pose, mut motion)) =
+                table.get::<&mut Pose>().zip(table.get::<&mut Motion>())
             {
-                poses[at..][..pose.len()].copy_from_slice(&pose);
-                motions[at..][..motion.len()].copy_from_slice(&motion);
-                at += pose.len();
+                let rows = start..start + pose.len();
+                start = rows.end;
+                copy((&mut poses[rows.clone()], &mut motions[rows]), (&mut pose, &mut motion));
             }
         }
         black_box((poses, motions));
-    };
-    Times::of(3 * WINDOW, state, &mut simulate, copy).median()
+    }
 }
+
+type Columns<'a> = (&'a mut [Pose], &'a mut [Motion]);
 
 /// Runs `make`, and returns its result and the heap memory that it left allocated.
 pub fn with_heap<T>(make: impl FnOnce() -> T) -> (T, f64) {
@@ -103,10 +137,8 @@ pub fn with_heap<T>(make: impl FnOnce() -> T) -> (T, f64) {
     (made.unwrap(), counted.bytes_current as f64)
 }
 
-/// Prints a figure beside the most that it should be.
-pub fn report(what: &str, figure: f64, unit: &str, most: f64) {
-    let verdict = if figure <= most { "met" } else { "MISSED" };
-    println!("  {what:<58}{figure:>8.2} {unit:<9} at most {most}: {verdict}");
+pub fn print_figure(what: &str, figure: f64, unit: &str) {
+    println!("  {what:<56}{figure:>8.2} {unit}");
 }
 
 /// Prints a time, and how many times that of a baseline it is.

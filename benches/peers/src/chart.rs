@@ -23,20 +23,22 @@ fn text(x: usize, y: usize, class: &str, content: &str) -> String {
     format!("<text x='{x}' y='{y}' class='{class}'>{content}</text>\n")
 }
 
-/// `top` is the baseline of the heading.
-fn panels(rows: &[Row], scene: usize, top: usize) -> String {
-    let heading = format!("{}: {}", SCENES[scene].name, SCENES[scene].description());
-    let mut svg = text(MARGIN, top, "heading", &heading);
-    let lines = || rows.iter().zip((top + 2 * LINE..).step_by(LINE));
-    let class = |row: &Row| if row.name == "recorder" { "ours" } else { "theirs" };
-    for (row, y) in lines() {
+/// `top` is the baseline of the heading, and moves on to that of the next.
+fn panels(rows: &[Row], scene: usize, next_top: &mut usize) -> String {
+    let (top, name) = (*next_top, SCENES[scene].name());
+    let mut svg = text(MARGIN, top, "heading", &format!("{name}: {}", SCENES[scene].description()));
+    let entrants = rows.iter().filter_map(|row| Some((row, row.figures[scene]?)));
+    let lines = || entrants.clone().zip((top + 2 * LINE..).step_by(LINE));
+    *next_top += (lines().count() + 3) * LINE;
+    let class = |row: &Row| if row.is_ours() { "ours" } else { "theirs" };
+    for ((row, _), y) in lines() {
         svg += &text(MARGIN, y, class(row), &format!("{} ({})", row.name, row.ecs));
     }
     for ((title, value), x) in MEASURES.into_iter().zip((MARGIN + LABELS..).step_by(PANEL)) {
         svg += &text(x, top + LINE, "note", title);
-        let most = rows.iter().map(|row| value(&row.figures[scene])).fold(0.0, f64::max);
-        for (row, y) in lines() {
-            let (value, class) = (value(&row.figures[scene]), class(row));
+        let most = entrants.clone().map(|(_, figures)| value(&figures)).fold(0.0, f64::max);
+        for ((row, figures), y) in lines() {
+            let (value, class) = (value(&figures), class(row));
             let (width, above) = ((value / most * LONGEST_BAR).max(1.0), y - 13);
             svg += &format!(
                 "<rect x='{x}' y='{above}' width='{width:.1}' height='16' class='{class}'/>\n"
@@ -48,9 +50,10 @@ fn panels(rows: &[Row], scene: usize, top: usize) -> String {
 }
 
 pub fn svg(rows: &[Row]) -> String {
-    let block = (rows.len() + 3) * LINE;
-    let (width, height) = (MARGIN + LABELS + MEASURES.len() * PANEL, 2 * block + 2 * LINE);
-    let mut svg = format!(
+    let mut top = 32;
+    let all: String = (0..SCENES.len()).map(|scene| panels(rows, scene, &mut top)).collect();
+    let (width, height) = (MARGIN + LABELS + MEASURES.len() * PANEL, top + MARGIN);
+    let svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' \
          viewBox='0 0 {width} {height}' font-family='Helvetica, Arial, sans-serif' font-size='13'>\n\
          <title>Time per frame and memory of recorder and its peers</title>\n\
@@ -59,7 +62,7 @@ pub fn svg(rows: &[Row]) -> String {
          rect.ours{{fill:#0b5cad}} rect.theirs{{fill:#afb8c1}}</style>\n\
          <rect width='{width}' height='{height}' fill='#fff'/>\n"
     );
-    svg.extend((0..SCENES.len()).map(|scene| panels(rows, scene, 32 + scene * block)));
+
     let note = "Shorter is better. Times are per frame. Each panel has its own linear scale.";
-    svg + &text(MARGIN, height - MARGIN, "note", note) + "</svg>\n"
+    svg + &all + &text(MARGIN, height - MARGIN, "note", note) + "</svg>\n"
 }

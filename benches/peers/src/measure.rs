@@ -3,55 +3,62 @@
 use std::time::Instant;
 
 use crate::heap;
-use crate::peers::Peer;
+use crate::peers::{Entrant, Peer};
 use crate::scene::{SCENES, Scene, WINDOW};
 
-/// Long enough for the window to fill and its memory to settle.
-const WARM_UP: u32 = 2 * WINDOW;
+/// Long enough for a window to fill and its memory to settle.
+const WARM_UP: u32 = 3 * WINDOW;
 pub const SAMPLES: u32 = 101;
+/// The frames before those of the timed steps back, whose values are checked. Checking between
+/// the timed ones would empty the caches.
+pub const CHECKED: u32 = 15;
+pub const FRAMES: u32 = WARM_UP + CHECKED + SAMPLES;
 
 pub struct Row {
     pub name: &'static str,
     pub ecs: &'static str,
     /// In the order of `SCENES`.
-    pub figures: [Figures; 2],
+    pub figures: [Option<Figures>; SCENES.len()],
 }
 
+#[derive(Clone, Copy)]
 pub struct Figures {
     pub record_ms: f64,
     pub step_back_ms: f64,
     pub megabytes: f64,
 }
 
-pub fn measure<P: Peer>() -> Row {
-    eprintln!("measuring {} on {}", P::NAME, P::ECS);
-    Row { name: P::NAME, ecs: P::ECS, figures: SCENES.map(run::<P>) }
+impl Row {
+    pub fn measure(name: &'static str, ecs: &'static str, new: impl Fn(Scene) -> Entrant) -> Self {
+        eprintln!("measuring {name} on {ecs}");
+        Self { name, ecs, figures: SCENES.map(|scene| Some(run(&mut *new(scene)?))) }
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.name.starts_with("recorder")
+    }
 }
 
-fn run<P: Peer>(scene: Scene) -> Figures {
-    let mut records = Vec::with_capacity((WARM_UP + SAMPLES) as usize);
-    let mut peer = P::new(scene);
-    let world_alone = heap::held();
-    peer.record(0);
-    let newest = WARM_UP + SAMPLES;
-    for frame in 1..=newest {
-        scene.changing(frame).for_each(|entity| peer.set(entity, scene.body(entity, frame)));
-        records.push(milliseconds(|| peer.record(frame)));
-    }
-    let megabytes = (heap::held() - world_alone) as f64 / 1e6;
-
-    let steps = (newest - SAMPLES..newest).rev().map(|frame| {
-        let time = milliseconds(|| peer.step_back(frame));
-        for (entity, body) in scene.bodies(frame).enumerate() {
-            assert_eq!(peer.get(entity), body, "{}: entity {entity}, frame {frame}", P::NAME);
+fn run(peer: &mut dyn Peer) -> Figures {
+    let (mut records, mut digests) = (Vec::new(), Vec::new());
+    let (checked, mut bytes) = (WARM_UP..WARM_UP + CHECKED, 0);
+    for frame in 0..=FRAMES {
+        if frame > 0 {
+            peer.world().advance(frame);
         }
-        time
-    });
-    Figures {
-        step_back_ms: median(steps.collect()),
-        record_ms: median(records.split_off(WARM_UP as usize)),
-        megabytes,
+        let before = heap::held();
+        let time = milliseconds(|| peer.record(frame));
+        bytes += heap::held() - before;
+        records.extend((frame > checked.end).then_some(time));
+        digests.extend(checked.contains(&frame).then(|| peer.world().digest()));
     }
+    let steps = (checked.end..FRAMES).rev().map(|frame| milliseconds(|| peer.step_back(frame)));
+    let step_back_ms = median(steps.collect());
+    for (frame, digest) in checked.zip(digests).rev() {
+        peer.step_back(frame);
+        assert!(!peer.is_complete() || peer.world().digest() == digest, "frame {frame} is wrong");
+    }
+    Figures { record_ms: median(records), step_back_ms, megabytes: bytes as f64 / 1e6 }
 }
 
 fn milliseconds(work: impl FnOnce()) -> f64 {

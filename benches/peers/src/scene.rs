@@ -1,13 +1,37 @@
-//! The scenes. A value follows from its entity and frame, so any restore can be checked.
+//! The scenes, and the two components of those that are only bodies.
 
 use recorder::Recordable;
 
 pub const WINDOW: u32 = 120;
 
-pub const SCENES: [Scene; 2] = [
-    Scene { name: "dense", entities: 10_000, period: 1 },
-    Scene { name: "sparse", entities: 100_000, period: 100 },
+pub const SCENES: [Scene; 3] = [
+    Scene::Bodies(Bodies { name: "dense", entities: 10_000, period: 1 }),
+    Scene::Bodies(Bodies { name: "sparse", entities: 100_000, period: 100 }),
+    Scene::Game,
 ];
+
+#[derive(Clone, Copy)]
+pub enum Scene {
+    Bodies(Bodies),
+    /// The one of `cargo bench --bench game`.
+    Game,
+}
+
+impl Scene {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Bodies(bodies) => bodies.name,
+            Self::Game => "game",
+        }
+    }
+
+    pub fn description(self) -> String {
+        let Self::Bodies(Bodies { entities, period, .. }) = self else {
+            return "20,000 entities, 12 types, 50 spawns and despawns per frame".into();
+        };
+        format!("{},000 entities, {}% change per frame", entities / 1_000, 100 / period)
+    }
+}
 
 #[derive(Recordable, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
@@ -23,32 +47,16 @@ pub struct Motion {
 
 pub type Body = (Pose, Motion);
 
-// Bevy's derive cannot serve two versions in one package.
-macro_rules! component {
-    ($($ecs:ident)::+, $T:ty) => {
-        impl $($ecs)::+::component::Component for $T {
-            const STORAGE_TYPE: $($ecs)::+::component::StorageType =
-                $($ecs)::+::component::StorageType::Table;
-            type Mutability = $($ecs)::+::component::Mutable;
-        }
-    };
-}
-pub(crate) use component;
-
-component!(bevy_ecs, Pose);
-component!(bevy_ecs, Motion);
-component!(bevy_019::ecs, Pose);
-component!(bevy_019::ecs, Motion);
-
+/// A scene in which each value follows from its entity and frame.
 #[derive(Clone, Copy)]
-pub struct Scene {
+pub struct Bodies {
     pub name: &'static str,
     pub entities: usize,
     /// Each entity changes once in this many frames.
     pub period: u32,
 }
 
-impl Scene {
+impl Bodies {
     /// Counts the entity's changes. A hash scatters the entities that change in one frame.
     fn version(self, entity: usize, frame: u32) -> u32 {
         let mixed = (entity as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -56,26 +64,18 @@ impl Scene {
         (frame + hash as u32 % self.period) / self.period
     }
 
+    /// Each number swings at a rate of its own, so that a packed history cannot simply predict it.
     pub fn body(self, entity: usize, frame: u32) -> Body {
-        let base = (entity % 1_000) as f32 + 0.37 * self.version(entity, frame) as f32;
-        let lane = |lane: u8| base * (1.0 + 0.11 * f32::from(lane));
+        let time = (entity % 1_000) as f32 + self.version(entity, frame) as f32 / 60.0;
+        let lane = |lane: u8| 10.0 * (time * (1.0 + 0.11 * f32::from(lane))).sin();
         (
             Pose { position: [0, 1, 2].map(lane), rotation: [3, 4, 5, 6].map(lane) },
             Motion { linear: [7, 8, 9].map(lane), angular: [10, 11, 12].map(lane) },
         )
     }
 
-    pub fn bodies(self, frame: u32) -> impl Iterator<Item = Body> {
-        (0..self.entities).map(move |entity| self.body(entity, frame))
-    }
-
     /// The entities that differ from the frame before.
     pub fn changing(self, frame: u32) -> impl Iterator<Item = usize> {
         (0..self.entities).filter(move |&it| self.version(it, frame) != self.version(it, frame - 1))
-    }
-
-    pub fn description(self) -> String {
-        let (thousands, percent) = (self.entities / 1_000, 100 / self.period);
-        format!("{thousands},000 entities, {percent}% change per frame")
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{HecsWorld, Peer, hecs_access};
+use super::{Entrant, Peer};
 use crate::scene::{Motion, Pose, Scene, WINDOW};
+use crate::worlds::Play;
+use crate::worlds::on_hecs::{Playing, Stage};
 
-pub struct BTrees {
-    scene: HecsWorld,
+struct BTrees {
+    playing: Playing,
     /// In query order, which spares a lookup.
     histories: Vec<History>,
 }
@@ -38,19 +40,19 @@ impl<const N: usize> Field<N> {
     }
 }
 
+pub fn new(scene: Scene) -> Entrant {
+    matches!(scene, Scene::Bodies(_)).then_some(())?;
+    Some(Box::new(BTrees { playing: Playing::new(scene, Stage::default()), histories: Vec::new() }))
+}
+
 impl Peer for BTrees {
-    const NAME: &str = "BTreeMap per field";
-    const ECS: &str = "hecs 0.11";
-
-    hecs_access!();
-
-    fn new(scene: Scene) -> Self {
-        Self { scene: HecsWorld::new(scene), histories: Vec::new() }
+    fn world(&mut self) -> &mut dyn Play {
+        &mut self.playing
     }
 
     fn record(&mut self, frame: u32) {
-        self.histories.resize_with(self.scene.ids.len(), History::default);
-        let bodies = self.scene.world.query_mut::<(&Pose, &Motion)>();
+        self.histories.resize_with(self.playing.stage.0.len() as usize, History::default);
+        let bodies = self.playing.stage.0.query_mut::<(&Pose, &Motion)>();
         for ((pose, motion), history) in bodies.into_iter().zip(&mut self.histories) {
             history.position.record(frame, pose.position);
             history.rotation.record(frame, pose.rotation);
@@ -60,7 +62,7 @@ impl Peer for BTrees {
     }
 
     fn step_back(&mut self, frame: u32) {
-        let bodies = self.scene.world.query_mut::<(&mut Pose, &mut Motion)>();
+        let bodies = self.playing.stage.0.query_mut::<(&mut Pose, &mut Motion)>();
         for ((pose, motion), it) in bodies.into_iter().zip(&self.histories) {
             *pose = Pose { position: it.position.at(frame), rotation: it.rotation.at(frame) };
             *motion = Motion { linear: it.linear.at(frame), angular: it.angular.at(frame) };

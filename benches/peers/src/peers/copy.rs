@@ -1,41 +1,43 @@
-//! The baseline: both columns copied into a ring. It knows nothing of spawns or despawns.
+//! The baseline: every column cloned into a ring. It knows nothing of spawns or despawns.
 
-use super::{HecsWorld, Peer, hecs_access};
+use super::{Entrant, Peer};
 use crate::scene::{Motion, Pose, Scene, WINDOW};
+use crate::worlds::Play;
+use crate::worlds::on_hecs::{ColumnRing, Playing, Ring, Stage, game};
 
-pub struct PlainCopy {
-    scene: HecsWorld,
-    ring: Vec<(Vec<Pose>, Vec<Motion>)>,
+struct PlainCopy {
+    playing: Playing,
+    rings: Vec<Box<dyn Ring>>,
+    has_spawns: bool,
 }
 
-fn bodies(world: &hecs::World) -> &hecs::Archetype {
-    world.archetypes().find(|archetype| archetype.has::<Pose>()).unwrap()
+pub fn new(scene: Scene) -> Entrant {
+    let (mut rings, frames) = (Vec::new(), WINDOW as usize);
+    match scene {
+        Scene::Game => game::each_type!(game, T => rings.push(ColumnRing::<T>::boxed(frames))),
+        Scene::Bodies(_) => {
+            rings = vec![ColumnRing::<Pose>::boxed(frames), ColumnRing::<Motion>::boxed(frames)];
+        }
+    }
+    let (playing, has_spawns) =
+        (Playing::new(scene, Stage::default()), matches!(scene, Scene::Game));
+    Some(Box::new(PlainCopy { playing, rings, has_spawns }))
 }
 
 impl Peer for PlainCopy {
-    const NAME: &str = "plain copy";
-    const ECS: &str = "hecs 0.11";
-
-    hecs_access!();
-
-    fn new(scene: Scene) -> Self {
-        Self { scene: HecsWorld::new(scene), ring: Vec::new() }
+    fn world(&mut self) -> &mut dyn Play {
+        &mut self.playing
     }
 
     fn record(&mut self, frame: u32) {
-        let bodies = bodies(&self.scene.world);
-        let (poses, motions) = (bodies.get::<&Pose>().unwrap(), bodies.get::<&Motion>().unwrap());
-        if let Some(slot) = self.ring.get_mut((frame % WINDOW) as usize) {
-            slot.0.copy_from_slice(&poses);
-            slot.1.copy_from_slice(&motions);
-        } else {
-            self.ring.push((poses.to_vec(), motions.to_vec()));
-        }
+        self.rings.iter_mut().for_each(|ring| ring.save(&self.playing.stage.0, frame as usize));
     }
 
     fn step_back(&mut self, frame: u32) {
-        let (bodies, slot) = (bodies(&self.scene.world), &self.ring[(frame % WINDOW) as usize]);
-        bodies.get::<&mut Pose>().unwrap().copy_from_slice(&slot.0);
-        bodies.get::<&mut Motion>().unwrap().copy_from_slice(&slot.1);
+        self.rings.iter().for_each(|ring| ring.load(&self.playing.stage.0, frame as usize));
+    }
+
+    fn is_complete(&self) -> bool {
+        !self.has_spawns
     }
 }

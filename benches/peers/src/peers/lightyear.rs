@@ -1,26 +1,58 @@
-//! lightyear's `HistoryBuffer`, one per entity and component, with systems of our own. They touch
-//! only the buffers of components that changed, and do not handle spawns or despawns.
+//! lightyear's `HistoryBuffer`, one per entity and component, without its networking. Nothing here
+//! handles spawns or despawns, so it sits out the game scene.
 
+use bevy_019::ecs;
 use bevy_019::ecs::component::Mutable;
 use bevy_019::prelude::*;
 use lightyear_core::history_buffer::HistoryBuffer;
 use lightyear_core::tick::Tick;
 
-use super::{Peer, bevy_access};
-use crate::scene::{Motion, Pose, Scene, WINDOW, component};
+use super::{Entrant, Peer};
+use crate::scene::{Motion, Pose, Scene, WINDOW};
+use crate::worlds::on_bevy_019::{Playing, Stage};
+use crate::worlds::{Play, component};
 
-pub struct Lightyear {
-    app: App,
-    ids: Vec<Entity>,
+/// When old values leave a buffer.
+#[derive(Clone, Copy)]
+pub enum Eviction {
+    /// In every tick, from every buffer, as in lightyear_prediction's `update_prediction_history`.
+    Always,
+    /// Only when a buffer is written: what a game that uses the buffer by itself could do.
+    OnChange,
 }
+
+struct Lightyear(Playing, Eviction);
 
 #[derive(Default)]
 struct History<T>(HistoryBuffer<T>);
 
-component!(bevy_019::ecs, History<Pose>);
-component!(bevy_019::ecs, History<Motion>);
+component!(ecs; History<Pose>, History<Motion>);
 
-fn record<T: Component + Copy>(
+pub fn new(scene: Scene, eviction: Eviction) -> Entrant {
+    matches!(scene, Scene::Bodies(_)).then_some(())?;
+    let mut app = App::new();
+    app.register_required_components::<Pose, History<Pose>>();
+    app.register_required_components::<Motion, History<Motion>>();
+    Some(Box::new(Lightyear(Playing::new(scene, Stage(app)), eviction)))
+}
+
+fn oldest(frame: u32) -> Tick {
+    Tick(frame.saturating_sub(WINDOW - 1))
+}
+
+fn record_all<T: Component + Copy>(In(frame): In<u32>, mut all: Query<(Ref<T>, &mut History<T>)>)
+where
+    History<T>: Component<Mutability = Mutable>,
+{
+    for (value, mut history) in &mut all {
+        if value.is_changed() {
+            history.0.add_update(Tick(frame), *value);
+        }
+        history.0.clear_until_tick(oldest(frame));
+    }
+}
+
+fn record_changed<T: Component + Copy>(
     In(frame): In<u32>,
     mut changed: Query<(&T, &mut History<T>), Changed<T>>,
 ) where
@@ -28,7 +60,7 @@ fn record<T: Component + Copy>(
 {
     for (value, mut history) in &mut changed {
         // Evicting first keeps the buffer from outgrowing the window.
-        history.0.clear_until_tick(Tick(frame.saturating_sub(WINDOW - 1)));
+        history.0.clear_until_tick(oldest(frame));
         history.0.add_update(Tick(frame), *value);
     }
 }
@@ -45,25 +77,24 @@ fn restore<T: Component<Mutability = Mutable> + Copy + PartialEq>(
 }
 
 impl Peer for Lightyear {
-    const NAME: &str = "lightyear 0.30 HistoryBuffer";
-    const ECS: &str = "Bevy 0.19";
-
-    bevy_access!();
-
-    fn new(scene: Scene) -> Self {
-        let mut app = App::new();
-        let histories = <(History<Pose>, History<Motion>)>::default;
-        let spawn = |body| app.world_mut().spawn((body, histories())).id();
-        Self { ids: scene.bodies(0).map(spawn).collect(), app }
+    fn world(&mut self) -> &mut dyn Play {
+        &mut self.0
     }
 
     fn record(&mut self, frame: u32) {
-        self.app.world_mut().run_system_cached_with(record::<Pose>, frame).unwrap();
-        self.app.world_mut().run_system_cached_with(record::<Motion>, frame).unwrap();
+        let world = self.0.stage.0.world_mut();
+        if let Eviction::Always = self.1 {
+            world.run_system_cached_with(record_all::<Pose>, frame).unwrap();
+            world.run_system_cached_with(record_all::<Motion>, frame).unwrap();
+        } else {
+            world.run_system_cached_with(record_changed::<Pose>, frame).unwrap();
+            world.run_system_cached_with(record_changed::<Motion>, frame).unwrap();
+        }
     }
 
     fn step_back(&mut self, frame: u32) {
-        self.app.world_mut().run_system_cached_with(restore::<Pose>, frame).unwrap();
-        self.app.world_mut().run_system_cached_with(restore::<Motion>, frame).unwrap();
+        let world = self.0.stage.0.world_mut();
+        world.run_system_cached_with(restore::<Pose>, frame).unwrap();
+        world.run_system_cached_with(restore::<Motion>, frame).unwrap();
     }
 }

@@ -1,0 +1,100 @@
+//! This library. On Bevy, its times include running the whole fixed schedule.
+
+use bevy_app::{App, FixedMain};
+use bevy_ecs::prelude::*;
+use recorder::PlaybackController;
+use recorder::bevy::{Playback, Rewind, RewindAppExt, RewindPlugin};
+use recorder::hecs::WorldRecorder;
+
+use super::{Entrant, Peer};
+use crate::scene::{Motion, Pose, Scene, WINDOW};
+use crate::worlds::{Play, on_bevy_020, on_hecs};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Window,
+    /// A window, in a game that marks what it changes.
+    Marked,
+    Packed,
+}
+
+struct OnHecs {
+    playing: on_hecs::Playing,
+    playback: PlaybackController<WorldRecorder>,
+    mode: Mode,
+}
+
+pub fn on_hecs(scene: Scene, mode: Mode) -> Entrant {
+    use on_hecs::game;
+    let mut recorder = WorldRecorder::new();
+    match scene {
+        Scene::Game => game::each_type!(game, T => recorder.start_tracking::<T>()),
+        Scene::Bodies(_) => recorder = recorder.track::<Pose>().track::<Motion>(),
+    }
+    if mode == Mode::Marked {
+        // Marks are for a world that mostly rests.
+        matches!(scene, Scene::Bodies(bodies) if bodies.period > 1).then_some(())?;
+        recorder = recorder.with_marked_changes::<Pose>().with_marked_changes::<Motion>();
+    }
+    let mut playback = PlaybackController::new(recorder);
+    if mode != Mode::Packed {
+        playback.set_window(WINDOW.into()).unwrap();
+    }
+    let playing = on_hecs::Playing::new(scene, on_hecs::Stage::default());
+    Some(Box::new(OnHecs { playing, playback, mode }))
+}
+
+impl Peer for OnHecs {
+    fn world(&mut self) -> &mut dyn Play {
+        &mut self.playing
+    }
+
+    fn record(&mut self, _: u32) {
+        if self.mode == Mode::Marked {
+            let recorder = self.playback.recorder_mut();
+            self.playing.changed.iter().for_each(|&entity| recorder.mark_changed(entity));
+        }
+        self.playback.update(&mut self.playing.stage.0).unwrap();
+    }
+
+    fn step_back(&mut self, frame: u32) {
+        self.playback.seek(&mut self.playing.stage.0, frame.into()).unwrap();
+    }
+}
+
+struct OnBevy(on_bevy_020::Playing);
+
+pub fn on_bevy(scene: Scene, mode: Mode) -> Entrant {
+    use on_bevy_020::game;
+    let (mut app, plugin) = (App::new(), RewindPlugin::default());
+    app.add_plugins(match mode {
+        Mode::Packed => plugin,
+        _ => plugin.with_window(WINDOW.into()).unwrap(),
+    });
+    match scene {
+        Scene::Game => game::each_type!(game, T => _ = app.rewind_component::<T>()),
+        Scene::Bodies(_) => _ = app.rewind_component::<Pose>().rewind_component::<Motion>(),
+    }
+    app.register_required_components::<Pose, Rewind>();
+    app.register_required_components::<game::Position, Rewind>();
+    Some(Box::new(OnBevy(on_bevy_020::Playing::new(scene, on_bevy_020::Stage(app)))))
+}
+
+fn rewind(mut playback: ResMut<Playback>, mut commands: Commands) {
+    playback.play(&mut commands, -1).unwrap();
+}
+
+impl Peer for OnBevy {
+    fn world(&mut self) -> &mut dyn Play {
+        &mut self.0
+    }
+
+    fn record(&mut self, _: u32) {
+        self.0.stage.0.world_mut().run_schedule(FixedMain);
+    }
+
+    fn step_back(&mut self, _: u32) {
+        self.0.stage.0.world_mut().run_system_cached(rewind).unwrap();
+        self.0.stage.0.world_mut().run_schedule(FixedMain);
+    }
+}
