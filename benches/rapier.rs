@@ -2,9 +2,12 @@
 //!
 //! `cargo bench --features rapier3d --bench rapier`
 
+mod support;
+
 use std::time::{Duration, Instant};
 
 use recorder::{PlaybackController, Timeline};
+use support::section;
 
 const FRAMES: u32 = 600;
 
@@ -13,6 +16,9 @@ const WARM_UP: u32 = 120;
 
 /// An Exact history of every frame would take gigabytes.
 const WINDOW: u32 = 60;
+
+/// A busy scene fills this early on, and then takes no new memory from the system.
+const BUDGET: usize = 6_000_000;
 
 /// Median times per frame, and the memory for one second at 60 Hz.
 struct Figures {
@@ -110,22 +116,30 @@ macro_rules! scenes {
                 ("calm", (1_000, 1, 3.0), 3_000),
                 ("pile", (500, 10, 1.05), u32::MAX),
             ] {
+                if !section(&format!("{DIM}D {name}")) {
+                    continue;
+                }
                 let motion = PlaybackController::new(MotionRecorder::new());
                 let figures =
                     measure(motion, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Motion"), &figures);
+                report("  Motion", &figures);
+
+                let full = PlaybackController::new(MotionRecorder::new()).with_budget(BUDGET).unwrap();
+                let figures =
+                    measure(full, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
+                report("  Motion, budget", &figures);
 
                 let ring = PlaybackController::new(MotionRecorder::new());
                 let ring = ring.with_window(WINDOW.into()).unwrap();
                 let figures =
                     measure(ring, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Motion, window"), &figures);
+                report("  Motion, window", &figures);
 
                 let exact = PlaybackController::new(ExactRecorder::new());
                 let exact = exact.with_window(WINDOW.into()).unwrap();
                 let figures =
                     measure(exact, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
-                report(&format!("{DIM}D {name}, Exact"), &figures);
+                report("  Exact, window", &figures);
             }
         }
     };

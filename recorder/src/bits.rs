@@ -14,6 +14,12 @@ pub(crate) const fn first(len: usize) -> u64 {
     if len >= MASK_LEN { u64::MAX } else { (1 << len) - 1 }
 }
 
+/// The number of items up to the last in a mask.
+#[inline]
+pub(crate) const fn span(mask: u64) -> usize {
+    MASK_LEN - mask.leading_zeros() as usize
+}
+
 /// The positions of the set bits, lowest first.
 #[inline]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {

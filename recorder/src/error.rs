@@ -101,6 +101,12 @@ pub enum Error {
         /// The entity, as `Debug` prints its handle.
         entity: String,
     },
+    /// The game has despawned an entity directly, against its
+    /// [promise](crate::world::WorldRecorder::with_marked_despawns). Only a debug build looks for this.
+    UnmarkedDespawn {
+        /// The entity, as `Debug` prints its handle.
+        entity: String,
+    },
 }
 
 impl Error {
@@ -185,6 +191,12 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "`{component}{dot}{field}` of entity {entity} changed; call `mark_changed`"
+                )
+            }
+            Self::UnmarkedDespawn { entity } => {
+                write!(
+                    f,
+                    "entity {entity} was despawned directly; call `despawn` or `despawn_later`"
                 )
             }
             Self::MissingColumn(component) => write!(

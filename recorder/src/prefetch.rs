@@ -47,8 +47,14 @@ impl Span {
     #[inline(always)]
     pub fn ask(self, first: usize, len: usize) {
         let start = self.start.wrapping_add(first.wrapping_mul(self.stride));
-        let bytes = (len * self.stride).min(64 * CACHE_LINE) + start.addr() % CACHE_LINE;
-        (0..bytes.div_ceil(CACHE_LINE)).for_each(|at| line(start.wrapping_add(at * CACHE_LINE)));
+        Self { start, stride: 1 }.ask_all((len * self.stride).min(64 * CACHE_LINE));
+    }
+
+    /// Asks for the first `len` items.
+    #[inline(always)]
+    pub fn ask_all(self, len: usize) {
+        let lines = (len * self.stride + self.start.addr() % CACHE_LINE).div_ceil(CACHE_LINE);
+        (0..lines).for_each(|at| line(self.start.wrapping_add(at * CACHE_LINE)));
     }
 
     /// Asks for both ends of one item.

@@ -136,6 +136,7 @@ pub(crate) fn edit_bytes<R>(words: &mut [u32], edit: impl FnOnce(&mut [u8]) -> R
 }
 
 /// Like [`as_bytes`], on any machine.
+#[inline]
 pub(crate) fn to_bytes(words: &[u32]) -> Cow<'_, [u8]> {
     let copy = || words.iter().flat_map(|word| word.to_le_bytes()).collect();
     as_bytes(words).map_or_else(copy, Cow::Borrowed)

@@ -76,6 +76,20 @@ fn move_to_end(world: &mut World, entity: Entity) -> bool {
     world.insert_one(entity, Moving).is_ok() && world.remove_one::<Moving>(entity).is_ok()
 }
 
+/// Churn scatters the ids of an archetype, and a census then misses the cache for each generation.
+/// Reading them in order first is much quicker.
+fn warm_generations(world: &World) {
+    /// hecs has 12 bytes for each id.
+    const IDS_PER_LINE: usize = 5;
+    let is_scattered = |ids: &[u32]| ids.len() > 8 && ids[0].abs_diff(ids[8]) > 64;
+    let scattered = world.archetypes().filter(|it| is_scattered(it.ids())).map(Archetype::len);
+    if scattered.sum::<u32>() > (world.len() / 2).max(4_096) {
+        let ids = (0..u64::from(world.len())).step_by(IDS_PER_LINE);
+        let handles = ids.filter_map(|id| Entity::from_bits(1 << 32 | id));
+        core::hint::black_box(handles.filter(|&it| world.contains(it)).count());
+    }
+}
+
 fn archetype(world: &World, table: usize) -> Option<&Archetype> {
     world.archetypes().nth(table)
 }
@@ -93,13 +107,18 @@ impl Adapter for HecsAdapter {
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         world.flush();
+        if !census.knows_despawns() {
+            warm_generations(world);
+        }
         // An archetype has only ids. A query has whole handles, one batch per archetype in use.
         let mut query = world.query::<Entity>();
         let mut batches = query.iter_batched(u32::MAX >> 1);
         for (table, archetype) in world.archetypes().enumerate() {
             let is_immune = archetype.has::<Immune>();
             match (!archetype.is_empty()).then(|| batches.next()).flatten() {
-                Some(batch) => census.table(table, is_immune, batch),
+                Some(batch) => {
+                    census.table_by_index((table, is_immune), (archetype.ids(), Entity::id), batch)
+                }
                 None => census.table(table, is_immune, []),
             }
         }

@@ -216,6 +216,8 @@ impl Adapter for RapierAdapter {
 
 // A part has its one component for life, so the recorder has none to insert or remove.
 impl Access<Motion> for RapierAdapter {
+    const HAS_FIXED_STORAGE: bool = true;
+
     fn get<R>(
         &self,
         world: &PhysicsWorld,
@@ -271,6 +273,8 @@ impl Access<Motion> for RapierAdapter {
 }
 
 impl Access<Attachment> for RapierAdapter {
+    const HAS_FIXED_STORAGE: bool = true;
+
     fn get<R>(
         &self,
         _: &PhysicsWorld,
@@ -287,6 +291,10 @@ impl Access<Attachment> for RapierAdapter {
     fn remove(&mut self, _: &mut PhysicsWorld, _: Part) {}
 
     fn storage(&self, _: &PhysicsWorld, table: usize) -> Storage {
-        if holds_bodies(table) { Storage::Absent } else { Storage::PerEntity }
+        match table {
+            IMMUNE_TABLE => Storage::PerEntity,
+            _ if holds_bodies(table) => Storage::Absent,
+            _ => Storage::Column,
+        }
     }
 }

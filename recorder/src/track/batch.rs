@@ -3,10 +3,12 @@
 use alloc::vec::Vec;
 
 use super::deltas::{self, BATCH_ROWS, are_consecutive, with_width};
-use super::lanes::OVERRUN;
+use super::lanes::{self, Lanes};
 use super::matrix::Matrix;
+use super::word_mask::{Active, OVERRUN, WordMask};
+use crate::bits::{self, ones};
 use crate::buffer::Buffer;
-use crate::simd::vectorized;
+use crate::simd::{level, vectorized};
 
 /// Some cells, and the delta of each.
 pub(super) struct Batch {
@@ -15,11 +17,20 @@ pub(super) struct Batch {
     capacity: usize,
     cells: [u32; BATCH_ROWS],
     deltas: Vec<u32>,
+    /// The lanes in which a delta is not zero, if those are known.
+    lanes: Option<u32>,
 }
 
 impl Batch {
     pub const fn new(width: usize) -> Self {
-        Self { width, len: 0, capacity: 0, cells: [0; BATCH_ROWS], deltas: Vec::new() }
+        Self {
+            width,
+            len: 0,
+            capacity: 0,
+            cells: [0; BATCH_ROWS],
+            deltas: Vec::new(),
+            lanes: Some(0),
+        }
     }
 
     pub fn grow(&mut self, cells: usize) {
@@ -48,7 +59,7 @@ impl Batch {
             *old = new;
             self.deltas[self.len * WIDTH..][..WIDTH].copy_from_slice(&delta);
             self.cells[self.len] = cell;
-            self.len += 1;
+            (self.len, self.lanes) = (self.len + 1, None);
         }
         changes
     }
@@ -60,11 +71,12 @@ impl Batch {
         new
     }
 
-    /// Moves what was written to [`Self::lend`] into `matrix`, and takes on the cells that changed.
-    /// Returns their number.
-    pub fn exchange(&mut self, places: &[u32], matrix: &mut Matrix) -> usize {
+    /// Moves what was written to [`Self::lend`] into `matrix`, and returns the mask of the cells that
+    /// changed. They are not yet part of the batch.
+    pub fn exchange(&mut self, places: &[u32], matrix: &mut Matrix) -> u64 {
         let (width, words) = (self.width, matrix.words_mut());
-        let new = &mut self.deltas[self.len * width..][..places.len() * width];
+        let rest = &mut self.deltas[self.len * width..];
+        let new = &mut rest[..places.len() * width];
         let cells = &mut self.cells[self.len..][..places.len()];
         let has_zero = if are_consecutive(places) {
             let old = &mut words[places[0] as usize * width..][..new.len()];
@@ -80,12 +92,35 @@ impl Batch {
             matrix.rows_at(places, cells);
             true
         };
-        let changed = match has_zero {
-            true => with_width!(width, { keep_changed(cells, new, width) }),
-            false => places.len(),
+        let active = match has_zero {
+            true => Active::find(level(), rest, width, places.len()),
+            false => Active { cells: bits::first(places.len()), lanes: lanes::all(width) },
         };
-        self.len += changed;
-        changed
+        self.lanes = self.lanes.map(|lanes| lanes | active.lanes);
+        active.cells
+    }
+
+    /// The `len` cells of the last exchange and their deltas, whether they changed or not.
+    pub fn exchanged(&self, len: usize) -> (&[u32], &[u32]) {
+        (&self.cells[self.len..][..len], &self.deltas[self.len * self.width..][..len * self.width])
+    }
+
+    /// Takes on the cells of the last exchange that `changed`.
+    pub fn keep(&mut self, changed: u64) {
+        let len = changed.count_ones() as usize;
+        if changed != bits::first(len) {
+            let (cells, deltas) =
+                (&mut self.cells[self.len..], &mut self.deltas[self.len * self.width..]);
+            ones(changed).enumerate().for_each(|(kept, cell)| cells[kept] = cells[cell]);
+            WordMask::of_cells(changed, self.width).keep(level(), deltas);
+        }
+        self.len += len;
+    }
+
+    /// Its cells, with at least the lanes that changed.
+    pub fn active_lanes(&self) -> Lanes {
+        let known = self.lanes.map(|mask| Lanes { width: self.width, mask, cells: self.len });
+        known.unwrap_or_else(|| Lanes::active(level(), &self.deltas, self.width, self.len))
     }
 
     pub fn cells(&self) -> &[u32] {
@@ -102,7 +137,7 @@ impl Batch {
     }
 
     pub const fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.lanes) = (0, Some(0));
     }
 
     pub fn bytes(&self) -> usize {
@@ -124,17 +159,4 @@ fn exchange(old: &mut [u32], new: &mut [u32]) -> bool {
 #[inline(always)]
 fn is_changed(delta: &[u32]) -> bool {
     delta.iter().fold(0, |bits, word| bits | word) != 0
-}
-
-/// Moves the cells whose deltas are not zero to the front, and returns their number.
-#[inline(always)]
-fn keep_changed(cells: &mut [u32], deltas: &mut [u32], width: usize) -> usize {
-    let first_resting = deltas.chunks_exact(width).take_while(|delta| is_changed(delta)).count();
-    (first_resting..cells.len()).fold(first_resting, |kept, index| {
-        let delta = index * width..(index + 1) * width;
-        let is_kept = is_changed(&deltas[delta.clone()]);
-        deltas.copy_within(delta, kept * width);
-        cells[kept] = cells[index];
-        kept + usize::from(is_kept)
-    })
 }

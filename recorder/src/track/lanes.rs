@@ -3,38 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use super::word_mask::{Active, load};
 use crate::bits;
-
-/// The words by which the buffers here must run past their ends, for whole vectors.
-pub(super) const OVERRUN: usize = 16;
 
 pub(super) const fn all(width: usize) -> u32 {
     bits::first(width) as u32
-}
-
-/// The mask of the lanes in which some of `cells` is not zero.
-pub(super) fn find_active(cells: &[u32], width: usize) -> u32 {
-    let is_active = |lane: usize| cells[lane..].iter().step_by(width).any(|&word| word != 0);
-    let is_active_early =
-        |lane: usize| cells[lane..].iter().step_by(width).take(4).any(|&word| word != 0);
-    if (0..width).all(is_active_early) {
-        return all(width);
-    } else if cells.len() < 16 * width {
-        return (0..width).fold(0, |mask, lane| mask | u32::from(is_active(lane)) << lane);
-    }
-    // Sixteen cells are a whole number of vectors.
-    let mut sums = [0; 16 * crate::cells::MOST_LANES];
-    let sums = &mut sums[..16 * width];
-    crate::simd::vectorized!({
-        for cells in cells.chunks(16 * width) {
-            sums.iter_mut().zip(cells).for_each(|(sum, word)| *sum |= word);
-        }
-    });
-    for half in [8, 4, 2, 1].map(|cells| cells * width) {
-        let (low, high) = sums.split_at_mut(half);
-        low.iter_mut().zip(high).for_each(|(low, high)| *low |= *high);
-    }
-    sums[..width].iter().rev().fold(0, |mask, &sum| mask << 1 | u32::from(sum != 0))
 }
 
 /// Some cells, of which only some lanes are kept.
@@ -46,6 +19,19 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
+    /// The lanes in which some of the first `cells` cells of `words` is not zero. `words` has an
+    /// overrun.
+    pub fn active(level: Level, words: &[u32], width: usize, cells: usize) -> Self {
+        let first_few = words[..width * cells.min(2)].chunks_exact(width);
+        let lanes_of =
+            |cell: &[u32]| cell.iter().rfold(0, |mask, &it| mask << 1 | u32::from(it != 0));
+        let mut mask = first_few.fold(0, |mask, cell| mask | lanes_of(cell));
+        if mask != all(width) && cells > 2 {
+            mask = Active::find(level, words, width, cells).lanes;
+        }
+        Self { width, mask, cells }
+    }
+
     pub const fn are_all(self) -> bool {
         self.mask == all(self.width)
     }
@@ -91,17 +77,13 @@ impl Lanes {
     }
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, words: &[u32]) -> S::u32s {
-    S::u32s::from_slice(simd, words)
-}
-
 #[cfg(test)]
 mod tests {
     use alloc::vec;
     use alloc::vec::Vec;
 
-    use super::{Lanes, OVERRUN, all, find_active};
+    use super::{Lanes, all};
+    use crate::track::word_mask::OVERRUN;
 
     #[test]
     fn every_level_keeps_the_active_lanes_in_order_and_brings_them_back() {
@@ -111,10 +93,10 @@ mod tests {
             let is_kept = |at: &usize| *at < len && mask >> (at % width) & 1 == 1;
             let word = |at| if is_kept(&at) { at as u32 + 1 } else { 0 };
             let words: Vec<_> = (0..len + OVERRUN).map(word).collect();
-            assert_eq!(find_active(&words[..len], width), mask);
 
-            let lanes = Lanes { width, mask, cells };
             for level in crate::simd::levels() {
+                let lanes = Lanes::active(level, &words, width, cells);
+                assert_eq!(lanes.mask, mask);
                 let (mut kept, mut back) = (vec![7; len + OVERRUN], vec![7; len + OVERRUN]);
                 lanes.gather(level, &words, &mut kept);
                 assert!((0..len).filter(is_kept).map(word).eq(kept[..lanes.words()].to_vec()));

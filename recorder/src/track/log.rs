@@ -13,6 +13,11 @@ pub(super) trait Log: Send + Sync {
     fn grow(&mut self, cells: usize);
     /// Adds to the record being written.
     fn push(&mut self, batch: &Batch);
+    /// Like [`Self::push`] for the `changed` ones of some cells, if it is quicker to take them with
+    /// the others, whose deltas are zero. Tells whether it is.
+    fn push_among(&mut self, _cells: &[u32], _deltas: &[u32], _changed: u64) -> bool {
+        false
+    }
     /// Ends the record being written. Its frame is later than all others, and `matrix` is at it.
     fn commit(&mut self, frame: u64, matrix: &Matrix);
     /// Moves the matrix from the frame `from`, where the last call left it, to the frame `to`.

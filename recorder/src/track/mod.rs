@@ -21,6 +21,7 @@ mod ring;
 mod tests;
 #[allow(clippy::module_inception, reason = "the module is named for its one type")]
 mod track;
+mod word_mask;
 
 pub(crate) use deltas::BATCH_ROWS;
 pub(crate) use mover::Touched;

@@ -17,6 +17,11 @@ pub(super) struct Mover<'a, 't> {
 }
 
 impl Mover<'_, '_> {
+    /// Whether it matters that it is given only cells that change.
+    pub const fn is_watched(&self) -> bool {
+        self.neighbour.is_some() || self.touched.is_some()
+    }
+
     /// Applies the deltas of up to 64 cells.
     pub fn apply(&mut self, cells: &[u32], deltas: &[u32], direction: Direction) {
         let room = &mut [0; BATCH_ROWS];

@@ -9,11 +9,12 @@ use core::ops::Range;
 
 use super::batch::Batch;
 use super::deltas::{self, BATCH_ROWS};
-use super::lanes::{self, Lanes, OVERRUN};
+use super::lanes::{self, Lanes};
 use super::log::Log;
 use super::matrix::Matrix;
 use super::mover::Mover;
 use super::reading::Reading;
+use super::word_mask::OVERRUN;
 use crate::bits::ones;
 use crate::buffer::{Buffer, append, lengthen, with_headroom};
 use crate::container::FrameRecordContainer;
@@ -195,9 +196,8 @@ impl Log for Ring {
     }
 
     fn push(&mut self, batch: &Batch) {
-        let (width, cells) = (self.reader.lanes.width, batch.cells());
-        let mask = lanes::find_active(batch.deltas(), width);
-        let lanes = Lanes { width, mask, cells: cells.len() };
+        let cells = batch.cells();
+        let lanes = batch.active_lanes();
         let header = cells.len() as u32 | if lanes.are_all() { ALL_LANES } else { 0 };
         let at = (self.words.end() - self.record_start) as u32;
         if deltas::are_consecutive(cells) {
@@ -215,7 +215,7 @@ impl Log for Ring {
             self.words.extend(batch.deltas());
             return self.words.prefetch(self.words.end(), lanes.words());
         }
-        self.words.push(mask);
+        self.words.push(lanes.mask);
         lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
         self.words.extend(&self.reader.kept[..lanes.words()]);
         self.words.prefetch(self.words.end(), lanes.words());

@@ -212,7 +212,15 @@ impl Track {
             self.flush();
         }
         edit(self.batch.lend(places, reads.then_some(&self.matrix)), &self.matrix);
-        self.batch.exchange(places, &mut self.matrix)
+        let changed = self.batch.exchange(places, &mut self.matrix);
+        let (count, (cells, deltas)) =
+            (changed.count_ones() as usize, self.batch.exchanged(places.len()));
+        if count > 0 && self.newest.is_some() && self.log.push_among(cells, deltas, changed) {
+            self.changed_cells += count;
+        } else {
+            self.batch.keep(changed);
+        }
+        count
     }
 
     /// Moves one of `wide_rows` to `place`, and tells whether that changed it.

@@ -280,7 +280,7 @@ impl Values {
         place: Place,
         (mask, jumping): (u64, u64),
     ) -> u64 {
-        let len = MASK_LEN - mask.leading_zeros() as usize;
+        let len = bits::span(mask);
         let is_blended = moment.fraction > 0.0 && self.ty.blends;
         let moving = if is_blended { self.track.moving(place, len) } else { 0 };
         let (moving, resting) = (mask & moving & !jumping, mask & !(moving & !jumping));

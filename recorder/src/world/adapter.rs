@@ -217,6 +217,7 @@ pub enum Storage {
     Absent,
     /// All have, and [`Access::read_column`] and [`Access::modify_slices`] work. If they
     /// do not, the first update fails with [`Error::MissingColumn`](crate::Error::MissingColumn).
+    /// A type without data needs neither.
     Column,
     /// Some may have, and each must be asked.
     PerEntity,

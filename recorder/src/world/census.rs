@@ -11,6 +11,7 @@ use crate::buffer::{Buffer, Room, append};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::prefetch::AT_ONCE;
+use crate::simd::vectorized;
 
 /// What an [`Adapter`](crate::world::Adapter) lists its entities to.
 pub struct Census<'a, E> {
@@ -19,6 +20,7 @@ pub struct Census<'a, E> {
     directory: &'a mut Directory<E>,
     lives: &'a mut Lives,
     is_in_restore: bool,
+    knows_despawns: bool,
 }
 
 /// The handles in each table, to compare the next census with.
@@ -44,10 +46,7 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
     /// Tables are numbered from 0, and one that is not listed is empty. Entities that are where
     /// they were in the last census cost almost nothing.
     pub fn table(&mut self, index: usize, is_immune: bool, entities: impl IntoIterator<Item = E>) {
-        self.last.handles.grow(index + 1);
-        if self.tables.begin_table(index, is_immune) {
-            self.shorten(index, 0);
-        }
+        self.begin_table(index, is_immune);
         let (mut entities, mut position) = (entities.into_iter(), 0);
         loop {
             let (known, arrival) = skip_known(&self.last.handles[index][position..], &mut entities);
@@ -57,6 +56,52 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
             position += 1;
         }
         self.shorten(index, position);
+    }
+
+    /// Whether the recorder knows of every despawn since the last census, so that
+    /// [`table_by_index`](Self::table_by_index) will not need most handles.
+    #[must_use]
+    pub const fn knows_despawns(&self) -> bool {
+        self.knows_despawns
+    }
+
+    /// Like [`table`](Self::table), for an ECS whose tables have only the `indices` of their entities.
+    /// `index_of` gives that part of a handle, which no two living entities share. When it is safe to,
+    /// this compares only those, and passes over the other `entities` with [`Iterator::nth`].
+    pub fn table_by_index(
+        &mut self,
+        (table, is_immune): (usize, bool),
+        (indices, index_of): (&[u32], impl Fn(E) -> u32),
+        entities: impl IntoIterator<Item = E>,
+    ) {
+        if !self.knows_despawns {
+            return self.table(table, is_immune, entities);
+        }
+        self.begin_table(table, is_immune);
+        let (mut entities, mut position) = (entities.into_iter(), 0);
+        loop {
+            // Where the recorder has despawned, the same index can be another entity's.
+            let end = self.tables.next_vacated(table, position).min(indices.len());
+            let known = &self.last.handles[table][position..];
+            let same = count_same(known, indices.get(position..end).unwrap_or_default(), &index_of);
+            position += same;
+            let Some(arrival) = (position < indices.len()).then(|| entities.nth(same)).flatten()
+            else {
+                break;
+            };
+            if self.last.handles[table].get(position) != Some(&arrival) {
+                self.arrive(arrival, Location { table: table as u32, position: position as u32 });
+            }
+            position += 1;
+        }
+        self.shorten(table, position);
+    }
+
+    fn begin_table(&mut self, index: usize, is_immune: bool) {
+        self.last.handles.grow(index + 1);
+        if self.tables.begin_table(index, is_immune) {
+            self.shorten(index, 0);
+        }
     }
 
     #[inline(never)]
@@ -117,10 +162,14 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
     pub fn take(
         &mut self,
         (tables, directory, lives): (&mut Tables, &mut Directory<E>, &mut Lives),
-        is_in_restore: bool,
+        (is_in_restore, knows_despawns): (bool, bool),
         list: &mut dyn FnMut(&mut Census<'_, E>),
     ) -> usize {
-        let mut census = Census { last: self, tables, directory, lives, is_in_restore };
+        if knows_despawns {
+            tables.sort_vacated();
+        }
+        let mut census =
+            Census { last: self, tables, directory, lives, is_in_restore, knows_despawns };
         list(&mut census);
         census.look_up_arrivals();
         for table in 0..census.tables.count() {
@@ -195,4 +244,17 @@ fn skip_known<E: Copy + Eq>(
         }
     }
     (known.len(), entities.next())
+}
+
+/// The number of `indices` that are those of the handles in `known`.
+#[inline]
+fn count_same<E: Copy>(known: &[E], indices: &[u32], index_of: impl Fn(E) -> u32) -> usize {
+    const STEP: usize = 16;
+    let difference = |(&handle, index): (&E, &u32)| index_of(handle) ^ index;
+    let steps = known.as_chunks::<STEP>().0.iter().zip(indices.as_chunks::<STEP>().0);
+    let is_same = |(a, b): &(&[E; STEP], &[u32; STEP])| {
+        a.iter().zip(*b).map(difference).fold(0, |a, b| a | b) == 0
+    };
+    let same = STEP * vectorized!(steps.take_while(is_same).count());
+    same + known[same..].iter().zip(&indices[same..]).take_while(|&it| difference(it) == 0).count()
 }

@@ -44,22 +44,29 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     /// Asks for the memory to find some handles, and calls `likely` with entities that may have one.
     #[inline]
     pub fn prefetch(&self, handles: impl Iterator<Item = E>, mut likely: impl FnMut(EntityId)) {
-        let (mut next, mut len) = ([END; AT_ONCE], 0);
-        for (next, handle) in next.iter_mut().zip(handles) {
-            (*next, len) = (self.bucket(handle), len + 1);
-            self.buckets.prefetch(*next);
+        let mut handles = handles.peekable();
+        let Some(&any) = handles.peek() else { return };
+        let (mut sought, mut len) = ([(any, END); AT_ONCE], 0);
+        for (sought, handle) in sought.iter_mut().zip(handles) {
+            (*sought, len) = ((handle, self.bucket(handle)), len + 1);
+            self.buckets.prefetch(sought.1);
         }
-        // Few chains are longer than two.
-        for depth in 0..2 {
-            for id in &mut next[..len] {
-                let following = if depth == 0 {
-                    self.buckets.get(*id)
-                } else {
-                    self.entries.get(*id).map(|it| &it.1)
-                };
-                *id = following.copied().unwrap_or(END);
-                self.entries.prefetch(*id);
-                likely(*id);
+        for (_, id) in &mut sought[..len] {
+            *id = self.buckets.get(*id).copied().unwrap_or(END);
+            self.entries.prefetch(*id);
+        }
+        // Each round goes one link further along every chain that has not reached its handle.
+        while len > 0 {
+            for index in 0..core::mem::take(&mut len) {
+                let (handle, id) = sought[index];
+                match self.entries.get(id) {
+                    Some(&(known, _)) if known == handle => likely(id),
+                    Some(&(_, next)) => {
+                        self.entries.prefetch(next);
+                        (sought[len], len) = ((handle, next), len + 1);
+                    }
+                    None => {}
+                }
             }
         }
     }

@@ -192,6 +192,11 @@ impl Tables {
         self.changed.insert(id);
     }
 
+    /// Makes the next census look at the whole handle in an entity's place.
+    pub fn vacate(&mut self, id: EntityId) {
+        self[id].location().into_iter().for_each(|at| append(&mut self.vacated, at));
+    }
+
     /// Starts to list a table in a census. Tells whether what was known of it no longer holds.
     pub fn begin_table(&mut self, table: usize, is_immune: bool) -> bool {
         lengthen(&mut self.flags, table + 1, TableFlags { is_immune, ..TableFlags::default() });
@@ -248,6 +253,18 @@ impl Tables {
             self.displace(Location { table: table as u32, position: position as u32 });
         }
         self.ids[table].truncate(len);
+    }
+
+    pub fn sort_vacated(&mut self) {
+        self.vacated.sort_unstable();
+    }
+
+    /// The first position from `position` on that the recorder has emptied, once those are sorted.
+    #[inline]
+    pub fn next_vacated(&self, table: usize, position: usize) -> usize {
+        let from = Location { table: table as u32, position: position as u32 };
+        let next = self.vacated.get(self.vacated.partition_point(|&it| it < from));
+        next.filter(|it| it.table == from.table).map_or(usize::MAX, |it| it.position as usize)
     }
 
     /// Takes a location that the recorder emptied, and that the census passed as unchanged. What is

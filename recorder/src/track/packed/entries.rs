@@ -4,16 +4,17 @@ use alloc::vec::Vec;
 
 use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
-use super::predict::State;
+use super::predict::{State, is_busy};
 use super::records::Records;
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, append, lengthen};
 use crate::direction::Direction;
 use crate::prefetch::Span;
-use crate::simd::vectorized;
+use crate::simd::{level, vectorized};
 use crate::track::deltas::{self, are_consecutive};
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
+use crate::track::word_mask::{OVERRUN, WordMask};
 
 const NO_ENTRY: u16 = u16::MAX;
 
@@ -23,7 +24,9 @@ const NO_ENTRY: u16 = u16::MAX;
 pub(super) struct Entries {
     width: usize,
     cells: Vec<u32>,
-    /// An entry gets these with the first record that has it.
+    /// The entries that have start keys, slopes and curves. They get them with the next record.
+    known: usize,
+    /// These and `deltas` end in a whole vector.
     slopes: Vec<u32>,
     curves: Vec<u32>,
     /// By cell of the shard. Only kept right while the block is being written.
@@ -31,6 +34,9 @@ pub(super) struct Entries {
     /// The deltas of the record being written, and a bit for each entry that has one.
     deltas: Vec<u32>,
     changed: Vec<u64>,
+    /// The entries that the last record changed, and whether those came one by one.
+    last_count: usize,
+    was_scattered: bool,
 }
 
 impl Entries {
@@ -51,6 +57,7 @@ impl Entries {
 
     pub fn clear(&mut self) {
         self.cells.clear();
+        self.known = 0;
         self.slopes.clear();
         self.curves.clear();
         self.entry_of.fill(NO_ENTRY);
@@ -71,10 +78,10 @@ impl Entries {
         {
             if at_end {
                 blocks.keys.read_into(blocks.key_position(block, key, 0), words, state);
-            } else {
-                state.resize(words, 0);
             }
+            state.resize(words.next_multiple_of(OVERRUN), 0);
         }
+        self.known = block.entries;
     }
 
     /// Gets a loaded block ready to be written again.
@@ -91,8 +98,8 @@ impl Entries {
             matrix.gather(cells, words);
             blocks.keys.extend(words);
         }
-        blocks.keys.extend(&self.slopes);
-        blocks.keys.extend(&self.curves);
+        blocks.keys.extend(&self.slopes[..self.len() * self.width]);
+        blocks.keys.extend(&self.curves[..self.len() * self.width]);
         blocks.close(&self.cells);
     }
 
@@ -113,20 +120,48 @@ impl Entries {
         deltas::add(sum, delta, Direction::Forward);
     }
 
-    /// Like [`Self::add`] for `len` cells from `first` on, if their entries are consecutive too.
-    /// Tells whether they are.
-    pub fn add_run(&mut self, first: u32, len: usize, deltas: &[u32]) -> bool {
-        let first = first as usize % SHARD_CELLS;
+    /// Like [`Self::add`] for the `changed` ones of some consecutive cells, if they have or can get
+    /// consecutive entries. Tells whether they do. The deltas of the others are zero.
+    pub fn add_run(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> bool {
+        let (first, len) = (cells[0] as usize % SHARD_CELLS, cells.len());
+        // Those that rest get an entry too, to be in their place when they wake.
+        if first + len <= SHARD_CELLS
+            && self.entry_of.iter().skip(first).take(len).all(|&entry| entry == NO_ENTRY)
+        {
+            cells.iter().for_each(|&cell| _ = self.add_entry(cell));
+        }
         let entries = self.entry_of.get(first..first + len).filter(|it| are_consecutive(it));
-        let Some(&entry) = entries.and_then(<[_]>::first).filter(|&&it| it != NO_ENTRY) else {
-            return false;
-        };
+        let Some(&entry) = entries.and_then(<[_]>::first) else { return false };
         let (entry, sums) = (entry as usize, &mut self.deltas[entry as usize * self.width..]);
+        Span::new(sums, self.width).ask(len, len);
         vectorized!(deltas::add(&mut sums[..deltas.len()], deltas, Direction::Forward));
-        let bits = u128::from(bits::first(len)) << (entry % GROUP_ENTRIES);
+        let bits = u128::from(changed) << (entry % GROUP_ENTRIES);
         self.changed[entry / GROUP_ENTRIES] |= bits as u64;
         self.changed[(entry + len - 1) / GROUP_ENTRIES] |= (bits >> GROUP_ENTRIES) as u64;
+        self.was_scattered = false;
         true
+    }
+
+    /// Asks for the memory that a change of `cell` needs: first what leads to the rest, and then that.
+    #[inline]
+    pub fn prefetch_cell(&self, cell: u32, is_first: bool) {
+        let entry = self.entry_of.get(cell as usize % SHARD_CELLS);
+        if is_first {
+            crate::prefetch::item(entry);
+        } else if let Some(&entry) = entry {
+            for words in [&self.deltas, &self.slopes, &self.curves] {
+                crate::prefetch::item(words.get(entry as usize * self.width));
+            }
+        }
+    }
+
+    /// Asks for the memory that the record about to be written is likely to need all over.
+    #[inline(never)]
+    pub fn prefetch(&mut self) {
+        if core::mem::replace(&mut self.was_scattered, true) && self.last_count > self.len() / 4 {
+            Span::new(&self.entry_of, 1).ask_all(self.entry_of.len());
+            Span::new(&self.deltas, self.width).ask_all(self.len());
+        }
     }
 
     #[inline(never)]
@@ -136,7 +171,7 @@ impl Entries {
         lengthen(&mut self.entry_of, cell_in_shard + 1, NO_ENTRY);
         self.entry_of[cell_in_shard] = entry as u16;
         lengthen(&mut self.changed, entry / GROUP_ENTRIES + 1, 0);
-        lengthen(&mut self.deltas, (entry + 1) * self.width, 0);
+        lengthen(&mut self.deltas, ((entry + 1) * self.width).next_multiple_of(OVERRUN), 0);
         entry
     }
 
@@ -147,7 +182,7 @@ impl Entries {
         matrix: &Matrix,
         codec: &mut GroupCodec,
     ) {
-        let (width, known) = (self.width, self.slopes.len() / self.width);
+        let (width, known) = (self.width, core::mem::replace(&mut self.known, self.cells.len()));
         codec.grow(self.cells.len());
         blocks.cells.extend(&self.cells[known..]);
         let deltas = self.deltas[known * width..].chunks(GROUP_ENTRIES * width);
@@ -157,29 +192,31 @@ impl Entries {
             deltas::add(start_words, deltas, Direction::Backward);
             blocks.keys.extend(start_words);
         }
-        lengthen(&mut self.slopes, self.cells.len() * width, 0);
-        lengthen(&mut self.curves, self.cells.len() * width, 0);
+        let words = (self.cells.len() * width).next_multiple_of(OVERRUN);
+        lengthen(&mut self.slopes, words, 0);
+        lengthen(&mut self.curves, words, 0);
+        self.last_count = self.changed.iter().map(|it| it.count_ones() as usize).sum();
 
         let last = self.changed.iter().rposition(|&changed| changed != 0);
         for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
             let (start, changed) = (number * GROUP_ENTRIES * width, core::mem::take(changed));
             let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
-            let is_busy = changed.count_ones() > 16;
+            let is_busy = is_busy(changed);
             for next in [&*slopes, &*curves, &self.deltas[start..]].into_iter().filter(|_| is_busy)
             {
                 Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
             }
-            let state = State { width, slopes, curves };
+            let state = State { level: level(), width, slopes, curves };
             state.encode(changed, &mut self.deltas[start..], &mut codec.codes);
             records.push_group(number, codec.encode(changed), Some(number) == last);
         }
     }
 
-    /// Applies a group whose `codes` have just been decoded.
+    /// Applies a group whose codes have just been decoded.
     pub fn replay(
         &mut self,
         (number, changed): (usize, u64),
-        codes: &mut [u32],
+        codec: &mut GroupCodec,
         mover: &mut Mover<'_, '_>,
         direction: Direction,
     ) {
@@ -187,15 +224,25 @@ impl Entries {
             (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
         let (slopes, curves) =
             (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
-        for next in [&*slopes, &*curves].into_iter().filter(|_| len > 16) {
-            Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
-        }
-        State { width, slopes, curves }.replay(changed, codes, direction);
-        let (mut room, mut cells) = ([0; GROUP_ENTRIES], &self.cells[first..]);
-        if changed != bits::first(len) {
-            room.iter_mut().zip(ones(changed)).for_each(|(cell, entry)| *cell = cells[entry]);
-            cells = &room;
-        }
-        mover.apply(&cells[..len], &codes[..len * width], direction);
+        let (state, cells) =
+            (State { level: level(), width, slopes, curves }, &self.cells[first..]);
+        let (codes, room) = codec.codes_and_room();
+        let (mut picked, span) = ([0; GROUP_ENTRIES], bits::span(changed));
+        let deltas = if is_busy(changed) {
+            for next in [&*state.slopes, &*state.curves] {
+                Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
+            }
+            state.replay_all(changed, codes, room, direction);
+            if len == span || !mover.is_watched() {
+                return mover.apply(&cells[..span], &room[..span * width], direction);
+            }
+            WordMask::of_cells(changed, width).keep(level(), room);
+            room
+        } else {
+            state.replay(changed, codes, direction);
+            codes
+        };
+        picked.iter_mut().zip(ones(changed)).for_each(|(cell, entry)| *cell = cells[entry]);
+        mover.apply(&picked[..len], &deltas[..len * width], direction);
     }
 }

@@ -6,23 +6,24 @@
 
 use alloc::vec::Vec;
 
-use super::bytes::{self, Middle};
+use super::bytes::{self, Omitted};
 use super::varint;
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
 use crate::simd::{level, vectorized};
 use crate::track::deltas::BATCH_ROWS;
 use crate::track::lanes::{self, Lanes};
+use crate::track::word_mask::OVERRUN;
 
 pub(super) const GROUP_ENTRIES: usize = BATCH_ROWS;
 
-const FORM_BITS: u32 = 3;
-const CODE_FORMS: u64 = 3;
+const FORM_BITS: u32 = 4;
+const CODE_FORMS: u64 = 7;
 /// Set if the mask is of the other lanes, as that is the smaller number.
-const INVERTED: u64 = 4;
-/// The other forms are those of [`Middle`].
-const PLAIN: u64 = 2;
-const NIBBLES: u64 = 3;
+const INVERTED: u64 = 8;
+/// The other forms are those of [`Omitted`].
+const PLAIN: u64 = 3;
+const NIBBLES: u64 = 4;
 
 /// Turns the codes of a group's changed entries into bytes and back.
 pub(super) struct GroupCodec {
@@ -43,8 +44,8 @@ impl GroupCodec {
     pub fn grow(&mut self, entries: usize) {
         const HEADER: usize = 10 + varint::MAX_LEN;
         let words = entries.min(GROUP_ENTRIES) * self.lanes.width;
-        lengthen(&mut self.codes, words + lanes::OVERRUN, 0);
-        lengthen(&mut self.kept, words + lanes::OVERRUN, 0);
+        lengthen(&mut self.codes, words + OVERRUN, 0);
+        lengthen(&mut self.kept, words + OVERRUN, 0);
         lengthen(&mut self.bytes, HEADER + 4 * words + words / 4 + bytes::OVERRUN, 0);
     }
 
@@ -52,18 +53,22 @@ impl GroupCodec {
         self.bytes.bytes() + self.codes.bytes() + self.kept.bytes()
     }
 
+    /// The codes just decoded, and as much room again.
+    pub fn codes_and_room(&mut self) -> (&mut [u32], &mut [u32]) {
+        (&mut self.codes, &mut self.kept)
+    }
+
     /// Encodes `codes`, which cover the entries in `changed`.
     pub fn encode(&mut self, changed: u64) -> &[u8] {
         let (width, cells) = (self.lanes.width, changed.count_ones() as usize);
-        let mask = lanes::find_active(&self.codes[..cells * width], width);
-        let lanes = Lanes { width, mask, cells };
+        let lanes @ Lanes { mask, .. } = Lanes::active(level(), &self.codes, width, cells);
         let codes = if lanes.are_all() {
             &mut self.codes
         } else {
             lanes.gather(level(), &self.codes, &mut self.kept);
             &mut self.kept
         };
-        codes[lanes.words()..][..lanes::OVERRUN].fill(0);
+        codes[lanes.words()..][..OVERRUN].fill(0);
 
         let (bytes, words) = (&mut self.bytes[..], lanes.words());
         let form_at = write_mask(bytes, changed);
@@ -99,8 +104,7 @@ impl GroupCodec {
                     .zip(bytes)
                     .for_each(|(pair, byte)| *pair = [byte & 15, byte >> 4].map(u32::from));
             }),
-            0 => bytes::unpack(level(), Middle::Two, bytes, words, codes),
-            _ => bytes::unpack(level(), Middle::Three, bytes, words, codes),
+            form => bytes::unpack(level(), Omitted::ALL[form as usize], bytes, words, codes),
         }
         if !self.lanes.are_all() {
             self.lanes.spread(level(), &self.kept, &mut self.codes);
@@ -119,7 +123,7 @@ impl GroupCodec {
 
 /// Writes `len` codes, which are followed by zeros. Returns their form, and the number of bytes.
 fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
-    let (middle, packed) = bytes::pack(level(), codes, len, bytes);
+    let (omitted, packed) = bytes::pack(level(), codes, len, bytes);
     let may_be_small = (len.div_ceil(2) + 1..=len + len.div_ceil(4)).contains(&packed);
     if packed > 4 * len {
         let words = bytes.as_chunks_mut().0.iter_mut();
@@ -131,7 +135,7 @@ fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
         vectorized!(bytes.iter_mut().zip(pairs).for_each(|(to, [a, b])| *to = (a | b << 4) as u8));
         (NIBBLES, pairs.len())
     } else {
-        (middle as u64, packed)
+        (omitted as u64, packed)
     }
 }
 

@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use super::blocks::{MOST_RECORDS, SHARD_CELLS};
 use super::group::GroupCodec;
 use super::past;
+use super::predict::is_busy;
 use super::shard::Shard;
+use crate::bits::{self, ones};
 use crate::buffer::Buffer;
 use crate::memory::Footprint;
 use crate::track::batch::Batch;
@@ -49,8 +51,22 @@ impl Packed {
         if number >= self.shards.len() {
             self.add_shards(number + 1);
         }
-        self.shards[number].has_changes = true;
-        &mut self.shards[number]
+        let shard = &mut self.shards[number];
+        if !shard.has_changes {
+            shard.has_changes = true;
+            shard.entries.prefetch();
+        }
+        shard
+    }
+
+    fn add_each(&mut self, cells: &[u32], deltas: &[u32], changed: u64) {
+        let width = self.width;
+        with_width!(width, {
+            for index in ones(changed) {
+                let (cell, delta) = (cells[index], &deltas[index * width..][..width]);
+                self.changing_shard(cell).entries.add(cell, delta);
+            }
+        });
     }
 }
 
@@ -58,18 +74,26 @@ impl Log for Packed {
     fn grow(&mut self, _: usize) {}
 
     fn push(&mut self, batch: &Batch) {
-        let (width, cells, deltas) = (self.width, batch.cells(), batch.deltas());
-        let first = cells[0];
-        if are_consecutive(cells)
-            && self.changing_shard(first).entries.add_run(first, cells.len(), deltas)
-        {
-            return;
-        }
-        with_width!(width, {
-            for (&cell, delta) in cells.iter().zip(deltas.chunks_exact(width)) {
-                self.changing_shard(cell).entries.add(cell, delta);
+        // These are few and far between.
+        for is_first in [true, false] {
+            for &cell in batch.cells() {
+                let shard = self.shards.get(cell as usize / SHARD_CELLS);
+                shard.into_iter().for_each(|shard| shard.entries.prefetch_cell(cell, is_first));
             }
-        });
+        }
+        self.add_each(batch.cells(), batch.deltas(), bits::first(batch.cells().len()));
+    }
+
+    fn push_among(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> bool {
+        if !is_busy(changed) || changed.count_ones() < 16 {
+return false;
+}
+let is_run = are_consecutive(cells);
+        let first_changed = cells[changed.trailing_zeros() as usize];
+        if !is_run || !self.changing_shard(first_changed).entries.add_run(cells, deltas, changed) {
+            self.add_each(cells, deltas, changed);
+        }
+        true
     }
 
     fn commit(&mut self, frame: u64, matrix: &Matrix) {

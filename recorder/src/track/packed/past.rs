@@ -8,6 +8,7 @@ use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict;
 use super::shard::Shard;
 use crate::bits::{self, ones};
+use crate::direction::Direction;
 use crate::track::reading::Reading;
 
 /// Reads the cells at `wanted` among those of `reading`.
@@ -112,7 +113,7 @@ fn walk_back(
                     let at = (changed & bits::first(bit)).count_ones() as usize * width;
                     let (slopes, curves) = states[(next - 1) * 2 * width..].split_at_mut(width);
                     let delta = &mut codec.codes[at..][..width];
-                    predict::undo(slopes, curves, delta);
+                    predict::replay((slopes, curves), delta, Direction::Backward);
                     reading.undo(index, mark.frame, delta);
                 }
             }

@@ -1,108 +1,202 @@
 //! Predicting each change of a word from its last two, on the integer bits.
 //!
 //! A word's *slope* is its last delta, and its *curve* is the change of that slope. The *residual*
-//! is the change of the curve: zero for steady motion and for free fall, small for most else. The
-//! same residual takes the state one step forward or one step back, which is why a packed history
-//! plays in both directions at the same cost. A frame in which a cell did not change is not a step.
+//! is the change of the curve: zero for steady motion and for free fall, small for most else. Its
+//! *code* has the sign in the lowest bit, so that small residuals get small codes. The same code
+//! takes the state one step forward or one step back, which is why a packed history plays in both
+//! directions at the same cost. A frame in which a cell did not change is not a step.
 
-use crate::bits::{ones, runs};
+use core::num::Wrapping;
+use core::ops::{Add, BitAnd, BitXor, Shr, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::bits::{self, ones};
 use crate::direction::Direction;
-use crate::simd::vectorized;
 use crate::track::deltas::with_width;
+use crate::track::word_mask::{WordMask, load};
 
-/// The state of the entries of a group.
+/// The state of the entries of a group. Both lists end in a whole vector.
 pub(super) struct State<'a> {
+    pub level: Level,
     pub width: usize,
     pub slopes: &'a mut [u32],
     pub curves: &'a mut [u32],
 }
 
-/// Interleaves positive and negative residuals, so that small ones get small codes.
-#[inline(always)]
-const fn to_code(residual: u32) -> u32 {
-    (residual << 1) ^ (residual.cast_signed() >> 31).cast_unsigned()
+/// The slope and curve of one word, or of a vector of them.
+#[derive(Clone, Copy)]
+struct Motion<W> {
+    slope: W,
+    curve: W,
 }
 
-#[inline(always)]
-const fn from_code(code: u32) -> u32 {
-    (code >> 1) ^ (code & 1).wrapping_neg()
-}
+impl<W> Motion<W>
+where
+    W: Copy + Add<Output = W> + Sub<Output = W> + BitAnd<Output = W> + BitXor<Output = W>,
+{
+    /// Takes a delta, and gives its code.
+    #[inline(always)]
+    fn encode<N: From<u8>>(self, delta: W, zero: W) -> (Self, W)
+    where
+        W: Shr<N, Output = W>,
+    {
+        let curve = delta - self.slope;
+        let residual = curve - self.curve;
+        (Self { slope: delta, curve }, (residual + residual) ^ (zero - (residual >> N::from(31))))
+    }
 
-/// Runs `$step` on the changed entries, for `$len` words at a time. Those are `$at` among the words
-/// of the group, and `$packed` among those of its changed entries.
-macro_rules! each_changed {
-    ($changed:ident, $width:ident, |$at:ident, $len:ident, $packed:ident| $step:block) => {{
-        let (mut $packed, run_count) = (0, ($changed & !($changed << 1)).count_ones() as usize);
-        // A long run is worth a loop of whole vectors.
-        if $changed.count_ones() as usize * $width >= 32 * run_count {
-            vectorized!(for run in runs($changed) {
-                let ($at, $len) = (run.start * $width, run.len() * $width);
-                $step
-                $packed += $len;
-            })
+    /// Takes a code, and gives the delta that it does or undoes.
+    #[inline(always)]
+    fn replay<N: From<u8>>(self, code: W, [zero, one]: [W; 2], direction: Direction) -> (Self, W)
+    where
+        W: Shr<N, Output = W>,
+    {
+        let (Self { slope, curve }, residual) =
+            (self, (code >> N::from(1)) ^ (zero - (code & one)));
+        if direction == Direction::Forward {
+            let curve = curve + residual;
+            (Self { slope: slope + curve, curve }, slope + curve)
         } else {
-            with_width!($width, {
-                for entry in ones($changed) {
-                    let ($at, $len) = (entry * $width, $width);
-                    $step
-                    $packed += $len;
-                }
-            })
+            (Self { slope: slope - curve, curve: curve - residual }, slope)
         }
-    }};
+    }
+}
+
+/// Whether going through all entries of a group in vectors is quicker than picking some out.
+pub(super) const fn is_busy(changed: u64) -> bool {
+    let count = changed.count_ones() as usize;
+    count >= 4 && 4 * count >= bits::span(changed)
 }
 
 impl State<'_> {
     /// Steps the `changed` entries forward by their `deltas`, which it zeroes. `codes` gets theirs.
     pub fn encode(self, changed: u64, deltas: &mut [u32], codes: &mut [u32]) {
-        let Self { width, slopes, curves } = self;
-        each_changed!(changed, width, |at, len, packed| {
-            let state = (&mut slopes[at..][..len], &mut curves[at..][..len]);
-            encode(state.0, state.1, &mut deltas[at..][..len], &mut codes[packed..][..len]);
+        let Self { level, width, slopes, curves } = self;
+        if is_busy(changed) {
+            let mask = WordMask::of_cells(changed, width);
+            return dispatch!(level, simd => mask.each_vector(simd, #[inline(always)] |it| {
+                let (deltas, zero) = (&mut deltas[it.words.clone()], splat(simd, 0));
+                let delta = load(simd, deltas);
+                let state = (&mut slopes[it.words.clone()], &mut curves[it.words]);
+                let code = step_vector(simd, state, it.mask, #[inline(always)] |old| old.encode::<u32>(delta, zero));
+                code.compress(it.mask).store_slice(&mut codes[it.kept]);
+                zero.store_slice(deltas);
+            }));
+        }
+        with_width!(width, {
+            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
+            {
+                codes.copy_from_slice(&deltas[at..][..width]);
+                deltas[at..][..width].fill(0);
+                let state = (&mut slopes[at..][..width], &mut curves[at..][..width]);
+                step_words(state, codes, |old, delta| old.encode::<usize>(delta, Wrapping(0)));
+            }
         });
     }
 
     /// Steps the `changed` entries, and turns their `codes` into the deltas that were done or undone.
     pub fn replay(self, changed: u64, codes: &mut [u32], direction: Direction) {
-        let Self { width, slopes, curves } = self;
-        macro_rules! by {
-            ($step:ident) => {
-                each_changed!(changed, width, |at, len, packed| {
-                    let codes = &mut codes[packed..][..len];
-                    $step(&mut slopes[at..][..len], &mut curves[at..][..len], codes);
-                })
-            };
+        let Self { width, slopes, curves, .. } = self;
+        with_width!(width, {
+            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
+            {
+                replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
+            }
+        });
+    }
+
+    /// Like [`Self::replay`] for a busy group. `deltas` gets those of all entries up to the last that
+    /// changed.
+    pub fn replay_all(self, changed: u64, codes: &[u32], deltas: &mut [u32], direction: Direction) {
+        let Self { level, width, slopes, curves } = self;
+        let mask = WordMask::of_cells(changed, width);
+        dispatch!(level, simd => mask.each_vector(simd, #[inline(always)] |it| {
+            let numbers = [splat(simd, 0), splat(simd, 1)];
+            let code = load(simd, &codes[it.kept]).expand(it.mask);
+            let state = (&mut slopes[it.words.clone()], &mut curves[it.words.clone()]);
+            let delta = step_vector(simd, state, it.mask, #[inline(always)] |old| old.replay::<u32>(code, numbers, direction));
+            it.mask.select(delta, numbers[0]).store_slice(&mut deltas[it.words]);
+        }));
+    }
+}
+
+/// Steps the slopes and curves of one entry, and turns its `codes` into its delta.
+#[inline(always)]
+pub(super) fn replay(state: (&mut [u32], &mut [u32]), codes: &mut [u32], direction: Direction) {
+    step_words(state, codes, |old, code| {
+        old.replay::<usize>(code, [0, 1].map(Wrapping), direction)
+    });
+}
+
+#[inline(always)]
+fn step_words(
+    (slopes, curves): (&mut [u32], &mut [u32]),
+    words: &mut [u32],
+    step: impl Fn(Motion<Wrapping<u32>>, Wrapping<u32>) -> (Motion<Wrapping<u32>>, Wrapping<u32>),
+) {
+    for ((slope, curve), word) in slopes.iter_mut().zip(curves).zip(words) {
+        let old = Motion { slope: Wrapping(*slope), curve: Wrapping(*curve) };
+        let (new, result) = step(old, Wrapping(*word));
+        (*slope, *curve, *word) = (new.slope.0, new.curve.0, result.0);
+    }
+}
+
+#[inline(always)]
+fn step_vector<S: Simd>(
+    simd: S,
+    (slopes, curves): (&mut [u32], &mut [u32]),
+    mask: S::mask32s,
+    step: impl FnOnce(Motion<S::u32s>) -> (Motion<S::u32s>, S::u32s),
+) -> S::u32s {
+    let old = Motion { slope: load(simd, slopes), curve: load(simd, curves) };
+    let (new, result) = step(old);
+    mask.select(new.slope, old.slope).store_slice(slopes);
+    mask.select(new.curve, old.curve).store_slice(curves);
+    result
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, word: u32) -> S::u32s {
+    S::u32s::splat(simd, word)
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::State;
+    use crate::bits::ones;
+    use crate::direction::Direction::{Backward, Forward};
+
+    #[test]
+    fn every_level_gives_the_codes_of_the_definition_and_replays_them_both_ways() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let levels = crate::simd::levels();
+        for (width, &level) in (1..=32).flat_map(|it| levels.iter().map(move |level| (it, level))) {
+            let changed = rng.u64(..) >> rng.u32(..40) | 1;
+            let words: Vec<_> = ones(changed).flat_map(|it| it * width..(it + 1) * width).collect();
+            let mut random = || (0..64 * width + 16).map(|_| rng.u32(..)).collect::<Vec<_>>();
+            let (old, noise, mut codes) = ([random(), random()], random(), random());
+            let mut deltas = alloc::vec![0; noise.len()];
+            words.iter().for_each(|&at| deltas[at] = noise[at]);
+
+            let [mut slopes, mut curves] = old.clone();
+            let mut used = deltas.clone();
+            State { level, width, slopes: &mut slopes, curves: &mut curves }
+                .encode(changed, &mut used, &mut codes);
+            assert!(used.iter().all(|&word| word == 0));
+            for (&at, &code) in words.iter().zip(&codes) {
+                let residual = deltas[at].wrapping_sub(old[0][at]).wrapping_sub(old[1][at]) as i32;
+                assert_eq!(code, (residual << 1 ^ residual >> 31) as u32, "{level:?}");
+            }
+            let new = [slopes.clone(), curves.clone()];
+            for (direction, state) in [(Backward, old), (Forward, new)] {
+                State { level, width, slopes: &mut slopes, curves: &mut curves }
+                    .replay_all(changed, &codes, &mut used, direction);
+                assert_eq!([&slopes, &curves, &used], [&state[0], &state[1], &deltas], "{level:?}");
+            }
         }
-        if direction == Direction::Forward { by!(redo) } else { by!(undo) }
-    }
-}
-
-#[inline(always)]
-fn encode(slopes: &mut [u32], curves: &mut [u32], deltas: &mut [u32], codes: &mut [u32]) {
-    for ((slope, curve), (delta, code)) in
-        slopes.iter_mut().zip(curves).zip(deltas.iter_mut().zip(codes))
-    {
-        let new_curve = delta.wrapping_sub(*slope);
-        *code = to_code(new_curve.wrapping_sub(*curve));
-        (*curve, *slope, *delta) = (new_curve, *delta, 0);
-    }
-}
-
-#[inline(always)]
-fn redo(slopes: &mut [u32], curves: &mut [u32], codes: &mut [u32]) {
-    for ((slope, curve), code) in slopes.iter_mut().zip(curves).zip(codes) {
-        *curve = curve.wrapping_add(from_code(*code));
-        *slope = slope.wrapping_add(*curve);
-        *code = *slope;
-    }
-}
-
-#[inline(always)]
-pub(super) fn undo(slopes: &mut [u32], curves: &mut [u32], codes: &mut [u32]) {
-    for ((slope, curve), code) in slopes.iter_mut().zip(curves).zip(codes) {
-        let delta = *slope;
-        *slope = slope.wrapping_sub(*curve);
-        *curve = curve.wrapping_sub(from_code(*code));
-        *code = delta;
     }
 }

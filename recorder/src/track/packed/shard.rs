@@ -138,7 +138,7 @@ impl Shard {
         let direction = Direction::of_move(self.cursor.count, next.count);
         for group in self.records.groups(self.cursor, next) {
             let changed = self.records.decode(&group, codec);
-            self.entries.replay((group.number, changed), &mut codec.codes, mover, direction);
+            self.entries.replay((group.number, changed), codec, mover, direction);
         }
         self.cursor = next;
     }

@@ -192,6 +192,19 @@ impl<A: Adapter> WorldRecorder<A> {
         self
     }
 
+    /// Promises that every entity, tracked or not, is despawned with [`despawn`](Self::despawn) or
+    /// [`despawn_later`](Self::despawn_later). On hecs, an update then need not look at each handle,
+    /// which is most of its work once changes are [marked](Self::with_marked_changes).
+    ///
+    /// A debug build refuses to go on after any other despawn, with [`Error::UnmarkedDespawn`], until
+    /// that entity is given to `despawn_later`. A release build may take the next entity with its
+    /// index for it.
+    #[must_use]
+    pub fn with_marked_despawns(mut self) -> Self {
+        self.mirror.expect_all_despawns();
+        self
+    }
+
     fn follow_promises(&mut self) {
         self.mirror.follow_promises(&mut self.history, &self.marked_types);
     }

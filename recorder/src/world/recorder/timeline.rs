@@ -19,7 +19,11 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
 
     fn check(&self, world: &&mut A::World) -> Result<(), Error> {
         self.mirror.check_world(world)?;
-        if cfg!(debug_assertions) { self.mirror.check_marks(&self.history, world) } else { Ok(()) }
+        if cfg!(debug_assertions) {
+            self.mirror.check_despawns(world, &self.despawns)?;
+            self.mirror.check_marks(&self.history, world)?;
+        }
+        Ok(())
     }
 
     fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
@@ -177,7 +181,9 @@ impl<A: Adapter> WorldRecorder<A> {
     fn run_despawns(&mut self, world: &mut A::World) {
         for index in 0..self.despawns.len() {
             // An error only says that it is gone already.
-            self.despawn(world, self.despawns[index]).ok();
+            if self.despawn(world, self.despawns[index]).is_err() {
+                self.mirror.note_despawn(self.despawns[index]);
+            }
         }
         self.despawns.clear();
     }

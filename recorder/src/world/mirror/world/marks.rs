@@ -15,6 +15,27 @@ impl<A: Adapter> Mirror<A> {
         append(&mut self.still_markers, marker);
     }
 
+    pub const fn expect_all_despawns(&mut self) {
+        self.is_told_of_despawns = true;
+    }
+
+    /// Notes that the game has despawned an entity by itself.
+    pub fn note_despawn(&mut self, handle: A::Entity) {
+        if let Some(id) = self.living(handle).filter(|_| self.is_told_of_despawns) {
+            self.tables.vacate(id);
+        }
+    }
+
+    /// Looks for an entity that has gone against the game's promise, and is not among `despawns`.
+    pub fn check_despawns(&self, world: &A::World, despawns: &[A::Entity]) -> Result<(), Error> {
+        let listed = self.tables.all_ids().take_while(|_| self.is_told_of_despawns);
+        let mut living = listed.filter(|&id| self.tables[id].is_alive).map(|id| self.handle(id));
+        match living.find(|&it| !self.adapter.contains(world, it) && !despawns.contains(&it)) {
+            Some(handle) => Err(Error::UnmarkedDespawn { entity: format!("{handle:?}") }),
+            None => Ok(()),
+        }
+    }
+
     /// Catches up with the promises. `marked` has those about whole types.
     pub fn follow_promises(&mut self, history: &mut History<A::Entity>, marked: &[TypeId]) {
         for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {

@@ -45,6 +45,8 @@ pub struct Mirror<A: Adapter> {
     unsteady: Vec<usize>,
     still_markers: Vec<Marker<A>>,
     has_promises: bool,
+    /// Whether the game has promised to despawn only through the recorder.
+    is_told_of_despawns: bool,
     /// The entities that the game has marked since the last census.
     marks: Vec<A::Entity>,
     /// The types that every frame has recorded.
@@ -98,6 +100,7 @@ impl<A: Adapter> Mirror<A> {
             unsteady: Vec::new(),
             still_markers: Vec::new(),
             has_promises: false,
+            is_told_of_despawns: false,
             marks: Vec::new(),
             recorded_types: Vec::new(),
             last_untracked_death: None,

@@ -15,7 +15,7 @@ const SMALL_ALLOCATOR: usize = 256;
 impl<A: Adapter> Mirror<A> {
     /// Looks at the world. Returns the number of untracked entities that have gone.
     pub fn take_census(&mut self, history: &mut History<A::Entity>, world: &mut A::World) -> usize {
-        self.take_census_in(history, world, self.is_in_check)
+        self.take_census_in(history, world, self.is_in_check, self.is_told_of_despawns)
     }
 
     pub(super) fn take_census_in(
@@ -23,14 +23,16 @@ impl<A: Adapter> Mirror<A> {
         history: &mut History<A::Entity>,
         world: &mut A::World,
         is_in_restore: bool,
+        knows_despawns: bool,
     ) -> usize {
         if !self.marks.is_empty() {
             self.look_up_marks(history);
         }
         let Self { adapter, tables, directory, .. } = self;
         let known = (&mut *tables, &mut *directory, history.lives_mut());
-        let gone =
-            self.census.take(known, is_in_restore, &mut |census| adapter.entities(world, census));
+        let gone = self.census.take(known, (is_in_restore, knows_despawns), &mut |census| {
+            adapter.entities(world, census)
+        });
         self.survey(history, world, false);
         gone
     }

@@ -41,7 +41,7 @@ impl<A: Adapter> Mirror<A> {
                 break;
             }
             self.adapter.flush(world);
-            self.take_census_in(history, world, true);
+            self.take_census_in(history, world, true, !A::CASCADES);
         }
         if A::ARRANGES {
             if is_step {
