@@ -186,7 +186,12 @@ mod solid {
         full.playback.set_budget(150_000_000).unwrap();
         full.heap_after(TIMED_FRAMES);
         let record = Times::of(TIMED_FRAMES, &mut full, Scene::simulate, Scene::update);
-        print_ratio("record, with no new memory: a full budget", record.median(), copy.median(), "copy");
+        print_ratio(
+            "record, with no new memory: a full budget",
+            record.median(),
+            copy.median(),
+            "copy",
+        );
 
         let entity = scene.world.iter().nth(5 * BODIES).unwrap().entity();
         let read = |scene: &mut Scene| {

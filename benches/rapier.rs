@@ -124,7 +124,8 @@ macro_rules! scenes {
                     measure(motion, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
                 report("  Motion", &figures);
 
-                let full = PlaybackController::new(MotionRecorder::new()).with_budget(BUDGET).unwrap();
+                let full =
+                    PlaybackController::new(MotionRecorder::new()).with_budget(BUDGET).unwrap();
                 let figures =
                     measure(full, scene(boxes, height, gap), kicks(period), PhysicsWorld::step);
                 report("  Motion, budget", &figures);

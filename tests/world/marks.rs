@@ -82,3 +82,44 @@ fn what_is_not_marked_is_neither_read_nor_written() {
     assert!(LOOKS.swap(0, Relaxed) < checked + 5);
     assert_eq!(world.get::<&X>(all[500]).unwrap().0, 0.0);
 }
+
+#[test]
+fn with_marked_despawns_a_newcomer_with_the_index_and_the_place_of_another_is_seen() {
+    let mut world = World::new();
+    let all: Vec<Entity> = world.spawn_batch((0..100).map(|_| (X(0.0),))).collect();
+    let recorder = WorldRecorder::new().track::<X>().with_marked_changes::<X>();
+    let mut playback = PlaybackController::new(recorder.with_marked_despawns());
+    playback.update(&mut world).unwrap();
+
+    // This leaves the archetype with the same indices in the same order.
+    let [middle, last] = [all[40], all[99]];
+    playback.recorder_mut().despawn(&mut world, middle).unwrap();
+    let newcomer = world.spawn((X(1.0),));
+    world.insert_one(last, Scenery).unwrap();
+    world.remove_one::<Scenery>(last).unwrap();
+    assert_eq!(newcomer.id(), middle.id());
+    playback.update(&mut world).unwrap();
+    assert_eq!(playback.recorder().get(newcomer, 1), Ok(Some(X(1.0))));
+
+    playback.seek(&mut world, 0).unwrap();
+    assert!(world.contains(middle) && !world.contains(newcomer));
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_debug_build_refuses_a_direct_despawn_until_it_is_told_of_it() {
+    let mut world = World::new();
+    let victim = world.spawn((X(0.0),));
+    let mut playback =
+        PlaybackController::new(WorldRecorder::new().track::<X>().with_marked_despawns());
+    playback.update(&mut world).unwrap();
+    world.despawn(victim).unwrap();
+    let newcomer = world.spawn((X(1.0),));
+    let error = playback.update(&mut world).unwrap_err();
+    assert!(error.to_string().starts_with(&format!("entity {victim:?} was despawned directly")));
+
+    playback.recorder_mut().despawn_later(victim);
+    playback.update(&mut world).unwrap();
+    assert_eq!(playback.recorder().get(newcomer, 1), Ok(Some(X(1.0))));
+    assert_eq!(playback.recorder().get::<X>(victim, 1), Ok(None));
+}

@@ -17,6 +17,16 @@ pub(super) struct Rooms {
 impl Rooms {
     pub const LEAST: Self = Self { ids: Room::Least, changed: Room::Least, each: Room::Least };
 
+    /// For a history of `ids` ids, of which `changed` come, go or move within a window.
+    fn of(ids: usize, changed: usize) -> Self {
+        let ids = Room::For(Self::ids_for(ids, changed));
+        Self { ids, changed: Room::For(changed), each: Room::Headroom(changed) }
+    }
+
+    fn ids_for(ids: usize, changed: usize) -> usize {
+        with_headroom(ids).min(ids + changed + 16)
+    }
+
     /// Whether entities are expected to come, go or move at all.
     pub const fn has_changes(self) -> bool {
         matches!(self.changed, Room::For(1..))
@@ -31,6 +41,7 @@ pub(super) struct LoadMeter {
     frames: u64,
     /// The entities and the changed ones that there is room for.
     held: Option<(usize, usize)>,
+    has_started: bool,
 }
 
 impl LoadMeter {
@@ -42,6 +53,13 @@ impl LoadMeter {
         (self.changed[1], self.frames) = (self.changed[1].saturating_add(changed), self.frames + 1);
     }
 
+    /// The room to make in the very first frame. That moves whole matrices, which a large world
+    /// could not afford in the frame that fills its window.
+    pub fn at_start(&mut self, ids: usize) -> Option<Rooms> {
+        let is_first = !core::mem::replace(&mut self.has_started, true);
+        (is_first && self.held.is_none()).then(|| Rooms::of(ids, 0))
+    }
+
     /// The room to make for a history that has `ids` ids, unless there is enough.
     pub fn lacking(&mut self, ids: usize) -> Option<Rooms> {
         let changed = self.changed[0].saturating_add(self.changed[1]).min(ids);
@@ -50,13 +68,8 @@ impl LoadMeter {
         }
         // The two counts come to cover twice the frames that they did when the window filled.
         let changed = if changed == 0 { 0 } else { with_headroom(ids.min(3 * changed)) };
-        let ids = with_headroom(ids).min(ids + changed + 16);
-        self.held = Some((ids, changed));
-        Some(Rooms {
-            ids: Room::For(ids),
-            changed: Room::For(changed),
-            each: Room::Headroom(changed),
-        })
+        self.held = Some((Rooms::ids_for(ids, changed), changed));
+        Some(Rooms::of(ids, changed))
     }
 
     /// The room for a reservation of `entities` entities.

@@ -37,6 +37,7 @@ struct Game {
     toggled: BTreeSet<Name>,
     /// In a game that marks its changes, the world as the recorder last left it.
     marked: Option<Cast>,
+    marks_despawns: bool,
 }
 
 /// Calls a method of the controller that takes the game's state.
@@ -58,6 +59,10 @@ impl Game {
             world = world.with_marked_changes::<Pose>().with_marked_changes::<Friends>();
             world = world.with_marked_changes::<Motor>().with_still_marker::<Badge>();
         }
+        let marks_despawns = seed % 4 == 3;
+        if marks_despawns {
+            world = world.with_marked_despawns();
+        }
         let recorders = (world, Recorder::new());
         let mut rng = Rng::with_seed(seed);
         let mut game = Self {
@@ -74,6 +79,7 @@ impl Game {
             ghosts: Ghosts::new(),
             toggled: BTreeSet::new(),
             marked: marks.then(Cast::new),
+            marks_despawns,
             rng,
         };
         game.configure();
@@ -151,7 +157,7 @@ impl Game {
         let giant = self.world.spawn((name, Pack { title, ..Pack::default() }));
         assert!(matches!(call!(self.update()), Err(Error::BudgetTooSmall { .. })));
         assert_eq!(self.playback.range(), self.model.range());
-        self.world.despawn(giant).unwrap();
+        self.playback.recorder_mut().0.despawn(&mut self.world, giant).unwrap();
     }
 
     /// Checks a call that shows a frame.

@@ -100,7 +100,9 @@ impl Game {
                     world.insert_one(entity, Immune).unwrap();
                 }
             }
-            14 if is_settled && !has_badge => world.despawn(entity).unwrap(),
+            14 if is_settled && !has_badge && !self.marks_despawns => {
+                world.despawn(entity).unwrap()
+            }
             15 if is_settled => self.playback.recorder_mut().0.despawn(world, entity).unwrap(),
             16 if !is_paused => {
                 self.playback.recorder_mut().0.mark_teleport(world, entity).unwrap();

@@ -15,7 +15,7 @@ const SET_WORDS: usize = SHARD_CELLS / 32;
 
 /// A block ends at this many records. Keys cost 16 bytes per word and block; a seek replays up to
 /// half a block.
-pub(super) const MOST_RECORDS: u64 = 512;
+pub(super) const MOST_RECORDS: u64 = 600;
 const FEWEST_RECORDS: u64 = 8;
 
 /// Some consecutive records. Its *entries* are the cells that they change, in the order in which

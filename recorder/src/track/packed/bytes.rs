@@ -96,7 +96,6 @@ fn pack_with<S: Simd>(
         () => Omitted::One,
     };
     let (tables, lengths) = (&TABLES[omitted as usize], omitted.lengths());
-    
 
     for (codes, control) in steps.iter().zip(bytes.as_chunks_mut().0) {
         let [low, high] = classes(simd, codes, lengths);
@@ -106,7 +105,7 @@ fn pack_with<S: Simd>(
     let (controls, rest) = bytes.split_at_mut(controls);
     let mut end = 0;
     if has_byte_compress::<S>() {
-let wanted = byte_masks(lengths);
+        let wanted = byte_masks(lengths);
         for codes in steps {
             let kept = kept_bytes(simd, classes(simd, codes, lengths), wanted);
             let bytes = u32x16::load_array_ref(simd, codes).to_bytes();
@@ -181,7 +180,8 @@ fn unpack_with<S: Simd>(simd: S, omitted: Omitted, bytes: &[u8], len: usize, cod
     let (tables, (controls, rest)) = (&TABLES[omitted as usize], bytes.split_at(len.div_ceil(4)));
     let mut start = 0;
     if has_byte_compress::<S>() {
-        let (controls, wanted) = (&bytes.as_chunks().0[..len.div_ceil(STEP)], byte_masks(omitted.lengths()));
+        let (controls, wanted) =
+            (&bytes.as_chunks().0[..len.div_ceil(STEP)], byte_masks(omitted.lengths()));
         for (&control, codes) in controls.iter().zip(codes.chunks_exact_mut(STEP)) {
             let bits = u64::from(swap_bits(swap_bits(u32::from_le_bytes(control), 4), 8));
             let classes =

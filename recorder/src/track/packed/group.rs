@@ -17,6 +17,8 @@ use crate::track::word_mask::OVERRUN;
 
 pub(super) const GROUP_ENTRIES: usize = BATCH_ROWS;
 
+const WHOLE: u8 = u8::MAX;
+
 const FORM_BITS: u32 = 4;
 const CODE_FORMS: u64 = 7;
 /// Set if the mask is of the other lanes, as that is the smaller number.
@@ -140,8 +142,8 @@ fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
 }
 
 /// The first byte of a mask is the number of entries if those are the first, and 64 more than the
-/// position from 1 of a lone one. Otherwise it is 0, the next says which bytes of the mask are not
-/// zero, and those follow.
+/// position from 1 of a lone one. Otherwise it is [`WHOLE`] and all eight bytes follow; or it is 0, the
+/// next says which bytes are not zero, and those follow.
 fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
     bytes[0] = match mask {
         _ if mask & mask.wrapping_add(1) == 0 => mask.count_ones() as u8,
@@ -150,6 +152,10 @@ fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
     };
     if bytes[0] != 0 {
         return 1;
+    } else if !mask.to_le_bytes().contains(&0) {
+        bytes[0] = WHOLE;
+        bytes[1..9].copy_from_slice(&mask.to_le_bytes());
+        return 9;
     }
     let (mut present, mut end) = (0, 2);
     for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
@@ -167,6 +173,10 @@ pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
         0 => ones(byte_at(start + 1).into()).fold((0, start + 2), |(mask, at), index| {
             (mask | u64::from(byte_at(at)) << (8 * index), at + 1)
         }),
+        WHOLE => (
+            u64::from_le_bytes(core::array::from_fn(|at| byte_at(start + 1 + at as u64))),
+            start + 9,
+        ),
         count @ ..=64 => (bits::first(count.into()), start + 1),
         lone => (1 << (lone - 65), start + 1),
     }

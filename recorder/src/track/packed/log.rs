@@ -86,9 +86,9 @@ impl Log for Packed {
 
     fn push_among(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> bool {
         if !is_busy(changed) || changed.count_ones() < 16 {
-return false;
-}
-let is_run = are_consecutive(cells);
+            return false;
+        }
+        let is_run = are_consecutive(cells);
         let first_changed = cells[changed.trailing_zeros() as usize];
         if !is_run || !self.changing_shard(first_changed).entries.add_run(cells, deltas, changed) {
             self.add_each(cells, deltas, changed);

@@ -33,6 +33,17 @@ pub(super) struct Parts<'a> {
     pub tables: &'a [usize],
 }
 
+impl Parts<'_> {
+    /// Asks for the first rows of each table. A small table is otherwise one wait after another.
+    fn prefetch(self, values: &Values) {
+        let all =
+            self.tables.iter().filter_map(|&table| self.placement.runs_of(table, self.column));
+        for place in all.filter_map(|runs| runs.place(0)) {
+            values.track().matrix().span().ask(place.index(), 4);
+        }
+    }
+}
+
 /// One type in one table.
 #[derive(Clone, Copy)]
 struct Part<'a> {
@@ -98,6 +109,7 @@ impl<A: Adapter> Link<A> {
         parts: Parts<'_>,
         values: &mut Values,
     ) {
+        parts.prefetch(values);
         let mut was_read = false;
         self.component.read_columns(live, parts.tables, &mut |table, slice, changed| {
             if let Some(part) = self.part(parts, table) {
@@ -133,6 +145,7 @@ impl<A: Adapter> Link<A> {
         (values, moment): (&mut Values, Moment<'_>),
         exceptions: &[Exception],
     ) {
+        parts.prefetch(values);
         let mut last = None;
         self.component.modify_columns(live, parts.tables, &mut |table, first, slice| {
             // An adapter may give one table in many slices.

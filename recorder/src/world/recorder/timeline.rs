@@ -46,6 +46,9 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         let Some(window) = retention.window.filter(|_| retention.is_ring()) else { return };
         let frames = self.history.range().map_or(0, |range| frame - range.start());
         self.load.count(if frames == 0 { 0 } else { changed }, window);
+        if let Some(rooms) = self.load.at_start(self.history.lives().ids().len()) {
+            self.mirror.fit(&mut self.history, rooms);
+        }
         if frames < window - 1 {
             self.mirror.prepare_swaps(world);
         } else if let Some(rooms) = self.load.lacking(self.history.lives().ids().len()) {

@@ -389,7 +389,7 @@ impl<A: Adapter> Mirror<A> {
         history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
-    fn fit(&mut self, history: &mut History<A::Entity>, rooms: Rooms) {
+    pub fn fit(&mut self, history: &mut History<A::Entity>, rooms: Rooms) {
         history.fit(rooms, self.tables.count());
         self.placement.fit(rooms, history.columns_mut());
         self.tables.fit(rooms);
