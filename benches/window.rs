@@ -54,7 +54,7 @@ impl Scene {
         let mut recorder = support::recorder();
         if shape.marks {
             recorder = recorder.with_marked_changes::<Pose>().with_marked_changes::<Motion>();
-            recorder = recorder.with_marked_despawns();
+            recorder = recorder.without_direct_despawns();
         }
         let playback = Playback::new(recorder).with_window(WINDOW as u64).unwrap();
         let (world, rng) = (World::new(), Rng::with_seed(1));

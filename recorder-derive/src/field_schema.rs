@@ -20,7 +20,7 @@ pub fn of_field(model: &Model<'_>, field: &Field<'_>, number: usize) -> TokenStr
     } else if settings.get("default").is_some() {
         quote_spanned!(span=> #probe.made(|| <#ty as ::core::default::Default>::default()))
     } else if settings.get("skip").is_some() {
-        quote_spanned!(span=> #probe.kept(#number))
+        quote_spanned!(span=> #probe.kept(#number, #probe.equality()))
     } else if settings.get("always").is_some() {
         quote_spanned!(span=> #probe.always(#probe.equality()))
     } else if let Some(same) = settings.value("compare") {

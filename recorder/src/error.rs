@@ -102,8 +102,8 @@ pub enum Error {
         entity: String,
     },
     /// The game has despawned an entity directly, against its
-    /// [promise](crate::world::WorldRecorder::with_marked_despawns). Only a debug build looks for this.
-    UnmarkedDespawn {
+    /// [promise](crate::world::WorldRecorder::without_direct_despawns). Only a debug build looks for this.
+    DirectDespawn {
         /// The entity, as `Debug` prints its handle.
         entity: String,
     },
@@ -193,11 +193,8 @@ impl fmt::Display for Error {
                     "`{component}{dot}{field}` of entity {entity} changed; call `mark_changed`"
                 )
             }
-            Self::UnmarkedDespawn { entity } => {
-                write!(
-                    f,
-                    "entity {entity} was despawned directly; call `despawn` or `despawn_later`"
-                )
+            Self::DirectDespawn { entity } => {
+                write!(f, "entity {entity} was despawned directly; give it to `despawn_later`")
             }
             Self::MissingColumn(component) => write!(
                 f,

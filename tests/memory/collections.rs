@@ -274,3 +274,31 @@ fn what_arcs_share_counts_once_and_keeps_a_budget() {
     assert!(models[0].pixels[0] == 96 && Arc::ptr_eq(&models[5].pixels, &pixels));
     assert!(Arc::ptr_eq(&models[0].mesh, &mesh));
 }
+
+#[test]
+fn a_skipped_field_in_each_element_costs_nothing_while_it_rests() {
+    #[derive(Recordable, Clone, Debug, PartialEq)]
+    struct Item(u32, #[record(skip)] u32);
+
+    let items: Vec<_> = (0..2_000).map(|sprite| Item(0, sprite)).collect();
+    assert_cheap(items.clone(), |items, rng| items[rng.usize(..2_000)].0 += 1);
+
+    // Only the skipped field tells which of these has gone.
+    let mut history = Recorder::new();
+    history.push(&items).unwrap();
+    history.push(&items[1..].to_vec()).unwrap();
+    assert_eq!([0, 1].map(|frame| history.get(frame).unwrap()), [&items[..], &items[1..]]);
+}
+
+#[test]
+fn a_list_that_outgrows_being_copied_keeps_the_budget() {
+    let mut playback = PlaybackController::new(Recorder::new()).with_budget(100_000).unwrap();
+    let mut list = Vec::<u32>::new();
+    for turn in 0..3_000 {
+        list.extend((turn % 10 == 0).then_some(0));
+        list[0] += 1;
+        playback.update(&mut list).unwrap();
+        assert!(playback.memory_used() <= 100_000, "turn {turn}");
+    }
+    assert!(playback.range().unwrap().count() > 300);
+}

@@ -84,11 +84,11 @@ fn what_is_not_marked_is_neither_read_nor_written() {
 }
 
 #[test]
-fn with_marked_despawns_a_newcomer_with_the_index_and_the_place_of_another_is_seen() {
+fn without_direct_despawns_a_newcomer_with_the_index_and_the_place_of_another_is_seen() {
     let mut world = World::new();
     let all: Vec<Entity> = world.spawn_batch((0..100).map(|_| (X(0.0),))).collect();
     let recorder = WorldRecorder::new().track::<X>().with_marked_changes::<X>();
-    let mut playback = PlaybackController::new(recorder.with_marked_despawns());
+    let mut playback = PlaybackController::new(recorder.without_direct_despawns());
     playback.update(&mut world).unwrap();
 
     // This leaves the archetype with the same indices in the same order.
@@ -111,7 +111,7 @@ fn a_debug_build_refuses_a_direct_despawn_until_it_is_told_of_it() {
     let mut world = World::new();
     let victim = world.spawn((X(0.0),));
     let mut playback =
-        PlaybackController::new(WorldRecorder::new().track::<X>().with_marked_despawns());
+        PlaybackController::new(WorldRecorder::new().track::<X>().without_direct_despawns());
     playback.update(&mut world).unwrap();
     world.despawn(victim).unwrap();
     let newcomer = world.spawn((X(1.0),));

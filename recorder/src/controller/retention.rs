@@ -135,10 +135,11 @@ impl<R: Timeline> PlaybackController<R> {
         // The first round discards no frame, but lets the recorders free what they held in
         // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
         for round in 0_u64.. {
-            // The spare room that is left after that is not freed by discarding. A little can be
-            // made up for elsewhere, but making up for much of it would cost the whole history.
+            // The spare room that is left after that is not freed by discarding. It is made up
+            // for by older frames, as long as that leaves the history half of its room.
             let Footprint { fixed, history, spare } = self.footprint();
-            let spare = if round == 0 { spare } else { spare.min(budget / 8) };
+            let spare =
+                if round == 0 { spare } else { spare.min(budget.saturating_sub(fixed) / 2) };
             if fixed + history + spare <= budget || (round > 0 && first == last) {
                 break;
             }

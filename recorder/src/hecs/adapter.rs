@@ -117,7 +117,7 @@ impl Adapter for HecsAdapter {
             let is_immune = archetype.has::<Immune>();
             match (!archetype.is_empty()).then(|| batches.next()).flatten() {
                 Some(batch) => {
-                    census.table_by_index((table, is_immune), (archetype.ids(), Entity::id), batch)
+                    census.table_of_ids(table, is_immune, batch, archetype.ids(), Entity::id)
                 }
                 None => census.table(table, is_immune, []),
             }

@@ -224,8 +224,8 @@ impl<T: Debug + 'static> Probe<T, 0> {
 
 impl<T: Copyable> Probe<T, 0> {
     #[inline]
-    pub fn kept(&self, field: usize) -> impl Schema<T> + use<T> {
-        Kept(field)
+    pub fn kept(&self, field: usize, equality: Equality<T>) -> impl Schema<T> + use<T> {
+        Kept { field, equality }
     }
 }
 
@@ -362,7 +362,7 @@ mistakes! {
     compared<>(impl Fn(&T, &T) -> bool) asks Copyable;
     always<>(Equality<T>) asks Copyable;
     shared<>(Equality<T>, Print) asks Field;
-    kept<>(usize) asks Copyable;
+    kept<>(usize, Equality<T>) asks Copyable;
     tolerance<S>(S, f64) asks Tolerant;
     angle<S>(S) asks Angle;
     degrees<S>(S) asks Angle;

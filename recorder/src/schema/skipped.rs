@@ -5,7 +5,8 @@ use core::any::TypeId;
 use super::codec::Codec;
 use super::context::{Reader, Writer};
 use super::opaque::{describe, stored};
-use crate::heap::Site;
+use super::shared::Equality;
+use crate::heap::{Heap, Site};
 use crate::index::ShapeId;
 use crate::items::new_items;
 use crate::shape::layout::WORD;
@@ -14,28 +15,25 @@ use crate::shape::{Kind, Shapes};
 /// Made by the function when its owner has to be built.
 pub struct Made<F>(pub F);
 
-/// Has its last value when its owner has to be built. The number is its [`Site::field`].
-pub(super) struct Kept(pub usize);
-
-macro_rules! never_changes {
-    () => {
-        /// Nothing tells whether a kept value is still that of the same element.
-        #[inline]
-        fn differs(&self, _: &T, _: &[u32], _: usize, reader: &mut Reader<'_>) -> u32 {
-            (<Self as Codec<T>>::USES_HEAP && reader.is_exact).into()
-        }
-
-        #[inline]
-        fn load(&self, _: &mut T, _: &[u32], _: usize, _: &mut Reader<'_>) -> bool {
-            false
-        }
-    };
+/// Has its last value when its owner has to be built.
+pub(super) struct Kept<T> {
+    /// See [`Site::field`].
+    pub field: usize,
+    pub equality: Equality<T>,
 }
 
 impl<T, F: Fn() -> T + Send + Sync + 'static> Codec<T> for Made<F> {
     const BITS: usize = 0;
 
-    never_changes!();
+    #[inline]
+    fn differs(&self, _: &T, _: &[u32], _: usize, _: &mut Reader<'_>) -> u32 {
+        0
+    }
+
+    #[inline]
+    fn load(&self, _: &mut T, _: &[u32], _: usize, _: &mut Reader<'_>) -> bool {
+        false
+    }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         shapes.add(0, Kind::Skipped(None))
@@ -50,17 +48,30 @@ impl<T, F: Fn() -> T + Send + Sync + 'static> Codec<T> for Made<F> {
     }
 }
 
-impl Kept {
-    fn site<T: 'static>(&self, at: usize) -> Site {
-        Site { lane: at / WORD, field: self.0, id: TypeId::of::<T>() }
+impl<T: 'static> Kept<T> {
+    fn site(&self, at: usize) -> Site {
+        Site { lane: at / WORD, field: self.field, id: TypeId::of::<T>() }
+    }
+
+    fn is_stored(&self, value: &T, word: u32, heap: &Heap) -> bool {
+        self.equality.zip(heap.value(word)).is_some_and(|(is_same, stored)| is_same(stored, value))
     }
 }
 
-impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept {
+impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept<T> {
     const BITS: usize = WORD;
     const USES_HEAP: bool = true;
 
-    never_changes!();
+    /// A change of it is no reason to store a list. But a list that is stored has to have its value.
+    #[inline]
+    fn differs(&self, value: &T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
+        (reader.is_exact && !self.is_stored(value, words[at / WORD], reader.heap)).into()
+    }
+
+    #[inline]
+    fn load(&self, _: &mut T, _: &[u32], _: usize, _: &mut Reader<'_>) -> bool {
+        false
+    }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         shapes.add(WORD, Kind::Skipped(Some(describe::<T>(false, None))))
@@ -69,10 +80,12 @@ impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept {
     fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
         let Some((fields, rows)) = &mut writer.skipped else {
             let owner = writer.owner(at);
-            words[at / WORD] = writer.heap.add_value(owner, (value.clone(), 0), new_items::<T>);
+            if !self.is_stored(value, words[at / WORD], writer.heap) {
+                words[at / WORD] = writer.heap.add_value(owner, (value.clone(), 0), new_items::<T>);
+            }
             return;
         };
-        let items = fields.items(self.site::<T>(at), new_items::<T>);
+        let items = fields.items(self.site(at), new_items::<T>);
         match items.entry::<T>(rows[writer.index].index()) {
             Some(last) => last.clone_from(value),
             none => *none = Some(value.clone()),
@@ -83,7 +96,7 @@ impl<T: Clone + Send + Sync + 'static> Codec<T> for Kept {
         let Some((fields, rows)) = reader.skipped else {
             return stored::<T>(words, at, reader).clone();
         };
-        let last = fields.get::<T>(self.site::<T>(at), rows[reader.index]);
+        let last = fields.get::<T>(self.site(at), rows[reader.index]);
         last.expect("a skipped field is kept from when it is stored until its row is freed").clone()
     }
 }

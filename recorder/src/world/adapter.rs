@@ -182,9 +182,9 @@ pub trait Access<T>: Adapter {
         self.modify_column(world, table, one);
     }
 
-    /// Like [`read_column`](Self::read_column) for each of `tables`, which are ascending, in any
-    /// order. `read` is told the table first. For an ECS that can go through its tables more quickly
-    /// than it can find each.
+    /// Does [`read_column`](Self::read_column) for each of `tables`, and gives `read` the table as
+    /// its first argument. `tables` is sorted, and may be visited in any order. Implement this if the
+    /// ECS can go through its tables more quickly than it can find each.
     fn read_columns(
         &mut self,
         world: &mut Self::World,
@@ -196,7 +196,8 @@ pub trait Access<T>: Adapter {
         }
     }
 
-    /// The same for [`modify_slices`](Self::modify_slices).
+    /// The same for [`modify_slices`](Self::modify_slices): `write` takes the table, the position at
+    /// which a slice starts, and that slice.
     fn modify_columns(
         &mut self,
         world: &mut Self::World,

@@ -43,7 +43,8 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
     /// Lists the entities of a table, such as an archetype. A world without tables can use 0 for
     /// the entities in time and 1 for the immune ones.
     ///
-    /// Tables are numbered from 0, and one that is not listed is empty. Entities that are where
+    /// Tables are numbered from 0, keep their numbers, and are listed at most once. One that is not
+    /// listed is empty. Entities that are where
     /// they were in the last census cost almost nothing.
     pub fn table(&mut self, index: usize, is_immune: bool, entities: impl IntoIterator<Item = E>) {
         self.begin_table(index, is_immune);
@@ -58,43 +59,47 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
         self.shorten(index, position);
     }
 
-    /// Whether the recorder knows of every despawn since the last census, so that
-    /// [`table_by_index`](Self::table_by_index) will not need most handles.
+    /// Whether the recorder knows of every despawn since the last census. It does when it looks again
+    /// during a restore, and in a game [without direct
+    /// despawns](super::WorldRecorder::without_direct_despawns). An adapter can then leave out any work
+    /// that only serves to get whole handles for [`table_of_ids`](Self::table_of_ids).
     #[must_use]
     pub const fn knows_despawns(&self) -> bool {
         self.knows_despawns
     }
 
-    /// Like [`table`](Self::table), for an ECS whose tables have only the `indices` of their entities.
-    /// `index_of` gives that part of a handle, which no two living entities share. When it is safe to,
-    /// this compares only those, and passes over the other `entities` with [`Iterator::nth`].
-    pub fn table_by_index(
+    /// Like [`table`](Self::table), for an ECS whose tables have only a part of each handle, which no
+    /// two living entities share. `ids` has that part for each of `entities`, and `id_of` takes it from
+    /// a handle. If the census [knows of all despawns](Self::knows_despawns), it compares only those,
+    /// and passes over most of `entities` with [`Iterator::nth`].
+    pub fn table_of_ids(
         &mut self,
-        (table, is_immune): (usize, bool),
-        (indices, index_of): (&[u32], impl Fn(E) -> u32),
+        index: usize,
+        is_immune: bool,
         entities: impl IntoIterator<Item = E>,
+        ids: &[u32],
+        id_of: impl Fn(E) -> u32,
     ) {
         if !self.knows_despawns {
-            return self.table(table, is_immune, entities);
+            return self.table(index, is_immune, entities);
         }
-        self.begin_table(table, is_immune);
+        self.begin_table(index, is_immune);
         let (mut entities, mut position) = (entities.into_iter(), 0);
         loop {
-            // Where the recorder has despawned, the same index can be another entity's.
-            let end = self.tables.next_vacated(table, position).min(indices.len());
-            let known = &self.last.handles[table][position..];
-            let same = count_same(known, indices.get(position..end).unwrap_or_default(), &index_of);
+            // Where the recorder has despawned, the same id can be another entity's.
+            let end = self.tables.next_vacated(index, position).min(ids.len());
+            let known = &self.last.handles[index][position..];
+            let same = count_same(known, ids.get(position..end).unwrap_or_default(), &id_of);
             position += same;
-            let Some(arrival) = (position < indices.len()).then(|| entities.nth(same)).flatten()
-            else {
+            let Some(arrival) = (position < ids.len()).then(|| entities.nth(same)).flatten() else {
                 break;
             };
-            if self.last.handles[table].get(position) != Some(&arrival) {
-                self.arrive(arrival, Location { table: table as u32, position: position as u32 });
+            if self.last.handles[index].get(position) != Some(&arrival) {
+                self.arrive(arrival, Location { table: index as u32, position: position as u32 });
             }
             position += 1;
         }
-        self.shorten(table, position);
+        self.shorten(index, position);
     }
 
     fn begin_table(&mut self, index: usize, is_immune: bool) {
@@ -246,15 +251,15 @@ fn skip_known<E: Copy + Eq>(
     (known.len(), entities.next())
 }
 
-/// The number of `indices` that are those of the handles in `known`.
+/// The number of `ids` that are those of the handles in `known`.
 #[inline]
-fn count_same<E: Copy>(known: &[E], indices: &[u32], index_of: impl Fn(E) -> u32) -> usize {
+fn count_same<E: Copy>(known: &[E], ids: &[u32], id_of: impl Fn(E) -> u32) -> usize {
     const STEP: usize = 16;
-    let difference = |(&handle, index): (&E, &u32)| index_of(handle) ^ index;
-    let steps = known.as_chunks::<STEP>().0.iter().zip(indices.as_chunks::<STEP>().0);
+    let difference = |(&handle, id): (&E, &u32)| id_of(handle) ^ id;
+    let steps = known.as_chunks::<STEP>().0.iter().zip(ids.as_chunks::<STEP>().0);
     let is_same = |(a, b): &(&[E; STEP], &[u32; STEP])| {
         a.iter().zip(*b).map(difference).fold(0, |a, b| a | b) == 0
     };
     let same = STEP * vectorized!(steps.take_while(is_same).count());
-    same + known[same..].iter().zip(&indices[same..]).take_while(|&it| difference(it) == 0).count()
+    same + known[same..].iter().zip(&ids[same..]).take_while(|&it| difference(it) == 0).count()
 }

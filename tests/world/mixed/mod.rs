@@ -61,7 +61,7 @@ impl Game {
         }
         let marks_despawns = seed % 4 == 3;
         if marks_despawns {
-            world = world.with_marked_despawns();
+            world = world.without_direct_despawns();
         }
         let recorders = (world, Recorder::new());
         let mut rng = Rng::with_seed(seed);

@@ -35,7 +35,7 @@ pub fn on_hecs(scene: Scene, mode: Mode) -> Entrant {
         // Marks are for a world that mostly rests.
         matches!(scene, Scene::Bodies(bodies) if bodies.period > 1).then_some(())?;
         recorder = recorder.with_marked_changes::<Pose>().with_marked_changes::<Motion>();
-recorder = recorder.with_marked_despawns();
+        recorder = recorder.without_direct_despawns();
     }
     let mut playback = PlaybackController::new(recorder);
     if mode != Mode::Packed {

@@ -148,7 +148,9 @@ impl<A: Adapter> WorldRecorder<A> {
     /// there is nothing more to do.
     ///
     /// This is for an ECS without change ticks, such as hecs. Spawns, inserts of a component that the
-    /// entity did not have, and removals need no mark. A debug build still compares everything, and
+    /// entity did not have at the last update, and removals need no mark.
+    ///
+    /// A debug build still compares everything, and
     /// refuses to go on with [`Error::UnmarkedChange`]. In a release build, an unmarked change is
     /// missed.
     ///
@@ -192,15 +194,15 @@ impl<A: Adapter> WorldRecorder<A> {
         self
     }
 
-    /// Promises that every entity, tracked or not, is despawned with [`despawn`](Self::despawn) or
-    /// [`despawn_later`](Self::despawn_later). On hecs, an update then need not look at each handle,
+    /// Promises that every entity, even an untracked or immune one, is despawned through this
+    /// recorder, as by [`despawn`](Self::despawn). On hecs, an update then need not look at each handle,
     /// which is most of its work once changes are [marked](Self::with_marked_changes).
     ///
-    /// A debug build refuses to go on after any other despawn, with [`Error::UnmarkedDespawn`], until
+    /// A debug build refuses to go on after any other despawn, with [`Error::DirectDespawn`], until
     /// that entity is given to `despawn_later`. A release build may take the next entity with its
     /// index for it.
     #[must_use]
-    pub fn with_marked_despawns(mut self) -> Self {
+    pub fn without_direct_despawns(mut self) -> Self {
         self.mirror.expect_all_despawns();
         self
     }

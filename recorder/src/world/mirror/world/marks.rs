@@ -31,7 +31,7 @@ impl<A: Adapter> Mirror<A> {
         let listed = self.tables.all_ids().take_while(|_| self.is_told_of_despawns);
         let mut living = listed.filter(|&id| self.tables[id].is_alive).map(|id| self.handle(id));
         match living.find(|&it| !self.adapter.contains(world, it) && !despawns.contains(&it)) {
-            Some(handle) => Err(Error::UnmarkedDespawn { entity: format!("{handle:?}") }),
+            Some(handle) => Err(Error::DirectDespawn { entity: format!("{handle:?}") }),
             None => Ok(()),
         }
     }
