@@ -30,6 +30,12 @@ pub trait Slices {
     /// The elements in `range`, in as few slices as it can.
     fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[Self::Element]>;
 
+    /// All its elements, if they are always in one slice.
+    #[inline]
+    fn whole(&self) -> Option<&[Self::Element]> {
+        None
+    }
+
     /// The elements that it has room for on the heap.
     fn room(&self) -> usize {
         self.count()
@@ -79,6 +85,12 @@ macro_rules! one_slice {
             fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[$E]> {
                 let $it = self;
                 iter::once(&$slice[range])
+            }
+
+            #[inline]
+            fn whole(&self) -> Option<&[$E]> {
+                let $it = self;
+                Some($slice)
             }
 
             fn room(&self) -> usize {
@@ -277,8 +289,14 @@ impl<S> Elements<S> {
     where
         S: Codec<C::Element>,
     {
-        let (list, bits) = (reader.heap.list(ListRef::read(words, at)), layout::list_bits(S::BITS));
-        let (len, reader) = (value.count(), &mut reader.for_elements());
+        let (list, len) = (ListRef::read(words, at), value.count());
+        if let Some(values) = value.whole()
+            && let Some(bytes) = self.0.as_bytes(values)
+        {
+            return reader.heap.differs_from(list, len, bytes);
+        }
+        let (list, bits) = (reader.heap.list(list), layout::list_bits(S::BITS));
+        let reader = &mut reader.for_elements();
         if len != list.len {
             return true;
         } else if len <= FEW || !C::IS_INDEXED {

@@ -12,14 +12,11 @@ use crate::shape::{Kind, ListForm, Number, Shapes};
 
 pub(super) struct Text;
 
-#[inline]
-fn differs(text: &str, list: &ListView<'_>) -> bool {
-    *text.as_bytes() != to_bytes(&list.words)[..list.len]
-}
-
 fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut Writer<'_>) {
     let is_compared_first = Source::is_small(text.len(), 8) || !writer.finds_changes();
-    if is_compared_first && !differs(text, &writer.heap.list(ListRef::read(words, at))) {
+    if is_compared_first
+        && !writer.heap.differs_from(ListRef::read(words, at), text.len(), text.as_bytes())
+    {
         return;
     }
     let bytes = text.as_bytes();
@@ -56,9 +53,8 @@ macro_rules! texts {
                 shapes.add(ListRef::BITS, Kind::List { element, form: ListForm::Text })
             }
 
-            #[inline]
             fn differs(&self, value: &$T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
-                differs(value, &reader.heap.list(ListRef::read(words, at))).into()
+                reader.heap.differs_from(ListRef::read(words, at), value.len(), value.as_bytes()).into()
             }
 
             fn store(&self, value: &$T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
@@ -66,9 +62,9 @@ macro_rules! texts {
             }
 
             fn load(&self, value: &mut $T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
-                let list = &reader.heap.list(ListRef::read(words, at));
-                let changes = reader.may_write() && differs(value, list);
+                let changes = reader.may_write() && self.differs(value, words, at, reader) != 0;
                 if changes {
+                    let list = &reader.heap.list(ListRef::read(words, at));
                     *value = rewrite(core::mem::take(value).into(), list).into();
                 }
                 changes
