@@ -60,6 +60,15 @@ impl PlaceSet {
         core::mem::replace(word, *word | bit) & bit != 0
     }
 
+    /// Inserts from 1 to 64 places, from `place` on.
+    pub fn insert_run(&mut self, place: Place, len: usize) {
+        let last_word = (place.index() + len - 1) / MASK_LEN;
+        lengthen(&mut self.0, last_word + 1, 0);
+        let bits = u128::from(first(len)) << (place.index() % MASK_LEN);
+        self.0[place.index() / MASK_LEN] |= bits as u64;
+        self.0[last_word] |= (bits >> MASK_LEN) as u64;
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Place> {
         let firsts = (0..).step_by(MASK_LEN).zip(&self.0);
         firsts.flat_map(|(first, &word)| ones(word).map(move |bit| Place::new(first + bit)))

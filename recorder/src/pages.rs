@@ -2,6 +2,7 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
@@ -114,15 +115,19 @@ impl<T: Copy> Pages<T> {
         }
     }
 
-    /// Asks for the memory of `len` items from `position` on, as far as there is room for those.
+    /// Asks for the memory of the first few kilobytes of `rest`, as the processor cannot guess which
+    /// page is next. `asked` is how far the earlier calls of the same walk have got.
     #[inline]
-    pub fn prefetch(&self, position: u64, len: usize) {
-        let (page, offset) = self.locate(position);
-        let first = len.min(self.page_len() - offset);
-        for (page, offset, len) in [(page, offset, first), (page + 1, 0, len - first)] {
-            if let Some(items) = self.pages.get(page).filter(|_| len > 0) {
-                Span::new(items, 1).ask(offset, len);
-            }
+    pub fn prefetch(&self, rest: Range<u64>, asked: &mut u64) {
+        const BYTES_AHEAD: usize = 4096;
+        let end = rest.end.min(rest.start + (BYTES_AHEAD / size_of::<T>()) as u64);
+        *asked = rest.start.max(*asked);
+        while *asked < end {
+            let (page, offset) = self.locate(*asked);
+            let Some(items) = self.pages.get(page) else { return };
+            let len = ((end - *asked) as usize).min(self.page_len() - offset);
+            Span::new(items, 1).ask(offset, len);
+            *asked += len as u64;
         }
     }
 

@@ -7,7 +7,7 @@ use recorder::components::{
     Animation, Animator, AudioSource, Light, Material, RigidBody2, Transform2, Transform3,
 };
 use recorder::hecs::{Immune, WorldRecorder};
-use recorder::{Error, Recordable};
+use recorder::{Error, PlaybackController, Recordable};
 
 /// What is shown at `fraction` of the way, whichever way it is reached and however it is stored.
 fn between<T: Recordable + Clone + PartialEq + Debug>(from: T, to: T, fraction: f64) -> T {
@@ -258,4 +258,39 @@ fn a_blend_of_the_games_own_is_not_given_a_value_that_the_next_frame_has_lost() 
         game.step(-0.5);
         assert_eq!(game.get::<Caption>(sign), Caption(1.0, "hello".into()));
     }
+}
+
+#[test]
+fn a_busy_crowd_with_a_blend_of_its_own_is_right_in_frames_and_between_them() {
+    #[derive(Recordable, Clone, Copy, Debug, PartialEq)]
+    struct Walker {
+        x: f32,
+        #[record(blend = degrees)]
+        heading: f32,
+        #[record(resume_only)]
+        speed: f32,
+    }
+    let walker = |index: usize, time: f32, speed| Walker {
+        x: index as f32 + time,
+        heading: 8.0 * time,
+        speed,
+    };
+    let mut world: hecs::World = (0..1_000).map(|index| (walker(index, 0.0, 0.0),)).collect();
+    let mut playback = PlaybackController::new(WorldRecorder::new().track::<Walker>());
+    for time in (0..=4_u8).map(f32::from) {
+        for (index, it) in world.query_mut::<&mut Walker>().into_iter().enumerate() {
+            *it = walker(index, time, time);
+        }
+        playback.update(&mut world).unwrap();
+    }
+
+    playback.play(&mut world, -0.5).unwrap();
+    for time in (2..8_u8).rev().map(|halves| f32::from(halves) / 2.0) {
+        playback.update(&mut world).unwrap();
+        for (index, it) in world.query_mut::<&Walker>().into_iter().enumerate() {
+            assert_eq!(*it, walker(index, time, 4.0));
+        }
+    }
+    playback.resume(&mut world).unwrap();
+    assert!(world.query_mut::<&Walker>().into_iter().all(|it| it.speed == 1.0));
 }

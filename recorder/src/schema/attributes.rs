@@ -72,14 +72,20 @@ impl<S, F> Blended<S, F> {
         }
         Some(self.1(&self.0.build(words, at, reader), &self.0.build(target, at, reader), fraction))
     }
-}
 
-impl<T, S: Codec<T>, F: Fn(&T, &T, f32) -> T + Send + Sync + 'static> Codec<T> for Blended<S, F> {
-    under!(Blend, is_plain = false);
-    delegate!(differs store visit inspect);
-
-    #[inline]
-    fn load(&self, value: &mut T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
+    /// Apart from `load`, so that one that does not blend is small enough to inline.
+    #[inline(never)]
+    fn load_between<T>(
+        &self,
+        value: &mut T,
+        words: &[u32],
+        at: usize,
+        reader: &mut Reader<'_>,
+    ) -> bool
+    where
+        S: Codec<T>,
+        F: Fn(&T, &T, f32) -> T,
+    {
         let (Some(blend), Some(between)) = (self.between(words, at, reader), &mut reader.between)
         else {
             return self.0.load(value, words, at, reader);
@@ -99,6 +105,19 @@ impl<T, S: Codec<T>, F: Fn(&T, &T, f32) -> T + Send + Sync + 'static> Codec<T> f
         let mut reader =
             Reader { fields: reader.fields, ..Reader::new(between.heap, reader.cache) };
         self.0.load(value, words, 0, &mut reader)
+    }
+}
+
+impl<T, S: Codec<T>, F: Fn(&T, &T, f32) -> T + Send + Sync + 'static> Codec<T> for Blended<S, F> {
+    under!(Blend, is_plain = false);
+    delegate!(differs store visit inspect);
+
+    #[inline]
+    fn load(&self, value: &mut T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
+        match reader.between {
+            Some(_) => self.load_between(value, words, at, reader),
+            None => self.0.load(value, words, at, reader),
+        }
     }
 
     #[inline]

@@ -148,9 +148,13 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
         changed
     }
 
-    /// With no result to work out, numbers are simply copied.
+    /// With no result to work out and nothing to blend, numbers are simply copied.
     fn overwrite(&self, values: &mut [T], words: &[u32], reader: &mut Reader<'_>) -> bool {
-        if const { Self::GROUP > 1 && Self::WIDTH > 0 && S::IS_PLAIN } {
+        if const { Self::GROUP > 1 && Self::WIDTH > 0 } {
+            debug_assert!(reader.between.is_none());
+            // A reader of its own shows that to the optimizer.
+            let reader =
+                &mut Reader { fields: reader.fields, ..Reader::new(reader.heap, reader.cache) };
             let (values, mut index) = (&mut values[..words.len() / Self::WIDTH], 0);
             while index < values.len() {
                 let row = &words[index * Self::WIDTH..(index + 1) * Self::WIDTH];
@@ -158,7 +162,7 @@ impl<T, S: Codec<T>> TypedSchema<T, S> {
                 index += 1;
             }
         }
-        const { Self::GROUP > 1 && S::IS_PLAIN }
+        const { Self::GROUP > 1 }
     }
 
     #[inline(never)]

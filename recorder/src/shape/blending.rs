@@ -7,6 +7,7 @@ use super::shapes::{Kind, Rule, Shapes, Variant};
 use crate::bits::{MASK_LEN, ones, runs};
 use crate::buffer::{Buffer, lengthen};
 use crate::index::ShapeId;
+use crate::simd::vectorized;
 
 /// Blends up to 64 rows at once.
 ///
@@ -77,13 +78,9 @@ impl Blender {
     ) -> (&[u32], &[u32]) {
         let width = layout::row_words(shapes[root].bits);
         for words in runs(rows).map(|run| run.start * width..run.end * width) {
-            let pairs = earlier[words.clone()].iter().zip(&later[words.clone()]);
-            for ((shown, is_float), (&from, &to)) in
-                self.shown[words.clone()].iter_mut().zip(&self.float_lanes).zip(pairs)
-            {
-                let blend = between!(f32::from_bits(from), f32::from_bits(to), fraction).to_bits();
-                *shown = blend & is_float | from & !is_float;
-            }
+            let frames = [&earlier[words.clone()], &later[words.clone()]];
+            let shown = &mut self.shown[words.clone()];
+            vectorized!(blend_lanes(shown, &self.float_lanes, frames, fraction));
             if self.has_own_blend {
                 self.targets[words.clone()].copy_from_slice(&earlier[words]);
             }
@@ -96,6 +93,16 @@ impl Blender {
 
     pub fn bytes(&self) -> usize {
         self.float_lanes.bytes() + self.shown.bytes() + self.targets.bytes()
+    }
+}
+
+#[inline(always)]
+fn blend_lanes(shown: &mut [u32], float_lanes: &[u32], [from, to]: [&[u32]; 2], fraction: f32) {
+    for ((shown, is_float), (&from, &to)) in
+        shown.iter_mut().zip(float_lanes).zip(from.iter().zip(to))
+    {
+        let blend = between!(f32::from_bits(from), f32::from_bits(to), fraction).to_bits();
+        *shown = blend & is_float | from & !is_float;
     }
 }
 

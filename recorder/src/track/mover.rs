@@ -30,7 +30,11 @@ impl Mover<'_, '_> {
         let place_of_row = |&place: &u32| Place(self.matrix.row_of(place).0);
         if let Some(neighbour) = &mut self.neighbour {
             neighbour.add(cells, deltas, direction);
-            neighbour.mark(places.iter().map(place_of_row));
+            if self.matrix.cells_per_row() == 1 && deltas::are_consecutive(places) {
+                neighbour.mark_run(Place(places[0]), places.len());
+            } else {
+                neighbour.mark(places.iter().map(place_of_row));
+            }
         }
         if let Some(touched) = &mut self.touched {
             for (&cell, place) in cells.iter().zip(places.iter().map(place_of_row)) {

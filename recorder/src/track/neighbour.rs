@@ -4,11 +4,12 @@ use alloc::vec::Vec;
 
 use super::deltas::{self, BATCH_ROWS, with_width};
 use super::matrix::Matrix;
-use crate::bits::{PlaceSet, ones};
+use crate::bits::{self, PlaceSet, ones};
 use crate::buffer::{Buffer, Room, lengthen, with_headroom};
 use crate::cells::cell_width;
 use crate::direction::Direction;
 use crate::index::Place;
+use crate::simd::vectorized;
 
 /// The frame that a matrix has just come from, as the deltas that took it away from there.
 ///
@@ -78,6 +79,11 @@ impl Neighbour {
         places.for_each(|place| _ = self.changed.insert(place));
     }
 
+    /// Like [`Self::mark`], for up to 64 places from `place` on.
+    pub fn mark_run(&mut self, place: Place, len: usize) {
+        self.changed.insert_run(place, len);
+    }
+
     /// The mask of those of the `len` places from `place` on at which the matrix may differ.
     pub fn changed(&self, place: Place, len: usize) -> u64 {
         self.changed.mask(place, len)
@@ -93,8 +99,17 @@ impl Neighbour {
         self.rows.clear();
         self.rows
             .extend_from_slice(&matrix.words()[place.index() * self.width..][..len * self.width]);
+        let changed = self.changed.mask(place, len);
+        if per_row == 1
+            && changed == bits::first(len)
+            && let Some(first) = self.position_of_run(matrix, place, len)
+        {
+            let deltas = &self.deltas[first * width..];
+            vectorized!(deltas::add(&mut self.rows, deltas, Direction::Backward));
+            return &self.rows;
+        }
         with_width!(width, {
-            for index in ones(self.changed.mask(place, len)) {
+            for index in ones(changed) {
                 let first = matrix.row_at(Place::new(place.index() + index)).index() * per_row;
                 let row = &mut self.rows[index * self.width..][..self.width];
                 for (cell, words) in (first..).zip(row.chunks_exact_mut(width)) {
@@ -107,6 +122,15 @@ impl Neighbour {
             }
         });
         &self.rows
+    }
+
+    /// The position in `cells` of the row at `place`, if those of the next places follow it there.
+    /// They do where all rows move, as the log has them in the order of the scan.
+    fn position_of_run(&self, matrix: &Matrix, place: Place, len: usize) -> Option<usize> {
+        let rows = &mut [0; BATCH_ROWS][..len];
+        matrix.rows_from(place.0, rows);
+        let first = self.positions[*rows.first()? as usize] as usize;
+        (self.cells.get(first..first + len) == Some(rows)).then_some(first)
     }
 
     /// Follows a matrix that has exchanged two places.

@@ -36,6 +36,8 @@ pub(super) struct Ring {
     /// Where the record being written starts, and its index so far.
     record_start: u64,
     index: Vec<IndexEntry>,
+    /// How far the memory for that record has been asked for.
+    asked: u64,
     window: usize,
     has_headroom: bool,
     reader: Reader,
@@ -132,6 +134,7 @@ impl Ring {
             records,
             record_start: 0,
             index: Vec::new(),
+            asked: 0,
             window,
             has_headroom: false,
             reader: Reader::new(width),
@@ -213,12 +216,14 @@ impl Log for Ring {
         }
         if lanes.are_all() {
             self.words.extend(batch.deltas());
-            return self.words.prefetch(self.words.end(), lanes.words());
+        } else {
+            self.words.push(lanes.mask);
+            lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
+            self.words.extend(&self.reader.kept[..lanes.words()]);
         }
-        self.words.push(lanes.mask);
-        lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
-        self.words.extend(&self.reader.kept[..lanes.words()]);
-        self.words.prefetch(self.words.end(), lanes.words());
+        // The guess is that the record is half written.
+        let end = self.words.end();
+        self.words.prefetch(end..2 * end - self.record_start, &mut self.asked);
     }
 
     fn commit(&mut self, frame: u64, _: &Matrix) {
@@ -235,7 +240,7 @@ impl Log for Ring {
         };
         self.records.set(frame, record);
         self.words.extend(index.as_flattened());
-        self.record_start = self.words.end();
+        (self.record_start, self.asked) = (self.words.end(), 0);
         self.index.clear();
     }
 
@@ -243,10 +248,10 @@ impl Log for Ring {
         let direction = Direction::of_move(from, to);
         // Deltas add up in any order.
         for (_, record) in Self::between(&self.records, (from, to)) {
-            let mut batches = record.batches();
+            let (mut batches, mut asked) = (record.batches(), 0);
             while let Some(position) = self.reader.next(&self.words, &mut batches) {
+                self.words.prefetch(batches.clone(), &mut asked);
                 self.reader.read_deltas(&self.words, position);
-                self.words.prefetch(batches.start, self.reader.lanes.words() + BATCH_ROWS);
                 mover.apply(self.reader.cells(), self.reader.deltas(), direction);
             }
         }

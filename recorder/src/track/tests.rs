@@ -95,6 +95,14 @@ impl Model {
         for row in (0..self.rows).filter(|&row| self.row(frame, row) != self.row(frame + 1, row)) {
             assert_eq!(self.track.moving(self.track.matrix().place_of(Row::new(row)), 1), 1);
         }
+        let most = self.rng.usize(1..=self.track.rows_per_change());
+        for first in (0..self.rows).step_by(most) {
+            let places = (first..self.rows.min(first + most)).map(Place::new);
+            let rows: Vec<_> = places.map(|it| self.track.matrix().row_at(it).index()).collect();
+            let words_in = |frame| Vec::from_iter(rows.iter().flat_map(|&it| self.row(frame, it)));
+            let expected = [frame, frame + 1].map(words_in);
+            assert_eq!(self.track.both_frames((Place::new(first), rows.len())), expected);
+        }
     }
 
     fn read(&mut self, a: u64, b: u64) {

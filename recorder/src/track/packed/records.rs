@@ -22,6 +22,7 @@ pub(super) struct Mark {
 pub(super) struct Group {
     pub number: usize,
     bytes: Range<u64>,
+    record_end: u64,
 }
 
 pub(super) struct Records {
@@ -89,9 +90,14 @@ impl Records {
                     varint::read(|at| self.bytes.get(at), &mut at)
                 };
                 (next, at) = (number + 1, at + len);
-                Group { number, bytes: at - len..at }
+                Group { number, bytes: at - len..at, record_end: end }
             })
         })
+    }
+
+    /// See [`Pages::prefetch`].
+    pub fn prefetch_after(&self, group: &Group, asked: &mut u64) {
+        self.bytes.prefetch(group.bytes.end..group.record_end, asked);
     }
 
     /// The mask of the group's changed entries, which is cheaper than decoding it.

@@ -136,7 +136,9 @@ impl Shard {
     /// Moves the cursor over one record, to `next`.
     fn step(&mut self, mover: &mut Mover<'_, '_>, next: Mark, codec: &mut GroupCodec) {
         let direction = Direction::of_move(self.cursor.count, next.count);
+        let mut asked = 0;
         for group in self.records.groups(self.cursor, next) {
+            self.records.prefetch_after(&group, &mut asked);
             let changed = self.records.decode(&group, codec);
             self.entries.replay((group.number, changed), codec, mover, direction);
         }
