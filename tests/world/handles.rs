@@ -173,6 +173,26 @@ fn a_handle_follows_an_entity_that_came_back_before_it_was_ever_tracked() {
 }
 
 #[test]
+fn a_handle_that_was_issued_twice_means_the_entity_that_has_it_in_the_frame_shown() {
+    for mut game in games(50, tracking_x) {
+        let first = game.walker([1]);
+        game.world.clear();
+        game.update();
+        let second = game.walker([20]);
+        assert_eq!(first, second);
+        displace(&mut game.world, second);
+        game.update();
+
+        for (frame, x) in [(0, 1.0), (2, 20.0), (0, 1.0)] {
+            game.seek(frame);
+            let recorder = game.playback.recorder();
+            assert_eq!(recorder.current_handle(first).map(|it| game.x(it)), Some(x));
+            assert_eq!(recorder.get(first, frame), Ok(Some(X(x))));
+        }
+    }
+}
+
+#[test]
 fn after_despawn_all_each_entity_comes_back_with_its_own_untracked_parts() {
     for mut game in games(9, tracking_x) {
         let hero = game.world.spawn((X(1.0), "hero"));

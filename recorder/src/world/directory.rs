@@ -76,16 +76,26 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     }
 
     /// The entity that the game means by `handle`. Where several have had it, a member comes first,
-    /// and of those the living one, or else the latest.
+    /// and of those the one that has it now, the one that the frame shown calls so, or else the latest.
     pub fn find(&self, history: &History<E>, tables: &Tables, handle: E) -> Option<EntityId> {
         let lives = history.lives();
         let rank = |&id: &EntityId| (lives.is_member(id), tables[id].is_alive, lives.serial(id));
         let holder = self.handles.holders(handle).max_by_key(rank);
+        let member = holder.filter(|&id| lives.is_member(id));
+        let named = || {
+            let id = self.living(tables, *self.mapping.0.get(&handle)?);
+            id.filter(|&id| lives.is_member(id))
+        };
         let former = || {
             let former = self.former.get(&handle).filter(|it| lives.serial(it.id) == it.serial);
             former.map(|it| it.id).or_else(|| history.names().find_earlier(lives, handle))
         };
-        holder.filter(|&id| lives.is_member(id)).or_else(former).or(holder)
+        member
+            .filter(|&id| tables[id].is_alive)
+            .or_else(named)
+            .or(member)
+            .or_else(former)
+            .or(holder)
     }
 
     #[inline]
