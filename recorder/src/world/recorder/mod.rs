@@ -265,6 +265,9 @@ impl<A: Adapter> WorldRecorder<A> {
     ///
     /// That differs from `handle` only if the entity could not come back under it. Recorded fields
     /// follow by themselves; this is for handles that the game keeps elsewhere.
+    ///
+    /// A cleared world can issue a handle twice. It then means the recorded entity that has it now,
+    /// or else the one that had it in the frame shown.
     #[must_use]
     pub fn current_handle(&self, handle: A::Entity) -> Option<A::Entity> {
         let id = self.mirror.find(&self.history, handle)?;
