@@ -14,5 +14,6 @@ mod value_type;
 pub(crate) use cursor::Cursor;
 pub(crate) use excerpt::Excerpt;
 pub(crate) use scan::Scan;
-pub(crate) use store::{Moment, Values};
+pub(crate) use store::Values;
+pub(crate) use store::playback::Moment;
 pub(crate) use value_type::{Scratch, ValueType};

@@ -1,21 +1,20 @@
-//! The rows of one type, and the ways between them and the game's values.
+//! The rows of one type, and how the game's values get into them.
+
+pub(super) mod playback;
 
 use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::value_type::{Scratch, ValueType};
-use crate::bits::{self, MASK_LEN, PlaceSet, ones};
+use crate::bits::{MASK_LEN, PlaceSet};
 use crate::buffer::Room;
-use crate::findings::Divergence;
-use crate::handles::Handles;
-use crate::heap::{Difference, Heap, SkippedFields};
+use crate::heap::{Heap, SkippedFields};
 use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
 use crate::retention::Retention;
-use crate::schema::{Between, Cache, Fields, Reader, Slice, SliceMut, Writer};
-use crate::shape::{Blender, FieldShares, Kind, ListForm};
-use crate::timeline::Playhead;
-use crate::track::{Touched, Track};
+use crate::schema::{Cache, Reader, Slice, Writer};
+use crate::shape::{Blender, FieldShares};
+use crate::track::Track;
 
 /// Invariant: every reference in a row names an entry that the heap keeps for that frame. A row
 /// that holds no value has no references, and may have the numbers of its last one.
@@ -35,16 +34,6 @@ pub(crate) struct Values {
     stale: PlaceSet,
     /// Whether a seek adds to those.
     watches_seeks: bool,
-}
-
-/// What to write to the game's values.
-#[derive(Clone, Copy)]
-pub(crate) struct Moment<'a> {
-    pub frame: u64,
-    /// How far towards the next frame.
-    pub fraction: f32,
-    pub handles: &'a Handles<'a>,
-    pub fields: Fields,
 }
 
 impl Values {
@@ -258,171 +247,6 @@ impl Values {
         self.skipped.forget(row);
     }
 
-    /// Gets the track ready for a moment.
-    pub fn seek(&mut self, frame: u64, fraction: f32) {
-        let mut mark = |_, place, _: &[u32]| _ = self.stale.insert(place);
-        let touched = self.watches_seeks.then_some(&mut mark as Touched<'_>);
-        if fraction > 0.0 && self.ty.blends {
-            self.track.straddle(frame, touched);
-            // The track may have had both frames ready, and so touched nothing.
-            self.mark_moving();
-        } else {
-            self.track.seek_watching(frame, touched);
-        }
-    }
-
-    /// Writes the rows from `place` on to the values from `first` on, for those in `mask`. Those in
-    /// `jumping` are not blended. Returns the mask of the values that had to change.
-    pub fn write(
-        &mut self,
-        moment: Moment<'_>,
-        (values, first): (&mut dyn SliceMut, usize),
-        place: Place,
-        (mask, jumping): (u64, u64),
-    ) -> u64 {
-        let len = bits::span(mask);
-        let is_blended = moment.fraction > 0.0 && self.ty.blends;
-        let moving = if is_blended { self.track.moving(place, len) } else { 0 };
-        let (moving, resting) = (mask & moving & !jumping, mask & !(moving & !jumping));
-        // Comparing first leaves the memory of what rests clean.
-        let is_dense = 2 * resting.count_ones() as usize > len;
-        let is_compared = is_dense && !self.is_busy && !self.ty.is_inexact;
-        let mut write = |this: &mut Self, mask: u64, blended: u64| {
-            this.read(
-                moment,
-                (place, len),
-                (mask, blended != 0),
-                |View { ty, words, reader, scratch }| {
-                    let Some(handles) = ty.relevant(moment.handles) else {
-                        let is_compared = is_compared && blended == 0;
-                        let mask = if is_compared {
-                            mask & values.differing(first, words, reader)
-                        } else {
-                            mask
-                        };
-                        return if mask == 0 { 0 } else { values.load(first, mask, words, reader) };
-                    };
-                    let changed = ones(mask).filter(|&index| {
-                        reader.index = index;
-                        let row = (&words[index * ty.width..][..ty.width], &mut *reader);
-                        ty.load_mapped(row, handles, (values, first + index), scratch)
-                    });
-                    let changed = changed.fold(0, |mask, index| mask | 1 << index);
-                    scratch.finish();
-                    changed
-                },
-            )
-        };
-        let changed = if resting == 0 { 0 } else { write(self, resting, 0) };
-        self.is_busy = changed.count_ones() as usize
-            > if self.ty.has_references { len - len / 4 } else { len / 4 };
-        changed | if moving == 0 { 0 } else { write(self, moving, moving) }
-    }
-
-    /// Like [`Self::write`] for all of `len` rows and with no result, if that is quicker. Tells
-    /// whether it was.
-    pub fn overwrite(
-        &mut self,
-        moment: Moment<'_>,
-        (values, first): (&mut dyn SliceMut, usize),
-        place: Place,
-        len: usize,
-    ) -> bool {
-        let is_plain = moment.fraction == 0.0 && self.ty.relevant(moment.handles).is_none();
-        self.is_busy
-            && is_plain
-            && self.read(moment, (place, len), (bits::first(len), false), |view| {
-                values.overwrite(first, view.words, view.reader)
-            })
-    }
-
-    /// Like [`Self::write`], for the first of `values`.
-    pub fn write_one(&mut self, moment: Moment<'_>, values: &mut dyn SliceMut, row: Row) -> bool {
-        self.ty.width > 0 && self.write(moment, (values, 0), self.place_of(row), (1, 0)) != 0
-    }
-
-    /// Lends the words of `row`, not blended, to `build`, with the handles that the value then needs.
-    pub fn build(&mut self, moment: Moment<'_>, row: Row, build: Build<'_>) {
-        self.read(
-            moment,
-            (self.place_of(row), 1),
-            (1, false),
-            |View { ty, words, reader, .. }| {
-                build(words, reader, ty.relevant(moment.handles));
-            },
-        );
-    }
-
-    /// The first difference between `row` and the first of `values`, which is of `entity`.
-    pub fn compare(
-        &mut self,
-        playhead: &Playhead<'_>,
-        values: &dyn Slice,
-        row: Row,
-        entity: &dyn Fn() -> Option<String>,
-    ) -> Option<Divergence> {
-        let Playhead { frame, ref handles, .. } = *playhead;
-        let moment = Moment { frame, fraction: 0.0, handles, fields: Fields::All };
-        self.cache.has_seen_disorder = false;
-        self.read(
-            moment,
-            (self.place_of(row), 1),
-            (1, false),
-            |View { ty, words, reader, scratch, .. }| {
-                let (found, uncompared) =
-                    ty.compare((words, reader), ty.relevant(handles), values, scratch);
-                scratch.finish();
-                if core::mem::take(&mut reader.cache.has_seen_disorder) && found.is_none() {
-                    let is_hashed = |kind: &Kind| {
-                        matches!(kind, Kind::List { form: ListForm::Map { is_hashed: true }, .. })
-                    };
-                    FieldShares::paths(&ty.shapes, ty.root, is_hashed)
-                        .for_each(|it| playhead.note_reordered(ty.name, &it));
-                }
-                for field in uncompared {
-                    let uncompared = Divergence::uncompared(frame, ty.name, field);
-                    playhead.note_uncompared(Divergence { entity: entity(), ..uncompared });
-                }
-                let Difference { path, recorded, repeated } = found?;
-                let divergence = Divergence::new(frame, ty.name, recorded, repeated);
-                Some(Divergence { entity: entity(), field: path, ..divergence })
-            },
-        )
-    }
-
-    /// Lends `len` rows from `place` on, as they are at `moment`. Those that are not in `mask` have
-    /// any words.
-    #[inline]
-    fn read<R>(
-        &mut self,
-        Moment { frame, fraction, fields, .. }: Moment<'_>,
-        (place, len): (Place, usize),
-        (mask, is_blended): (u64, bool),
-        action: impl FnOnce(View<'_, '_>) -> R,
-    ) -> R {
-        let rows = self.rows_from(place, len);
-        let Self { ty, track, scratch, .. } = self;
-        if self.heap.has_edits() {
-            let words = track.words_from(frame, (place, len), mask);
-            ones(mask).for_each(|row| {
-                self.heap.reach_all(&ty.shapes, ty.root, (&words[row * ty.width..], 0))
-            });
-        }
-        let mut reader = Reader::new(&self.heap, &mut self.cache);
-        reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
-        reader.fields = fields;
-        let words = if is_blended {
-            let frames = track.both_frames((place, len));
-            let (words, targets) =
-                self.blender.blend((&ty.shapes, ty.root), frames, mask, fraction);
-            reader.between = Some(Between { targets, fraction, heap: &mut self.blend_heap });
-            words
-        } else {
-            track.words_from(frame, (place, len), mask)
-        };
-        action(View { ty, words, reader: &mut reader, scratch })
-    }
-
     /// A reader for the words that `rows[0]` has in any frame.
     pub fn reader<'a>(&'a self, rows: &'a [Row; 1], cache: &'a mut Cache) -> Reader<'a> {
         let mut reader = Reader::new(&self.heap, cache);
@@ -511,14 +335,4 @@ impl Values {
         self.skipped.weights().for_each(|(lane, bytes)| shares.charge(lane, bytes, true));
         PartMemory { name: self.ty.name, bytes, fields: shares.into_fields() }
     }
-}
-
-type Build<'a> = &'a mut dyn FnMut(&[u32], &mut Reader<'_>, Option<&Handles<'_>>);
-
-/// Some rows at one moment.
-struct View<'a, 'r> {
-    ty: &'a ValueType,
-    words: &'a [u32],
-    reader: &'a mut Reader<'r>,
-    scratch: &'a mut Scratch,
 }
