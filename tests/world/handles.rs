@@ -193,6 +193,25 @@ fn a_handle_that_was_issued_twice_means_the_entity_that_has_it_in_the_frame_show
 }
 
 #[test]
+fn a_new_handle_in_a_cleared_world_is_none_that_a_frame_knows() {
+    for mut game in games(50, tracking_x) {
+        let [first, second] = [1, 2].map(|x| game.walker([x]));
+        displace(&mut game.world, first);
+        game.update();
+        game.world.clear();
+        game.update();
+        let bystander = game.world.spawn(("bystander",));
+        displace(&mut game.world, bystander);
+
+        game.seek(0);
+        let today = game.playback.recorder().current_handle(first).unwrap();
+        assert!(today != first && today != second);
+        game.seek(1);
+        assert_eq!([game.x(today), game.x(second)], [1.0, 2.0]);
+    }
+}
+
+#[test]
 fn after_despawn_all_each_entity_comes_back_with_its_own_untracked_parts() {
     for mut game in games(9, tracking_x) {
         let hero = game.world.spawn((X(1.0), "hero"));

@@ -107,6 +107,7 @@ impl Adapter for HecsAdapter {
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         world.flush();
+        self.freelist.watch(world);
         if !census.knows_despawns() {
             warm_generations(world);
         }
@@ -229,6 +230,7 @@ impl Adapter for HecsAdapter {
         self.unspawned.clear();
         self.by_id.clear();
         self.builder.0.clear();
+        self.freelist.clear();
     }
 
     fn component_types(

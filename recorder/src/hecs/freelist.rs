@@ -22,6 +22,8 @@ pub(super) struct Freelist {
     own_ids: Vec<u32>,
     /// How often one of those has been used again.
     reuses: u32,
+    /// The most ids that the world has had in this history. `World::clear` counts them anew.
+    most_ids: usize,
 }
 
 fn handle(id: usize, generation: u32) -> Entity {
@@ -38,6 +40,17 @@ fn id_count(world: &World) -> usize {
 }
 
 impl Freelist {
+    /// Notes the ids that a frame may come to know.
+    pub fn watch(&mut self, world: &World) {
+        self.most_ids = self.most_ids.max(id_count(world));
+    }
+
+    /// Forgets the ids of a history that has been cleared.
+    pub fn clear(&mut self) {
+        self.own_ids.clear();
+        self.most_ids = 0;
+    }
+
     fn read(&mut self, world: &World) {
         self.entries.clear();
         self.entries.extend(world.freelist());
@@ -98,7 +111,7 @@ impl Freelist {
         const GENERATIONS_APART: u32 = 1 << 10;
         while let Some(&id) = self.own_ids.get(*next_own) {
             *next_own += 1;
-            if self.is_free.get_mut(id as usize).is_some_and(core::mem::take) {
+            if self.take(first_generation(id as usize)) {
                 self.reuses = self.reuses.wrapping_add(1);
                 return handle(
                     id as usize,
@@ -106,14 +119,9 @@ impl Freelist {
                 );
             }
         }
-        let new = first_generation(self.is_free.len());
+        let new = first_generation(self.is_free.len().max(self.most_ids));
         self.take(new);
-        if self.own_ids.last().is_none_or(|&last| last < new.id()) {
-            self.own_ids.push(new.id());
-        } else {
-            // `World::clear` has made hecs count its ids anew.
-            self.own_ids = alloc::vec![new.id()];
-        }
+        self.own_ids.push(new.id());
         *next_own = self.own_ids.len();
         new
     }
