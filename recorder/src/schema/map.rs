@@ -65,11 +65,14 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
     }
 
     fn store(&self, map: &M, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
-        if self.differs(map, words, at, &mut writer.reader_for_change()) == 0 {
+        let (entry, is_hashed) = (<Self as Codec<M>>::POSITIONS, M::ORDER == Order::Hashed);
+        // Storing a hash table that is only in another order would take far longer than this.
+        let is_compared_first =
+            is_hashed || Source::is_small(map.entries().len(), entry[2]) || !writer.finds_changes();
+        if is_compared_first && self.differs(map, words, at, &mut writer.reader_for_change()) == 0 {
             return;
         }
-        let (entry, mut room) =
-            (<Self as Codec<M>>::POSITIONS, writer.cache.map_rooms.pop().unwrap_or_default());
+        let mut room = writer.cache.map_rooms.pop().unwrap_or_default();
         let mut entries: Vec<(&M::Key, &M::Value)> = reuse(core::mem::take(&mut room.entries));
         if entries.capacity() < map.entries().len() {
             entries.hold(with_headroom(map.entries().len()));
@@ -110,7 +113,6 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
             source.store((words, at), writer, only_in_order)
         };
         // A table that has grown or been built anew has its entries in any order.
-        let is_hashed = M::ORDER == Order::Hashed;
         if (is_hashed && writer.purpose == Purpose::Compare)
             || !store(&entries, words, writer, is_hashed)
         {
