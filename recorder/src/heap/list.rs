@@ -35,6 +35,13 @@ pub(crate) struct ListView<'a> {
     pub words: Cow<'a, [u32]>,
 }
 
+impl ListView<'_> {
+    #[inline]
+    pub(super) fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
+        len != self.len || *bytes != to_bytes(&self.words)[..bytes.len()]
+    }
+}
+
 /// Invariant: the bits after the last element are zero.
 #[derive(Clone, Default)]
 pub(super) struct List {

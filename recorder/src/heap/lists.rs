@@ -70,13 +70,31 @@ impl Lists {
         !self.edits.is_empty()
     }
 
+    /// A list, if it is at the version that `reference` names.
+    #[inline]
+    fn ready(&self, reference: ListRef) -> Option<&List> {
+        let list = self.lists.get((reference.number as usize).wrapping_sub(1));
+        Some(list.unwrap_or(const { &List::EMPTY })).filter(|it| it.version == reference.version)
+    }
+
     #[inline]
     pub fn view(&self, reference: ListRef) -> ListView<'_> {
-        let list = self.lists.get((reference.number as usize).wrapping_sub(1));
-        match list.unwrap_or(const { &List::EMPTY }) {
-            list if list.version == reference.version => list.view(),
-            _ => self.copy(reference),
+        self.ready(reference).map_or_else(|| self.copy(reference), List::view)
+    }
+
+    /// Whether a list is other than `len` elements with these bytes.
+    #[inline]
+    pub fn differs_from(&self, reference: ListRef, len: usize, bytes: &[u8]) -> bool {
+        // Most are short, and a view that may own a copy would cost as much as comparing them.
+        match self.ready(reference) {
+            Some(list) => list.view().differs_from(len, bytes),
+            None => self.copy_differs_from(reference, len, bytes),
         }
+    }
+
+    #[cold]
+    fn copy_differs_from(&self, reference: ListRef, len: usize, bytes: &[u8]) -> bool {
+        self.copy(reference).differs_from(len, bytes)
     }
 
     #[cold]

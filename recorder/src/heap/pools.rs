@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::edit::Edit;
 use super::hunks::Hunk;
 use super::ledger::{Ledger, Owner};
-use super::list::{List, ListRef, ListView, Words, to_bytes};
+use super::list::{List, ListRef, ListView, Words};
 use super::lists::Lists;
 use crate::buffer::{Buffer, Room};
 use crate::direction::Direction;
@@ -77,8 +77,7 @@ impl Heap {
     /// game's debug build has it optimized.
     #[inline(never)]
     pub fn differs_from(&self, reference: ListRef, len: usize, bytes: &[u8]) -> bool {
-        let list = self.list(reference);
-        len != list.len || *bytes != to_bytes(&list.words)[..bytes.len()]
+        self.lists.differs_from(reference, len, bytes)
     }
 
     /// Makes [`Self::list`] quick for this version.

@@ -53,6 +53,7 @@ macro_rules! texts {
                 shapes.add(ListRef::BITS, Kind::List { element, form: ListForm::Text })
             }
 
+            #[inline]
             fn differs(&self, value: &$T, words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
                 reader.heap.differs_from(ListRef::read(words, at), value.len(), value.as_bytes()).into()
             }
