@@ -11,7 +11,7 @@ pub(crate) struct Clock {
     target: f64,
     /// The updates that a change of speed takes, and those left of the current change.
     pub ramp: u32,
-    ramp_left: u32,
+    ramp_left: f64,
 }
 
 impl Clock {
@@ -20,29 +20,30 @@ impl Clock {
     }
 
     pub fn stop(&mut self) {
-        (self.speed, self.target, self.ramp_left) = (0.0, 0.0, 0);
+        (self.speed, self.target, self.ramp_left) = (0.0, 0.0, 0.0);
     }
 
     pub fn set_speed(&mut self, speed: f64) {
         // A held key sets the same speed in every frame, which must not restart the ramp.
         if speed != self.target {
-            (self.target, self.ramp_left) = (speed, self.ramp);
+            (self.target, self.ramp_left) = (speed, self.ramp.into());
         }
-        if self.ramp_left == 0 {
+        if self.ramp_left == 0.0 {
             self.speed = speed;
         }
     }
 
-    pub fn advance(&mut self, range: &RangeInclusive<u64>) {
-        if self.ramp_left > 0 {
-            let share = 1.0 / f64::from(self.ramp_left);
+    pub fn advance(&mut self, range: &RangeInclusive<u64>, updates: f64) {
+        if self.ramp_left > 0.0 {
+            let share = (updates / self.ramp_left).min(1.0);
             self.speed = self.speed * (1.0 - share) + self.target * share;
-            self.ramp_left -= 1;
+            self.ramp_left = (self.ramp_left - updates).max(0.0);
         }
-        let mut moved = self.fraction + self.speed;
+        let step = self.speed * updates;
+        let mut moved = self.fraction + step;
         // Ten steps of 0.1 must land on a whole frame, not a rounding error before it.
         let nearest = libm::round(moved);
-        if (moved - nearest).abs() < (self.speed.abs() * 1e-3).min(1e-6) {
+        if (moved - nearest).abs() < (step.abs() * 1e-3).min(1e-6) {
             moved = nearest;
         }
         let whole = libm::floor(moved);

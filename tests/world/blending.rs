@@ -294,3 +294,30 @@ fn a_busy_crowd_with_a_blend_of_its_own_is_right_in_frames_and_between_them() {
     playback.resume(&mut world).unwrap();
     assert!(world.query_mut::<&Walker>().into_iter().all(|it| it.speed == 1.0));
 }
+
+#[test]
+fn parts_of_an_update_add_up_to_it_and_take_their_share_of_a_ramp() {
+    let mut playback = PlaybackController::new(recorder::Recorder::new()).with_ramp(2);
+    (0..=20).try_for_each(|x| playback.update(&mut (x as f32))).unwrap();
+    let mut x = 99.0;
+    playback.advance(&mut x, 0.5).unwrap();
+    playback.pause(&mut x).unwrap();
+    playback.advance(&mut x, 0.5).unwrap();
+    assert_eq!(x, 99.0, "the playhead has not moved");
+
+    playback.play(&mut x, -4).unwrap();
+    let speeds = [0.5, 0.5, 1.5].map(|updates| {
+        playback.advance(&mut x, updates).unwrap();
+        playback.speed()
+    });
+    assert_eq!((speeds, x), ([-1.0, -2.0, -4.0], 12.5));
+
+    playback.seek(&mut x, 12).unwrap();
+    (0..3).for_each(|_| playback.advance(&mut x, 1.0 / 3.0).unwrap());
+    assert_eq!(playback.position(), 8.0);
+    for updates in [-1.0, f64::NAN, f64::INFINITY] {
+        assert!(matches!(playback.advance(&mut x, updates), Err(Error::InvalidTime(_))));
+    }
+    playback.advance(&mut x, f64::MAX).unwrap();
+    assert_eq!(x, 0.0);
+}

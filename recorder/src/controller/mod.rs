@@ -111,8 +111,44 @@ impl<R: Timeline> PlaybackController<R> {
             return self.guarded(|this| this.record(&mut state, frame));
         }
         let from = self.frame();
-        self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?);
+        self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?, 1.0);
         self.guarded(|this| this.show(&mut state, from));
+        Ok(())
+    }
+
+    /// In playback, moves the playhead as far as `updates` updates would, and restores `state` if
+    /// it has moved. With a fraction of an update, a rewind is smooth on a display that is faster
+    /// than the ticks. While recording, it does nothing.
+    ///
+    /// ```
+    /// use recorder::{PlaybackController, Recorder};
+    ///
+    /// let mut playback = PlaybackController::new(Recorder::new());
+    /// let mut x = 0.0_f32;
+    /// playback.update(&mut x)?;
+    /// x = 8.0;
+    /// playback.update(&mut x)?;
+    ///
+    /// playback.play(&mut x, -1)?;
+    /// playback.advance(&mut x, 0.25)?;
+    /// assert_eq!(x, 6.0);
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InvalidTime`] if `updates` is negative, NaN or infinite.
+    pub fn advance(&mut self, mut state: R::State<'_>, updates: f64) -> Result<(), Error> {
+        if !(0.0..f64::INFINITY).contains(&updates) {
+            return Err(Error::InvalidTime(updates));
+        }
+        self.check(&state)?;
+        if let (Mode::Playback, Some(range)) = (self.status.mode, &self.status.range) {
+            let (from, clock) = (self.status.clock, &mut self.status.clock);
+            clock.advance(range, updates);
+            if (clock.frame, clock.fraction) != (from.frame, from.fraction) {
+                self.guarded(|this| this.show(&mut state, from.frame));
+            }
+        }
         Ok(())
     }
 
