@@ -420,3 +420,29 @@ fn more_types_than_one_word_of_bits_come_and_go() {
     }
     assert_eq!(game.playback.recorder().get::<Numbered<33>>(entity, 3).unwrap().unwrap().0, 33);
 }
+
+#[test]
+fn the_game_is_told_once_of_each_entity_that_came_back_bare_and_only_while_it_is_there() {
+    let mut game = Game::new();
+    game.update(1);
+    let [first, kept, last] = [1, 2, 3].map(|health| game.spawn_textured(health));
+    game.update(1);
+    game.playback.recorder_mut().despawn(&mut game.world, kept).unwrap();
+    [first, last].into_iter().for_each(|entity| game.world.despawn(entity).unwrap());
+    game.update(1);
+    let take = |game: &mut Game, count| -> Vec<_> {
+        game.playback.recorder_mut().take_bare().take(count).collect()
+    };
+
+    game.seek(1);
+    game.seek(0);
+    assert_eq!(take(&mut game, 9), []);
+    game.seek(1);
+    assert_eq!([1, 9, 9].map(|count| take(&mut game, count)), [vec![first], vec![last], vec![]]);
+
+    game.world.insert_one(first, Texture(game.texture.clone())).unwrap();
+    game.seek(2);
+    game.seek(1);
+    assert!(game.has_texture(first));
+    assert_eq!(take(&mut game, 9), []);
+}

@@ -36,7 +36,8 @@ use crate::handles::Handles;
     message = "`{Self}` is not `Recordable`",
     note = "add `#[derive(Recordable)]` to it",
     note = "for a type from another crate, pass a schema such as `recorder::schema::opaque()` to \
-            `track_with` or `Recorder::with_schema`"
+            `track_with` or `Recorder::with_schema`, or on Bevy to `rewind_component_with` or \
+            `rewind_resource_with`"
 )]
 pub trait Recordable: Sized + Send + Sync + 'static {
     /// How the type is recorded. It must be the same in every call, and cheap to make.

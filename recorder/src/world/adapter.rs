@@ -259,4 +259,8 @@ pub struct Revival<E> {
     pub recorded: E,
     /// The handle that it last had. Set this to the one that it has now.
     pub entity: E,
+    /// Whether it lacks untracked components that it may have had, so that the game is
+    /// [told](crate::world::WorldRecorder::take_bare). At first, this holds unless it left with a key.
+    /// An adapter that knows better sets it.
+    pub is_bare: bool,
 }

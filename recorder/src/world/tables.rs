@@ -1,7 +1,7 @@
 //! Where each entity of the history is in the live world, as of the last census.
 
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut};
+use core::ops::{Index, IndexMut, Range};
 
 use super::by_id::ById;
 use super::history::{Lives, Location};
@@ -30,6 +30,8 @@ pub(super) struct Entry {
     pub is_spared: bool,
     /// Whether the restore under way has passed over one of its components.
     pub is_passed_over: bool,
+    /// Whether it has come back bare, and the game is yet to be told.
+    is_bare: bool,
 }
 
 impl Entry {
@@ -68,6 +70,8 @@ pub(super) struct Tables {
     displaced: Vec<EntityId>,
     /// The locations that the recorder has emptied since the last census.
     vacated: Vec<Location>,
+    /// The indices of the entries among which all that are alive and bare are.
+    bare: Range<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,6 +96,7 @@ impl Tables {
             changed: Changed::default(),
             displaced: Vec::new(),
             vacated: Vec::new(),
+            bare: 0..0,
         }
     }
 
@@ -181,6 +186,25 @@ impl Tables {
     /// Adds an entity that a census has just found.
     pub fn add(&mut self, id: EntityId) {
         self.entries.set(id, Entry { is_alive: true, ..Entry::default() }, Entry::default());
+    }
+
+    /// Notes that the recorder has brought an entity back.
+    pub fn revive(&mut self, id: EntityId, is_bare: bool) {
+        let entry = &mut self.entries[id];
+        (entry.is_alive, entry.is_kept) = (true, false);
+        entry.is_bare |= is_bare;
+        if entry.is_bare {
+            let (at, Range { start, end }) = (id.index(), self.bare.clone());
+            self.bare = if start < end { start.min(at)..end.max(at + 1) } else { at..at + 1 };
+        }
+    }
+
+    /// One that has left again stays bare until it is back.
+    pub fn take_bare(&mut self) -> impl Iterator<Item = EntityId> {
+        self.bare.by_ref().map(EntityId::new).filter(|&id| {
+            let entry = &mut self.entries[id];
+            entry.is_alive && core::mem::take(&mut entry.is_bare)
+        })
     }
 
     /// Notes that the recorder has taken an entity out of the world.
@@ -305,6 +329,7 @@ impl Tables {
         self.changed.since_restore.clear();
         self.displaced.clear();
         self.vacated.clear();
+        self.bare = 0..0;
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {

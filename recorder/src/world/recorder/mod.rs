@@ -248,6 +248,32 @@ impl<A: Adapter> WorldRecorder<A> {
         append(&mut self.despawns, entity);
     }
 
+    /// Takes the entities that have come back *bare* since the last call: with only their tracked
+    /// components, because they were despawned directly. The game can then give them the rest.
+    ///
+    /// ```
+    /// use recorder::PlaybackController;
+    /// use recorder::hecs::WorldRecorder;
+    ///
+    /// struct Texture;
+    ///
+    /// let mut world = hecs::World::new();
+    /// let mut playback = PlaybackController::new(WorldRecorder::new().track::<f32>());
+    /// let brick = world.spawn((1.5_f32, Texture));
+    /// playback.update(&mut world)?;
+    /// world.despawn(brick).unwrap();
+    ///
+    /// playback.seek(&mut world, 0)?;
+    /// for entity in playback.recorder_mut().take_bare() {
+    ///     world.insert_one(entity, Texture).unwrap();
+    /// }
+    /// assert!(world.satisfies::<(&f32, &Texture)>(brick));
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    pub fn take_bare(&mut self) -> impl Iterator<Item = A::Entity> {
+        self.mirror.take_bare()
+    }
+
     /// Says that `entity` jumps in the frame being simulated, so that playback does not blend it.
     ///
     /// # Errors

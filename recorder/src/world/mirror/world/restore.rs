@@ -125,7 +125,9 @@ impl<A: Adapter> Mirror<A> {
                 (Goal::Absent, true) => append(&mut self.buffers.ids, id),
                 (Goal::Present, false) => {
                     let (recorded, entity) = (history.names().get(id), self.handle(id));
-                    append(&mut self.buffers.revivals, Revival { key: Key(id), recorded, entity });
+                    let is_bare = !self.tables[id].is_kept;
+                    let revival = Revival { key: Key(id), recorded, entity, is_bare };
+                    append(&mut self.buffers.revivals, revival);
                 }
                 _ => {}
             }
@@ -143,7 +145,12 @@ impl<A: Adapter> Mirror<A> {
     pub fn revive(&mut self, history: &History<A::Entity>, world: &mut A::World, id: EntityId) {
         let entity = self.handle(id);
         self.buffers.revivals.clear();
-        self.buffers.revivals.push(Revival { key: Key(id), recorded: entity, entity });
+        self.buffers.revivals.push(Revival {
+            key: Key(id),
+            recorded: entity,
+            entity,
+            is_bare: false,
+        });
         self.revive_listed(history, world);
         self.adapter.flush(world);
     }
@@ -155,11 +162,16 @@ impl<A: Adapter> Mirror<A> {
             return false;
         }
         self.adapter.revive(world, &mut self.buffers.revivals);
-        for &Revival { key: Key(id), entity, .. } in &self.buffers.revivals {
+        for &Revival { key: Key(id), entity, is_bare, .. } in &self.buffers.revivals {
             self.directory.rename(history.lives(), id, entity);
-            (self.tables[id].is_alive, self.tables[id].is_kept) = (true, false);
+            self.tables.revive(id, is_bare);
         }
         true
+    }
+
+    /// The living entities that have come back bare since they were last taken.
+    pub fn take_bare(&mut self) -> impl Iterator<Item = A::Entity> {
+        self.tables.take_bare().map(|id| self.directory.handle(id))
     }
 
     /// Gives each changed entity the component types that it should have, and tells whether any had
