@@ -63,6 +63,17 @@ impl EffectBuilder for TapeBuilder {
     }
 }
 
+/// With the feature `bevy-kira-audio-027`, for `AudioTrack::add_effect`. Spawn the [`Remote`] that
+/// it returns, and the Bevy plugin keeps it informed.
+#[cfg(feature = "bevy-kira-audio-027")]
+impl bevy_kira_audio::effect::AudioEffect for TapeBuilder {
+    type Handle = Remote;
+
+    fn build_effect(self) -> (Box<dyn Effect>, Remote) {
+        self.build()
+    }
+}
+
 struct TapeEffect(Tape);
 
 impl Effect for TapeEffect {

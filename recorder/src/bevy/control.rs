@@ -1,16 +1,18 @@
 //! What a system can ask of time: checked at once, and done by a command.
 
 use alloc::string::String;
+use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 
 use super::adapter::Clip;
 use super::commands::RewindCommandsExt;
 use super::driver;
+use super::edit::edit;
 use super::history::Controller;
-use super::lookup::edit;
 use super::markers::Rewind;
 use super::playback::{BUSY, Playback};
+use super::ticking::follow_fixed_time;
 use crate::world::Play;
 use crate::{Error, Load, Mode, Status};
 
@@ -24,7 +26,9 @@ impl Playback {
     ) -> Result<(), Error> {
         match foresee(&mut self.status) {
             // A determinism check repeats the systems that made these requests the first time.
-            Ok(()) | Err(Error::Repeating) if self.mode() == Mode::Repeating => return Ok(()),
+            Ok(()) | Err(Error::Repeating) if self.status.mode() == Mode::Repeating => {
+                return Ok(());
+            }
             foreseen => foreseen?,
         }
         self.requests += 1;
@@ -38,12 +42,44 @@ impl Playback {
         Ok(())
     }
 
+    /// Rewinds at the speed of play for as long as `is_held`, and resumes when it no longer is.
+    /// Call it in every frame with the state of a key. With nothing to rewind it does nothing, and
+    /// it does not end a pause that something else has begun.
+    ///
+    /// ```
+    /// use bevy_app::prelude::*;
+    /// use bevy_ecs::prelude::*;
+    /// use recorder::bevy::{Playback, RewindPlugin};
+    ///
+    /// fn rewind(mut playback: ResMut<Playback>, mut commands: Commands) {
+    ///     let is_held = playback.frame() == 5 || playback.is_playback();
+    ///     playback.rewind_while(&mut commands, is_held);
+    /// }
+    ///
+    /// let mut app = App::new();
+    /// app.add_plugins(RewindPlugin::default()).add_systems(FixedPreUpdate, rewind);
+    /// (0..8).for_each(|_| app.world_mut().run_schedule(bevy_app::FixedMain));
+    /// assert_eq!(app.world().resource::<Playback>().frame(), 2);
+    /// ```
+    pub fn rewind_while(&mut self, commands: &mut Commands, is_held: bool) {
+        if is_held {
+            self.is_held = self.play(commands, -1.0).is_ok();
+        } else if core::mem::take(&mut self.is_held) {
+            self.resume(commands);
+        }
+    }
+
     /// Stops recording, and sets the speed to 0.
+    ///
+    /// What the game has done since the last tick stays until the playhead moves, so a pause menu
+    /// loses nothing. Within a fixed tick, the pause goes back to the end of the one before.
     ///
     /// # Errors
     /// [`Error::NothingRecorded`].
     pub fn pause(&mut self, commands: &mut Commands) -> Result<(), Error> {
-        self.request(commands, Status::pause, |it, world| it.pause(world))
+        self.request(commands, Status::pause, |it, world| {
+            driver::pause(it, world, |it, world| it.pause(world))
+        })
     }
 
     /// Pauses if need be, and sets how many frames the playhead moves per fixed tick: -1 rewinds,
@@ -53,7 +89,8 @@ impl Playback {
     /// [`Error::InvalidSpeed`] and [`Error::NothingRecorded`].
     pub fn play(&mut self, commands: &mut Commands, speed: impl Into<f64>) -> Result<(), Error> {
         let speed = speed.into();
-        self.request(commands, |it| it.play(speed), move |it, world| it.play(world, speed))
+        let play = move |it: &mut Controller, world: &mut World| it.play(world, speed);
+        self.request(commands, |it| it.play(speed), move |it, world| driver::pause(it, world, play))
     }
 
     /// Pauses if need be, and restores the world to `frame`. Later frames are kept.
@@ -61,7 +98,7 @@ impl Playback {
     /// # Errors
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn seek(&mut self, commands: &mut Commands, frame: u64) -> Result<(), Error> {
-        self.request(commands, |it| it.seek(frame), move |it, world| it.seek(world, frame))
+        self.request(commands, |it| it.seek(frame), move |it, world| driver::seek(it, world, frame))
     }
 
     /// [Seeks](Self::seek) to the frame nearest to a time on the scale of
@@ -80,10 +117,10 @@ impl Playback {
     /// Continues live play from the recorded frame under the playhead, and discards every later
     /// frame. Does nothing while recording. Within a fixed tick, play continues with the next one.
     pub fn resume(&mut self, commands: &mut Commands) {
-        if self.is_playback() {
-            self.is_resuming = true;
+        if self.status.mode() == Mode::Playback {
+            (self.is_resuming, self.is_held) = (true, false);
             // Playback can always end.
-            self.request(commands, Status::resume, |it, world| it.resume(world)).ok();
+            self.request(commands, Status::resume, driver::resume).ok();
         }
     }
 
@@ -117,7 +154,7 @@ impl Playback {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn seek_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
-        if self.mode() == Mode::Repeating {
+        if self.status.mode() == Mode::Repeating {
             return Ok(());
         }
         self.seek(commands, self.bookmarked(name)?)
@@ -128,7 +165,7 @@ impl Playback {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn remove_bookmark(&mut self, commands: &mut Commands, name: &str) -> Result<(), Error> {
-        if self.mode() == Mode::Repeating {
+        if self.status.mode() == Mode::Repeating {
             return Ok(());
         }
         self.bookmarked(name)?;
@@ -207,13 +244,37 @@ impl Playback {
         if all_exist { Ok(()) } else { Err(Error::UnknownEntity) }
     }
 
+    /// Keeps exactly the last `frames` frames, from the next one that is recorded. A history stays
+    /// packed, or a ring, until it is cleared.
+    ///
+    /// # Errors
+    /// [`Error::EmptyWindow`] if `frames` is 0.
+    pub fn set_window(&mut self, frames: u64) -> Result<(), Error> {
+        self.controller.as_mut().ok_or(BUSY)?.set_window(frames)?;
+        self.duration = None;
+        Ok(())
+    }
+
+    /// Like [`set_window`](Self::set_window), for enough frames to go back by `duration`.
+    pub const fn set_duration(&mut self, duration: Duration) {
+        self.duration = Some(duration);
+    }
+
+    /// Holds at most `bytes` of heap memory, from the next frame that is recorded.
+    ///
+    /// # Errors
+    /// [`Error::BudgetTooSmall`].
+    pub fn set_budget(&mut self, bytes: usize) -> Result<(), Error> {
+        self.controller.as_mut().ok_or(BUSY)?.set_budget(bytes)
+    }
+
     /// Allocates now what the history of a full window of `load` needs. Call it from an exclusive
     /// system, once the types are registered and `Time<Fixed>` has its rate.
     ///
     /// # Errors
     /// [`Error::NoWindow`] and [`Error::ReservationTooLarge`].
     pub fn reserve(world: &mut World, load: Load) -> Result<(), Error> {
-        driver::follow_fixed_time(world)?;
+        follow_fixed_time(world)?;
         driver::with_controller(world, |controller, world| controller.reserve(world, load))
     }
 }

@@ -80,8 +80,10 @@ impl Playback {
             let fixed = world.get_resource::<Time<Fixed>>().map(Time::as_generic);
             let outer = fixed.and_then(|fixed| replace_time(world, fixed));
             let report = catch_unwind(AssertUnwindSafe(|| {
-                controller.determinism_report(world, frames, |world, controller, frame| {
-                    repeat(world, controller, frame, &mut step);
+                driver::restoring(controller, world, |controller, world| {
+                    controller.determinism_report(world, frames, |world, controller, frame| {
+                        repeat(world, controller, frame, &mut step);
+                    })
                 })
             }));
             outer.and_then(|outer| replace_time(world, outer));
@@ -111,7 +113,7 @@ fn repeat(
 ) -> Option<()> {
     let mut resource = driver::playback(world).ok()?;
     forget_requests(&mut resource);
-    resource.status = controller.status().clone();
+    (resource.status, resource.is_restoring) = (controller.status().clone(), false);
     resource.controller = Some(Box::new(replace(controller, Controller::new(History::default()))));
 
     let stepped = catch_unwind(AssertUnwindSafe(|| {
@@ -119,6 +121,8 @@ fn repeat(
         world.flush();
         driver::with_controller(world, |_, _| Ok(())).ok();
     }));
-    swap(&mut *driver::playback(world).ok()?.controller.take()?, controller);
+    let mut resource = driver::playback(world).ok()?;
+    resource.is_restoring = true;
+    swap(&mut *resource.controller.take()?, controller);
     stepped.map_err(|panic| resume_unwind(panic)).ok()
 }

@@ -4,31 +4,33 @@
 //! restore triggers can still ask for it.
 
 use alloc::boxed::Box;
-use core::mem::take;
+use alloc::vec::Vec;
+use core::mem::{replace, take};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use bevy_ecs::error::warn;
 use bevy_ecs::prelude::*;
-use bevy_time::{Fixed, Time};
 
 use super::history::Controller;
+use super::messages::Relay;
+use super::notices::{CameBackBare, PlaybackFailed};
 use super::playback::{BUSY, Playback};
+use crate::Error;
 use crate::world::Adapter;
-use crate::{Error, FixedTimestep, Mode};
 
-const NO_PLUGIN: Error = Error::Refused("the app has no `RewindPlugin`");
-
-/// A message, also logged as a warning, for an error that had no caller to return to: a frame that
-/// could not be recorded, or a request that turned out to be invalid when its command ran.
-#[derive(Message, Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PlaybackFailed {
-    /// What went wrong.
-    pub error: Error,
-}
+pub(super) const NO_PLUGIN: Error =
+    Error::Refused("the app has no `RewindPlugin`: add `RewindPlugin::default()`");
 
 pub(super) fn playback(world: &mut World) -> Result<Mut<'_, Playback>, Error> {
     world.get_resource_mut().ok_or(NO_PLUGIN)
+}
+
+/// The relays stay in the world between calls, as a determinism check runs systems that need them.
+fn for_each_relay(world: &mut World, mut action: impl FnMut(&mut dyn Relay, &mut World)) {
+    let mut relays = playback(world).map(|mut it| take(&mut it.relays)).unwrap_or_default();
+    relays.iter_mut().for_each(|relay| action(&mut **relay, world));
+    if let Ok(mut resource) = playback(world) {
+        resource.relays = relays;
+    }
 }
 
 /// Lends the controller to `job`, and passes messages on before and after.
@@ -36,20 +38,14 @@ pub(super) fn with_controller<R>(
     world: &mut World,
     job: impl FnOnce(&mut Controller, &mut World) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let mut resource = playback(world)?;
-    let mut controller = resource.controller.take().ok_or(BUSY)?;
-    let mut relays = take(&mut resource.relays);
-    relays.iter_mut().for_each(|relay| relay.collect(&mut controller, world));
-
-    // A determinism check runs the game's systems, whose messages need the relays.
-    playback(world)?.relays = relays;
+    let mut controller = playback(world)?.controller.take().ok_or(BUSY)?;
+    for_each_relay(world, |relay, world| relay.collect(&mut controller, world));
     let result = catch_unwind(AssertUnwindSafe(|| {
         let result = job(&mut controller, world);
         controller.recorder_mut().entities.adapter_mut().flush(world);
         result
     }));
-    let relays = take(&mut playback(world)?.relays);
-    relays.iter().for_each(|relay| relay.announce(&mut controller, world));
+    for_each_relay(world, |relay, world| relay.announce(&mut controller, world));
 
     // The controller goes back after a panic too, so that the game can clear it.
     let mut resource = playback(world)?;
@@ -57,7 +53,7 @@ pub(super) fn with_controller<R>(
         resource.status = controller.status().clone();
         resource.is_resuming &= resource.is_in_tick;
     }
-    (resource.controller, resource.relays) = (Some(controller), relays);
+    (resource.controller, resource.is_restoring) = (Some(controller), false);
     let postponed = take(&mut resource.postponed);
     let result = result.unwrap_or_else(|panic| resume_unwind(panic));
     postponed.into_iter().for_each(|job| job(world));
@@ -74,52 +70,53 @@ pub(super) fn run(
     {
         resource.postponed.push(Box::new(|world| run(world, job)));
     } else if let Err(error) = with_controller(world, job) {
-        world.write_message(PlaybackFailed { error: error.clone() });
-        world.commands().queue_handled(|_: &mut World| Err::<(), _>(error), warn);
-        world.flush();
+        PlaybackFailed::report(world, error);
     }
 }
 
-/// Takes on the rate of `Time<Fixed>`, which a game may set at any time before its first tick.
-pub(super) fn follow_fixed_time(world: &mut World) -> Result<(), Error> {
-    let tick = world.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep();
-    let timestep = FixedTimestep::new(tick.as_secs_f64().recip())?;
-    let resource = playback(world)?.into_inner();
-    resource.timestep = Some(timestep);
-    if let Some(duration) = resource.duration.take_if(|_| resource.controller.is_some()) {
-        // A span of n ticks has n + 1 frames.
-        let frames = timestep.frames(duration.as_secs_f64()).map_or(u64::MAX, |ticks| ticks + 1);
-        let windowed = resource.controller.take().map(|controller| controller.with_window(frames));
-        resource.controller = windowed.transpose()?.map(Box::new);
-    }
-    Ok(())
+/// Runs a part of a job that may restore the world. Observers see playback until the job ends.
+pub(super) fn restoring<R>(
+    controller: &mut Controller,
+    world: &mut World,
+    work: impl FnOnce(&mut Controller, &mut World) -> Result<R, Error>,
+) -> Result<R, Error> {
+    controller.recorder().check_timelines(world)?;
+    playback(world)?.is_restoring = true;
+    let result = work(controller, world);
+    let bare: Vec<_> = controller.recorder_mut().entities.take_bare().collect();
+    bare.into_iter().for_each(|entity| world.trigger(CameBackBare { entity }));
+    world.flush();
+    result
 }
 
-pub(super) fn begin_tick(world: &mut World) {
-    let Ok(mut resource) = playback(world) else { return };
-    if resource.mode() == Mode::Repeating {
-        return;
-    }
-    resource.is_in_tick = true;
-    let is_first = resource.range().is_none();
-    if let Err(error) = follow_fixed_time(world) {
-        run(world, |_, _| Err(error));
-    } else if is_first {
-        // Frame 0 is the world before any tick, so that frame n is the world after n ticks.
-        run(world, |controller, world| controller.update(world));
-    }
+/// Stops live play by `stop`, and keeps what the game has done since the last tick.
+pub(super) fn pause(
+    controller: &mut Controller,
+    world: &mut World,
+    stop: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error>,
+) -> Result<(), Error> {
+    // Half a tick cannot be kept, because the whole of it is simulated after the resume.
+    controller.recorder_mut().wants_tail = !playback(world)?.is_in_tick;
+    let result = restoring(controller, world, stop);
+    controller.recorder_mut().wants_tail = false;
+    result
 }
 
-pub(super) fn end_tick(world: &mut World) {
-    let Ok(mut resource) = playback(world) else { return };
-    if resource.mode() == Mode::Repeating {
-        return;
+pub(super) fn seek(controller: &mut Controller, world: &mut World, to: u64) -> Result<(), Error> {
+    restoring(controller, world, |controller, world| {
+        let was_shown = replace(&mut controller.recorder_mut().shows_tail, false);
+        controller.seek(world, to).inspect_err(|_| controller.recorder_mut().shows_tail = was_shown)
+    })?;
+    playback(world).map(|mut resource| resource.spent = 0.0)
+}
+
+pub(super) fn resume(controller: &mut Controller, world: &mut World) -> Result<(), Error> {
+    // A resume discards the messages that are later than its frame, those of the tail among them.
+    if controller.recorder().shows_tail {
+        for_each_relay(world, |relay, _| relay.hold_unrecorded(controller));
     }
-    // A tick in which time resumed has been simulated in part at most, and is no frame.
-    let is_whole = !take(&mut resource.is_resuming);
-    // Commands are applied by now, so any that are still counted were dropped.
-    (resource.is_in_tick, resource.requests) = (false, 0);
-    run(world, move |controller, world| {
-        if is_whole || controller.is_playback() { controller.update(world) } else { Ok(()) }
-    });
+    let result = restoring(controller, world, |controller, world| controller.resume(world));
+    for_each_relay(world, |relay, _| relay.release(controller));
+    playback(world)?.spent = 0.0;
+    result
 }

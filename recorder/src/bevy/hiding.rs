@@ -6,7 +6,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
-use super::lookup::edit;
+use super::edit::edit;
 use super::markers::{Immune, Rewind};
 use crate::Footprint;
 use crate::world::Key;

@@ -1,30 +1,46 @@
-//! The timeline of an app: its entities, their order among siblings, and its resources.
-//!
-//! A tuple of timelines would need the world twice.
+//! The timeline of an app: its entities, their order among siblings, its resources, and the
+//! timelines that were added. A tuple of timelines would need the world twice.
 
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
 
-use super::adapter::BevyAdapter;
+use super::adapter::{BevyAdapter, ResourceAdapter};
 use super::hiding::{gather, is_marked};
 use super::markers::Rewind;
-use super::resources::ResourceAdapter;
 use super::siblings::{SiblingIndex, Siblings};
+use super::timelines::{Call, Edit, Timelines};
 use crate::world::{Adapter, WorldRecorder};
 use crate::{
-    Divergence, Error, Footprint, Handles, Load, MemoryReport, PlaybackController, Playhead,
+    Divergence, Error, Footprint, Handles, Load, MemoryReport, Mode, PlaybackController, Playhead,
     Retention, Timeline,
 };
 
 pub(super) type Controller = PlaybackController<History>;
 
+/// A game also changes its world between ticks, and a pause must not lose that. So a pause records
+/// one more frame, the *tail*, of which the controller knows nothing. It stands for the newest frame
+/// until the playhead moves, and a resume takes it back.
+///
+/// ```text
+///  frames  .. 7  8  9 | 10
+///                  ^     ^ the tail: frame 9, and what `Update` did after it
+///               playhead
+/// ```
 #[derive(Default)]
 pub(super) struct History {
     pub entities: WorldRecorder<BevyAdapter>,
     pub resources: WorldRecorder<ResourceAdapter>,
+    pub timelines: Timelines,
     siblings: Siblings,
+    /// The controller's newest frame.
+    newest: Option<u64>,
+    /// Whether the pause that is about to come records a tail.
+    pub wants_tail: bool,
+    has_tail: bool,
+    /// Invariant: only if there is a tail, and the playhead is on the newest frame.
+    pub shows_tail: bool,
     /// Only kept for its memory.
     family: Vec<Entity>,
 }
@@ -50,6 +66,60 @@ impl History {
             }
         }
     }
+
+    /// The part of [`Timeline::check`] that needs the world mutable, to find their state.
+    pub fn check_timelines(&self, world: &mut World) -> Result<(), Error> {
+        self.timelines.check(world)
+    }
+
+    fn capture(&mut self, world: &mut &mut World, frame: u64) {
+        self.entities.record(world, frame);
+        self.resources.record(world, frame);
+        self.timelines.call(world, Call::Record(frame));
+    }
+
+    /// Records the world as it is, in place of any tail that there was.
+    pub fn take_tail(&mut self, mut world: &mut World) {
+        let Some(newest) = self.newest else { return };
+        if self.has_tail {
+            self.edit(Edit::UndoRecord(Some(newest)));
+        }
+        // The entities are not prepared: their ghosts would be a frame ahead.
+        self.timelines.call(world, Call::Prepare(newest + 1));
+        self.siblings.number(world);
+        self.capture(&mut world, newest + 1);
+        (self.has_tail, self.shows_tail) = (true, true);
+    }
+
+    /// What to show for a playhead of the controller's.
+    fn shown<'a>(&mut self, mut playhead: Playhead<'a>) -> Playhead<'a> {
+        if playhead.mode != Mode::Repeating {
+            self.shows_tail &= Some(playhead.frame) == self.newest;
+            debug_assert!(self.has_tail || !self.shows_tail);
+            playhead.frame += u64::from(self.shows_tail);
+        }
+        playhead
+    }
+
+    fn restore_own(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
+        self.timelines.with_handles(playhead, &mut |playhead| {
+            self.entities.restore(world, playhead);
+            self.siblings.sort(world);
+            // Last, so that what observers did to resources meanwhile is overwritten.
+            self.resources.restore(world, playhead.after(&self.entities));
+        });
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        edit.apply(&mut self.entities);
+        edit.apply(&mut self.resources);
+        self.timelines.edit(edit);
+    }
+
+    fn cut(&mut self, edit: Edit, newest: Option<u64>) {
+        self.edit(edit);
+        (self.newest, self.has_tail, self.shows_tail) = (newest, false, false);
+    }
 }
 
 impl Timeline for History {
@@ -60,80 +130,101 @@ impl Timeline for History {
     }
 
     fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
-        self.entities.verify_history(range)
+        let range = range.map(|range| *range.start()..=range.end() + u64::from(self.has_tail));
+        self.entities.verify_history(range.clone())?;
+        self.timelines.verify_history(range)
     }
 
     fn prepare(&mut self, world: &mut &mut World, frame: u64) {
         self.entities.prepare(world, frame);
+        self.timelines.call(world, Call::Prepare(frame));
         self.siblings.number(world);
     }
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
-        self.entities.record(world, frame);
-        self.resources.record(world, frame);
+        self.capture(world, frame);
+        self.newest = Some(frame);
     }
 
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        self.entities.restore(world, playhead);
-        self.siblings.sort(world);
-        // Last, so that what observers did to resources meanwhile is overwritten.
-        self.resources.restore(world, playhead.after(&self.entities));
+        let (playhead, had_handles) = (self.shown(playhead), self.timelines.has_handles());
+        self.restore_own(world, playhead);
+        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Restore(it));
+        // Components and resources may hold handles that those timelines have just changed.
+        if had_handles || self.timelines.has_handles() {
+            self.restore_own(world, playhead);
+        }
     }
 
     fn pause(&mut self, world: &mut &mut World) {
+        if self.wants_tail {
+            self.take_tail(world);
+        }
         self.entities.pause(world);
         self.resources.pause(world);
+        self.timelines.call(world, Call::Pause);
     }
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        self.entities.resume(world, playhead);
-        self.resources.resume(world, playhead.after(&self.entities));
+        let playhead = self.shown(playhead);
+        self.timelines.with_handles(playhead, &mut |playhead| {
+            self.entities.resume(world, playhead);
+            self.resources.resume(world, playhead.after(&self.entities));
+        });
+        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));
     }
 
     fn compare(&mut self, world: &mut &mut World, playhead: Playhead<'_>) -> Option<Divergence> {
-        let of_entities = self.entities.compare(world, playhead);
-        let mut of_resources = self.resources.compare(world, playhead.after(&self.entities));
-        of_resources.iter_mut().for_each(|divergence| divergence.entity = None);
-        of_entities.or(of_resources)
+        let mut own = None;
+        self.timelines.with_handles(playhead, &mut |playhead| {
+            let of_entities = self.entities.compare(world, playhead);
+            let mut of_resources = self.resources.compare(world, playhead.after(&self.entities));
+            of_resources.iter_mut().for_each(|divergence| divergence.entity = None);
+            own = of_entities.or(of_resources);
+        });
+        own.or(self
+            .timelines
+            .call_at(world, playhead.after(&self.entities), |it| Call::Compare(it)))
     }
 
     fn undo_record(&mut self, newest: Option<u64>) {
-        self.entities.undo_record(newest);
-        self.resources.undo_record(newest);
+        self.cut(Edit::UndoRecord(newest), newest);
     }
 
     fn truncate_after(&mut self, frame: u64) {
-        self.entities.truncate_after(frame);
-        self.resources.truncate_after(frame);
+        match self.shows_tail {
+            // What the game asked of the tail, such as a teleport, goes to the next frame.
+            true => self.undo_record(Some(frame)),
+            false => self.cut(Edit::TruncateAfter(frame), Some(frame)),
+        }
     }
 
     fn discard_before(&mut self, frame: u64) {
-        self.entities.discard_before(frame);
-        self.resources.discard_before(frame);
+        self.edit(Edit::DiscardBefore(frame));
     }
 
     fn clear(&mut self) {
-        self.entities.clear();
-        self.resources.clear();
+        self.cut(Edit::Clear, None);
     }
 
     fn configure(&mut self, retention: Retention) {
-        self.entities.configure(retention);
-        self.resources.configure(retention);
+        self.edit(Edit::Configure(retention));
     }
 
     fn reserve(&mut self, world: &mut &mut World, frames: usize, load: Load) {
         self.entities.reserve(world, frames, load);
         self.resources.reserve(world, frames, Load::new(1));
+        self.timelines.call(world, Call::Reserve(frames, load));
     }
 
     fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
-        let resources = self.resources.bytes_to_reserve(frames, Load::new(1));
-        self.entities.bytes_to_reserve(frames, load).saturating_add(resources)
+        let own = self.entities.bytes_to_reserve(frames, load);
+        own.saturating_add(self.resources.bytes_to_reserve(frames, Load::new(1)))
+            .saturating_add(self.timelines.bytes_to_reserve(frames, load))
     }
 
     fn footprint(&self) -> Footprint {
-        self.entities.footprint() + self.resources.footprint()
+        self.entities.footprint() + self.resources.footprint() + self.timelines.footprint()
     }
 
     fn report(&self, report: &mut MemoryReport) {
@@ -141,6 +232,7 @@ impl Timeline for History {
         self.resources.report(report);
         // A world recorder ends its report with its own bookkeeping, as "entities".
         report.parts.last_mut().into_iter().for_each(|part| part.name = "resources");
+        self.timelines.report(report);
     }
 
     fn handles(&self) -> Handles<'_> {

@@ -31,34 +31,32 @@
 //! assert_eq!(app.world().get::<Transform>(player).unwrap().translation.x, 3.0);
 //! ```
 
-mod access;
 mod adapter;
-mod columns;
 mod commands;
 mod control;
 mod determinism;
 mod driver;
+mod edit;
 mod hiding;
 mod history;
 mod live;
-mod lookup;
 mod markers;
 mod messages;
+mod notices;
 mod playback;
 mod plugin;
 mod register;
-mod resources;
 mod schemas;
 mod siblings;
-mod ticks;
-mod writer;
+mod tape;
+mod ticking;
+mod timelines;
 
-pub use adapter::{BevyAdapter, Clip};
+pub use adapter::{BevyAdapter, Clip, Trackable};
 pub use commands::RewindCommandsExt;
-pub use driver::PlaybackFailed;
 pub use live::{LiveQuery, is_recording};
 pub use markers::{Immune, Rewind};
+pub use notices::{CameBackBare, PlaybackFailed};
 pub use playback::Playback;
 pub use plugin::{RewindPlugin, RewindSystems};
 pub use register::RewindAppExt;
-pub use writer::Trackable;

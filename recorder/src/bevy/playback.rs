@@ -3,18 +3,18 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
-use core::ops::{RangeBounds, RangeInclusive};
+use core::ops::{Bound, RangeBounds, RangeInclusive};
 use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 
 use super::adapter::Clip;
+use super::adapter::Holder;
 use super::history::{Controller, History};
 use super::markers::Rewind;
 use super::messages::Relay;
-use super::resources::Holder;
 use super::siblings::SiblingIndex;
-use crate::{Error, FixedTimestep, MemoryReport, Mode, Recordable, Status};
+use crate::{Error, FixedTimestep, MemoryReport, Mode, Recordable, Status, Timeline};
 
 pub(super) const BUSY: Error = Error::Refused("the history is being recorded or restored");
 
@@ -63,10 +63,20 @@ pub struct Playback {
     pub(super) is_in_tick: bool,
     /// From a request to resume until it is applied, or until the end of the tick that applied it.
     pub(super) is_resuming: bool,
+    pub(super) is_restoring: bool,
+    /// Whether `rewind_while` has begun a rewind that it is yet to end.
+    pub(super) is_held: bool,
+    pub(super) is_blending: bool,
+    /// The share of the coming tick by which the playhead has already moved.
+    pub(super) spent: f64,
 }
 
 impl Playback {
-    pub(super) fn new(controller: Controller, duration: Option<Duration>) -> Self {
+    pub(super) fn new(
+        controller: Controller,
+        duration: Option<Duration>,
+        is_blending: bool,
+    ) -> Self {
         Self {
             status: controller.status().clone(),
             controller: Some(Box::new(controller)),
@@ -77,6 +87,10 @@ impl Playback {
             duration,
             is_in_tick: false,
             is_resuming: false,
+            is_restoring: false,
+            is_held: false,
+            is_blending,
+            spent: 0.0,
         }
     }
 
@@ -84,17 +98,43 @@ impl Playback {
         self.controller.as_deref().map(Controller::recorder).ok_or(BUSY)
     }
 
-    /// What time is doing, or will be once the queued requests have run.
+    /// The recorders can also read the tail, which is no frame to the game.
+    fn recorded(&self, frames: impl RangeBounds<u64>) -> Result<impl RangeBounds<u64>, Error> {
+        let range = self.controller.as_ref().ok_or(BUSY)?.range().ok_or(Error::NothingRecorded)?;
+        let tail = range.end() + 1;
+        let end = match frames.end_bound().cloned() {
+            Bound::Unbounded => Bound::Included(*range.end()),
+            end => end,
+        };
+        let named = match (frames.start_bound().cloned(), end) {
+            (Bound::Included(frame), _) if !range.contains(&frame) => frame,
+            (_, Bound::Included(frame)) if frame >= tail => frame,
+            (_, Bound::Excluded(frame)) if frame > tail => frame - 1,
+            (start, _) => return Ok((start, end)),
+        };
+        Err(Error::OutOfRange { frame: named, range })
+    }
+
+    /// What time is doing, or will be once the queued requests have run. During a
+    /// [restore](Self::is_restoring) it is always playback.
     #[must_use]
     pub const fn mode(&self) -> Mode {
-        self.status.mode()
+        if self.is_restoring { Mode::Playback } else { self.status.mode() }
     }
 
     /// Whether time is paused or playing back. To stop gameplay, use
     /// [`is_recording`](super::is_recording).
     #[must_use]
     pub const fn is_playback(&self) -> bool {
-        matches!(self.status.mode(), Mode::Playback)
+        matches!(self.mode(), Mode::Playback)
+    }
+
+    /// Whether the plugin is changing the world just now: to show a frame, or to discard the future
+    /// on a resume. Only hooks and observers can see that. It tells what the plugin does from what
+    /// the game does, even while time is paused.
+    #[must_use]
+    pub const fn is_restoring(&self) -> bool {
+        self.is_restoring
     }
 
     /// The frame at or before the playhead. While recording, that is the newest frame. Frame 0 is
@@ -144,6 +184,7 @@ impl Playback {
     /// # Errors
     /// As for [`WorldRecorder::get`](crate::world::WorldRecorder::get).
     pub fn get<T: Component>(&self, entity: Entity, frame: u64) -> Result<Option<T>, Error> {
+        self.recorded(frame..=frame)?;
         self.history()?.entities.get(entity, frame)
     }
 
@@ -152,6 +193,7 @@ impl Playback {
     /// # Errors
     /// As for [`WorldRecorder::get`](crate::world::WorldRecorder::get).
     pub fn get_resource<R: Resource>(&self, frame: u64) -> Result<Option<R>, Error> {
+        self.recorded(frame..=frame)?;
         self.history()?.resources.get(Holder, frame)
     }
 
@@ -164,7 +206,7 @@ impl Playback {
         entity: Entity,
         frames: impl RangeBounds<u64>,
     ) -> Result<impl DoubleEndedIterator<Item = (u64, T)>, Error> {
-        self.history()?.entities.trail(entity, frames)
+        self.history()?.entities.trail(entity, self.recorded(frames)?)
     }
 
     /// Copies what `actors` did over `frames`, for [`play_clip`](Self::play_clip). The future is
@@ -173,7 +215,7 @@ impl Playback {
     /// # Errors
     /// As for [`WorldRecorder::clip`](crate::world::WorldRecorder::clip).
     pub fn clip(&self, actors: &[Entity], frames: impl RangeBounds<u64>) -> Result<Clip, Error> {
-        let clip = self.history()?.entities.clip(actors, frames)?;
+        let clip = self.history()?.entities.clip(actors, self.recorded(frames)?)?;
         Ok(clip.without::<Rewind>().without::<SiblingIndex>())
     }
 
@@ -188,6 +230,18 @@ impl Playback {
     #[must_use]
     pub fn current_entity(&self, entity: Entity) -> Option<Entity> {
         self.history().ok()?.entities.current_handle(entity)
+    }
+
+    /// The timeline of type `T` that was [added](super::RewindAppExt::rewind_timeline).
+    #[must_use]
+    pub fn timeline<T: Timeline + 'static>(&self) -> Option<&T> {
+        self.history().ok()?.timelines.get()
+    }
+
+    /// Like [`timeline`](Self::timeline), to tell it of a teleport or a despawn.
+    #[must_use]
+    pub fn timeline_mut<T: Timeline + 'static>(&mut self) -> Option<&mut T> {
+        self.controller.as_mut()?.recorder_mut().timelines.get_mut()
     }
 
     /// The bytes of heap memory held. Cheap enough to show in every frame.

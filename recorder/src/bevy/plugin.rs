@@ -2,14 +2,17 @@
 
 use core::time::Duration;
 
-use bevy_app::{App, FixedFirst, FixedLast, Plugin};
+use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time};
 
-use super::driver::{PlaybackFailed, begin_tick, end_tick};
 use super::history::{Controller, History};
+use super::notices::PlaybackFailed;
 use super::playback::Playback;
 use super::register::Early;
+use super::ticking::{begin_tick, between_ticks, end_tick};
 use crate::Error;
+use crate::tape::Cue;
 
 /// Records a frame, or moves the playhead, at the end of every fixed tick. By default it keeps
 /// every frame, packed.
@@ -41,6 +44,9 @@ pub enum RewindSystems {
     Begin,
     /// In `FixedLast`. Records or restores a frame, so gameplay in that schedule belongs before it.
     Update,
+    /// In `RunFixedMainLoop`, after the ticks. In playback, moves the playhead by the time since
+    /// the last of them, or by real time while `Time<Virtual>` is paused.
+    BetweenTicks,
 }
 
 impl Default for RewindPlugin {
@@ -104,13 +110,29 @@ impl Plugin for RewindPlugin {
     fn build(&self, app: &mut App) {
         // Each setting that can fail was tried on the same controller when it was made.
         let Ok(controller) = self.controller() else { return };
-        let mut playback = Playback::new(controller, self.duration);
+        let mut playback = Playback::new(controller, self.duration, self.blending);
         for register in app.world_mut().remove_resource::<Early>().unwrap_or_default().0 {
             register(&mut playback);
         }
         app.insert_resource(playback)
             .add_message::<PlaybackFailed>()
+            .add_message::<Cue>()
             .add_systems(FixedFirst, begin_tick.in_set(RewindSystems::Begin))
-            .add_systems(FixedLast, end_tick.in_set(RewindSystems::Update));
+            .add_systems(FixedLast, end_tick.in_set(RewindSystems::Update))
+            .add_systems(RunFixedMainLoop, between_ticks.in_set(RewindSystems::BetweenTicks))
+            .configure_sets(
+                RunFixedMainLoop,
+                RewindSystems::BetweenTicks
+                    .after(RunFixedMainLoopSystems::FixedMainLoop)
+                    .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
+            )
+            .add_systems(Startup, warn_without_ticks);
+    }
+}
+
+/// Not an error, since a test may run the fixed schedules by hand.
+fn warn_without_ticks(time: Option<Res<Time<Fixed>>>) {
+    if time.is_none() {
+        log::warn!("`RewindPlugin` records in fixed ticks, and the app has none: add `TimePlugin`");
     }
 }

@@ -3,16 +3,20 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
+use core::marker::PhantomData;
 
-use bevy_app::App;
-use bevy_ecs::message::MessageCursor;
+use bevy_app::{App, Startup};
 use bevy_ecs::prelude::*;
 
+use super::adapter::Trackable;
+use super::driver::NO_PLUGIN;
 use super::history::History;
+use super::messages::RelayOf;
+use super::notices::PlaybackFailed;
 use super::playback::Playback;
-use super::writer::Trackable;
+use super::timelines::Find;
 use crate::schema::Schema;
-use crate::{Crossing, Recordable};
+use crate::{Crossing, Error, Recordable, Timeline};
 
 /// Adds to [`App`]. These can be called before or after [`RewindPlugin`](super::RewindPlugin) is
 /// added, and registering a type again changes nothing.
@@ -41,6 +45,41 @@ pub trait RewindAppExt: sealed::Sealed {
     /// Adds the message `M`, and records each one that is written during live play. Whenever the
     /// playhead crosses one, a [`Crossing<M>`] message is written; `M` itself is not repeated.
     fn rewind_message<M: Message + Recordable + Clone>(&mut self) -> &mut Self;
+
+    /// Drives one more [`Timeline`], after the entities and resources. `state` finds what it records:
+    /// a part of a resource, or with `|world| Some(world)`, the whole world. While that gives
+    /// `None`, time does not move, and [`PlaybackFailed`] says so.
+    ///
+    /// ```
+    /// use bevy_app::{App, FixedMain};
+    /// use bevy_ecs::prelude::*;
+    /// use recorder::Recorder;
+    /// use recorder::bevy::{Playback, RewindAppExt, RewindPlugin};
+    ///
+    /// #[derive(Resource, Default)]
+    /// struct Script {
+    ///     line: u32,
+    /// }
+    ///
+    /// let mut app = App::new();
+    /// app.add_plugins(RewindPlugin::default()).insert_resource(Script { line: 7 });
+    /// app.rewind_timeline(Recorder::<u32>::new(), |world| {
+    ///     Some(&mut world.get_resource_mut::<Script>()?.into_inner().line)
+    /// });
+    /// app.world_mut().run_schedule(FixedMain);
+    /// let lines = app.world().resource::<Playback>().timeline::<Recorder<u32>>().unwrap();
+    /// assert_eq!(lines.get(1), Ok(7));
+    /// ```
+    ///
+    /// An app has one timeline of each type. A second is reported by `PlaybackFailed`, and needs a
+    /// type of its own.
+    fn rewind_timeline<T, S: 'static>(
+        &mut self,
+        timeline: T,
+        state: fn(&mut World) -> Option<&mut S>,
+    ) -> &mut Self
+    where
+        T: for<'a> Timeline<State<'a> = &'a mut S> + Send + Sync + 'static;
 }
 
 mod sealed {
@@ -58,10 +97,25 @@ pub(super) struct Early(pub Vec<Registration>);
 fn register(app: &mut App, add: impl FnOnce(&mut Playback) + Send + Sync + 'static) -> &mut App {
     match app.world_mut().get_resource_mut::<Playback>() {
         Some(mut playback) => add(&mut playback),
-        None => app.world_mut().get_resource_or_init::<Early>().0.push(Box::new(add)),
+        None => {
+            if !app.world().contains_resource::<Early>() {
+                app.add_message::<PlaybackFailed>().add_systems(Startup, report_missing_plugin);
+            }
+            app.world_mut().get_resource_or_init::<Early>().0.push(Box::new(add));
+        }
     }
     app
 }
+
+fn report_missing_plugin(world: &mut World) {
+    if world.contains_resource::<Early>() {
+        PlaybackFailed::report(world, NO_PLUGIN);
+    }
+}
+
+/// Marks that the app has a timeline of type `T`, even before it has the plugin.
+#[derive(Resource)]
+struct HasTimeline<T>(PhantomData<T>);
 
 fn track(app: &mut App, add: impl FnOnce(&mut History) + Send + Sync + 'static) -> &mut App {
     // Whoever has the `App` is outside any system, so the controller is there.
@@ -83,9 +137,22 @@ impl RewindAppExt for App {
     fn rewind_message<M: Message + Recordable + Clone>(&mut self) -> &mut Self {
         register(self.add_message::<M>().add_message::<Crossing<M>>(), |playback| {
             let relays = &mut playback.relays;
-            if !relays.iter().any(|relay| (&**relay as &dyn Any).is::<MessageCursor<M>>()) {
-                relays.push(Box::new(MessageCursor::<M>::default()));
+            if !relays.iter().any(|relay| (&**relay as &dyn Any).is::<RelayOf<M>>()) {
+                relays.push(Box::new(RelayOf::<M>::default()));
             }
         })
+    }
+
+    fn rewind_timeline<T, S: 'static>(&mut self, timeline: T, state: Find<S>) -> &mut Self
+    where
+        T: for<'a> Timeline<State<'a> = &'a mut S> + Send + Sync + 'static,
+    {
+        if self.world().contains_resource::<HasTimeline<T>>() {
+            let error = Error::Refused("the app has a timeline of that type: wrap the second one");
+            PlaybackFailed::report(self.world_mut(), error);
+            return self;
+        }
+        self.insert_resource(HasTimeline::<T>(PhantomData));
+        track(self, move |history| history.timelines.add(timeline, state))
     }
 }

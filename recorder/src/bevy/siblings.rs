@@ -11,7 +11,7 @@ use bevy_ecs::query::Allow;
 use bevy_ecs::relationship::RelationshipTarget;
 use bevy_ecs::world::WorldId;
 
-use super::lookup::edit;
+use super::edit::edit;
 use super::markers::{Immune, Rewind};
 use crate::Recordable;
 

@@ -105,3 +105,27 @@ fn a_frame_that_exceeds_the_budget_is_reported_by_a_message() {
     let failure = game.take::<PlaybackFailed>().remove(0);
     assert!(matches!(failure.error, Error::BudgetTooSmall { budget: 100_000, .. }));
 }
+
+#[test]
+fn observers_can_tell_every_restore_from_live_play() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<(bool, bool)>);
+
+    let mut game = Game::new();
+    game.app.init_resource::<Seen>();
+    game.app.add_observer(|_: On<Remove<Health>>, it: Res<Playback>, mut seen: ResMut<Seen>| {
+        seen.0.push((it.is_playback(), it.is_restoring()));
+    });
+    let hero = game.spawn(());
+    game.run(2);
+    game.set(hero, Health(1));
+    game.spawn(Health(2));
+    game.run(2);
+    game.control(|playback, commands| {
+        playback.seek(commands, 1).unwrap();
+        playback.resume(commands);
+    });
+    let killed = game.spawn(Health(3));
+    game.world().despawn(killed);
+    assert_eq!(game.world().resource::<Seen>().0, [(true, true), (true, true), (false, false)]);
+}

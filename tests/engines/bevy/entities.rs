@@ -191,3 +191,20 @@ fn query_order_on_resume_is_that_of_the_frame() {
     game.resume();
     assert_eq!(game.all::<Health>(), units);
 }
+
+#[test]
+fn the_game_is_told_of_an_entity_that_came_back_bare_and_can_dress_it() {
+    let mut game = Game::new();
+    game.app.add_observer(|bare: On<CameBackBare>, all: Query<&Health>, mut commands: Commands| {
+        assert_eq!(all.get(bare.entity), Ok(&Health(1)));
+        commands.entity(bare.entity).insert(Sprite("new"));
+    });
+    let [lost, kept] = [1, 2].map(|health| game.spawn((Health(health), Sprite("old"))));
+    game.run(1);
+    game.world().despawn(lost);
+    game.despawn(kept);
+    game.run(1);
+    game.seek(1);
+    let lost = game.playback().current_entity(lost).unwrap();
+    assert_eq!([lost, kept].map(|it| game.get::<Sprite>(it).unwrap().0), ["new", "old"]);
+}

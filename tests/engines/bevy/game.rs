@@ -9,6 +9,8 @@ pub use bevy_transform::prelude::*;
 pub use recorder::bevy::*;
 pub use recorder::{Error, Recordable};
 
+pub use super::warnings::take_warnings;
+
 #[derive(Component, Recordable, Clone, Copy, Debug, PartialEq)]
 pub struct Health(pub u32);
 
@@ -48,6 +50,7 @@ impl Game {
     }
 
     pub fn with(plugin: RewindPlugin) -> Self {
+        take_warnings();
         let mut app = App::new();
         app.rewind_component::<Transform>()
             .add_plugins((TimePlugin, TransformPlugin, plugin))
@@ -93,6 +96,10 @@ impl Game {
 
     pub fn play(&mut self, speed: f64) {
         self.control(|playback, commands| playback.play(commands, speed)).unwrap();
+    }
+
+    pub fn pause(&mut self) {
+        self.control(Playback::pause).unwrap();
     }
 
     pub fn resume(&mut self) {

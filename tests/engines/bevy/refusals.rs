@@ -67,3 +67,14 @@ fn the_determinism_report_lists_a_component_that_is_not_registered() {
     let [untracked] = &report.untracked[..] else { panic!("{report}") };
     assert!(untracked.is::<Sprite>());
 }
+
+#[test]
+fn a_missing_plugin_is_reported_at_start_up() {
+    take_warnings();
+    let mut app = App::new();
+    app.rewind_component::<Health>().update();
+    assert_eq!(app.world().resource::<Messages<PlaybackFailed>>().len(), 1);
+    App::new().add_plugins(RewindPlugin::default()).update();
+    let [rewind, time] = &take_warnings()[..] else { panic!() };
+    assert!(rewind.contains("add `RewindPlugin") && time.contains("add `TimePlugin`"));
+}

@@ -3,10 +3,11 @@
 use bevy_ecs::component::{ComponentMutability, StorageType};
 use bevy_ecs::prelude::*;
 
-use super::adapter::BevyAdapter;
 use super::columns::Column;
-use super::lookup::{edit, table};
+use super::entities::BevyAdapter;
+use super::tables::table;
 use super::writer::{Trackable, Writer};
+use crate::bevy::edit::edit;
 use crate::world::{Access, Storage};
 
 impl<T: Trackable> Access<T> for BevyAdapter {

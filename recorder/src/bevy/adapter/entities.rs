@@ -9,17 +9,18 @@ use bevy_ecs::resource::IsResource;
 use bevy_ecs::storage::SparseSetIndex;
 
 use super::columns::Columns;
-use super::hiding::{Hidden, HiddenEntities, destroy};
-use super::lookup::{WantedTables, edit, table};
-use super::markers::{Immune, Rewind};
+use super::tables::{WantedTables, table};
 use super::ticks::Clock;
 use crate::Footprint;
+use crate::bevy::edit::edit;
+use crate::bevy::hiding::{Hidden, HiddenEntities, destroy};
+use crate::bevy::markers::{Immune, Rewind};
 use crate::world::{Adapter, Census, Departure, Key, Revival};
 
 /// Connects a Bevy [`World`] to a [`WorldRecorder`](crate::world::WorldRecorder). It records the
 /// entities that have [`Rewind`] and not [`Immune`].
 ///
-/// An `App` uses it through [`RewindPlugin`](super::RewindPlugin), which adds resources, sibling
+/// An `App` uses it through [`RewindPlugin`](crate::bevy::RewindPlugin), which adds resources, sibling
 /// order and the despawning of marked descendants. It also works on a bare world:
 ///
 /// ```

@@ -8,8 +8,8 @@ use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 
-use super::lookup::edit;
 use super::writer::{TableQuery, Trackable, Writer, table_query};
+use crate::bevy::edit::edit;
 
 #[derive(Default)]
 pub(super) struct Columns {

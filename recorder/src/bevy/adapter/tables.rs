@@ -1,4 +1,4 @@
-//! Finding a table or an entity that may not be there.
+//! Finding tables.
 
 use alloc::vec::Vec;
 
@@ -34,12 +34,5 @@ impl WantedTables {
 
     pub fn bytes(&self) -> usize {
         self.0.capacity() * size_of::<(Entity, usize)>()
-    }
-}
-
-/// Hooks and observers can despawn an entity at any change, so each change looks it up afresh.
-pub(super) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        change(&mut entity);
     }
 }

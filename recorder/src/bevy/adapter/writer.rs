@@ -9,8 +9,8 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 
-use super::lookup::{WantedTables, table};
-use super::markers::Rewind;
+use super::tables::{WantedTables, table};
+use crate::bevy::markers::Rewind;
 
 /// A component or resource that can be restored: any mutable one, and any immutable one that is
 /// `Clone`. It is implemented for all of those.

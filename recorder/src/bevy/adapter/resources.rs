@@ -9,10 +9,10 @@ use super::writer::{Trackable, Writer};
 use crate::world::{Access, Adapter, Census, Departure, Revival};
 
 #[derive(Default)]
-pub(super) struct ResourceAdapter;
+pub struct ResourceAdapter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Holder;
+pub struct Holder;
 
 impl Adapter for ResourceAdapter {
     type World = World;

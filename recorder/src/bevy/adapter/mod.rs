@@ -1,0 +1,13 @@
+//! The two adapters of a Bevy world: one for its entities, and one for its resources.
+
+mod access;
+mod columns;
+mod entities;
+mod resources;
+mod tables;
+mod ticks;
+mod writer;
+
+pub use entities::{BevyAdapter, Clip};
+pub(super) use resources::{Holder, ResourceAdapter};
+pub use writer::Trackable;

@@ -1,0 +1,246 @@
+//! The timelines that an app has beside its entities and resources, each behind one interface.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::ops::RangeInclusive;
+
+use bevy_ecs::world::World;
+
+use crate::{Divergence, Error, Footprint, Load, MemoryReport, Playhead, Retention, Timeline};
+
+/// Finds the state of a timeline.
+pub(super) type Find<S> = fn(&mut World) -> Option<&mut S>;
+
+/// A call of a [`Timeline`] that takes its state.
+#[derive(Clone, Copy)]
+pub(super) enum Call<'a> {
+    Prepare(u64),
+    Record(u64),
+    Restore(Playhead<'a>),
+    Pause,
+    Resume(Playhead<'a>),
+    Compare(Playhead<'a>),
+    Reserve(usize, Load),
+}
+
+/// A call of a [`Timeline`] that does not.
+#[derive(Clone, Copy)]
+pub(super) enum Edit {
+    UndoRecord(Option<u64>),
+    TruncateAfter(u64),
+    DiscardBefore(u64),
+    Clear,
+    Configure(Retention),
+}
+
+impl Edit {
+    pub fn apply(self, timeline: &mut impl Timeline) {
+        match self {
+            Self::UndoRecord(newest) => timeline.undo_record(newest),
+            Self::TruncateAfter(frame) => timeline.truncate_after(frame),
+            Self::DiscardBefore(frame) => timeline.discard_before(frame),
+            Self::Clear => timeline.clear(),
+            Self::Configure(retention) => timeline.configure(retention),
+        }
+    }
+}
+
+/// In the order in which they were added.
+#[derive(Default)]
+pub(super) struct Timelines {
+    all: Vec<Box<dyn AnyTimeline>>,
+    /// For those that are yet to be added.
+    retention: Retention,
+}
+
+impl Timelines {
+    pub fn add<T, S: 'static>(&mut self, mut timeline: T, find: Find<S>)
+    where
+        T: for<'a> Timeline<State<'a> = &'a mut S> + Send + Sync + 'static,
+    {
+        timeline.clear();
+        timeline.configure(self.retention);
+        self.all.push(Box::new(Added { timeline, find, since: None }));
+    }
+
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        self.all.iter().find_map(|it| it.as_any().downcast_ref())
+    }
+
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        self.all.iter_mut().find_map(|it| it.as_any_mut().downcast_mut())
+    }
+
+    pub fn check(&self, world: &mut World) -> Result<(), Error> {
+        self.all.iter().try_for_each(|it| it.check(world))
+    }
+
+    pub fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        self.all.iter().try_for_each(|it| it.verify_history(range.clone()))
+    }
+
+    pub fn call(&mut self, world: &mut World, call: Call<'_>) {
+        self.all.iter_mut().for_each(|it| _ = it.call(world, call));
+    }
+
+    /// Gives each the handles of those before it, and returns the first difference.
+    pub fn call_at(
+        &mut self,
+        world: &mut World,
+        playhead: Playhead<'_>,
+        call: fn(Playhead<'_>) -> Call<'_>,
+    ) -> Option<Divergence> {
+        let mut first = None;
+        for index in 0..self.all.len() {
+            let (earlier, rest) = self.all.split_at_mut(index);
+            with_handles(earlier, playhead, &mut |playhead| {
+                let found = rest[0].call(world, call(playhead));
+                first = first.take().or(found);
+            });
+        }
+        first
+    }
+
+    pub fn has_handles(&self) -> bool {
+        self.all.iter().any(|it| !it.after(&Playhead::at(0)).handles.is_empty())
+    }
+
+    /// Calls `then` with a playhead that also carries the handles of all these.
+    pub fn with_handles(&self, playhead: Playhead<'_>, then: &mut dyn FnMut(Playhead<'_>)) {
+        with_handles(&self.all, playhead, then);
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        if let Edit::Configure(retention) = edit {
+            self.retention = retention;
+        }
+        self.all.iter_mut().for_each(|it| it.edit(edit));
+    }
+
+    pub fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+        self.all.iter().map(|it| it.bytes_to_reserve(frames, load)).fold(0, usize::saturating_add)
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.all.iter().map(|it| it.footprint()).sum()
+    }
+
+    pub fn report(&self, report: &mut MemoryReport) {
+        self.all.iter().for_each(|it| it.report(report));
+    }
+}
+
+fn with_handles(
+    timelines: &[Box<dyn AnyTimeline>],
+    playhead: Playhead<'_>,
+    then: &mut dyn FnMut(Playhead<'_>),
+) {
+    let Some((first, rest)) = timelines.split_first() else { return then(playhead) };
+    let longer = first.after(&playhead);
+    with_handles(rest, if longer.handles.is_empty() { playhead } else { longer }, then);
+}
+
+trait AnyTimeline: Send + Sync {
+    fn check(&self, world: &mut World) -> Result<(), Error>;
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error>;
+    fn call(&mut self, world: &mut World, call: Call<'_>) -> Option<Divergence>;
+    fn edit(&mut self, edit: Edit);
+    fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize;
+    fn footprint(&self) -> Footprint;
+    fn report(&self, report: &mut MemoryReport);
+    fn after<'a>(&'a self, playhead: &'a Playhead<'a>) -> Playhead<'a>;
+    fn as_any(&self) -> &dyn Any;
+    fn as_any_mut(&mut self) -> &mut dyn Any;
+}
+
+struct Added<T, S> {
+    timeline: T,
+    find: Find<S>,
+    /// The first frame that it recorded. It may have been added to a history that has earlier ones,
+    /// for which it shows this one.
+    since: Option<u64>,
+}
+
+impl<T, S: 'static> AnyTimeline for Added<T, S>
+where
+    T: for<'a> Timeline<State<'a> = &'a mut S> + Send + Sync + 'static,
+{
+    fn check(&self, world: &mut World) -> Result<(), Error> {
+        let missing = Error::Refused("the world lacks the state of a timeline that was added");
+        self.timeline.check(&(self.find)(world).ok_or(missing)?)
+    }
+
+    fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error> {
+        let own = self.since.zip(range).map(|(since, all)| since.max(*all.start())..=*all.end());
+        self.timeline.verify_history(own)
+    }
+
+    fn call(&mut self, world: &mut World, call: Call<'_>) -> Option<Divergence> {
+        let (timeline, state) = (&mut self.timeline, &mut (self.find)(world)?);
+        match call {
+            Call::Prepare(frame) => timeline.prepare(state, frame),
+            Call::Record(frame) => {
+                self.since.get_or_insert(frame);
+                timeline.record(state, frame);
+            }
+            Call::Restore(playhead) => timeline.restore(state, not_before(playhead, self.since?)),
+            Call::Pause => self.since.map(|_| timeline.pause(state))?,
+            Call::Resume(playhead) => timeline.resume(state, not_before(playhead, self.since?)),
+            Call::Compare(playhead) => {
+                self.since.filter(|&since| since <= playhead.frame)?;
+                return timeline.compare(state, playhead);
+            }
+            Call::Reserve(frames, load) => timeline.reserve(state, frames, load),
+        }
+        None
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        let newest = match edit {
+            Edit::UndoRecord(newest) => newest,
+            Edit::TruncateAfter(frame) => Some(frame),
+            Edit::Clear => None,
+            Edit::DiscardBefore(frame) if self.since.is_none_or(|since| frame < since) => return,
+            Edit::DiscardBefore(_) | Edit::Configure(_) => return edit.apply(&mut self.timeline),
+        };
+        self.since = self.since.filter(|&since| Some(since) <= newest);
+        let own = match (self.since, edit) {
+            (Some(_), _) => edit,
+            (None, Edit::UndoRecord(_)) => Edit::UndoRecord(None),
+            (None, _) => Edit::Clear,
+        };
+        own.apply(&mut self.timeline);
+    }
+
+    fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
+        self.timeline.bytes_to_reserve(frames, load)
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.timeline.footprint()
+    }
+
+    fn report(&self, report: &mut MemoryReport) {
+        self.timeline.report(report);
+    }
+
+    fn after<'a>(&'a self, playhead: &'a Playhead<'a>) -> Playhead<'a> {
+        playhead.after(&self.timeline)
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        &self.timeline
+    }
+
+    fn as_any_mut(&mut self) -> &mut dyn Any {
+        &mut self.timeline
+    }
+}
+
+fn not_before(mut playhead: Playhead<'_>, first: u64) -> Playhead<'_> {
+    if playhead.frame < first {
+        (playhead.frame, playhead.fraction) = (first, 0.0);
+    }
+    playhead
+}
