@@ -1,4 +1,4 @@
-//! Changing an entity that may not be there.
+//! Changing or measuring an entity that may not be there.
 
 use bevy_ecs::prelude::*;
 
@@ -7,4 +7,13 @@ pub(super) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut E
     if let Ok(mut entity) = world.get_entity_mut(entity) {
         change(&mut entity);
     }
+}
+
+/// What the components of an entity take in their tables.
+pub(super) fn component_bytes(world: &World, entity: Entity) -> usize {
+    let Ok(entity) = world.get_entity(entity) else { return 0 };
+    let infos =
+        entity.archetype().iter_components().filter_map(|id| world.components().get_info(id));
+    // Each component also has two change ticks.
+    infos.map(|info| info.layout().size() + 2 * size_of::<u32>()).sum()
 }

@@ -1,15 +1,14 @@
 //! The timeline of an app: its entities, their order among siblings, its resources, and the
 //! timelines that were added. A tuple of timelines would need the world twice.
 
-use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
 
 use super::adapter::{BevyAdapter, ResourceAdapter};
-use super::hiding::{gather, is_marked};
-use super::markers::Rewind;
-use super::siblings::{SiblingIndex, Siblings};
+use super::hiding::Family;
+use super::markers::{Rewind, is_marked};
+use super::relations::{Listed, Orders};
 use super::timelines::{Call, Edit, Timelines};
 use crate::world::{Adapter, WorldRecorder};
 use crate::{
@@ -33,7 +32,7 @@ pub(super) struct History {
     pub entities: WorldRecorder<BevyAdapter>,
     pub resources: WorldRecorder<ResourceAdapter>,
     pub timelines: Timelines,
-    siblings: Siblings,
+    pub orders: Orders<BevyAdapter>,
     /// The controller's newest frame.
     newest: Option<u64>,
     /// Whether the pause that is about to come records a tail.
@@ -42,14 +41,16 @@ pub(super) struct History {
     /// Invariant: only if there is a tail, and the playhead is on the newest frame.
     pub shows_tail: bool,
     /// Only kept for its memory.
-    family: Vec<Entity>,
+    family: Family,
 }
 
 impl History {
     pub fn new() -> Self {
         // With the marker tracked, a spawn rewinds even if no other component is.
-        let entities = WorldRecorder::new().track::<Rewind>();
-        Self { entities: entities.track::<ChildOf>().track::<SiblingIndex>(), ..Self::default() }
+        let entities = WorldRecorder::new().track::<Rewind>().track::<ChildOf>();
+        let mut history = Self { entities, ..Self::default() };
+        history.orders.add::<Listed<ChildOf>>(&mut history.entities);
+        history
     }
 
     /// Despawns `root` with its descendants. Each marked one is kept by itself, because it may
@@ -58,7 +59,7 @@ impl History {
         if !self.entities.adapter().contains(world, root) {
             return;
         }
-        gather(world, root, &mut self.family, |_| true);
+        self.family.gather(world, root, |_| true);
         for &entity in self.family.iter().rev() {
             if entity == root || is_marked(world, entity) {
                 // An error only says that a hook has despawned it already.
@@ -86,7 +87,7 @@ impl History {
         }
         // The entities are not prepared: their ghosts would be a frame ahead.
         self.timelines.call(world, Call::Prepare(newest + 1));
-        self.siblings.number(world);
+        self.orders.number(world);
         self.capture(&mut world, newest + 1);
         (self.has_tail, self.shows_tail) = (true, true);
     }
@@ -104,7 +105,7 @@ impl History {
     fn restore_own(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.restore(world, playhead);
-            self.siblings.sort(world);
+            self.orders.sort(world);
             // Last, so that what observers did to resources meanwhile is overwritten.
             self.resources.restore(world, playhead.after(&self.entities));
         });
@@ -138,7 +139,7 @@ impl Timeline for History {
     fn prepare(&mut self, world: &mut &mut World, frame: u64) {
         self.entities.prepare(world, frame);
         self.timelines.call(world, Call::Prepare(frame));
-        self.siblings.number(world);
+        self.orders.number(world);
     }
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
@@ -169,6 +170,7 @@ impl Timeline for History {
         let playhead = self.shown(playhead);
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.resume(world, playhead);
+            self.orders.sort(world);
             self.resources.resume(world, playhead.after(&self.entities));
         });
         self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));

@@ -1,6 +1,6 @@
 //! The components that say which entities rewind.
 
-use bevy_ecs::component::Component;
+use bevy_ecs::prelude::*;
 
 use crate::Recordable;
 
@@ -18,3 +18,12 @@ pub struct Rewind;
 /// it as it is, and one that is despawned while immune stays gone.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Immune;
+
+/// Whether an entity has a life of its own, and so does not share its parent's.
+pub(super) fn is_marked(world: &World, entity: Entity) -> bool {
+    world.get_entity(entity).is_ok_and(|it| it.contains::<Rewind>() || it.contains::<Immune>())
+}
+
+pub(super) fn is_in_time(world: &World, entity: Entity) -> bool {
+    world.get_entity(entity).is_ok_and(|it| it.contains::<Rewind>() && !it.contains::<Immune>())
+}

@@ -46,14 +46,15 @@ mod notices;
 mod playback;
 mod plugin;
 mod register;
+mod relations;
 mod schemas;
-mod siblings;
 mod tape;
 mod ticking;
 mod timelines;
 
 pub use adapter::{BevyAdapter, Clip, Trackable};
 pub use commands::RewindCommandsExt;
+pub use hiding::Hidden;
 pub use live::{LiveQuery, is_recording};
 pub use markers::{Immune, Rewind};
 pub use notices::{CameBackBare, PlaybackFailed};

@@ -13,7 +13,6 @@ use super::adapter::Holder;
 use super::history::{Controller, History};
 use super::markers::Rewind;
 use super::messages::Relay;
-use super::siblings::SiblingIndex;
 use crate::{Error, FixedTimestep, MemoryReport, Mode, Recordable, Status, Timeline};
 
 pub(super) const BUSY: Error = Error::Refused("the history is being recorded or restored");
@@ -216,7 +215,7 @@ impl Playback {
     /// As for [`WorldRecorder::clip`](crate::world::WorldRecorder::clip).
     pub fn clip(&self, actors: &[Entity], frames: impl RangeBounds<u64>) -> Result<Clip, Error> {
         let clip = self.history()?.entities.clip(actors, self.recorded(frames)?)?;
-        Ok(clip.without::<Rewind>().without::<SiblingIndex>())
+        Ok(self.history()?.orders.without_indices(clip.without::<Rewind>()))
     }
 
     /// Whether a clip will write to `ghost` in the next frame.

@@ -6,10 +6,12 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
+use super::hiding::keep_hidden_disabled;
 use super::history::{Controller, History};
 use super::notices::PlaybackFailed;
 use super::playback::Playback;
 use super::register::Early;
+use super::relations::{Listed, Relations};
 use super::ticking::{begin_tick, between_ticks, end_tick};
 use crate::Error;
 use crate::tape::Cue;
@@ -114,6 +116,8 @@ impl Plugin for RewindPlugin {
         for register in app.world_mut().remove_resource::<Early>().unwrap_or_default().0 {
             register(&mut playback);
         }
+        Relations::add::<Listed<ChildOf>>(app.world_mut(), true);
+        keep_hidden_disabled(app);
         app.insert_resource(playback)
             .add_message::<PlaybackFailed>()
             .add_message::<Cue>()

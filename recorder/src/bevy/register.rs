@@ -6,14 +6,18 @@ use core::any::Any;
 use core::marker::PhantomData;
 
 use bevy_app::{App, Startup};
+use bevy_ecs::component::ComponentMutability;
 use bevy_ecs::prelude::*;
+use bevy_ecs::relationship::Relationship;
 
-use super::adapter::Trackable;
+use super::adapter::{Trackable, Writer};
 use super::driver::NO_PLUGIN;
+use super::hiding::Rules;
 use super::history::History;
 use super::messages::RelayOf;
 use super::notices::PlaybackFailed;
 use super::playback::Playback;
+use super::relations::{Listed, Observed, RelationAccess, Relations};
 use super::timelines::Find;
 use crate::schema::Schema;
 use crate::{Crossing, Error, Recordable, Timeline};
@@ -30,6 +34,69 @@ pub trait RewindAppExt: sealed::Sealed {
     /// Like [`rewind_component`](Self::rewind_component), for a type that is not `Recordable`. See
     /// [`schema`](crate::schema).
     fn rewind_component_with<T: Trackable>(&mut self, schema: impl Schema<T>) -> &mut Self;
+
+    /// Records the relationship `R` and the order of its sources. A hidden entity leaves it, and
+    /// takes its sources along if the target has `linked_spawn`.
+    ///
+    /// [`rewind_component`](Self::rewind_component) does the same for a relationship, except that it
+    /// knows only the order in which the links were inserted, and inserts them again to restore it.
+    ///
+    /// ```
+    /// use bevy_app::App;
+    /// use bevy_ecs::prelude::*;
+    /// use recorder::Recordable;
+    /// use recorder::bevy::{RewindAppExt, RewindPlugin};
+    ///
+    /// #[derive(Component, Recordable, Clone)]
+    /// #[relationship(relationship_target = Inventory)]
+    /// struct ItemOf(Entity);
+    ///
+    /// #[derive(Component)]
+    /// #[relationship_target(relationship = ItemOf, linked_spawn)]
+    /// struct Inventory(Vec<Entity>);
+    ///
+    /// App::new().add_plugins(RewindPlugin::default()).rewind_relationship::<ItemOf>();
+    /// ```
+    fn rewind_relationship<R: Relationship + Trackable + Recordable>(&mut self) -> &mut Self;
+
+    /// Says what hiding means for a component that has an effect even on a `Disabled` entity.
+    /// `hide` runs just before an entity with a `T` is hidden. `show` runs once it is back, and is
+    /// given what `hide` returned. If it never comes back, that is dropped, and the usual hooks and
+    /// observers see it despawned.
+    ///
+    /// ```
+    /// use bevy_app::{App, FixedMain};
+    /// use bevy_ecs::prelude::*;
+    /// use recorder::bevy::{Rewind, RewindAppExt, RewindCommandsExt, RewindPlugin};
+    ///
+    /// #[derive(Component)]
+    /// struct Hum(f32);
+    ///
+    /// fn set_volume(entity: &mut EntityWorldMut, volume: f32) -> f32 {
+    ///     entity.get_mut::<Hum>().map_or(0.0, |mut hum| std::mem::replace(&mut hum.0, volume))
+    /// }
+    ///
+    /// let mut app = App::new();
+    /// app.add_plugins(RewindPlugin::default())
+    ///     .while_hidden::<Hum, _>(|it| set_volume(it, 0.0), |it, old| _ = set_volume(it, old));
+    /// let world = app.world_mut();
+    /// let fridge = world.spawn((Hum(0.8), Rewind)).id();
+    /// world.run_schedule(FixedMain);
+    /// world.commands().entity(fridge).despawn_rewindable();
+    /// world.flush();
+    /// assert_eq!(world.get::<Hum>(fridge).unwrap().0, 0.0);
+    /// ```
+    fn while_hidden<T: Component, S: Send + Sync + 'static>(
+        &mut self,
+        hide: fn(&mut EntityWorldMut) -> S,
+        show: fn(&mut EntityWorldMut, S),
+    ) -> &mut Self;
+
+    /// The usual case of [`while_hidden`](Self::while_hidden): a hidden entity does not have its
+    /// `T`, so whatever cleans up after a removal does.
+    fn remove_while_hidden<T: Component>(&mut self) -> &mut Self {
+        self.while_hidden::<T, _>(|it| it.take::<T>(), |it, value| _ = value.map(|v| it.insert(v)))
+    }
 
     /// Records the resource `R`, and whether it exists.
     fn rewind_resource<R: Resource + Trackable + Recordable>(&mut self) -> &mut Self {
@@ -122,9 +189,35 @@ fn track(app: &mut App, add: impl FnOnce(&mut History) + Send + Sync + 'static) 
     register(app, |playback| _ = playback.controller.as_mut().map(|it| add(it.recorder_mut())))
 }
 
+fn follow<R: RelationAccess>(app: &mut App) -> &mut App {
+    Relations::add::<R>(app.world_mut(), true);
+    track(app, |history| history.orders.add::<R>(&mut history.entities))
+}
+
 impl RewindAppExt for App {
     fn rewind_component_with<T: Trackable>(&mut self, schema: impl Schema<T>) -> &mut Self {
-        track(self, |history| history.entities.start_tracking_with(schema))
+        track(self, |history| history.entities.start_tracking_with(schema));
+        let world = self.world_mut();
+        let id = world.register_component::<T>();
+        let is_link = T::relationship_accessor().is_some() && !T::Mutability::MUTABLE;
+        if !is_link || Relations::knows(world, id) || world.component_id::<ChildOf>() == Some(id) {
+            return self;
+        }
+        Observed::<T>::start(world, T::Mutability::copy);
+        follow::<Observed<T>>(self)
+    }
+
+    fn rewind_relationship<R: Relationship + Trackable + Recordable>(&mut self) -> &mut Self {
+        follow::<Listed<R>>(track(self, |history| history.entities.start_tracking::<R>()))
+    }
+
+    fn while_hidden<T: Component, S: Send + Sync + 'static>(
+        &mut self,
+        hide: fn(&mut EntityWorldMut) -> S,
+        show: fn(&mut EntityWorldMut, S),
+    ) -> &mut Self {
+        Rules::add::<T, S>(self.world_mut(), hide, show);
+        self
     }
 
     fn rewind_resource_with<R: Resource + Trackable>(

@@ -35,12 +35,10 @@ trait AnyColumn: Any + Send + Sync {
 
 impl<T: Trackable> AnyColumn for Column<T> {
     fn flush(&mut self, world: &mut World) {
+        // Before any is inserted: a one-to-one link takes that of the entity whose turn is next.
+        self.replacements.retain(|&entity, _| world.get::<T>(entity).is_some());
         for (entity, value) in self.replacements.drain(..) {
-            edit(world, entity, |entity| {
-                if entity.contains::<T>() {
-                    entity.insert(value);
-                }
-            });
+            edit(world, entity, |entity| _ = entity.insert(value));
         }
     }
 

@@ -13,8 +13,9 @@ use super::tables::{WantedTables, table};
 use super::ticks::Clock;
 use crate::Footprint;
 use crate::bevy::edit::edit;
-use crate::bevy::hiding::{Hidden, HiddenEntities, destroy};
+use crate::bevy::hiding::{Hidden, HiddenEntities};
 use crate::bevy::markers::{Immune, Rewind};
+use crate::bevy::relations::Relations;
 use crate::world::{Adapter, Census, Departure, Key, Revival};
 
 /// Connects a Bevy [`World`] to a [`WorldRecorder`](crate::world::WorldRecorder). It records the
@@ -82,10 +83,11 @@ impl Adapter for BevyAdapter {
     }
 
     fn despawn(&mut self, world: &mut World, departure: Departure<'_, Entity>) {
+        Relations::know_hierarchy(world);
         // Even an entity with only recorded components is kept: nothing else preserves its id.
         match departure.key {
             Some(key) => self.hiding.hide(world, departure.entity, key),
-            None => destroy(world, departure.entity),
+            None => self.hiding.destroy(world, departure.entity),
         }
     }
 

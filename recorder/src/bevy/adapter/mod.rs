@@ -11,3 +11,4 @@ mod writer;
 pub use entities::{BevyAdapter, Clip};
 pub(super) use resources::{Holder, ResourceAdapter};
 pub use writer::Trackable;
+pub(super) use writer::Writer;

@@ -32,6 +32,9 @@ pub trait Writer<T> {
 
     fn state(world: &mut World) -> Self::State;
 
+    /// A clone, of an immutable type.
+    fn copy(value: &T) -> Option<T>;
+
     /// Returns the value to insert, if the component differs and cannot be written in place.
     fn write(world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) -> Option<T>;
 
@@ -65,6 +68,10 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
 
     fn state(world: &mut World) -> Self::State {
         table_query(world)
+    }
+
+    fn copy(_: &T) -> Option<T> {
+        None
     }
 
     fn write(world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) -> Option<T> {
@@ -102,6 +109,10 @@ impl<T: Component<Mutability = Self> + Clone> Writer<T> for Immutable {
     type State = ();
 
     fn state(_: &mut World) {}
+
+    fn copy(value: &T) -> Option<T> {
+        Some(value.clone())
+    }
 
     fn write(world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) -> Option<T> {
         let mut copy = world.get::<T>(entity)?.clone();

@@ -33,15 +33,13 @@ impl<A: Adapter> Mirror<A> {
         self.take_census(history, world);
         let is_step = history.cursor().abs_diff(playhead.frame) <= LONGEST_STEP;
         self.seek(history, world, playhead);
-        for _ in 0..if A::CASCADES { MOST_ROUNDS } else { 1 } {
-            let mut is_reshaped = self.despawn_and_revive(history, world);
-            self.update_mapping(history);
-            is_reshaped |= self.insert_and_remove(history, world, playhead);
-            if !is_reshaped {
-                break;
-            }
+        if !self.reshape(history, world, playhead) {
+            // Old values can be what keeps it going, as when each seat of a row is taken from its
+            // next holder.
+            self.write_values(history, world, playhead);
             self.adapter.flush(world);
-            self.take_census_in(history, world, true, !A::CASCADES);
+            self.take_census_in(history, world, true, false);
+            self.reshape(history, world, playhead);
         }
         if A::ARRANGES {
             if is_step {
@@ -52,6 +50,26 @@ impl<A: Adapter> Mirror<A> {
         self.write_values(history, world, playhead);
         self.adapter.flush(world);
         self.tables.finish_restore();
+    }
+
+    /// Gives the world the right entities with the right types, and tells whether they stay so.
+    fn reshape(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        playhead: Playhead<'_>,
+    ) -> bool {
+        for _ in 0..if A::CASCADES { MOST_ROUNDS } else { 1 } {
+            let mut is_reshaped = self.despawn_and_revive(history, world);
+            self.update_mapping(history);
+            is_reshaped |= self.insert_and_remove(history, world, playhead);
+            if !is_reshaped {
+                return true;
+            }
+            self.adapter.flush(world);
+            self.take_census_in(history, world, true, !A::CASCADES);
+        }
+        !A::CASCADES
     }
 
     /// Moves the history to the playhead.
