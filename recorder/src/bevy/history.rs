@@ -75,6 +75,7 @@ impl History {
 
     fn capture(&mut self, world: &mut &mut World, frame: u64) {
         self.entities.record(world, frame);
+        self.entities.adapter_mut().copies.record(world, frame);
         self.resources.record(world, frame);
         self.timelines.call(world, Call::Record(frame));
     }
@@ -119,6 +120,7 @@ impl History {
 
     fn cut(&mut self, edit: Edit, newest: Option<u64>) {
         self.edit(edit);
+        self.entities.adapter_mut().copies.truncate(newest);
         (self.newest, self.has_tail, self.shows_tail) = (newest, false, false);
     }
 }
@@ -203,6 +205,7 @@ impl Timeline for History {
 
     fn discard_before(&mut self, frame: u64) {
         self.edit(Edit::DiscardBefore(frame));
+        self.entities.adapter_mut().copies.discard_before(frame);
     }
 
     fn clear(&mut self) {

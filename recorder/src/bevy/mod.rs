@@ -34,6 +34,7 @@
 mod adapter;
 mod commands;
 mod control;
+mod copies;
 mod determinism;
 mod driver;
 mod edit;
@@ -47,10 +48,10 @@ mod playback;
 mod plugin;
 mod register;
 mod relations;
-mod schemas;
 mod tape;
 mod ticking;
 mod timelines;
+mod types;
 
 pub use adapter::{BevyAdapter, Clip, Trackable};
 pub use commands::RewindCommandsExt;

@@ -6,13 +6,16 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
+use super::copies::Copier;
 use super::hiding::keep_hidden_disabled;
 use super::history::{Controller, History};
+use super::markers::Rewind;
 use super::notices::PlaybackFailed;
 use super::playback::Playback;
-use super::register::Early;
+use super::register::{Early, RewindAppExt};
 use super::relations::{Listed, Relations};
 use super::ticking::{begin_tick, between_ticks, end_tick};
+use super::types::register_own_types;
 use crate::Error;
 use crate::tape::Cue;
 
@@ -36,6 +39,7 @@ pub struct RewindPlugin {
     budget: Option<usize>,
     ramp: u32,
     blending: bool,
+    copies: bool,
 }
 
 /// The plugin's systems, to order others against.
@@ -53,7 +57,7 @@ pub enum RewindSystems {
 
 impl Default for RewindPlugin {
     fn default() -> Self {
-        Self { window: None, duration: None, budget: None, ramp: 0, blending: true }
+        Self { window: None, duration: None, budget: None, ramp: 0, blending: true, copies: false }
     }
 }
 
@@ -96,6 +100,33 @@ impl RewindPlugin {
         Self { blending, ..self }
     }
 
+    /// Makes a plain `despawn`, which Bevy and other crates also call, safe to rewind: the entity
+    /// comes back with a copy of each component that Bevy can clone, and so do its descendants.
+    ///
+    /// ```
+    /// use bevy_app::{App, FixedMain};
+    /// use bevy_ecs::prelude::*;
+    /// use bevy_ecs::system::RunSystemOnce;
+    /// use recorder::bevy::{Playback, Rewind, RewindPlugin};
+    ///
+    /// #[derive(Component, Clone)]
+    /// struct Coins(u32);
+    ///
+    /// let mut app = App::new();
+    /// let world = app.add_plugins(RewindPlugin::default().with_despawn_copies()).world_mut();
+    /// let brick = world.spawn((Coins(3), Rewind)).id();
+    /// world.run_schedule(FixedMain);
+    /// world.despawn(brick);
+    ///
+    /// let go_back = |mut it: ResMut<Playback>, mut commands: Commands| it.seek(&mut commands, 0).unwrap();
+    /// world.run_system_once(go_back).unwrap();
+    /// assert_eq!(world.query::<&Coins>().single(world).unwrap().0, 3);
+    /// ```
+    #[must_use]
+    pub const fn with_despawn_copies(self) -> Self {
+        Self { copies: true, ..self }
+    }
+
     fn checked(self) -> Result<Self, Error> {
         self.controller().map(|_| self)
     }
@@ -118,6 +149,7 @@ impl Plugin for RewindPlugin {
         }
         Relations::add::<Listed<ChildOf>>(app.world_mut(), true);
         keep_hidden_disabled(app);
+        Copier::watch(app.world_mut(), self.copies);
         app.insert_resource(playback)
             .add_message::<PlaybackFailed>()
             .add_message::<Cue>()
@@ -131,6 +163,7 @@ impl Plugin for RewindPlugin {
                     .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
             )
             .add_systems(Startup, warn_without_ticks);
+        register_own_types(app.rewind_component::<Rewind>().rewind_component::<ChildOf>());
     }
 }
 

@@ -11,6 +11,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
 
 use super::adapter::{Trackable, Writer};
+use super::copies::{Copier, value_of};
 use super::driver::NO_PLUGIN;
 use super::hiding::Rules;
 use super::history::History;
@@ -97,6 +98,15 @@ pub trait RewindAppExt: sealed::Sealed {
     fn remove_while_hidden<T: Component>(&mut self) -> &mut Self {
         self.while_hidden::<T, _>(|it| it.take::<T>(), |it, value| _ = value.map(|v| it.insert(v)))
     }
+
+    /// [With copies](super::RewindPlugin::with_despawn_copies), clones a `T` at the moment when its
+    /// entity is despawned. Without this, a type that is not reflected is cloned in every tick that
+    /// changes it, and one that also has hooks or observers cannot be copied.
+    fn copy_on_despawn<T: Component + Clone>(&mut self) -> &mut Self;
+
+    /// Lets an entity come back from a plain `despawn` without its `T`, and without a warning: for
+    /// a type that a hook or a system derives again, or whose copy would be stale.
+    fn skip_on_despawn<T: Component>(&mut self) -> &mut Self;
 
     /// Records the resource `R`, and whether it exists.
     fn rewind_resource<R: Resource + Trackable + Recordable>(&mut self) -> &mut Self {
@@ -189,7 +199,11 @@ fn track(app: &mut App, add: impl FnOnce(&mut History) + Send + Sync + 'static) 
     register(app, |playback| _ = playback.controller.as_mut().map(|it| add(it.recorder_mut())))
 }
 
-fn follow<R: RelationAccess>(app: &mut App) -> &mut App {
+fn follow<R: RelationAccess<Link: Trackable>>(app: &mut App) -> &mut App {
+    // A descendant without a marker is not recorded, and needs its link to be one.
+    let copy =
+        |it: EntityRef| it.get().and_then(<R::Link as Component>::Mutability::copy).map(value_of);
+    Copier::set::<R::Link>(app.world_mut(), Some(copy));
     Relations::add::<R>(app.world_mut(), true);
     track(app, |history| history.orders.add::<R>(&mut history.entities))
 }
@@ -199,6 +213,7 @@ impl RewindAppExt for App {
         track(self, |history| history.entities.start_tracking_with(schema));
         let world = self.world_mut();
         let id = world.register_component::<T>();
+        Copier::note_recorded::<T>(world);
         let is_link = T::relationship_accessor().is_some() && !T::Mutability::MUTABLE;
         if !is_link || Relations::knows(world, id) || world.component_id::<ChildOf>() == Some(id) {
             return self;
@@ -208,6 +223,7 @@ impl RewindAppExt for App {
     }
 
     fn rewind_relationship<R: Relationship + Trackable + Recordable>(&mut self) -> &mut Self {
+        Copier::note_recorded::<R>(self.world_mut());
         follow::<Listed<R>>(track(self, |history| history.entities.start_tracking::<R>()))
     }
 
@@ -217,6 +233,16 @@ impl RewindAppExt for App {
         show: fn(&mut EntityWorldMut, S),
     ) -> &mut Self {
         Rules::add::<T, S>(self.world_mut(), hide, show);
+        self
+    }
+
+    fn copy_on_despawn<T: Component + Clone>(&mut self) -> &mut Self {
+        Copier::set::<T>(self.world_mut(), Some(|it| it.get::<T>().cloned().map(value_of)));
+        self
+    }
+
+    fn skip_on_despawn<T: Component>(&mut self) -> &mut Self {
+        Copier::set::<T>(self.world_mut(), None);
         self
     }
 

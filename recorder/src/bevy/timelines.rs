@@ -137,8 +137,7 @@ fn with_handles(
     then: &mut dyn FnMut(Playhead<'_>),
 ) {
     let Some((first, rest)) = timelines.split_first() else { return then(playhead) };
-    let longer = first.after(&playhead);
-    with_handles(rest, if longer.handles.is_empty() { playhead } else { longer }, then);
+    with_handles(rest, first.after(&playhead), then);
 }
 
 trait AnyTimeline: Send + Sync {

@@ -43,6 +43,10 @@ pub trait Adapter: 'static {
     /// comes back empty; the recorder then inserts its tracked components, in the same order.
     fn revive(&mut self, world: &mut Self::World, revivals: &mut [Revival<Self::Entity>]);
 
+    /// Calls `each` with the old and the present handle of every entity outside time that has been
+    /// spawned anew along with a revived one, such as a child of it. Recorded handles then follow.
+    fn respawned(&self, each: impl FnMut(Self::Entity, Self::Entity)) {}
+
     /// Drops what was kept under `key`, if anything: no frame can reach it any more.
     fn forget(&mut self, key: Key) {}
 

@@ -170,6 +170,11 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         });
     }
 
+    /// Adds to [`Self::mapping`] an entity that the history does not have.
+    pub fn map_other(&mut self, old: E, new: E) {
+        self.mapping.0.entry(old).or_insert(new);
+    }
+
     pub const fn mapping(&self) -> &Mapping<E> {
         &self.mapping
     }

@@ -3,6 +3,7 @@
 mod changes;
 mod clocks;
 mod control;
+mod copies;
 mod entities;
 mod game;
 mod hiding;

@@ -12,6 +12,7 @@ use super::columns::Columns;
 use super::tables::{WantedTables, table};
 use super::ticks::Clock;
 use crate::Footprint;
+use crate::bevy::copies::Copies;
 use crate::bevy::edit::edit;
 use crate::bevy::hiding::{Hidden, HiddenEntities};
 use crate::bevy::markers::{Immune, Rewind};
@@ -49,6 +50,7 @@ pub struct BevyAdapter {
     pub(super) clock: Clock,
     pub(super) wanted: WantedTables,
     hiding: HiddenEntities,
+    pub(crate) copies: Copies,
 }
 
 /// Added and removed to swap an entity with the last of its table.
@@ -87,15 +89,25 @@ impl Adapter for BevyAdapter {
         // Even an entity with only recorded components is kept: nothing else preserves its id.
         match departure.key {
             Some(key) => self.hiding.hide(world, departure.entity, key),
-            None => self.hiding.destroy(world, departure.entity),
+            None => Copies::without_copy(world, departure.entity, |world| {
+                self.hiding.destroy(world, departure.entity);
+            }),
         }
     }
 
     fn revive(&mut self, world: &mut World, revivals: &mut [Revival<Entity>]) {
         for revival in revivals {
-            let kept = self.hiding.unhide(world, revival.key);
-            revival.entity = kept.unwrap_or_else(|| world.spawn(Rewind).id());
+            if let Some(kept) = self.hiding.unhide(world, revival.key) {
+                revival.entity = kept;
+            } else {
+                let entity = world.spawn(Rewind).id();
+                self.copies.revive(world, revival, entity);
+            }
         }
+    }
+
+    fn respawned(&self, each: impl FnMut(Entity, Entity)) {
+        self.copies.respawned(each);
     }
 
     fn forget(&mut self, key: Key) {
@@ -105,6 +117,7 @@ impl Adapter for BevyAdapter {
     fn flush(&mut self, world: &mut World) {
         self.columns.flush(world);
         self.hiding.sweep(world);
+        self.copies.flush(world);
         world.flush();
     }
 
@@ -151,7 +164,9 @@ impl Adapter for BevyAdapter {
     }
 
     fn footprint(&self) -> Footprint {
-        self.hiding.footprint() + Footprint::fixed(self.clock.bytes() + self.wanted.bytes())
+        self.hiding.footprint()
+            + self.copies.footprint()
+            + Footprint::fixed(self.clock.bytes() + self.wanted.bytes())
     }
 }
 

@@ -21,6 +21,7 @@ use crate::world::{Access, Adapter, Clip, WorldRecorder};
 
 /// An entity's position among the sources of its target.
 #[derive(Component)]
+#[component(clone_behavior = Ignore)]
 pub struct SiblingIndex<R>(u32, PhantomData<R>);
 
 impl<R: Component> Recordable for SiblingIndex<R> {

@@ -127,6 +127,7 @@ impl<A: Adapter> Mirror<A> {
     /// Makes [`Self::handles`] those of the frame at the cursor.
     pub fn update_mapping(&mut self, history: &History<A::Entity>) {
         self.directory.update_mapping(history, &self.tables);
+        self.adapter.respawned(|old, new| self.directory.map_other(old, new));
     }
 
     /// Tells whether there was any to despawn or revive.

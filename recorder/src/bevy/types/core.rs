@@ -1,12 +1,20 @@
 //! The Bevy types that are recorded as they are.
 
-use bevy_ecs::entity::Entity;
-use bevy_ecs::hierarchy::ChildOf;
-use bevy_transform::components::Transform;
+use bevy_app::App;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::{GlobalTransform, Transform, TransformTreeChanged};
 use glam_033::{Quat, Vec3};
 
 use crate::Recordable;
+use crate::bevy::register::RewindAppExt;
 use crate::schema::{Schema, via};
+
+pub fn register(app: &mut App) {
+    app.copy_on_despawn::<ChildOf>().copy_on_despawn::<Disabled>();
+    app.copy_on_despawn::<Name>().copy_on_despawn::<Transform>();
+    app.skip_on_despawn::<GlobalTransform>().skip_on_despawn::<TransformTreeChanged>();
+}
 
 impl Recordable for Entity {
     #[inline]

@@ -1,0 +1,151 @@
+//! What comes back from a plain `despawn`.
+
+use std::sync::Arc;
+
+use super::game::*;
+use super::relationships::{ItemOf, items};
+
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Transform, Rewind)]
+struct Brick;
+
+#[derive(Component, Clone, Debug, PartialEq)]
+struct Coins(u32);
+
+#[derive(Component, Clone)]
+struct Texture(#[expect(dead_code, reason = "only counted")] Arc<()>);
+
+#[derive(Component, Clone, Debug, PartialEq)]
+struct LooksAt(#[entities] Entity);
+
+#[derive(Resource, Default)]
+struct Count(u32);
+
+fn copying(plugin: RewindPlugin) -> Game {
+    let mut game = Game::with(plugin.with_despawn_copies());
+    game.app.init_resource::<Count>();
+    game.app.add_observer(|_: On<CameBackBare>, mut count: ResMut<Count>| count.0 += 1);
+    game
+}
+
+fn now(game: &Game, entity: Entity) -> Entity {
+    game.playback().current_entity(entity).unwrap()
+}
+
+#[test]
+fn an_entity_comes_back_with_all_that_can_be_cloned_again_and_again() {
+    let mut game = copying(RewindPlugin::default());
+    let brick = game.spawn((Brick, Coins(1), Name::new("brick"), Health(1)));
+    game.run(1);
+    for coins in 2..5 {
+        let entity = now(&game, brick);
+        game.set(entity, Coins(coins));
+        game.run(1);
+        game.world().despawn(entity);
+        game.run(1);
+        assert_eq!(game.all::<Brick>(), []);
+        game.seek(1);
+        game.resume();
+        let entity = now(&game, brick);
+        assert_eq!((game.all::<Brick>(), game.get(entity)), (vec![entity], Some(&Coins(coins))));
+        assert_eq!(game.get::<Name>(entity).unwrap().as_str(), "brick");
+    }
+    assert_eq!((take_warnings(), game.world().resource::<Count>().0), (vec![], 0));
+}
+
+#[test]
+fn descendants_come_back_in_order_and_every_reference_to_them_follows() {
+    let mut game = copying(RewindPlugin::default());
+    game.app.rewind_relationship::<ItemOf>();
+    let tank = game.spawn(at(1.0));
+    let [hull, turret] = [2.0, 3.0].map(|x| game.world().spawn((at(x), ChildOf(tank))).id());
+    let flag = game.spawn(ChildOf(hull));
+    game.world().spawn((Coins(5), ItemOf(tank)));
+    game.set(turret, LooksAt(tank));
+    game.set(tank, Target(turret));
+    for _ in 0..2 {
+        game.run(1);
+        let entity = now(&game, tank);
+        game.world().despawn(entity);
+        game.run(1);
+        game.seek(1);
+        game.resume();
+
+        let tank = now(&game, tank);
+        let [hull, turret] = game.children(tank)[..] else { panic!() };
+        assert_eq!([hull, turret].map(|it| game.x(it)), [2.0, 3.0]);
+        assert_eq!(
+            (game.get(tank), game.get(turret)),
+            (Some(&Target(turret)), Some(&LooksAt(tank)))
+        );
+        assert_eq!(game.children(hull), [now(&game, flag)]);
+        assert_eq!(game.get(items(&game, tank)[0]), Some(&Coins(5)));
+    }
+    assert_eq!(take_warnings(), [""; 0]);
+}
+
+#[test]
+fn what_cannot_come_back_is_named_once_with_or_without_copies() {
+    let copies = (copying(RewindPlugin::default()), &["Sprite`"][..]);
+    for (mut game, names) in [copies, (Game::new(), &["Children`", "Coins`", "Sprite`"])] {
+        for _ in 0..2 {
+            let brick = game.spawn((at(0.0), Coins(1), Sprite("brick"), children![()]));
+            game.run(1);
+            game.world().despawn(brick);
+        }
+        let unrecorded = game.spawn(Brick);
+        game.despawn(unrecorded);
+        let warnings = take_warnings();
+        assert_eq!(warnings.len(), names.len(), "{warnings:?}");
+        assert!(names.iter().all(|name| warnings.iter().any(|it| it.contains(name))));
+    }
+}
+
+#[test]
+fn the_game_notices_no_copy_and_a_type_that_it_observes_has_to_be_named() {
+    for is_named in [false, true] {
+        let mut game = copying(RewindPlugin::default());
+        game.app.insert_resource(Score(0));
+        game.app.add_observer(|_: On<Add<Coins>>, mut score: ResMut<Score>| score.0 += 1);
+        if is_named {
+            game.app.copy_on_despawn::<Coins>();
+        }
+        let brick = game.spawn(Coins(1));
+        game.run(2);
+        game.world().despawn(brick);
+        assert_eq!(game.world().resource::<Score>().0, 1);
+        game.seek(1);
+        assert_eq!(game.get::<Coins>(now(&game, brick)).is_some(), is_named);
+        let unless_named = usize::from(!is_named);
+        assert_eq!(take_warnings().len(), unless_named);
+        assert_eq!(game.world().resource::<Count>().0 as usize, unless_named);
+    }
+}
+
+#[test]
+fn copies_go_with_the_frames_that_could_ask_for_them() {
+    let mut game = copying(RewindPlugin::default().with_window(5).unwrap());
+    let texture = Arc::new(());
+    let play = |game: &mut Game| {
+        for round in 0..200 {
+            let part = (Texture(texture.clone()), Coins(round));
+            let brick = game.spawn((part.clone(), Brick, children![part]));
+            game.run(1);
+            if round % 3 == 0 {
+                game.despawn(brick)
+            } else {
+                _ = game.world().despawn(brick)
+            }
+            if round % 7 == 0 {
+                game.seek(game.playback().frame() - 1);
+                game.resume();
+            }
+        }
+        game.all::<Brick>().into_iter().for_each(|brick| _ = game.world().despawn(brick));
+        game.run(6);
+        assert_eq!(Arc::strong_count(&texture), 1);
+        game.world().iter_entities().count()
+    };
+    let entities = play(&mut game);
+    assert!(play(&mut game) <= entities + 4);
+}
