@@ -32,6 +32,7 @@ impl Playback {
             foreseen => foreseen?,
         }
         self.requests += 1;
+        self.pauses_later &= !self.is_playback();
         commands.queue(|world: &mut World| {
             driver::run(world, |controller, world| {
                 let mut resource = driver::playback(world)?;
@@ -77,6 +78,11 @@ impl Playback {
     /// # Errors
     /// [`Error::NothingRecorded`].
     pub fn pause(&mut self, commands: &mut Commands) -> Result<(), Error> {
+        if self.is_in_transition && self.status.mode() == Mode::Recording {
+            self.range().ok_or(Error::NothingRecorded)?;
+            self.pauses_later = true;
+            return Ok(());
+        }
         self.request(commands, Status::pause, |it, world| {
             driver::pause(it, world, |it, world| it.pause(world))
         })
@@ -117,6 +123,7 @@ impl Playback {
     /// Continues live play from the recorded frame under the playhead, and discards every later
     /// frame. Does nothing while recording. Within a fixed tick, play continues with the next one.
     pub fn resume(&mut self, commands: &mut Commands) {
+        self.pauses_later = false;
         if self.status.mode() == Mode::Playback {
             (self.is_resuming, self.is_held) = (true, false);
             // Playback can always end.

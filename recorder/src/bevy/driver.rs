@@ -4,7 +4,6 @@
 //! restore triggers can still ask for it.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::mem::{replace, take};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -12,7 +11,7 @@ use bevy_ecs::prelude::*;
 
 use super::history::Controller;
 use super::messages::Relay;
-use super::notices::{CameBackBare, PlaybackFailed};
+use super::notices::{PlaybackFailed, Restore};
 use super::playback::{BUSY, Playback};
 use crate::Error;
 use crate::world::Adapter;
@@ -82,10 +81,11 @@ pub(super) fn restoring<R>(
 ) -> Result<R, Error> {
     controller.recorder().check_timelines(world)?;
     playback(world)?.is_restoring = true;
+    world.trigger(Restore::Begins { was_live: !controller.is_playback() });
+    let has_moved = controller.is_playback() && !controller.recorder().shows_tail;
     let result = work(controller, world);
-    let bare: Vec<_> = controller.recorder_mut().entities.take_bare().collect();
-    bare.into_iter().for_each(|entity| world.trigger(CameBackBare { entity }));
-    world.flush();
+    controller.recorder_mut().entities.adapter_mut().flush(world);
+    world.trigger(Restore::Ends { has_discarded: has_moved && !controller.is_playback() });
     result
 }
 

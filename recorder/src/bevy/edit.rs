@@ -1,6 +1,8 @@
-//! Changing or measuring an entity that may not be there.
+//! Reaching entities that may be disabled, or gone.
 
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::{QueryData, QueryFilter};
 
 /// Hooks and observers can despawn an entity at any change, so each change looks it up afresh.
 pub(super) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
@@ -16,4 +18,13 @@ pub(super) fn component_bytes(world: &World, entity: Entity) -> usize {
         entity.archetype().iter_components().filter_map(|id| world.components().get_info(id));
     // Each component also has two change ticks.
     infos.map(|info| info.layout().size() + 2 * size_of::<u32>()).sum()
+}
+
+/// A query that also sees the entities that the game has disabled. With `Allow`, it would give no
+/// slices.
+pub(super) fn query_with_disabled<D: QueryData, F: QueryFilter>(
+    world: &mut World,
+) -> QueryState<D, F> {
+    let unfiltered = |world: &mut World, _: Mut<DefaultQueryFilters>| QueryState::new(world);
+    world.try_resource_scope(unfiltered).unwrap_or_else(|| QueryState::new(world))
 }

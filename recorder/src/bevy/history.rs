@@ -8,6 +8,7 @@ use bevy_ecs::prelude::*;
 use super::adapter::{BevyAdapter, ResourceAdapter};
 use super::hiding::Family;
 use super::markers::{Rewind, is_marked};
+use super::notices::CameBackBare;
 use super::relations::{Listed, Orders};
 use super::timelines::{Call, Edit, Timelines};
 use crate::world::{Adapter, WorldRecorder};
@@ -80,12 +81,8 @@ impl History {
         self.timelines.call(world, Call::Record(frame));
     }
 
-    /// Records the world as it is, in place of any tail that there was.
-    pub fn take_tail(&mut self, mut world: &mut World) {
+    fn take_tail(&mut self, mut world: &mut World) {
         let Some(newest) = self.newest else { return };
-        if self.has_tail {
-            self.edit(Edit::UndoRecord(Some(newest)));
-        }
         // The entities are not prepared: their ghosts would be a frame ahead.
         self.timelines.call(world, Call::Prepare(newest + 1));
         self.orders.number(world);
@@ -157,6 +154,10 @@ impl Timeline for History {
         if had_handles || self.timelines.has_handles() {
             self.restore_own(world, playhead);
         }
+        for entity in self.entities.take_bare() {
+            world.trigger(CameBackBare { entity });
+        }
+        world.flush();
     }
 
     fn pause(&mut self, world: &mut &mut World) {
@@ -172,10 +173,11 @@ impl Timeline for History {
         let playhead = self.shown(playhead);
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.resume(world, playhead);
-            self.orders.sort(world);
             self.resources.resume(world, playhead.after(&self.entities));
         });
         self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));
+        // Last, as anything that marks a link as changed moves its source to the end.
+        self.orders.sort(world);
     }
 
     fn compare(&mut self, world: &mut &mut World, playhead: Playhead<'_>) -> Option<Divergence> {

@@ -13,12 +13,6 @@ pub fn is_recording(playback: Res<Playback>) -> bool {
     playback.is_live()
 }
 
-impl Playback {
-    const fn is_live(&self) -> bool {
-        !self.is_playback() && !self.is_resuming
-    }
-}
-
 /// A query over the entities that are to be simulated now: all while recording, and only those
 /// outside time while paused. A system that uses it needs no [`is_recording`].
 ///

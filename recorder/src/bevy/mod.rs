@@ -38,6 +38,7 @@ mod copies;
 mod determinism;
 mod driver;
 mod edit;
+mod gameplay;
 mod hiding;
 mod history;
 mod live;
@@ -48,6 +49,9 @@ mod playback;
 mod plugin;
 mod register;
 mod relations;
+mod sets;
+#[cfg(feature = "bevy-state-020")]
+mod states;
 mod tape;
 mod ticking;
 mod timelines;
@@ -55,10 +59,14 @@ mod types;
 
 pub use adapter::{BevyAdapter, Clip, Trackable};
 pub use commands::RewindCommandsExt;
+pub use gameplay::Removed;
 pub use hiding::Hidden;
 pub use live::{LiveQuery, is_recording};
 pub use markers::{Immune, Rewind};
 pub use notices::{CameBackBare, PlaybackFailed};
 pub use playback::Playback;
-pub use plugin::{RewindPlugin, RewindSystems};
+pub use plugin::RewindPlugin;
 pub use register::RewindAppExt;
+pub use sets::RewindSystems;
+#[cfg(feature = "bevy-state-020")]
+pub use states::RewindStateExt;

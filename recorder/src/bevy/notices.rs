@@ -45,3 +45,15 @@ pub struct CameBackBare {
     /// Its new id.
     pub entity: Entity,
 }
+
+/// Triggered around all that the plugin does while [`Playback::is_restoring`](super::Playback) holds.
+#[derive(Event, Clone, Copy)]
+pub(super) enum Restore {
+    Begins {
+        was_live: bool,
+    },
+    /// A resume has discarded the future, unless it follows a pause in which time never moved.
+    Ends {
+        has_discarded: bool,
+    },
+}

@@ -62,9 +62,14 @@ pub struct Playback {
     pub(super) is_in_tick: bool,
     /// From a request to resume until it is applied, or until the end of the tick that applied it.
     pub(super) is_resuming: bool,
+    /// From a resume until the schedule that made it has ended, if that has gameplay.
+    pub(super) is_waiting: bool,
     pub(super) is_restoring: bool,
     /// Whether `rewind_while` has begun a rewind that it is yet to end.
     pub(super) is_held: bool,
+    /// Whether a rewound state is changing, and whether a pause waits for the end of that.
+    pub(super) is_in_transition: bool,
+    pub(super) pauses_later: bool,
     pub(super) is_blending: bool,
     /// The share of the coming tick by which the playhead has already moved.
     pub(super) spent: f64,
@@ -86,11 +91,23 @@ impl Playback {
             duration,
             is_in_tick: false,
             is_resuming: false,
+            is_waiting: false,
             is_restoring: false,
             is_held: false,
+            is_in_transition: false,
+            pauses_later: false,
             is_blending,
             spent: 0.0,
         }
+    }
+
+    pub(super) const fn is_live(&self) -> bool {
+        !self.is_playback() && !self.is_resuming && !self.is_waiting
+    }
+
+    #[cfg(feature = "bevy-state-020")]
+    pub(super) fn shows_tail(&self) -> bool {
+        self.history().is_ok_and(|history| history.shows_tail)
     }
 
     fn history(&self) -> Result<&History, Error> {

@@ -7,13 +7,15 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
 use super::copies::Copier;
+use super::gameplay::{Changes, Delayed, Scans};
 use super::hiding::keep_hidden_disabled;
 use super::history::{Controller, History};
 use super::markers::Rewind;
 use super::notices::PlaybackFailed;
 use super::playback::Playback;
-use super::register::{Early, RewindAppExt};
+use super::register::{Early, RewindAppExt, track};
 use super::relations::{Listed, Relations};
+use super::sets::RewindSystems;
 use super::ticking::{begin_tick, between_ticks, end_tick};
 use super::types::register_own_types;
 use crate::Error;
@@ -40,19 +42,6 @@ pub struct RewindPlugin {
     ramp: u32,
     blending: bool,
     copies: bool,
-}
-
-/// The plugin's systems, to order others against.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RewindSystems {
-    /// In `FixedFirst`. Records frame 0, so gameplay in that schedule belongs after it.
-    Begin,
-    /// In `FixedLast`. Records or restores a frame, so gameplay in that schedule belongs before it.
-    Update,
-    /// In `RunFixedMainLoop`, after the ticks. In playback, moves the playhead by the time since
-    /// the last of them, or by real time while `Time<Virtual>` is paused.
-    BetweenTicks,
 }
 
 impl Default for RewindPlugin {
@@ -164,6 +153,13 @@ impl Plugin for RewindPlugin {
             )
             .add_systems(Startup, warn_without_ticks);
         register_own_types(app.rewind_component::<Rewind>().rewind_component::<ChildOf>());
+
+        Scans::add_component::<Children>(app.world_mut());
+        Changes::add_systems(app);
+        let delayed = Delayed::new(app.world_mut());
+        app.rewind_timeline(delayed, |world| Some(world));
+        // Last of all, so that gameplay does not see what any other timeline restores.
+        track(app, |history| history.timelines.add_last(Changes::default()));
     }
 }
 

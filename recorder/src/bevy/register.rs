@@ -13,6 +13,7 @@ use bevy_ecs::relationship::Relationship;
 use super::adapter::{Trackable, Writer};
 use super::copies::{Copier, value_of};
 use super::driver::NO_PLUGIN;
+use super::gameplay::{Removed, Scans, Unread, announce_removals};
 use super::hiding::Rules;
 use super::history::History;
 use super::messages::RelayOf;
@@ -121,7 +122,35 @@ pub trait RewindAppExt: sealed::Sealed {
 
     /// Adds the message `M`, and records each one that is written during live play. Whenever the
     /// playhead crosses one, a [`Crossing<M>`] message is written; `M` itself is not repeated.
+    /// This includes [`rewind_unread`](Self::rewind_unread).
     fn rewind_message<M: Message + Recordable + Clone>(&mut self) -> &mut Self;
+
+    /// Adds the message `M`, and records only those that gameplay has not read when a frame ends.
+    /// After a resume each system reads those once, and none from the abandoned future.
+    fn rewind_unread<M: Message + Recordable + Clone>(&mut self) -> &mut Self;
+
+    /// Adds the message [`Removed<T>`], to read in place of `RemovedComponents<T>`. That also
+    /// reports what a restore removes, and Bevy lets nobody change it.
+    ///
+    /// ```
+    /// use bevy_app::prelude::*;
+    /// use bevy_ecs::prelude::*;
+    /// use recorder::bevy::{Removed, RewindAppExt, RewindPlugin, is_recording};
+    ///
+    /// # #[derive(Component)] struct Enemy;
+    /// # #[derive(Resource)] struct Kills(usize);
+    /// fn count(mut removed: MessageReader<Removed<Enemy>>, mut kills: ResMut<Kills>) {
+    ///     kills.0 += removed.read().count();
+    /// }
+    ///
+    /// let mut app = App::new();
+    /// app.add_plugins(RewindPlugin::default()).insert_resource(Kills(0));
+    /// app.rewind_removals::<Enemy>().add_systems(Update, count.run_if(is_recording));
+    /// app.world_mut().spawn(Enemy).despawn();
+    /// app.update();
+    /// assert_eq!(app.world().resource::<Kills>().0, 1);
+    /// ```
+    fn rewind_removals<T: Component>(&mut self) -> &mut Self;
 
     /// Drives one more [`Timeline`], after the entities and resources. `state` finds what it records:
     /// a part of a resource, or with `|world| Some(world)`, the whole world. While that gives
@@ -194,7 +223,10 @@ fn report_missing_plugin(world: &mut World) {
 #[derive(Resource)]
 struct HasTimeline<T>(PhantomData<T>);
 
-fn track(app: &mut App, add: impl FnOnce(&mut History) + Send + Sync + 'static) -> &mut App {
+pub(super) fn track(
+    app: &mut App,
+    add: impl FnOnce(&mut History) + Send + Sync + 'static,
+) -> &mut App {
     // Whoever has the `App` is outside any system, so the controller is there.
     register(app, |playback| _ = playback.controller.as_mut().map(|it| add(it.recorder_mut())))
 }
@@ -214,6 +246,7 @@ impl RewindAppExt for App {
         let world = self.world_mut();
         let id = world.register_component::<T>();
         Copier::note_recorded::<T>(world);
+        Scans::add_component::<T>(world);
         let is_link = T::relationship_accessor().is_some() && !T::Mutability::MUTABLE;
         if !is_link || Relations::knows(world, id) || world.component_id::<ChildOf>() == Some(id) {
             return self;
@@ -224,6 +257,8 @@ impl RewindAppExt for App {
 
     fn rewind_relationship<R: Relationship + Trackable + Recordable>(&mut self) -> &mut Self {
         Copier::note_recorded::<R>(self.world_mut());
+        Scans::add_component::<R>(self.world_mut());
+        Scans::add_component::<R::RelationshipTarget>(self.world_mut());
         follow::<Listed<R>>(track(self, |history| history.entities.start_tracking::<R>()))
     }
 
@@ -250,16 +285,31 @@ impl RewindAppExt for App {
         &mut self,
         schema: impl Schema<R>,
     ) -> &mut Self {
+        Scans::add_resource::<R>(self.world_mut());
         track(self, |history| history.resources.start_tracking_with(schema))
     }
 
     fn rewind_message<M: Message + Recordable + Clone>(&mut self) -> &mut Self {
-        register(self.add_message::<M>().add_message::<Crossing<M>>(), |playback| {
+        register(self.rewind_unread::<M>().add_message::<Crossing<M>>(), |playback| {
             let relays = &mut playback.relays;
             if !relays.iter().any(|relay| (&**relay as &dyn Any).is::<RelayOf<M>>()) {
                 relays.push(Box::new(RelayOf::<M>::default()));
             }
         })
+    }
+
+    fn rewind_unread<M: Message + Recordable + Clone>(&mut self) -> &mut Self {
+        match Unread::<M>::new(self.add_message::<M>().world_mut()) {
+            Some(unread) => self.rewind_timeline(unread, |world| Some(world)),
+            None => self,
+        }
+    }
+
+    fn rewind_removals<T: Component>(&mut self) -> &mut Self {
+        if !self.world().contains_resource::<Messages<Removed<T>>>() {
+            announce_removals::<T>(self.world_mut());
+        }
+        self.rewind_unread::<Removed<T>>()
     }
 
     fn rewind_timeline<T, S: 'static>(&mut self, timeline: T, state: Find<S>) -> &mut Self

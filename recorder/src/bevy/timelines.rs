@@ -50,6 +50,8 @@ impl Edit {
 #[derive(Default)]
 pub(super) struct Timelines {
     all: Vec<Box<dyn AnyTimeline>>,
+    /// How many stay at the end.
+    last: usize,
     /// For those that are yet to be added.
     retention: Retention,
 }
@@ -61,7 +63,17 @@ impl Timelines {
     {
         timeline.clear();
         timeline.configure(self.retention);
-        self.all.push(Box::new(Added { timeline, find, since: None }));
+        self.all
+            .insert(self.all.len() - self.last, Box::new(Added { timeline, find, since: None }));
+    }
+
+    /// Adds one that stays behind those that are added later.
+    pub fn add_last<T>(&mut self, timeline: T)
+    where
+        T: for<'a> Timeline<State<'a> = &'a mut World> + Send + Sync + 'static,
+    {
+        self.add(timeline, |world| Some(world));
+        self.last += 1;
     }
 
     pub fn get<T: 'static>(&self) -> Option<&T> {

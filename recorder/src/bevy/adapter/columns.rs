@@ -8,8 +8,8 @@ use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 
-use super::writer::{TableQuery, Trackable, Writer, table_query};
-use crate::bevy::edit::edit;
+use super::writer::{TableQuery, Trackable, Writer};
+use crate::bevy::edit::{edit, query_with_disabled};
 
 #[derive(Default)]
 pub(super) struct Columns {
@@ -63,7 +63,7 @@ impl Columns {
         let is_it = |column: &dyn Any| column.is::<Column<T>>();
         let index = self.all.iter().position(|column| is_it(&**column)).unwrap_or_else(|| {
             self.all.push(Box::new(Column::<T> {
-                reader: table_query(world),
+                reader: query_with_disabled(world),
                 writer: T::Mutability::state(world),
                 read_at: Vec::new(),
                 replacements: EntityIndexMap::new(),

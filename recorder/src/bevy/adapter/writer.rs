@@ -5,11 +5,10 @@ use core::slice;
 use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::component::{Immutable, Mutable};
 use bevy_ecs::entity::EntityIndexMap;
-use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::QueryData;
 
 use super::tables::{WantedTables, table};
+use crate::bevy::edit::query_with_disabled;
 use crate::bevy::markers::Rewind;
 
 /// A component or resource that can be restored: any mutable one, and any immutable one that is
@@ -19,12 +18,6 @@ pub trait Trackable: Component<Mutability: Writer<Self>> + Sized {}
 impl<T: Component<Mutability: Writer<T>>> Trackable for T {}
 
 pub(super) type TableQuery<D> = QueryState<(Entity, D), With<Rewind>>;
-
-/// A query that also sees the entities that the game has disabled.
-pub(super) fn table_query<D: QueryData>(world: &mut World) -> TableQuery<D> {
-    let unfiltered = |world: &mut World, _: Mut<DefaultQueryFilters>| QueryState::new(world);
-    world.try_resource_scope(unfiltered).unwrap_or_else(|| QueryState::new(world))
-}
 
 /// Implemented by the two kinds of mutability. No other crate can name it.
 pub trait Writer<T> {
@@ -67,7 +60,7 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
     type State = QueryState<(Entity, &'static mut T), With<Rewind>>;
 
     fn state(world: &mut World) -> Self::State {
-        table_query(world)
+        query_with_disabled(world)
     }
 
     fn copy(_: &T) -> Option<T> {

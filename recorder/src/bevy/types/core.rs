@@ -57,3 +57,10 @@ impl Recordable for Transform {
         )
     }
 }
+
+impl Recordable for Disabled {
+    #[inline]
+    fn schema() -> impl Schema<Self> {
+        via(|_: &Self| (), |()| Self)
+    }
+}

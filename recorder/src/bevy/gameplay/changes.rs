@@ -1,0 +1,145 @@
+//! The timeline of change detection.
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use bevy_app::prelude::*;
+use bevy_ecs::change_detection::{MAX_CHANGE_AGE, Tick};
+use bevy_ecs::prelude::*;
+
+use super::stamps::{Addition, write_back};
+use super::unseen::{Scans, Survey, Unseen};
+use super::watchers::Watchers;
+use crate::bevy::playback::Playback;
+use crate::bevy::sets::RewindSystems;
+use crate::{Divergence, Footprint, MemoryReport, Mode, Playhead, Recorder, Retention, Timeline};
+
+/// A system between ticks runs at least this often, as Bevy limits the ticks of a display frame.
+pub const RECENT_FRAMES: usize = 16;
+
+#[derive(Default)]
+pub struct Changes {
+    frames: Recorder<Unseen>,
+    /// The ticks at which the recent frames were recorded.
+    recent: VecDeque<Tick>,
+    /// These two are only kept for their memory.
+    unseen: Unseen,
+    survey: Survey,
+}
+
+#[derive(Resource, Default)]
+struct Additions(Vec<Addition>);
+
+impl Changes {
+    pub fn add_systems(app: &mut App) {
+        app.init_resource::<Additions>()
+            .add_systems(FixedFirst, begin_tick.in_set(RewindSystems::Begin))
+            .add_systems(
+                FixedLast,
+                end_tick.after(crate::bevy::ticking::end_tick).in_set(RewindSystems::Update),
+            )
+            .add_systems(RunFixedMainLoop, follow_schedules.in_set(RewindSystems::BetweenTicks))
+            .add_systems(Last, follow_schedules);
+        Watchers::follow_schedules(app.world_mut());
+    }
+}
+
+/// Gameplay waits while a schedule that is running has the ticks from before a resume.
+fn follow_schedules(world: &mut World) {
+    Watchers::follow_schedules(world);
+    let is_waiting = world.resource::<Watchers>().is_waiting(false);
+    if let Some(mut playback) = world.get_resource_mut::<Playback>().filter(|it| it.is_waiting) {
+        playback.is_waiting = is_waiting;
+    }
+}
+
+fn begin_tick(world: &mut World) {
+    Watchers::follow_schedules(world);
+    let is_late = world.resource::<Watchers>().is_waiting(true);
+    let Some(mut playback) = world.get_resource_mut::<Playback>() else { return };
+    // It was resumed earlier in this very schedule, so the tick is no frame.
+    playback.is_resuming |= core::mem::take(&mut playback.is_waiting) && is_late;
+    if playback.is_live() {
+        world.try_resource_scope(|world, mut additions: Mut<Additions>| {
+            additions.0.iter_mut().for_each(|addition| addition.show(world));
+        });
+    }
+}
+
+fn end_tick(world: &mut World) {
+    follow_schedules(world);
+    if world.get_resource::<Additions>().is_some_and(|it| it.0.iter().any(Addition::is_shown)) {
+        let additions = core::mem::take(&mut world.resource_mut::<Additions>().0);
+        additions.iter().for_each(|addition| addition.take_back(world));
+    }
+}
+
+impl Timeline for Changes {
+    type State<'a> = &'a mut World;
+
+    fn record(&mut self, world: &mut &mut World, frame: u64) {
+        let is_tail = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+        if !Watchers::of(world).is_empty() {
+            let ever = Tick::new(world.change_tick().get().wrapping_sub(MAX_CHANGE_AGE));
+            let oldest = self.recent.front().filter(|_| self.recent.len() == RECENT_FRAMES);
+            let lately = (!is_tail).then(|| oldest.copied().unwrap_or(ever));
+            world.try_resource_scope(|world, mut scans: Mut<Scans>| {
+                self.survey.take(world, &mut scans, lately, &mut self.unseen);
+            });
+            self.unseen.is_tail = is_tail;
+            // Frames come in order.
+            self.frames.record(frame, &self.unseen).ok();
+        }
+        if !is_tail {
+            self.recent.drain(..self.recent.len().saturating_sub(RECENT_FRAMES - 1));
+            self.recent.push_back(world.increment_change_tick());
+        }
+    }
+
+    fn restore(&mut self, _: &mut &mut World, _: Playhead<'_>) {}
+
+    fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
+        // No watcher had run by a frame that is not here.
+        let unseen = self.frames.get(playhead.frame).unwrap_or_default();
+        let is_live = playhead.mode != Mode::Repeating;
+        let additions = world.try_resource_scope(|world, mut scans: Mut<Scans>| {
+            write_back(world, &mut scans, &unseen, &playhead.handles, is_live)
+        });
+        if !unseen.is_tail {
+            world.insert_resource(Additions(additions.unwrap_or_default()));
+        }
+        if let Some(mut playback) = world.get_resource_mut::<Playback>() {
+            playback.is_waiting = is_live;
+        }
+        follow_schedules(world);
+    }
+
+    fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {
+        None
+    }
+
+    fn truncate_after(&mut self, frame: u64) {
+        self.frames.truncate_after(frame);
+    }
+
+    fn discard_before(&mut self, frame: u64) {
+        self.frames.discard_before(frame);
+    }
+
+    fn clear(&mut self) {
+        self.frames.clear();
+    }
+
+    fn configure(&mut self, retention: Retention) {
+        self.frames.configure(retention);
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.frames.footprint()
+            + Footprint::fixed(self.survey.bytes() + self.unseen.entities.capacity())
+    }
+
+    fn report(&self, report: &mut MemoryReport) {
+        report.push("change detection", self.footprint().total());
+    }
+}

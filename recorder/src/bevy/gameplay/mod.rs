@@ -1,0 +1,26 @@
+//! Letting gameplay see after a resume what it saw the first time.
+//!
+//! A system remembers things that are not in the world: when it last ran, and which messages it has
+//! read. `watchers` finds the systems that stop for playback, and reaches that memory. Each of these
+//! is then a timeline:
+//!
+//! - `changes`: what is `Added` or `Changed` for which system. `unseen` records it, and `stamps`
+//!   writes it back.
+//! - `unread`: the messages that each is yet to read, among them `removals`.
+//! - `delayed`: the delayed commands.
+
+mod changes;
+mod delayed;
+mod entity_list;
+mod removals;
+mod stamps;
+mod unread;
+mod unseen;
+mod watchers;
+
+pub(super) use changes::Changes;
+pub(super) use delayed::Delayed;
+pub use removals::Removed;
+pub(super) use removals::announce_removals;
+pub(super) use unread::Unread;
+pub(super) use unseen::Scans;

@@ -1,0 +1,261 @@
+//! Writing a frame's ranks back, as ticks.
+//!
+//! They are new ticks, later than the restore. So a watcher does not see what the restore has
+//! changed, while every other system does.
+
+use alloc::vec::Vec;
+
+use bevy_ecs::change_detection::{ComponentTicks, MAX_CHANGE_AGE, Tick};
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::prelude::*;
+use bevy_ecs::resource::IsResource;
+
+use super::entity_list;
+use super::unseen::{Kind, Position, Scans, Unseen, age};
+use super::watchers::{Watcher, Watchers};
+use crate::Handles;
+use crate::bevy::edit::edit;
+use crate::bevy::hiding::Hidden;
+use crate::bevy::markers::{Rewind, is_in_time};
+
+#[derive(Clone, Copy)]
+struct Stamp {
+    rank: u32,
+    is_added: bool,
+    entity: Entity,
+    id: ComponentId,
+}
+
+/// A stamp that waits for the next tick and is taken back after it. Any system that runs only
+/// between ticks then does not set up the same entity twice.
+pub struct Addition {
+    entity: Entity,
+    id: ComponentId,
+    stamp: Tick,
+    original: Option<Tick>,
+}
+
+/// Puts the watchers and what they have not seen as in `unseen`. With `may_wait`, returns the
+/// additions that only fixed systems are to see.
+pub fn write_back(
+    world: &mut World,
+    scans: &mut Scans,
+    unseen: &Unseen,
+    handles: &Handles<'_>,
+    may_wait: bool,
+) -> Vec<Addition> {
+    let ranked = |world| {
+        Watchers::of(world).iter().zip(&unseen.watchers).filter_map(|(watcher, position)| {
+            match *position {
+                Position::Rank(rank) => Some((watcher, rank)),
+                Position::Idle(_) => None,
+            }
+        })
+    };
+    let watchers: Vec<_> = ranked(&*world).collect();
+    let mut stamps = recorded(world, scans, unseen, handles);
+    add_those_of_spawns(world, scans, &watchers, &mut stamps);
+    add_outside_changes(world, scans, &watchers, &mut stamps);
+    let is_for_display = |it: &Stamp| {
+        watchers.iter().any(|(watcher, rank)| {
+            !watcher.is_fixed && *rank < it.rank && watcher.access.has_read(it.id)
+        })
+    };
+    let mut stamps: Vec<_> = stamps
+        .into_iter()
+        .map(|it| (it, it.is_added && may_wait && !is_for_display(&it)))
+        .collect();
+    stamps.sort_by_key(|(stamp, _)| stamp.rank);
+    let highest = watchers.iter().map(|it| it.1).chain(stamps.last().map(|it| it.0.rank)).max();
+
+    let (mut stamps, mut additions) = (stamps.into_iter().peekable(), Vec::new());
+    let mut ticks = Vec::new();
+    for rank in 0..=highest.unwrap_or(0) {
+        while let Some((stamp, waits)) = stamps.next_if(|(stamp, _)| stamp.rank == rank) {
+            additions.extend(apply(world, scans, stamp, waits));
+        }
+        ticks.push(world.increment_change_tick());
+    }
+
+    let now = world.change_tick();
+    let never = Tick::new(now.get().wrapping_sub(MAX_CHANGE_AGE));
+    for index in 0..Watchers::of(world).len() {
+        let tick = match unseen.watchers.get(index) {
+            Some(&Position::Rank(rank)) => ticks[rank as usize],
+            Some(&Position::Idle(tick)) if age(now, Tick::new(tick)) < MAX_CHANGE_AGE => {
+                Tick::new(tick)
+            }
+            _ if age(now, Watchers::of(world)[index].last_run()) >= MAX_CHANGE_AGE => continue,
+            _ => never,
+        };
+        world.resource_mut::<Watchers>().set_last_run(index, tick);
+    }
+    additions
+}
+
+fn recorded(
+    world: &World,
+    scans: &mut Scans,
+    unseen: &Unseen,
+    handles: &Handles<'_>,
+) -> Vec<Stamp> {
+    let (mut stamps, mut lists) = (Vec::new(), &unseen.entities[..]);
+    for groups in unseen.groups.chunk_by(|a, b| a.scan == b.scan) {
+        let (scan, first) = (&mut scans.0[groups[0].scan as usize], stamps.len());
+        for group in groups {
+            for mut entity in
+                entity_list::read(lists.split_off(..group.bytes as usize).unwrap_or_default())
+            {
+                handles.visit(&mut entity);
+                let (rank, is_added) = (group.rank, group.kind == Kind::Added);
+                stamps.push(Stamp { rank, is_added, entity, id: scan.id });
+            }
+        }
+        if let Some(group) = groups.iter().find(|group| group.kind == Kind::OthersChanged) {
+            let changes = stamps[first..].iter().filter(|it| !it.is_added);
+            let listed: EntityHashSet = changes.map(|it| it.entity).collect();
+            (scan.run)(world, &mut |entities, _, _| {
+                let others = entities.iter().filter(|it| !listed.contains(*it));
+                stamps.extend(others.map(|&entity| Stamp {
+                    rank: group.rank,
+                    is_added: false,
+                    entity,
+                    id: scan.id,
+                }));
+            });
+        }
+    }
+    stamps.retain(|stamp| stamp.rank > 0);
+    stamps
+}
+
+fn is_named(watcher: &Watcher, id: ComponentId) -> bool {
+    watcher.access.reads().as_finite_set().is_some_and(|it| it.contains(id))
+}
+
+fn is_scanned(scans: &Scans, id: ComponentId) -> bool {
+    scans.0.iter().any(|scan| scan.id == id)
+}
+
+/// The components that are not recorded count as added with their entity.
+fn add_those_of_spawns(
+    world: &World,
+    scans: &Scans,
+    watchers: &[(&Watcher, u32)],
+    stamps: &mut Vec<Stamp>,
+) {
+    for index in 0..stamps.len() {
+        let spawn = stamps[index];
+        if spawn.is_added
+            && world.component_id::<Rewind>() == Some(spawn.id)
+            && let Ok(entity) = world.get_entity(spawn.entity)
+        {
+            let is_wanted = |&id: &ComponentId| {
+                !is_scanned(scans, id) && watchers.iter().any(|it| is_named(it.0, id))
+            };
+            stamps.extend(
+                entity
+                    .archetype()
+                    .iter_components()
+                    .filter(is_wanted)
+                    .map(|id| Stamp { id, ..spawn }),
+            );
+        }
+    }
+}
+
+/// What has changed outside time since a watcher last ran is still news to it.
+fn add_outside_changes(
+    world: &World,
+    scans: &Scans,
+    watchers: &[(&Watcher, u32)],
+    stamps: &mut Vec<Stamp>,
+) {
+    let named = watchers.iter().filter_map(|it| it.0.access.reads().as_finite_set());
+    let mut ids: Vec<_> = named.flat_map(|ids| ids.iter()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    // A stamp on an immutable one would run hooks for an entity that the plugin must not touch.
+    ids.retain(|&id| world.components().get_info(id).is_some_and(|info| info.mutable()));
+    let now = world.read_change_tick();
+    for id in ids {
+        let readers: Vec<_> = watchers
+            .iter()
+            .filter(|it| is_named(it.0, id))
+            .map(|it| (it.0.last_run(), it.1))
+            .collect();
+        let rank_for = |tick: Tick| {
+            readers.iter().filter(|it| tick.is_newer_than(it.0, now)).map(|it| it.1 + 1).max()
+        };
+        let holders =
+            world.archetypes().component_index().get(&id).into_iter().flat_map(|it| it.keys());
+        for entities in holders.map(|&archetype| world.archetypes()[archetype].entities()) {
+            let Some(first) = entities.first().map(|it| world.entity(it.id())) else { continue };
+            let in_time = is_in_time(world, first.id());
+            if first.contains::<Hidden>()
+                || (is_scanned(scans, id) && (in_time || first.contains::<IsResource>()))
+            {
+                continue;
+            }
+            for entity in entities.iter().map(|it| it.id()) {
+                let Some(ticks) = ticks_of(world, entity, id) else { continue };
+                let (added, changed) = (rank_for(ticks.added), rank_for(ticks.changed));
+                // On an entity in time, a new component is one that a revival has put back.
+                if !in_time || added.is_none() {
+                    stamps.extend(added.map(|rank| Stamp { rank, is_added: true, entity, id }));
+                    stamps.extend(changed.map(|rank| Stamp { rank, is_added: false, entity, id }));
+                }
+            }
+        }
+    }
+}
+
+fn ticks_of(world: &World, entity: Entity, id: ComponentId) -> Option<ComponentTicks> {
+    world.get_entity(entity).ok()?.get_change_ticks_by_id(id)
+}
+
+/// A stamp is always a change. Returns the addition, if that `waits`.
+fn apply(world: &mut World, scans: &Scans, stamp: Stamp, waits: bool) -> Option<Addition> {
+    let Stamp { is_added, entity, id, .. } = stamp;
+    let is_mutable = world.components().get_info(id)?.mutable();
+    if is_added && !is_mutable {
+        // Bevy takes this for an addition.
+        edit(world, entity, |it| _ = it.modify_component_by_id(id, |mut it| it.set_changed()));
+        return None;
+    }
+    match scans.0.iter().find(|scan| scan.id == id) {
+        Some(scan) => (scan.touch)(world, entity),
+        None => world.get_mut_by_id(entity, id)?.set_changed(),
+    }
+    if is_added && !waits {
+        world.get_mut_by_id(entity, id)?.set_added();
+    }
+    waits.then(|| Addition { entity, id, stamp: world.change_tick(), original: None })
+}
+
+impl Addition {
+    pub fn show(&mut self, world: &mut World) {
+        self.original = self.original.or(self.set_added(world, self.stamp));
+    }
+
+    pub const fn is_shown(&self) -> bool {
+        self.original.is_some()
+    }
+
+    /// Leaves a component that the game has added again.
+    pub fn take_back(&self, world: &mut World) {
+        if ticks_of(world, self.entity, self.id).is_some_and(|ticks| ticks.added == self.stamp) {
+            self.original.and_then(|original| self.set_added(world, original));
+        }
+    }
+
+    /// Returns the tick that it had.
+    fn set_added(&self, world: &mut World, tick: Tick) -> Option<Tick> {
+        let ComponentTicks { added, changed } = ticks_of(world, self.entity, self.id)?;
+        let mut component = world.get_mut_by_id(self.entity, self.id)?;
+        component.set_last_added(tick);
+        component.set_last_changed(changed);
+        Some(added)
+    }
+}

@@ -1,0 +1,304 @@
+//! The systems that stop for playback, and when each last ran.
+//!
+//! Bevy lends out the systems of a schedule only while it builds that. So a build pass finds them,
+//! and pipes each into a probe that publishes its tick. To set those ticks, the schedule is built
+//! again.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::mem::swap;
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
+
+use bevy_app::prelude::*;
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::Access;
+use bevy_ecs::schedule::graph::{DiGraph, Direction};
+use bevy_ecs::schedule::{
+    ConditionWithAccess, FlattenedDependencies, InternedScheduleLabel, NodeId, ScheduleBuildError,
+    ScheduleBuildPass, ScheduleGraph, ScheduleLabel, SystemKey, SystemSetKey, SystemWithAccess,
+};
+use bevy_ecs::system::{PipeSystem, ScheduleSystem, SystemAccess, SystemChangeTick};
+use bevy_platform::hash::FixedHasher;
+use indexmap::IndexSet;
+
+use crate::bevy::playback::Playback;
+
+/// Puts more systems around a watcher, whose index it is given.
+pub type Wrap = fn(SystemWithAccess, usize) -> ScheduleSystem;
+
+/// A system that has a condition which reads [`Playback`], or that reads it in a fixed tick. The
+/// conditions of such a system, or of such a set, are a watcher of their own.
+pub struct Watcher {
+    schedule: InternedScheduleLabel,
+    part: Part,
+    pub access: Access,
+    pub is_fixed: bool,
+    last_run: Arc<AtomicU32>,
+    /// Whether `last_run` is yet to be given to the system.
+    is_moved: bool,
+    /// How many of the wraps it has been offered.
+    wraps: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    System(SystemKey),
+    Conditions(NodeId),
+}
+
+impl Watcher {
+    pub fn last_run(&self) -> Tick {
+        Tick::new(self.last_run.load(Relaxed))
+    }
+}
+
+#[derive(Resource, Default)]
+pub struct Watchers {
+    /// Only ever appended to, as frames refer to them by index.
+    all: Vec<Watcher>,
+    /// Each for the systems that read, and do not write, one resource.
+    wraps: Vec<(ComponentId, Wrap)>,
+    /// Those to build again, as soon as they are not running.
+    outdated: Vec<InternedScheduleLabel>,
+}
+
+/// Empty. A schedule that has it has the pass, and configuring it again asks for a new build.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Watched;
+
+fn fixed_schedules() -> [InternedScheduleLabel; 5] {
+    [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ]
+}
+
+impl Watchers {
+    pub fn of(world: &World) -> &[Watcher] {
+        world.get_resource::<Self>().map_or(&[], |watchers| &watchers.all)
+    }
+
+    pub fn add_wrap(world: &mut World, read: ComponentId, wrap: Wrap) {
+        let mut watchers = world.get_resource_or_init::<Self>();
+        watchers.wraps.push((read, wrap));
+        (0..watchers.all.len()).for_each(|index| watchers.outdate(index));
+    }
+
+    pub fn set_last_run(&mut self, index: usize, tick: Tick) {
+        if self.all[index].last_run.swap(tick.get(), Relaxed) != tick.get() {
+            self.all[index].is_moved = true;
+            self.outdate(index);
+        }
+    }
+
+    fn outdate(&mut self, index: usize) {
+        if !self.outdated.contains(&self.all[index].schedule) {
+            self.outdated.push(self.all[index].schedule);
+        }
+    }
+
+    /// Whether one of the schedules that are running has a watcher.
+    pub fn is_any_running(world: &World) -> bool {
+        let schedules = world.get_resource::<Schedules>();
+        schedules.is_some_and(|all| Self::of(world).iter().any(|it| !all.contains(it.schedule)))
+    }
+
+    /// Whether a schedule, or a fixed one, is running with ticks that have been replaced.
+    pub fn is_waiting(&self, only_fixed: bool) -> bool {
+        self.outdated.iter().any(|label| !only_fixed || fixed_schedules().contains(label))
+    }
+
+    /// Adds the pass to each new schedule, and asks for the builds that are due.
+    pub fn follow_schedules(world: &mut World) {
+        let mut outdated = core::mem::take(&mut world.get_resource_or_init::<Self>().outdated);
+        let mut schedules = world.get_resource_or_init::<Schedules>();
+        for (_, schedule) in schedules.iter_mut() {
+            if !schedule.graph().system_sets.contains(Watched) {
+                schedule.add_build_pass(Pass(schedule.label())).configure_sets(Watched);
+            }
+        }
+        outdated.retain(|&label| {
+            schedules.get_mut(label).map(|it| it.configure_sets(Watched)).is_none()
+        });
+        world.resource_mut::<Self>().outdated = outdated;
+    }
+
+    fn index_or_add(&mut self, schedule: InternedScheduleLabel, part: Part) -> (usize, bool) {
+        let known = self.all.iter().position(|it| (it.schedule, it.part) == (schedule, part));
+        if known.is_none() {
+            let (access, is_fixed) = (Access::new(), fixed_schedules().contains(&schedule));
+            let last_run = Arc::default();
+            self.all.push(Watcher {
+                schedule,
+                part,
+                access,
+                is_fixed,
+                last_run,
+                is_moved: false,
+                wraps: 0,
+            });
+        }
+        (known.unwrap_or(self.all.len() - 1), known.is_none())
+    }
+
+    fn watch_system(
+        &mut self,
+        world: &mut World,
+        label: InternedScheduleLabel,
+        graph: &mut ScheduleGraph,
+        key: SystemKey,
+    ) {
+        let Some(system) = graph.systems.get_mut(key) else { return };
+        let (index, is_new) = self.index_or_add(label, Part::System(key));
+        let watcher = &mut self.all[index];
+        if is_new {
+            watcher.access = combined(system.access());
+            watcher.last_run.store(system.get_last_run().get(), Relaxed);
+            let tick = watcher.last_run.clone();
+            let probe = IntoSystem::into_system(move |now: SystemChangeTick| {
+                tick.store(now.this_run().get(), Relaxed);
+            });
+            let name = system.name();
+            replace(world, system, |inner| Box::new(PipeSystem::new(inner, probe, name)));
+        }
+        for &(read, wrap) in &self.wraps[core::mem::replace(&mut watcher.wraps, self.wraps.len())..]
+        {
+            if names(system.access(), read) && !watcher.access.has_write(read) {
+                replace(world, system, |inner| wrap(inner, index));
+                // Its new accesses are no mistake of the game's.
+                graph.ambiguous_with_all.insert(NodeId::System(key));
+            }
+        }
+        if core::mem::take(&mut watcher.is_moved) {
+            system.set_last_run(watcher.last_run());
+        }
+    }
+
+    fn watch_conditions(
+        &mut self,
+        world: &mut World,
+        label: InternedScheduleLabel,
+        node: NodeId,
+        conditions: &mut Vec<ConditionWithAccess>,
+    ) {
+        let mut access = Access::new();
+        conditions.iter().for_each(|condition| access.extend(&combined(&condition.access)));
+        access.remove_read(world.register_component::<Playback>());
+        if !access.has_any_read() {
+            return;
+        }
+        let (index, is_new) = self.index_or_add(label, Part::Conditions(node));
+        let watcher = &mut self.all[index];
+        watcher.access = access;
+        if is_new {
+            watcher.last_run.store(conditions[0].get_last_run().get(), Relaxed);
+            let tick = watcher.last_run.clone();
+            let probe = IntoSystem::into_system(move |now: SystemChangeTick| {
+                tick.store(now.this_run().get(), Relaxed);
+                true
+            });
+            let mut probe = ConditionWithAccess::new(Box::new(probe));
+            probe.access = probe.condition.initialize(world);
+            conditions.push(probe);
+        }
+        if core::mem::take(&mut watcher.is_moved) {
+            conditions.iter_mut().for_each(|it| it.set_last_run(watcher.last_run()));
+        }
+    }
+
+    fn find(&mut self, world: &mut World, label: InternedScheduleLabel, graph: &mut ScheduleGraph) {
+        let (playback, is_fixed) =
+            (world.register_component::<Playback>(), fixed_schedules().contains(&label));
+        let gates = |conditions: &[ConditionWithAccess]| {
+            conditions.iter().any(|it| names(&it.access, playback))
+        };
+        let systems = graph.systems.iter().filter(|&(key, _, conditions)| {
+            let is_reader = graph.systems.get(key).is_some_and(|it| names(it.access(), playback));
+            gates(conditions) || (is_fixed && is_reader)
+        });
+        let sets = graph.system_sets.iter().filter(|(.., conditions)| gates(conditions));
+        let mut nodes: IndexSet<_, FixedHasher> = systems
+            .map(|it| NodeId::System(it.0))
+            .chain(sets.map(|it| NodeId::Set(it.0)))
+            .collect();
+
+        let mut next = 0;
+        while let Some(&node) = nodes.get_index(next) {
+            nodes.extend(graph.hierarchy().graph().neighbors_directed(node, Direction::Outgoing));
+            let conditions = match node {
+                NodeId::System(key) => {
+                    self.watch_system(world, label, graph, key);
+                    graph.systems.get_conditions_mut(key)
+                }
+                NodeId::Set(key) => graph.system_sets.get_conditions_mut(key),
+            };
+            conditions.into_iter().for_each(|it| self.watch_conditions(world, label, node, it));
+            next += 1;
+        }
+    }
+}
+
+fn combined(access: &SystemAccess) -> Access {
+    access.to_filtered_access_set().combined_access().clone()
+}
+
+/// Whether a parameter asks for this type, as opposed to the whole world.
+fn names(access: &SystemAccess, id: ComponentId) -> bool {
+    let set = access.to_filtered_access_set();
+    set.filtered_accesses()
+        .iter()
+        .filter_map(|it| it.access().reads().as_finite_set())
+        .any(|it| it.contains(id))
+}
+
+fn replace(
+    world: &mut World,
+    system: &mut SystemWithAccess,
+    wrap: impl FnOnce(SystemWithAccess) -> ScheduleSystem,
+) {
+    let last_run = system.get_last_run();
+    let inner = core::mem::replace(system, SystemWithAccess::new(Box::new(ApplyDeferred)));
+    // Only a graph works out the access of a system, on which the executor relies.
+    let mut graph = ScheduleGraph::new();
+    let key = graph.systems.insert(wrap(inner), Vec::new());
+    graph.initialize(world);
+    graph.systems.get_mut(key).into_iter().for_each(|wrapped| swap(system, wrapped));
+    system.set_last_run(last_run);
+}
+
+#[derive(Debug)]
+struct Pass(InternedScheduleLabel);
+
+impl ScheduleBuildPass for Pass {
+    type EdgeOptions = Watched;
+
+    fn add_dependency(&mut self, _: NodeId, _: NodeId, _: Option<&Watched>) {}
+
+    fn collapse_set(
+        &mut self,
+        _: SystemSetKey,
+        _: &IndexSet<SystemKey, FixedHasher>,
+        _: &DiGraph<NodeId>,
+    ) -> impl Iterator<Item = (NodeId, NodeId)> {
+        core::iter::empty()
+    }
+
+    fn build(
+        &mut self,
+        world: &mut World,
+        graph: &mut ScheduleGraph,
+        _: FlattenedDependencies<'_>,
+    ) -> Result<(), ScheduleBuildError> {
+        world.try_resource_scope(|world, mut watchers: Mut<Watchers>| {
+            watchers.find(world, self.0, graph)
+        });
+        Ok(())
+    }
+}

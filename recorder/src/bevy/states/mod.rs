@@ -1,0 +1,106 @@
+//! Rewinding Bevy's states.
+//!
+//! A restore writes `State<S>` as any resource, so no transition runs. `scopes` puts in time what a
+//! transition despawns or disables, `pending` records a transition that is yet to run, and
+//! `transitions` lets one run during a pause.
+
+mod pending;
+mod scopes;
+mod transitions;
+
+use bevy_app::{App, Startup};
+use bevy_ecs::prelude::*;
+use bevy_state::prelude::*;
+use bevy_state::state::{FreelyMutableState, setup_state_transitions_in_world};
+
+use super::notices::PlaybackFailed;
+use super::register::RewindAppExt;
+use crate::schema::{opaque, via};
+use crate::{Error, Recordable};
+
+/// Adds to [`App`], with the feature `bevy-state-020`.
+pub trait RewindStateExt: RewindAppExt {
+    /// Records the state or sub-state `S`, and what is scoped to it. A rewind runs no transition:
+    /// the state, and the entities that a transition has despawned, spawned or disabled, are simply
+    /// as they were.
+    ///
+    /// An entity with `DespawnOnExit<S>` or one of its kind is given [`Rewind`](super::Rewind).
+    ///
+    /// ```
+    /// use bevy_app::{App, FixedMain};
+    /// use bevy_ecs::prelude::*;
+    /// use bevy_ecs::system::RunSystemOnce;
+    /// use bevy_state::app::StatesPlugin;
+    /// use bevy_state::prelude::*;
+    /// use recorder::bevy::{Playback, RewindPlugin, RewindStateExt};
+    ///
+    /// #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+    /// enum Life {
+    ///     #[default]
+    ///     Playing,
+    ///     Dead,
+    /// }
+    ///
+    /// let mut app = App::new();
+    /// app.add_plugins((StatesPlugin, RewindPlugin::default()));
+    /// let world = app.init_state::<Life>().rewind_state::<Life>().world_mut();
+    /// world.spawn((Name::new("hero"), DespawnOnExit(Life::Playing)));
+    /// world.run_schedule(FixedMain);
+    /// world.resource_mut::<NextState<Life>>().set(Life::Dead);
+    /// world.run_schedule(StateTransition);
+    ///
+    /// let go_back = |mut it: ResMut<Playback>, mut commands: Commands| it.seek(&mut commands, 1).unwrap();
+    /// world.run_system_once(go_back).unwrap();
+    /// assert_eq!(*world.resource::<State<Life>>(), Life::Playing);
+    /// assert_eq!(world.query::<&Name>().single(world).unwrap().as_str(), "hero");
+    /// ```
+    fn rewind_state<S: FreelyMutableState>(&mut self) -> &mut Self;
+
+    /// Like [`rewind_state`](Self::rewind_state), for a state that is computed from rewound ones.
+    fn rewind_computed_state<S: ComputedStates>(&mut self) -> &mut Self;
+}
+
+#[derive(Recordable)]
+struct Current<S>(S);
+
+#[derive(Resource)]
+struct IsRewound<S>(core::marker::PhantomData<S>);
+
+/// Tells whether `S` is new.
+fn record_state<S: States>(app: &mut App) -> bool {
+    if app.world().contains_resource::<IsRewound<S>>() {
+        return false;
+    }
+    // It would not order its sets in a schedule that it finds.
+    setup_state_transitions_in_world(app.world_mut());
+    let current = via(|it: &State<S>| Current(it.get().clone()), |Current(it)| State::new(it));
+    app.insert_resource(IsRewound::<S>(core::marker::PhantomData))
+        .rewind_resource_with(current)
+        .rewind_resource_with::<PreviousState<S>>(opaque())
+        .add_systems(Startup, check_set_up::<S>);
+    scopes::add::<S>(app);
+    transitions::add::<S>(app);
+    true
+}
+
+fn check_set_up<S: States>(world: &mut World) {
+    if !world.contains_resource::<Messages<StateTransitionEvent<S>>>() {
+        let error =
+            Error::Refused("a state is to be rewound that the app lacks: call `init_state`");
+        PlaybackFailed::report(world, error);
+    }
+}
+
+impl RewindStateExt for App {
+    fn rewind_state<S: FreelyMutableState>(&mut self) -> &mut Self {
+        if record_state::<S>(self) {
+            pending::add::<S>(self);
+        }
+        self
+    }
+
+    fn rewind_computed_state<S: ComputedStates>(&mut self) -> &mut Self {
+        record_state::<S>(self);
+        self
+    }
+}

@@ -1,0 +1,279 @@
+//! What gameplay sees after a resume.
+
+use std::time::Duration;
+
+use bevy_ecs::schedule::ScheduleLabel;
+use bevy_time::DelayedCommandsExt;
+
+use super::game::*;
+
+#[derive(Component, Recordable, Clone)]
+struct Poisoned;
+
+/// Not registered.
+#[derive(Component)]
+struct Enemy;
+
+#[derive(Message, Recordable, Clone, Debug, PartialEq)]
+struct Hit(Entity, u32);
+
+/// What the systems have seen, in order. It rewinds with the game.
+#[derive(Resource, Recordable, Clone, Debug, Default, PartialEq)]
+struct Seen(Vec<(u64, String)>);
+
+type Note<'w> = (Res<'w, Playback>, ResMut<'w, Seen>);
+
+fn note((playback, seen): &mut Note, what: &str, values: impl Iterator<Item = u32>) {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable();
+    if !values.is_empty() {
+        seen.0.push((playback.frame(), format!("{what} {values:?}")));
+    }
+}
+
+fn watch_changes(
+    mut seen: Note,
+    added: Query<&Health, Or<(Added<Poisoned>, Added<Enemy>, Added<Stunned>, Added<Team>)>>,
+    changed: Query<&Health, Or<(Changed<Health>, Changed<Stunned>, Changed<Team>)>>,
+    moved: Query<&Health, Changed<Transform>>,
+    score: Res<Score>,
+) {
+    note(&mut seen, "added", added.iter().map(|it| it.0));
+    note(&mut seen, "changed", changed.iter().map(|it| it.0));
+    note(&mut seen, "moved", moved.iter().map(|it| it.0));
+    note(&mut seen, "score", score.is_changed().then_some(score.0).into_iter());
+}
+
+fn watch_messages(
+    mut seen: Note,
+    mut hits: MessageReader<Hit>,
+    mut cured: MessageReader<Removed<Poisoned>>,
+    all: Query<&Health>,
+) {
+    note(&mut seen, "hit", hits.read().map(|hit| hit.1 + all.get(hit.0).map_or(0, |it| it.0)));
+    note(&mut seen, "cured", cured.read().map(|_| 1));
+}
+
+/// Does the same in each frame whenever that is played.
+fn act<const SALT: u64>(
+    playback: Res<Playback>,
+    mut all: Query<(Entity, &mut Health, &mut Transform)>,
+    (mut score, mut hits): (ResMut<Score>, MessageWriter<Hit>),
+    mut commands: Commands,
+) {
+    let mut random = fastrand::Rng::with_seed(playback.frame() * 2 + SALT);
+    let mut all: Vec<_> = all.iter_mut().collect();
+    all.sort_by_key(|it| it.1.0);
+    for (entity, health, transform) in &mut all {
+        match random.u32(..40) {
+            0 => health.set_changed(),
+            1 => _ = commands.entity(*entity).insert(Poisoned),
+            2 | 3 => _ = commands.entity(*entity).remove::<(Poisoned, Stunned, Team)>(),
+            4 => _ = commands.entity(*entity).insert(Stunned(1)),
+            5 => _ = commands.entity(*entity).insert(Team(1)),
+            6 | 7 => _ = hits.write(Hit(*entity, 1_000)),
+            8 if SALT == 0 => commands.entity(*entity).despawn_rewindable(),
+            8 => commands.entity(*entity).despawn(),
+            9 if SALT == 1 => score.0 += 1,
+            10.. if SALT == 1 => transform.translation.x += 1.0,
+            _ => {}
+        }
+    }
+    if random.bool() {
+        commands.spawn((Health((playback.frame() * 2 + SALT) as u32), at(0.0), Enemy, Rewind));
+    }
+}
+
+fn busy_game(display: impl ScheduleLabel) -> Game {
+    let on_score = |mut seen: Note| note(&mut seen, "condition", [0].into_iter());
+    let watchers =
+        move || (watch_changes, watch_messages, on_score.run_if(resource_changed::<Score>)).chain();
+    let mut game = Game::with(RewindPlugin::default().with_despawn_copies());
+    game.app
+        .insert_resource(Score(0))
+        .init_resource::<Seen>()
+        .rewind_resource::<Seen>()
+        .rewind_component::<Poisoned>()
+        .rewind_message::<Hit>()
+        .rewind_removals::<Poisoned>()
+        .add_observer(|it: On<CameBackBare>, mut commands: Commands| {
+            _ = commands.entity(it.entity).insert(Enemy)
+        })
+        .add_systems(
+            FixedUpdate,
+            (watchers(), act::<0>, watchers(), act::<1>).chain().run_if(is_recording),
+        )
+        .add_systems(display, watchers().run_if(is_recording));
+    game
+}
+
+#[test]
+fn from_any_frame_every_system_sees_what_it_saw_the_first_time() {
+    for display in [FixedPostUpdate.intern(), FixedPreUpdate.intern(), PreUpdate.intern()] {
+        let mut game = busy_game(display);
+        game.run(60);
+        let first_time = game.world().resource::<Seen>().clone();
+        assert!(first_time.0.len() > 200);
+        let mut random = fastrand::Rng::with_seed(1);
+        for frame in (0..60).rev() {
+            game.seek(frame);
+            game.run(random.u32(..4));
+            game.resume();
+            game.run(60 - frame as u32);
+            let again = &game.world().resource::<Seen>().0;
+            let difference = first_time.0.iter().zip(again).find(|(first, again)| first != again);
+            assert_eq!(
+                (difference, again.len()),
+                (None, first_time.0.len()),
+                "{display:?} from {frame}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pause_loses_no_change_and_no_message_and_the_determinism_check_agrees() {
+    let [mut paused, mut steady] = [0; 2].map(|_| busy_game(FixedPostUpdate));
+    for frame in 1..40 {
+        paused.run(1);
+        if frame > 3 {
+            let step = |world: &mut World, _| {
+                world.run_schedule(FixedUpdate);
+                world.run_schedule(FixedPostUpdate);
+            };
+            assert_eq!(Playback::check_determinism(paused.world(), 3, step), Ok(None));
+        }
+        paused.pause();
+        paused.run(frame % 4);
+        paused.resume();
+    }
+    steady.run(39);
+    assert_eq!(paused.world().resource::<Seen>(), steady.world().resource::<Seen>());
+}
+
+#[test]
+fn a_resume_in_the_middle_of_a_schedule_does_not_let_the_rest_of_it_see_the_restore() {
+    fn retry(mut playback: ResMut<Playback>, mut commands: Commands, mut is_done: Local<bool>) {
+        if playback.frame() == 6 && !std::mem::replace(&mut *is_done, true) {
+            playback.seek(&mut commands, 3).unwrap();
+            playback.resume(&mut commands);
+        }
+    }
+    fn poison(mut victims: Query<&mut Health, Added<Poisoned>>) {
+        victims.iter_mut().for_each(|mut health| health.0 -= 10);
+    }
+    for schedule in [Update.intern(), PreUpdate.intern(), FixedUpdate.intern(), FixedFirst.intern()]
+    {
+        let mut game = Game::new();
+        game.app.rewind_component::<Poisoned>();
+        let systems = (
+            retry.before(RewindSystems::Begin),
+            poison.after(RewindSystems::Begin).run_if(is_recording),
+        );
+        game.app.add_systems(schedule, systems.chain());
+        let hero = game.spawn((Health(100), Poisoned));
+        game.run(4);
+        game.world().entity_mut(hero).remove::<Poisoned>();
+        game.run(8);
+        assert!(game.get::<Poisoned>(hero).is_some());
+        assert_eq!(game.get(hero), Some(&Health(90)), "{schedule:?}");
+    }
+}
+
+#[test]
+fn systems_that_do_not_stop_see_each_restore_and_no_spawn_or_message_twice() {
+    #[derive(Resource, Default, Debug, PartialEq)]
+    struct Drawn(usize, usize, usize);
+
+    let mut game = Game::new();
+    let draw = |changed: Query<(), Changed<Health>>,
+                new: Query<(), Added<Health>>,
+                mut hits: MessageReader<Hit>,
+                mut it: ResMut<Drawn>| {
+        *it = Drawn(changed.count(), it.1 + new.count(), it.2 + hits.read().count());
+    };
+    let set_up =
+        |new: Query<(), Added<Health>>, mut hits: MessageReader<Hit>, mut score: ResMut<Score>| {
+            score.0 += (new.count() + 10 * hits.read().count()) as u32;
+        };
+    let spawn = |playback: Res<Playback>, mut commands: Commands| {
+        if playback.frame() == 1 {
+            let enemy = commands.spawn((Health(1), Rewind)).id();
+            commands.write_message(Hit(enemy, 0));
+        }
+    };
+    game.app.init_resource::<Drawn>().insert_resource(Score(0)).rewind_unread::<Hit>();
+    game.app
+        .add_systems(Update, draw)
+        .add_systems(FixedUpdate, (set_up, spawn).chain().run_if(is_recording));
+    game.run(3);
+    let enemy = game.all::<Health>()[0];
+    game.set(enemy, Health(2));
+    game.run(3);
+    game.seek(2);
+    game.resume();
+    game.run(1);
+    assert_eq!(
+        (game.world().resource::<Score>().0, game.world().resource()),
+        (11, &Drawn(1, 1, 1))
+    );
+}
+
+#[test]
+fn what_changes_outside_time_during_a_rewind_is_still_seen() {
+    #[derive(Resource)]
+    struct Difficulty;
+
+    let mut game = Game::new();
+    let count =
+        |new: Query<(), Added<Enemy>>, difficulty: Res<Difficulty>, mut score: ResMut<Score>| {
+            score.0 += new.count() as u32 + 10 * u32::from(difficulty.is_changed());
+        };
+    game.app.insert_resource(Difficulty).insert_resource(Score(0));
+    game.app.add_systems(FixedUpdate, count.run_if(is_recording));
+    game.run(5);
+    game.seek(3);
+    game.app.insert_resource(Difficulty).world_mut().spawn((Enemy, Immune));
+    game.run(3);
+    game.resume();
+    game.run(3);
+    assert_eq!(game.world().resource::<Score>().0, 21);
+}
+
+#[test]
+fn a_delayed_command_waits_through_a_rewind_or_goes_with_its_future() {
+    let play = |resume_from: Option<u64>| {
+        let mut game = Game::new();
+        let [bomb, victim] = [1, 2].map(|health| game.spawn(Health(health)));
+        let queue = move |playback: Res<Playback>,
+                          mut commands: Commands,
+                          mut is_done: Local<bool>| {
+            if playback.frame() == 2 {
+                commands
+                    .delayed()
+                    .duration(Duration::from_millis(200))
+                    .entity(bomb)
+                    .despawn_rewindable();
+            } else if playback.frame() == 6 && !std::mem::replace(&mut *is_done, true) {
+                commands.delayed().duration(Duration::from_millis(200)).entity(victim).despawn();
+            }
+        };
+        game.app.add_systems(FixedUpdate, queue.run_if(is_recording));
+        game.run(9);
+        if let Some(frame) = resume_from {
+            game.seek(frame);
+            game.run(50);
+            game.resume();
+        }
+        let explosion = (0..30).map(|_| (game.run(1), game.is_visible(bomb))).find(|it| !it.1);
+        game.run(30);
+        (explosion.unwrap().0, game.is_visible(victim), game)
+    };
+    let (explosion, lives, _) = play(None);
+    let (again, lives_again, mut game) = play(Some(4));
+    assert_eq!((again, lives, lives_again, take_warnings()), (explosion, false, true, vec![]));
+
+    game.seek(5);
+    game.resume();
+    assert!(take_warnings()[0].contains("recorded `Timer`"));
+}
