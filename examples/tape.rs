@@ -87,7 +87,7 @@ fn read(path: &Path) -> Result<(WavSpec, Vec<f32>)> {
 fn explain(error: hound::Error) -> Box<dyn Error> {
     match error {
         hound::Error::Unsupported | hound::Error::TooWide => {
-            "its encoding is neither 8-, 16-, 24- or 32-bit PCM nor 32-bit float".into()
+            "its encoding is neither PCM of up to 32 bits nor 32-bit float".into()
         }
         error => error.into(),
     }
@@ -110,20 +110,32 @@ fn essential_chunks(file: &[u8]) -> Result<Vec<u8>> {
         let Some(content) = body.get(..len) else {
             return Err(format!("it is cut short in its \"{}\" chunk", id.escape_ascii()).into());
         };
-        if matches!(&id, b"fmt " | b"data") {
-            let start = wav.len() + 8;
-            wav.extend([&id[..], &(len as u32).to_le_bytes(), content].concat());
-            if &id == b"data" {
-                return Ok(wav);
-            }
-            // Spare bits of an extensible format are the low ones, but hound drops the high ones.
-            if content.starts_with(&[0xfe, 0xff]) && len >= 20 {
-                wav.copy_within(start + 14..start + 16, start + 18);
-            }
+        let mut add = |content: &[u8]| {
+            wav.extend([&id[..], &(content.len() as u32).to_le_bytes(), content].concat())
+        };
+        if &id == b"fmt " {
+            add(&plain_format(content));
+        } else if &id == b"data" {
+            add(content);
+            return Ok(wav);
         }
         rest = body.get(len + len % 2..).unwrap_or_default();
     }
     Err("it has no data chunk".into())
+}
+
+/// The shortest form of a format, with samples that fill their bytes. Spare bits are the low ones,
+/// so that changes no value. hound refuses some longer forms, and drops the high bits of others.
+fn plain_format(format: &[u8]) -> Vec<u8> {
+    let Some(mut plain) = format.first_chunk::<16>().copied() else { return format.to_vec() };
+    if let (true, Some(tag)) = (plain.starts_with(&[0xfe, 0xff]), format.get(24..26)) {
+        plain[..2].copy_from_slice(tag);
+    }
+    let [channels, frame_bytes, bits] =
+        [2, 12, 14].map(|at| u16::from_le_bytes([plain[at], plain[at + 1]]));
+    let room = frame_bytes.checked_div(channels).unwrap_or(0).saturating_mul(8);
+    plain[14..].copy_from_slice(&bits.max(room).to_le_bytes());
+    plain.to_vec()
 }
 
 fn write(path: &Path, spec: WavSpec, samples: &[f32]) -> Result<()> {

@@ -17,6 +17,7 @@ mod in_2d {
         [body.rotation().re, body.rotation().im, body.angvel()].map(f32::to_bits).into()
     }
 
+    mod events;
     mod exact;
     mod immunity;
     mod lives;
@@ -38,6 +39,7 @@ mod in_3d {
         numbers.map(f32::to_bits).collect()
     }
 
+    mod events;
     mod exact;
     mod immunity;
     mod lives;

@@ -20,19 +20,24 @@ fn chunk(id: &[u8; 4], body: &[u8]) -> Vec<u8> {
 
 /// A sweep. The format is extensible if it has `valid_bits`.
 fn wav(tag: u16, bits: u16, valid_bits: Option<u16>, channels: u16, len: usize) -> Vec<u8> {
-    let align = channels * bits / 8;
+    let align = channels * bits.div_ceil(8);
     let mut format = [valid_bits.map_or(tag, |_| 0xfffe), channels].map(u16::to_le_bytes).concat();
     format.extend([RATE, RATE * u32::from(align)].map(u32::to_le_bytes).concat());
     format.extend([align, bits].map(u16::to_le_bytes).concat());
     if let Some(valid_bits) = valid_bits {
         format.extend([22, valid_bits, 0, 0, tag].map(u16::to_le_bytes).concat());
         format.extend([0, 0, 0, 0, 0x10, 0, 0x80, 0, 0, 0xaa, 0, 0x38, 0x9b, 0x71]);
+    } else if channels == 2 {
+        // Many programs write the length of an extension that is not there.
+        format.extend([0, 0]);
     }
     let mut data = Vec::new();
     for value in (0..len).map(|i| sweep(i as f64 / f64::from(RATE))) {
         let word =
             if tag == FLOAT { value.to_bits() } else { (value * 2e0f32.powi(31)) as i32 as u32 };
-        data.extend(word.to_le_bytes()[4 - usize::from(bits / 8)..].repeat(channels.into()));
+        data.extend(
+            word.to_le_bytes()[4 - usize::from(bits.div_ceil(8))..].repeat(channels.into()),
+        );
     }
     let extra = [chunk(b"LIST", b"odd"), chunk(b"fact", &[0; 8])].concat();
     let body =
@@ -55,9 +60,10 @@ fn convert(name: &str, file: &[u8]) -> Result<Vec<f32>, String> {
 
 #[test]
 fn every_ordinary_format_plays_rewinds_and_plays_on() {
-    let plain = [(PCM, 16, None), (PCM, 24, None), (PCM, 32, None), (FLOAT, 32, None)];
+    let plain =
+        [12, 16, 20, 24, 32].map(|bits| (PCM, bits, None)).into_iter().chain([(FLOAT, 32, None)]);
     let extensible = [(PCM, 24, Some(24)), (PCM, 32, Some(24)), (FLOAT, 32, Some(32))];
-    for (tag, bits, valid_bits) in plain.into_iter().chain(extensible) {
+    for (tag, bits, valid_bits) in plain.chain(extensible) {
         for channels in [1, 2] {
             let heard =
                 convert("format", &wav(tag, bits, valid_bits, channels, 3 * SECOND)).unwrap();

@@ -2,13 +2,14 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::any::Any;
+use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
 use bevy_app::{App, Startup};
 use bevy_ecs::component::ComponentMutability;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
+use hashbrown::HashMap;
 
 use super::adapter::{Trackable, Writer};
 use super::copies::{Copier, value_of};
@@ -231,6 +232,23 @@ pub(super) fn track(
     register(app, |playback| _ = playback.controller.as_mut().map(|it| add(it.recorder_mut())))
 }
 
+/// What to do once a component type is recorded, or `None` if it is.
+#[derive(Resource, Default)]
+struct Companions(HashMap<TypeId, Option<fn(&mut App)>>);
+
+#[cfg(feature = "bevy-animation-020")]
+pub(super) fn when_recorded<T: Component>(app: &mut App, add: fn(&mut App)) {
+    let companions = &mut app.world_mut().get_resource_or_init::<Companions>().into_inner().0;
+    if companions.entry(TypeId::of::<T>()).or_insert(Some(add)).is_none() {
+        add(app);
+    }
+}
+
+fn add_companions<T: Component>(app: &mut App) {
+    let companions = &mut app.world_mut().get_resource_or_init::<Companions>().into_inner().0;
+    companions.insert(TypeId::of::<T>(), None).flatten().into_iter().for_each(|add| add(app));
+}
+
 fn follow<R: RelationAccess<Link: Trackable>>(app: &mut App) -> &mut App {
     // A descendant without a marker is not recorded, and needs its link to be one.
     let copy =
@@ -243,6 +261,7 @@ fn follow<R: RelationAccess<Link: Trackable>>(app: &mut App) -> &mut App {
 impl RewindAppExt for App {
     fn rewind_component_with<T: Trackable>(&mut self, schema: impl Schema<T>) -> &mut Self {
         track(self, |history| history.entities.start_tracking_with(schema));
+        add_companions::<T>(self);
         let world = self.world_mut();
         let id = world.register_component::<T>();
         Copier::note_recorded::<T>(world);

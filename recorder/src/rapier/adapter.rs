@@ -10,6 +10,7 @@ use super::blueprints::Blueprints;
 use super::body::Motion;
 use super::engine::*;
 use super::hiding::{self, Saved};
+use super::touches::is_observed;
 use super::part::{Handle, Part};
 use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
 use crate::{Footprint, Recordable};
@@ -31,6 +32,8 @@ pub struct RapierAdapter {
     /// From the last census: the parts in time, sorted, and the motion of each body among them.
     in_time: Vec<Part>,
     motions: Vec<Motion>,
+    /// The colliders that have events or hooks.
+    pub observed: Vec<ColliderHandle>,
     out_of_time: Vec<Part>,
     tables: Vec<Range<usize>>,
     hidden: HashMap<Key, (Part, Saved)>,
@@ -87,7 +90,7 @@ impl RapierAdapter {
 
     pub fn settle(&mut self, world: &mut PhysicsWorld) {
         if core::mem::take(&mut self.is_unsettled) {
-            super::settle::settle(world, &self.immune);
+            super::settle::settle(world, &self.immune, &());
         }
     }
 
@@ -100,7 +103,8 @@ impl RapierAdapter {
                 }
             }
         }
-        let Self { immune, in_time, motions, out_of_time, .. } = self;
+        let Self { immune, in_time, motions, observed, out_of_time, .. } = self;
+        observed.clear();
         in_time.clear();
         motions.clear();
         out_of_time.clear();
@@ -117,6 +121,9 @@ impl RapierAdapter {
         for (handle, collider) in world.colliders.iter() {
             if !hiding::is_collider_hidden(collider) {
                 add(handle.into(), !immune.is_empty() && collider.parent().is_some_and(is_immune));
+                if is_observed(collider) {
+                    observed.push(handle);
+                }
             }
         }
         for (handle, joint) in world.impulse_joints.iter() {
@@ -207,6 +214,7 @@ impl Adapter for RapierAdapter {
     fn footprint(&self) -> Footprint {
         let parts = self.in_time.capacity() + self.out_of_time.capacity() + self.forgotten.capacity();
         let lists = parts * size_of::<Part>()
+            + self.observed.capacity() * size_of::<ColliderHandle>()
             + self.motions.capacity() * size_of::<Motion>()
             + self.tables.capacity() * size_of::<Range<usize>>();
         Footprint::fixed(lists + self.immune.allocation_size() + self.hidden.allocation_size())

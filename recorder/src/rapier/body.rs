@@ -114,3 +114,17 @@ impl Motion {
         }
     }
 }
+
+/// Lets the colliders of a body, and scene queries, follow its pose without a step.
+pub fn move_colliders(world: &mut PhysicsWorld, body: RigidBodyHandle) {
+    let body = &world.bodies[body];
+    for &handle in body.colliders() {
+        let collider = &mut world.colliders[handle];
+        let offset = collider.position_wrt_parent().copied().unwrap_or_default();
+        collider.set_position(*body.position() * offset);
+        if collider.is_enabled() {
+            let aabb = collider.compute_aabb();
+            world.broad_phase.set_aabb(&world.integration_parameters, handle, aabb);
+        }
+    }
+}

@@ -7,6 +7,7 @@ use core::ops::RangeInclusive;
 
 use super::engine::*;
 use super::physics::{Loose, Physics, Whole};
+use super::pipeline::take_back_tree;
 use super::snapshot::Snapshot;
 use super::weight::Scale;
 use crate::{Divergence, Error, Footprint, FrameLog, Mode, Playhead, Timeline};
@@ -125,6 +126,7 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
     fn record(&mut self, physics: &mut P::State<'_>, number: u64) {
         let teleported = core::mem::take(&mut self.next_teleports);
         let own = size_of::<Snapshot>() + teleported.capacity() * size_of::<RigidBodyHandle>();
+        self.physics.lend(physics, take_back_tree);
         let frame = self.physics.lend(physics, |world| Frame {
             snapshot: Box::new(Snapshot::of(world, teleported)),
             bytes: own + self.scale.weigh(world),

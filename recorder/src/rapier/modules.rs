@@ -9,8 +9,10 @@ mod motion;
 mod hiding;
 mod part;
 mod physics;
+mod pipeline;
 mod settle;
 mod snapshot;
+mod touches;
 mod weight;
 
 pub use exact::ExactRecorder;

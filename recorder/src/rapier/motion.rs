@@ -12,9 +12,10 @@ use super::immunity::Sweep;
 use super::part::{self, Part, Typed};
 use super::physics::{Loose, Physics, Whole};
 use super::settle;
+use super::touches::{self, Touch};
 use crate::world::WorldRecorder;
 use crate::{
-    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Retention,
+    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Recorder, Retention,
     Timeline,
 };
 
@@ -50,6 +51,10 @@ pub struct MotionRecorder<P: Physics = Whole> {
     physics: P,
     parts: Parts,
     sweep: Sweep,
+    /// Only from the first frame in which a collider has events or hooks.
+    touches: Recorder<Vec<Touch>>,
+    /// Only kept for its memory.
+    listed: Vec<Touch>,
     /// The playhead, once a frame has been recorded.
     position: Option<f64>,
     /// As its controller last said.
@@ -186,6 +191,10 @@ impl<P: Physics> MotionRecorder<P> {
     ) -> Result<impl DoubleEndedIterator<Item = (u64, Pose)>, Error> {
         Ok(self.parts.0.trail::<Motion>(body.into(), frames)?.map(|(at, it)| (at, it.pose())))
     }
+
+    fn touch_footprint(&self) -> Footprint {
+        self.touches.footprint() + Footprint::fixed(self.listed.capacity() * size_of::<Touch>())
+    }
 }
 
 /// A load counts bodies, and each brings a collider.
@@ -220,6 +229,11 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
             self.parts.0.adapter_mut().destroy_forgotten(world);
             self.parts.0.record(&mut world, frame);
             self.parts.0.adapter_mut().record_blueprints(world, frame);
+            let observed = &self.parts.0.adapter().observed;
+            if !observed.is_empty() || self.touches.range().is_some() {
+                touches::list(world, observed, &mut self.listed);
+                Timeline::record(&mut self.touches, &mut &mut self.listed, frame);
+            }
         });
         self.position = Some(frame as f64);
     }
@@ -244,7 +258,12 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     fn resume(&mut self, physics: &mut P::State<'_>, playhead: Playhead<'_>) {
         self.physics.lend(physics, |mut world| {
             self.parts.0.resume(&mut world, playhead);
-            settle::renew_sleeping_islands(world, &self.parts.0.adapter().immune);
+            self.listed.clear();
+            let mut at = Playhead::at(playhead.frame);
+            at.handles = Handles::new(&self.parts);
+            Timeline::restore(&mut self.touches, &mut &mut self.listed, at);
+            let earlier = |body: RigidBodyHandle| self.parts.0.get(body.into(), at.frame.checked_sub(1)?).ok()?;
+            touches::restore(world, &self.listed, &self.parts.0.adapter().immune, earlier);
         });
         (self.mode, self.has_marked_sleepers) = (Mode::Recording, true);
     }
@@ -268,6 +287,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
     fn undo_record(&mut self, newest: Option<u64>) {
         self.parts.0.undo_record(newest);
+        self.touches.undo_record(newest);
         let blueprints = &mut self.parts.0.adapter_mut().blueprints;
         match newest {
             Some(frame) => blueprints.truncate_after(frame),
@@ -278,30 +298,35 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
     fn truncate_after(&mut self, frame: u64) {
         self.parts.0.truncate_after(frame);
+        self.touches.truncate_after(frame);
         self.parts.0.adapter_mut().blueprints.truncate_after(frame);
     }
 
     fn discard_before(&mut self, frame: u64) {
         self.parts.0.discard_before(frame);
+        self.touches.discard_before(frame);
         self.parts.0.adapter_mut().blueprints.discard_before(frame);
     }
 
     fn clear(&mut self) {
         self.parts.0.clear();
+        self.touches.clear();
         self.parts.0.adapter_mut().clear();
         (self.position, self.mode) = (None, Mode::Recording);
     }
 
     fn configure(&mut self, retention: Retention) {
         self.parts.0.configure(retention);
+        self.touches.configure(retention);
     }
 
     fn footprint(&self) -> Footprint {
-        self.parts.0.footprint() + Footprint::fixed(self.sweep.bytes())
+        self.parts.0.footprint() + Footprint::fixed(self.sweep.bytes()) + self.touch_footprint()
     }
 
     fn report(&self, report: &mut MemoryReport) {
         self.parts.0.report(report);
+        report.push("touches", self.touch_footprint().total());
         if let bytes @ 1.. = self.sweep.bytes() {
             report.push("immunity", bytes);
         }
@@ -322,6 +347,8 @@ impl<P: Physics> Default for MotionRecorder<P> {
             physics: P::default(),
             parts: Parts(WorldRecorder::new().track::<Motion>().track::<Attachment>()),
             sweep: Sweep::default(),
+            touches: Recorder::new(),
+            listed: Vec::new(),
             position: None,
             mode: Mode::Recording,
             has_marked_sleepers: false,

@@ -6,12 +6,12 @@ use hashbrown::HashSet;
 
 use super::engine::*;
 
-fn step_in_no_time(world: &mut PhysicsWorld) {
+fn step_in_no_time(world: &mut PhysicsWorld, hooks: &dyn PhysicsHooks) {
     let dt = core::mem::take(&mut world.integration_parameters.dt);
-    world.step();
+    world.step_with_events(hooks, &());
     // Such a step can return while its pipeline still has the broad phase's tree out for tuning,
     // which blinds scene queries. The next hands it back, and has no change to tune it for.
-    world.step();
+    world.step_with_events(hooks, &());
     world.integration_parameters.dt = dt;
 }
 
@@ -38,9 +38,9 @@ fn marked_sleepers(world: &PhysicsWorld) -> impl Iterator<Item = RigidBodyHandle
 }
 
 /// Makes colliders, contacts and scene queries follow the bodies.
-pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>) {
+pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>, hooks: &dyn PhysicsHooks) {
     let sleepers = sleepers(world, immune);
-    step_in_no_time(world);
+    step_in_no_time(world, hooks);
     mark_asleep(world, sleepers);
 }
 
@@ -49,7 +49,7 @@ pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>) {
 /// An island that has lost a contact cannot sleep until rapier has split it, at one island per
 /// step, and meanwhile its marked bodies fall through their supports. A body that has been
 /// disabled gets a new island.
-pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>) {
+pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>, hooks: &dyn PhysicsHooks) {
     if marked_sleepers(world).next().is_none() {
         return;
     }
@@ -57,7 +57,7 @@ pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBo
     sleepers.retain(|&handle| world.bodies[handle].is_enabled());
     for is_enabled in [false, true] {
         sleepers.iter().for_each(|&handle| world.bodies[handle].set_enabled(is_enabled));
-        step_in_no_time(world);
+        step_in_no_time(world, hooks);
     }
     mark_asleep(world, sleepers);
 }

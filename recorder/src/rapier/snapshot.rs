@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 use core::any::type_name;
 use core::fmt::Debug;
 
-use super::body::Motion;
+use super::body::{Motion, move_colliders};
 use super::engine::*;
+use super::pipeline::renew_pipeline;
 use crate::Divergence;
 
 macro_rules! snapshot {
@@ -51,9 +52,7 @@ impl Snapshot {
     pub fn restore(&self, world: &mut PhysicsWorld) {
         self.copy_to(world);
         // These cache joints and fixed colliders of the frame that is being left.
-        let counters = world.physics_pipeline.counters;
-        world.physics_pipeline = PhysicsPipeline::new();
-        world.physics_pipeline.counters = counters;
+        renew_pipeline(world);
         world.ccd_solver = CCDSolver::new();
     }
 
@@ -65,15 +64,7 @@ impl Snapshot {
                 target.and_then(|it| Motion::of(body).pose_towards(&Motion::of(it), fraction));
             let Some(pose) = pose.filter(|_| !body.is_soft_frame()) else { continue };
             world.bodies[handle].set_position(pose, false);
-            for &handle in body.colliders() {
-                let collider = &mut world.colliders[handle];
-                let offset = collider.position_wrt_parent().copied().unwrap_or_default();
-                collider.set_position(pose * offset);
-                if collider.is_enabled() {
-                    let aabb = collider.compute_aabb();
-                    world.broad_phase.set_aabb(&world.integration_parameters, handle, aabb);
-                }
-            }
+            move_colliders(world, handle);
         }
     }
 

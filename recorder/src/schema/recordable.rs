@@ -37,7 +37,8 @@ use crate::handles::Handles;
     note = "add `#[derive(Recordable)]` to it",
     note = "for a type from another crate, pass a schema such as `recorder::schema::opaque()` to \
             `track_with` or `Recorder::with_schema`, or on Bevy to `rewind_component_with` or \
-            `rewind_resource_with`"
+            `rewind_resource_with`",
+    note = "the types of glam and Bevy need a feature, such as `glam-033` or `bevy-default-020`"
 )]
 pub trait Recordable: Sized + Send + Sync + 'static {
     /// How the type is recorded. It must be the same in every call, and cheap to make.

@@ -18,15 +18,17 @@ use super::changes::RECENT_FRAMES;
 use super::watchers::Watchers;
 use crate::bevy::notices::Restore;
 use crate::{
-    Divergence, Footprint, FrameLog, MemoryReport, Playhead, Recordable, Recorder, Timeline,
+    Divergence, Footprint, MemoryReport, Playhead, Recordable, Recorder, Retention, Timeline,
 };
 
-struct Letter<M> {
-    watcher: u32,
-    message: M,
-}
+/// A message, with the watcher that is yet to read it.
+type Letter<M> = (u32, M);
 
-pub struct Unread<M>(FrameLog<Letter<M>>);
+pub struct Unread<M> {
+    frames: Recorder<Vec<Letter<M>>>,
+    /// Only kept for its memory.
+    letters: Vec<Letter<M>>,
+}
 
 struct Reader<M> {
     watcher: u32,
@@ -109,14 +111,13 @@ impl<M: Message + Clone> Readers<M> {
         }
     }
 
-    fn deliver(&mut self, letters: Vec<Letter<M>>, real: &mut Messages<M>) {
+    fn deliver(&mut self, letters: &[Letter<M>], real: &mut Messages<M>) {
         self.make_void(real);
         self.all.iter_mut().for_each(|reader| reader.backlog.clear());
-        let Some(filler) = letters.first().map(|letter| letter.message.clone()) else { return };
+        let Some(filler) = letters.first().map(|letter| letter.1.clone()) else { return };
         for index in 0..self.all.len() {
             let reader = &self.all[index];
-            let own =
-                letters.iter().filter(|it| it.watcher == reader.watcher).map(|it| &it.message);
+            let own = letters.iter().filter(|it| it.0 == reader.watcher).map(|it| &it.1);
             self.all[index].backlog = own.chain(self.unread(reader, real)).cloned().collect();
         }
         // A backlog needs ids that no cursor has passed.
@@ -199,19 +200,8 @@ impl<M: Message + Recordable + Clone> Unread<M> {
             Restore::Begins { was_live: false } => readers.void_from = next_id(&real),
             Restore::Ends { .. } => readers.make_void(&real),
         });
-        Some(Self(FrameLog::new()))
+        Some(Self { frames: Recorder::new(), letters: Vec::new() })
     }
-}
-
-/// A copy whose entities have the ids that they have now. A restore is what updates those.
-fn with_handles<M: Recordable + Clone>(message: &M, playhead: Playhead<'_>) -> M {
-    let mut copy = message.clone();
-    if !playhead.handles.is_empty() {
-        let mut recorder = Recorder::new();
-        Timeline::record(&mut recorder, &mut &mut copy, playhead.frame);
-        Timeline::restore(&mut recorder, &mut &mut copy, playhead);
-    }
-    copy
 }
 
 impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
@@ -222,10 +212,14 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
         else {
             return;
         };
-        for reader @ &Reader { watcher, .. } in &readers.all {
-            for message in readers.unread(reader, real).cloned() {
-                self.0.push(frame, Letter { watcher, message });
-            }
+        self.letters.clear();
+        for reader in &readers.all {
+            self.letters
+                .extend(readers.unread(reader, real).map(|it| (reader.watcher, it.clone())));
+        }
+        if !readers.all.is_empty() {
+            // Frames come in order.
+            self.frames.record(frame, &self.letters).ok();
         }
         let mut readers = world.resource_mut::<Readers<M>>();
         readers.frames_left = readers.frames_left.saturating_sub(1);
@@ -237,14 +231,11 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
     fn restore(&mut self, _: &mut &mut World, _: Playhead<'_>) {}
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        let follow = |Letter { watcher, message }: &Letter<M>| Letter {
-            watcher: *watcher,
-            message: with_handles(message, playhead),
-        };
-        let letters = self.0.at(playhead.frame).map(follow).collect();
+        self.letters.clear();
+        Timeline::restore(&mut self.frames, &mut &mut self.letters, playhead);
         world.try_resource_scope(|world, mut readers: Mut<Readers<M>>| {
             if let Some(mut real) = world.get_resource_mut::<Messages<M>>() {
-                readers.deliver(letters, &mut real);
+                readers.deliver(&self.letters, &mut real);
             }
         });
     }
@@ -254,19 +245,23 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
     }
 
     fn truncate_after(&mut self, frame: u64) {
-        self.0.truncate_after(frame);
+        self.frames.truncate_after(frame);
     }
 
     fn discard_before(&mut self, frame: u64) {
-        frame.checked_sub(1).into_iter().for_each(|last| self.0.discard_through(last));
+        self.frames.discard_before(frame);
     }
 
     fn clear(&mut self) {
-        self.0.clear();
+        self.frames.clear();
+    }
+
+    fn configure(&mut self, retention: Retention) {
+        self.frames.configure(retention);
     }
 
     fn footprint(&self) -> Footprint {
-        self.0.footprint()
+        self.frames.footprint() + Footprint::fixed(self.letters.capacity() * size_of::<Letter<M>>())
     }
 
     fn report(&self, report: &mut MemoryReport) {

@@ -4,10 +4,9 @@ use alloc::vec::Vec;
 use core::ops::Deref;
 
 use bevy_ecs::entity::EntityHashSet;
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
-use super::marker::{Hidden, watch};
+use super::marker::expose;
 use crate::bevy::edit::edit;
 use crate::bevy::markers::is_marked;
 use crate::bevy::relations::Relations;
@@ -82,12 +81,7 @@ pub fn destroy(world: &mut World, root: Entity, family: &mut Family) {
             }
         }
         // The observers that clean up after an entity, Bevy's own too, do not see a disabled one.
-        edit(world, member, |member| {
-            if member.contains::<Hidden>() {
-                watch(member, false);
-                member.remove::<Disabled>();
-            }
-        });
+        edit(world, member, expose);
     }
     // An error only says that it is gone already.
     world.try_despawn(root).ok();

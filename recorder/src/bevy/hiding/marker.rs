@@ -80,7 +80,15 @@ pub fn keep_hidden_disabled(app: &mut App) {
     });
 }
 
-pub(super) fn disable(entity: &mut EntityWorldMut) {
+/// Lets queries see a hidden entity, until it is despawned or [disabled](disable) again.
+pub fn expose(entity: &mut EntityWorldMut) {
+    if entity.contains::<Hidden>() {
+        watch(entity, false);
+        entity.remove::<Disabled>();
+    }
+}
+
+pub fn disable(entity: &mut EntityWorldMut) {
     if entity.contains::<Hidden>() {
         entity.insert_if_new(Disabled);
         watch(entity, true);

@@ -14,4 +14,6 @@ pub(super) use family::Family;
 pub(super) use kept::HiddenEntities;
 pub use marker::Hidden;
 pub(super) use marker::keep_hidden_disabled;
+#[cfg(feature = "bevy-camera-020")]
+pub(super) use marker::{disable, expose};
 pub(super) use rules::Rules;

@@ -1,4 +1,4 @@
-//! The Bevy types that are recorded as they are.
+//! Entities, their hierarchy and their transforms.
 
 use bevy_app::App;
 use bevy_ecs::entity_disabling::Disabled;
@@ -6,9 +6,10 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform, TransformTreeChanged};
 use glam_033::{Quat, Vec3};
 
+use super::fields::record_fields;
 use crate::Recordable;
 use crate::bevy::register::RewindAppExt;
-use crate::schema::{Schema, via};
+use crate::schema::{Schema, opaque, via};
 
 pub fn register(app: &mut App) {
     app.copy_on_despawn::<ChildOf>().copy_on_despawn::<Disabled>();
@@ -32,29 +33,13 @@ impl Recordable for ChildOf {
     }
 }
 
-/// Gives the fields their names in reports and divergences.
-#[derive(Recordable)]
-struct TransformFields {
-    translation: Vec3,
-    rotation: Quat,
-    scale: Vec3,
+record_fields! {
+    Transform { translation: Vec3, rotation: Quat, scale: Vec3 }
 }
 
-impl Recordable for Transform {
-    #[inline]
+impl Recordable for Name {
     fn schema() -> impl Schema<Self> {
-        via(
-            |&Self { translation, rotation, scale }: &Self| TransformFields {
-                translation,
-                rotation,
-                scale,
-            },
-            |TransformFields { translation, rotation, scale }| Self {
-                translation,
-                rotation,
-                scale,
-            },
-        )
+        opaque().size(|name: &Self| name.len())
     }
 }
 

@@ -1,0 +1,153 @@
+//! What the steps after a resume report.
+
+use std::sync::mpsc::channel;
+
+use recorder::{PlaybackController, Timeline};
+
+use super::adapter::{ExactRecorder, MotionRecorder};
+use super::engine::*;
+use super::scenes::{add_box, block, ground, xy};
+
+/// Ignores the colliders whose data is 1, and makes those with 2 one-way platforms.
+struct Rules;
+
+impl PhysicsHooks for Rules {
+    fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {
+        [pair.collider1, pair.collider2].iter().all(|&it| pair.colliders[it].user_data != 1)
+    }
+
+    fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
+        let up = if pair.colliders[pair.collider1].user_data == 2 { Vector::Y } else { -Vector::Y };
+        pair.update_as_oneway_platform(up, 0.1);
+    }
+}
+
+/// Whether each event of a step is a start, and the indices of its colliders.
+fn step(world: &mut PhysicsWorld) -> Vec<(bool, [u32; 2])> {
+    let ((sender, events), forces, tears) = (channel(), channel(), channel());
+    world.step_with_events(&Rules, &ChannelEventCollector::new(sender, forces.0, tears.0));
+    let sorted = |event: CollisionEvent| {
+        let [a, b] = [event.collider1(), event.collider2()].map(|it| it.into_raw_parts().0);
+        (event.started(), [a.min(b), a.max(b)])
+    };
+    let mut events: Vec<_> = events.try_iter().map(sorted).collect();
+    events.sort_unstable();
+    events
+}
+
+/// Plays 100 frames, and then plays on from each of them. Returns the number of events.
+fn repeats_its_events(mut world: PhysicsWorld, act: impl Fn(&mut PhysicsWorld, u64)) -> usize {
+    let mut playback = PlaybackController::new(MotionRecorder::new());
+    playback.update(&mut world).unwrap();
+    let play = |playback: &mut PlaybackController<MotionRecorder>, world: &mut PhysicsWorld| {
+        let frames = playback.frame()..100;
+        let frame = |frame| {
+            act(world, frame);
+            (step(world), playback.update(world).unwrap()).0
+        };
+        frames.map(frame).collect::<Vec<_>>()
+    };
+    let first_time = play(&mut playback, &mut world);
+    for frame in (0..100).rev() {
+        playback.seek(&mut world, frame).unwrap();
+        let shown: Vec<_> = world.colliders.iter().map(|it| *it.1.position()).collect();
+        playback.resume(&mut world).unwrap();
+        assert!(world.colliders.iter().map(|it| *it.1.position()).eq(shown));
+        assert_eq!(play(&mut playback, &mut world), first_time[frame as usize..], "from {frame}");
+    }
+    first_time.iter().map(Vec::len).sum()
+}
+
+fn with_sensor() -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vector::ZERO;
+    let sensor = block(xy(0.5, 50.0) + Vector::splat(0.5))
+        .sensor(true)
+        .active_events(ActiveEvents::COLLISION_EVENTS);
+    world.colliders.insert(sensor);
+    world
+}
+
+fn add_ball(world: &mut PhysicsWorld, at: Vector, collider: ColliderBuilder) -> RigidBodyHandle {
+    world.insert(RigidBodyBuilder::dynamic().translation(at).linvel(xy(6.0, 0.0)), collider).0
+}
+
+#[test]
+fn each_ball_enters_and_leaves_a_sensor_once_unless_a_hook_hides_it() {
+    let mut world = with_sensor();
+    for index in 0..8 {
+        let ball = ColliderBuilder::ball(0.2).user_data(u128::from(index % 4 == 0));
+        let hooks = if index % 2 == 0 {
+            ActiveHooks::FILTER_INTERSECTION_PAIR
+        } else {
+            ActiveHooks::empty()
+        };
+        add_ball(
+            &mut world,
+            xy(-2.03 - index as f32 * 0.21, index as f32),
+            ball.active_hooks(hooks),
+        );
+    }
+    assert_eq!(repeats_its_events(world, |_, _| ()), 12);
+}
+
+#[test]
+fn a_ball_that_is_teleported_into_a_sensor_is_reported_once() {
+    let mut world = with_sensor();
+    let ball = add_ball(&mut world, xy(20.0, 0.0), ColliderBuilder::ball(0.2));
+    let teleport = move |world: &mut PhysicsWorld, frame| match frame {
+        10 => world.bodies[ball].set_translation(xy(0.03, 0.0), true),
+        // It is out again by the end of the step.
+        50 => world.bodies[ball].set_translation(xy(1.15, 0.0), true),
+        _ => {}
+    };
+    assert_eq!(repeats_its_events(world, teleport), 4);
+}
+
+#[test]
+fn a_jump_through_a_one_way_platform_ends_on_it_from_any_frame() {
+    let mut world = PhysicsWorld::new();
+    let platform = block(Vector::splat(0.1) + xy(3.0, 0.0))
+        .user_data(2)
+        .active_events(ActiveEvents::COLLISION_EVENTS);
+    world.colliders.insert(platform.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS));
+    let jumper = RigidBodyBuilder::dynamic().translation(xy(0.0, -1.0)).linvel(xy(0.0, 6.5));
+    let jumper = world.insert(jumper, ColliderBuilder::ball(0.3)).0;
+    let stands = move |world: &mut PhysicsWorld, frame| {
+        assert!(frame < 90 || (world.bodies[jumper].translation().y - 0.4).abs() < 0.02);
+    };
+    assert_eq!(repeats_its_events(world, stands), 1);
+}
+
+#[test]
+fn bodies_rest_on_the_ground_after_a_resume_from_a_step_in_no_time() {
+    fn check(recorder: impl for<'a> Timeline<State<'a> = &'a mut PhysicsWorld>) {
+        let (mut world, mut playback) = (ground(), PlaybackController::new(recorder));
+        let boxes: Vec<_> =
+            (0..20).map(|at| add_box(&mut world, at as f32 * 2.0 - 20.0, 3.0)).collect();
+        let dt = std::mem::take(&mut world.integration_parameters.dt);
+        // rapier takes its tree away for tuning once enough has moved.
+        let is_tree_away = (0..100).any(|round| {
+            for &body in &boxes {
+                let x = world.bodies[body].translation().x;
+                world.bodies[body].set_translation(xy(x, 3.0 + (round % 2) as f32), true);
+            }
+            world.step();
+            world.query_pipeline().bvh.is_empty()
+        });
+        assert!(is_tree_away);
+        playback.update(&mut world).unwrap();
+        for _ in 0..2 {
+            world.integration_parameters.dt = dt;
+            for _ in 0..120 {
+                world.step();
+                playback.update(&mut world).unwrap();
+            }
+            assert!(boxes.iter().all(|&it| (world.bodies[it].translation().y - 0.5).abs() < 0.02));
+            playback.seek(&mut world, 0).unwrap();
+            playback.resume(&mut world).unwrap();
+        }
+    }
+    check(ExactRecorder::new());
+    check(MotionRecorder::new());
+}
