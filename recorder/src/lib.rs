@@ -68,6 +68,12 @@ mod track;
 mod value_recorder;
 mod values;
 
+#[cfg(feature = "avian2d-08")]
+#[path = "avian/dim2.rs"]
+pub mod avian2d;
+#[cfg(feature = "avian3d-08")]
+#[path = "avian/dim3.rs"]
+pub mod avian3d;
 #[cfg(feature = "bevy-020")]
 pub mod bevy;
 pub mod components;

@@ -94,7 +94,7 @@ fn unreadable_input_names_its_cause() {
     for (file, cause) in [
         (&b""[..], "not a WAV file"),
         (b"OggS and then some", "not a WAV file"),
-        (&good[..36], "no data chunk"),
+        (&good[..38], "no data chunk"),
         (&good[..200], "cut short in its \"data\" chunk"),
         (&wav(7, 8, None, 1, 100), "encoding"),
         (&wav(PCM, 16, None, 6, 100), "1 or 2 channels, not 6"),

@@ -9,6 +9,7 @@ use bevy_time::{Fixed, Time};
 
 use super::driver;
 use super::history::{Controller, History};
+use super::notices::Restore;
 use super::playback::Playback;
 use crate::{DeterminismReport, Divergence, Error, Mode};
 
@@ -117,9 +118,13 @@ fn repeat(
     resource.controller = Some(Box::new(replace(controller, Controller::new(History::default()))));
 
     let stepped = catch_unwind(AssertUnwindSafe(|| {
+        world.trigger(Restore::Ends { has_discarded: false });
+        world.flush();
         step(world, frame);
         world.flush();
         driver::with_controller(world, |_, _| Ok(())).ok();
+        world.trigger(Restore::Begins { was_live: false });
+        world.flush();
     }));
     let mut resource = driver::playback(world).ok()?;
     resource.is_restoring = true;

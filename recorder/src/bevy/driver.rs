@@ -82,10 +82,12 @@ pub(super) fn restoring<R>(
     controller.recorder().check_timelines(world)?;
     playback(world)?.is_restoring = true;
     world.trigger(Restore::Begins { was_live: !controller.is_playback() });
+    world.flush();
     let has_moved = controller.is_playback() && !controller.recorder().shows_tail;
     let result = work(controller, world);
     controller.recorder_mut().entities.adapter_mut().flush(world);
     world.trigger(Restore::Ends { has_discarded: has_moved && !controller.is_playback() });
+    world.flush();
     result
 }
 

@@ -171,11 +171,13 @@ impl Timeline for History {
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let playhead = self.shown(playhead);
+        // First, as they may move entities between tables, which are then put in order.
+        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.resume(world, playhead);
             self.resources.resume(world, playhead.after(&self.entities));
         });
-        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));
+        self.timelines.resume_last(world, playhead.after(&self.entities));
         // Last, as anything that marks a link as changed moves its source to the end.
         self.orders.sort(world);
     }

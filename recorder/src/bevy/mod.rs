@@ -63,7 +63,7 @@ pub use gameplay::Removed;
 pub use hiding::Hidden;
 pub use live::{LiveQuery, is_recording};
 pub use markers::{Immune, Rewind};
-pub use notices::{CameBackBare, PlaybackFailed};
+pub use notices::{CameBackBare, PlaybackFailed, Restore};
 pub use playback::Playback;
 pub use plugin::RewindPlugin;
 pub use register::RewindAppExt;

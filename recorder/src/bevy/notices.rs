@@ -46,14 +46,21 @@ pub struct CameBackBare {
     pub entity: Entity,
 }
 
-/// Triggered around all that the plugin does while [`Playback::is_restoring`](super::Playback) holds.
-#[derive(Event, Clone, Copy)]
-pub(super) enum Restore {
+/// Triggered around each stretch in which [`Playback::is_restoring`](super::Playback::is_restoring)
+/// holds, for a plugin that has to prepare for a restore or tidy up after it.
+#[derive(Event, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Restore {
+    /// The world is about to be paused, restored or resumed.
+    #[non_exhaustive]
     Begins {
+        /// Whether it is in live play until now.
         was_live: bool,
     },
-    /// A resume has discarded the future, unless it follows a pause in which time never moved.
+    /// All timelines are done.
+    #[non_exhaustive]
     Ends {
+        /// Whether play has resumed from another moment than it had stopped at.
         has_discarded: bool,
     },
 }

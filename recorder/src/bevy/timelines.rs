@@ -67,7 +67,7 @@ impl Timelines {
             .insert(self.all.len() - self.last, Box::new(Added { timeline, find, since: None }));
     }
 
-    /// Adds one that stays behind those that are added later.
+    /// Adds one that restores and compares nothing, and resumes only when all else has.
     pub fn add_last<T>(&mut self, timeline: T)
     where
         T: for<'a> Timeline<State<'a> = &'a mut World> + Send + Sync + 'static,
@@ -96,7 +96,7 @@ impl Timelines {
         self.all.iter_mut().for_each(|it| _ = it.call(world, call));
     }
 
-    /// Gives each the handles of those before it, and returns the first difference.
+    /// Gives each but the last ones the handles of those before it, and returns the first difference.
     pub fn call_at(
         &mut self,
         world: &mut World,
@@ -104,7 +104,7 @@ impl Timelines {
         call: fn(Playhead<'_>) -> Call<'_>,
     ) -> Option<Divergence> {
         let mut first = None;
-        for index in 0..self.all.len() {
+        for index in 0..self.all.len() - self.last {
             let (earlier, rest) = self.all.split_at_mut(index);
             with_handles(earlier, playhead, &mut |playhead| {
                 let found = rest[0].call(world, call(playhead));
@@ -112,6 +112,11 @@ impl Timelines {
             });
         }
         first
+    }
+
+    pub fn resume_last(&mut self, world: &mut World, playhead: Playhead<'_>) {
+        let last = self.all.iter_mut().rev().take(self.last);
+        last.for_each(|timeline| _ = timeline.call(world, Call::Resume(playhead)));
     }
 
     pub fn has_handles(&self) -> bool {

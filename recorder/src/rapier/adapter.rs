@@ -10,8 +10,8 @@ use super::blueprints::Blueprints;
 use super::body::Motion;
 use super::engine::*;
 use super::hiding::{self, Saved};
-use super::touches::is_observed;
 use super::part::{Handle, Part};
+use super::touches::is_observed;
 use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
 use crate::{Footprint, Recordable};
 
@@ -212,7 +212,8 @@ impl Adapter for RapierAdapter {
     }
 
     fn footprint(&self) -> Footprint {
-        let parts = self.in_time.capacity() + self.out_of_time.capacity() + self.forgotten.capacity();
+        let parts =
+            self.in_time.capacity() + self.out_of_time.capacity() + self.forgotten.capacity();
         let lists = parts * size_of::<Part>()
             + self.observed.capacity() * size_of::<ColliderHandle>()
             + self.motions.capacity() * size_of::<Motion>()

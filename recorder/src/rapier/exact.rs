@@ -167,7 +167,8 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
     }
 
     fn resume(&mut self, _: &mut P::State<'_>, playhead: Playhead<'_>) {
-        self.mode = if playhead.mode == Mode::Repeating { Mode::Repeating } else { Mode::Recording };
+        self.mode =
+            if playhead.mode == Mode::Repeating { Mode::Repeating } else { Mode::Recording };
     }
 
     fn compare(

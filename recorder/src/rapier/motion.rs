@@ -15,8 +15,8 @@ use super::settle;
 use super::touches::{self, Touch};
 use crate::world::WorldRecorder;
 use crate::{
-    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Recorder, Retention,
-    Timeline,
+    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Recorder,
+    Retention, Timeline,
 };
 
 /// Records each body's pose, velocities, type, sleep and whether it is enabled, and which bodies,
@@ -221,7 +221,8 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     }
 
     fn prepare(&mut self, physics: &mut P::State<'_>, _: u64) {
-        self.has_marked_sleepers = self.has_marked_sleepers && self.physics.lend(physics, settle::wake_moved_sleepers);
+        self.has_marked_sleepers =
+            self.has_marked_sleepers && self.physics.lend(physics, settle::wake_moved_sleepers);
     }
 
     fn record(&mut self, physics: &mut P::State<'_>, frame: u64) {
@@ -262,7 +263,9 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
             let mut at = Playhead::at(playhead.frame);
             at.handles = Handles::new(&self.parts);
             Timeline::restore(&mut self.touches, &mut &mut self.listed, at);
-            let earlier = |body: RigidBodyHandle| self.parts.0.get(body.into(), at.frame.checked_sub(1)?).ok()?;
+            let earlier = |body: RigidBodyHandle| {
+                self.parts.0.get(body.into(), at.frame.checked_sub(1)?).ok()?
+            };
             touches::restore(world, &self.listed, &self.parts.0.adapter().immune, earlier);
         });
         (self.mode, self.has_marked_sleepers) = (Mode::Recording, true);

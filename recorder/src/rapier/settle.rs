@@ -38,7 +38,11 @@ fn marked_sleepers(world: &PhysicsWorld) -> impl Iterator<Item = RigidBodyHandle
 }
 
 /// Makes colliders, contacts and scene queries follow the bodies.
-pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>, hooks: &dyn PhysicsHooks) {
+pub fn settle(
+    world: &mut PhysicsWorld,
+    immune: &HashSet<RigidBodyHandle>,
+    hooks: &dyn PhysicsHooks,
+) {
     let sleepers = sleepers(world, immune);
     step_in_no_time(world, hooks);
     mark_asleep(world, sleepers);
@@ -49,7 +53,11 @@ pub fn settle(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>, hooks
 /// An island that has lost a contact cannot sleep until rapier has split it, at one island per
 /// step, and meanwhile its marked bodies fall through their supports. A body that has been
 /// disabled gets a new island.
-pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBodyHandle>, hooks: &dyn PhysicsHooks) {
+pub fn renew_sleeping_islands(
+    world: &mut PhysicsWorld,
+    immune: &HashSet<RigidBodyHandle>,
+    hooks: &dyn PhysicsHooks,
+) {
     if marked_sleepers(world).next().is_none() {
         return;
     }
@@ -65,7 +73,8 @@ pub fn renew_sleeping_islands(world: &mut PhysicsWorld, immune: &HashSet<RigidBo
 /// Wakes the marked bodies that a step has moved, because they touch one that is awake. Tells
 /// whether any is still waiting for its step.
 pub fn wake_moved_sleepers(world: &mut PhysicsWorld) -> bool {
-    let moving: Vec<_> = marked_sleepers(world).filter(|&it| world.bodies[it].is_moving()).collect();
+    let moving: Vec<_> =
+        marked_sleepers(world).filter(|&it| world.bodies[it].is_moving()).collect();
     moving.into_iter().for_each(|handle| world.wake_up(handle, true));
     marked_sleepers(world).next().is_some()
 }

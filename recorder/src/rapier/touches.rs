@@ -42,13 +42,17 @@ impl Touch {
     }
 
     fn bodies(&self, world: &PhysicsWorld) -> impl Iterator<Item = RigidBodyHandle> + use<> {
-        self.colliders.map(|it| world.colliders.get(it).and_then(Collider::parent)).into_iter().flatten()
+        self.colliders
+            .map(|it| world.colliders.get(it).and_then(Collider::parent))
+            .into_iter()
+            .flatten()
     }
 }
 
 #[inline]
 pub fn is_observed(collider: &Collider) -> bool {
-    collider.active_events().contains(ActiveEvents::COLLISION_EVENTS) || !collider.active_hooks().is_empty()
+    collider.active_events().contains(ActiveEvents::COLLISION_EVENTS)
+        || !collider.active_hooks().is_empty()
 }
 
 /// `observed` are the colliders for which [`is_observed`] holds.
@@ -58,9 +62,13 @@ pub fn list(world: &PhysicsWorld, observed: &[ColliderHandle], touches: &mut Vec
         // A pair of two is listed by its first.
         let is_own = |first| first == own || !world.colliders.get(first).is_some_and(is_observed);
         for pair in world.narrow_phase.contact_pairs_with(own).filter(|it| is_own(it.collider1)) {
-            touches.extend(pair.has_any_active_contact().then(|| Touch::of(pair.collider1, pair.collider2)));
+            touches.extend(
+                pair.has_any_active_contact().then(|| Touch::of(pair.collider1, pair.collider2)),
+            );
             let kept = pair.manifolds().iter().filter(|manifold| manifold.data.user_data != 0);
-            touches.extend(kept.map(|it| Touch::in_manifold([pair.collider1, pair.collider2], it, it.data.user_data)));
+            touches.extend(kept.map(|it| {
+                Touch::in_manifold([pair.collider1, pair.collider2], it, it.data.user_data)
+            }));
         }
         let overlaps = world.narrow_phase.intersection_pairs_with(own);
         touches.extend(overlaps.filter(|it| it.2 && is_own(it.0)).map(|(a, b, _)| Touch::of(a, b)));
@@ -106,7 +114,8 @@ pub fn restore(
     immune: &HashSet<RigidBodyHandle>,
     earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
 ) {
-    let observed: Vec<_> = world.colliders.iter().filter(|it| is_observed(it.1)).map(|it| it.0).collect();
+    let observed: Vec<_> =
+        world.colliders.iter().filter(|it| is_observed(it.1)).map(|it| it.0).collect();
     let current = |world: &PhysicsWorld| {
         let mut touches = Vec::new();
         list(world, &observed, &mut touches);
@@ -158,7 +167,8 @@ struct Changed {
 impl Changed {
     /// Has rapier ask again about each pair of an observed collider. Tells whether that is new.
     fn hook(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
-        let is_new = world.colliders.get(handle).is_some_and(is_observed) && self.hooks.iter().all(|it| it.0 != handle);
+        let is_new = world.colliders.get(handle).is_some_and(is_observed)
+            && self.hooks.iter().all(|it| it.0 != handle);
         if is_new {
             let collider = &mut world.colliders[handle];
             self.hooks.push((handle, collider.active_hooks()));
@@ -170,7 +180,12 @@ impl Changed {
 
     /// To its pose of the frame before. If the game had put it somewhere else for the step, the next
     /// call goes back along its velocity. Tells whether there was anything left to try.
-    fn move_back(&mut self, world: &mut PhysicsWorld, handle: RigidBodyHandle, earlier: impl Fn(RigidBodyHandle) -> Option<Motion>) -> bool {
+    fn move_back(
+        &mut self,
+        world: &mut PhysicsWorld,
+        handle: RigidBodyHandle,
+        earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
+    ) -> bool {
         let body = &world.bodies[handle];
         if body.is_fixed() || body.is_sleeping() {
             return false;

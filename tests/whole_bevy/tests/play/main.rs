@@ -1,5 +1,8 @@
 //! The plugin beside the `bevy` crate, its usual plugins, and the physics and audio crates.
 
+#![allow(clippy::duplicate_mod, reason = "2D and 3D are tested from the same files")]
+#![allow(clippy::type_complexity, reason = "systems have long parameters")]
+
 #[allow(dead_code, unused_imports)]
 #[path = "../../../engines/bevy/game.rs"]
 mod game;
@@ -11,3 +14,45 @@ mod copies;
 mod headless;
 mod hiding;
 mod types;
+
+#[path = "avian"]
+mod avian_2d {
+    use {avian2d as engine, recorder::avian2d as adapter};
+
+    pub const fn xy(x: f32, y: f32) -> bevy::math::Vec2 {
+        bevy::math::Vec2::new(x, y)
+    }
+
+    pub fn block(width: f32, height: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::rectangle(width, height)
+    }
+
+    pub fn ball(radius: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::circle(radius)
+    }
+
+    mod playback;
+    mod random_play;
+    mod scenes;
+}
+
+#[path = "avian"]
+mod avian_3d {
+    use {avian3d as engine, recorder::avian3d as adapter};
+
+    pub const fn xy(x: f32, y: f32) -> bevy::math::Vec3 {
+        bevy::math::Vec3::new(x, y, 0.0)
+    }
+
+    pub fn block(width: f32, height: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::cuboid(width, height, width)
+    }
+
+    pub fn ball(radius: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::sphere(radius)
+    }
+
+    mod playback;
+    mod random_play;
+    mod scenes;
+}

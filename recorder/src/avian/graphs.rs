@@ -1,0 +1,163 @@
+//! What avian derives from its bodies: contacts, constraints, islands and trees.
+//!
+//! They refer to one another by index, and only hold together for one moment in time. So they are
+//! emptied when time moves, and made again, or copied back, before the next step.
+
+use alloc::vec::Vec;
+
+use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_time::{Fixed, Time};
+
+use super::dim;
+use super::engine::collider_tree::{
+    ColliderTreeProxyFlags, ColliderTreeProxyKey, ColliderTrees, MovedProxies,
+    update_moved_collider_aabbs,
+};
+use super::engine::collision::narrow_phase::ContactStatusChangeQueue;
+use super::engine::dynamics::joints::joint_graph::{JointGraph, JointGraphChange, JointGraphEdge};
+use super::engine::dynamics::solver::apply_joint_graph_changes;
+use super::engine::dynamics::solver::constraint_graph::ConstraintGraph;
+use super::engine::dynamics::solver::islands::{BodyIslandNode, PhysicsIslands, SleepIslands};
+use super::engine::prelude::*;
+
+pub fn all<F: QueryFilter + 'static>(world: &mut World) -> Vec<Entity> {
+    world
+        .run_system_cached(|all: Query<Entity, F>| all.iter().collect::<Vec<_>>())
+        .unwrap_or_default()
+}
+
+pub fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
+    world.get_entity_mut(entity).map(|mut entity| change(&mut entity)).ok();
+}
+
+fn reset<R: Resource<Mutability = bevy_ecs::component::Mutable> + Default>(world: &mut World) {
+    world.get_resource_mut::<R>().iter_mut().for_each(|resource| **resource = R::default());
+}
+
+/// Leaves each body awake, touching nothing, and in an island of its own.
+pub fn empty(world: &mut World) {
+    reset::<ContactGraph>(world);
+    reset::<ConstraintGraph>(world);
+    reset::<ContactStatusChangeQueue>(world);
+    world.get_resource_mut::<Messages<JointGraphChange>>().iter_mut().for_each(|it| it.clear());
+    // Only its hooks can link and unlink a node.
+    let members = all::<With<BodyIslandNode>>(world);
+    members.iter().for_each(|&body| edit(world, body, |it| _ = it.remove::<BodyIslandNode>()));
+    reset::<PhysicsIslands>(world);
+    for body in members {
+        edit(world, body, |it| _ = it.remove::<Sleeping>());
+        edit(world, body, |it| _ = it.insert_if_new(BodyIslandNode::default()));
+    }
+}
+
+/// Prepares empty graphs for a step, which finds the contacts.
+pub fn link(world: &mut World) {
+    empty(world);
+    world.run_system_cached(announce_colliders).ok();
+    let edges =
+        world.get_resource::<JointGraph>().into_iter().flat_map(|it| it.graph().all_edge_weights());
+    let added: Vec<_> =
+        edges.filter(|it| can_link(world, it)).map(|it| JointGraphChange::Added(it.id)).collect();
+    world.write_message_batch(added);
+    apply_joint_changes(world);
+}
+
+fn can_link(world: &World, joint: &JointGraphEdge) -> bool {
+    [joint.body1, joint.body2].iter().any(|&body| world.get::<BodyIslandNode>(body).is_some())
+}
+
+/// The broad phase looks for pairs only around what has moved.
+fn announce_colliders(
+    colliders: Query<(&ColliderTreeProxyKey, Has<CollisionEventsEnabled>)>,
+    mut trees: ResMut<ColliderTrees>,
+    mut moved: ResMut<MovedProxies>,
+) {
+    for (&key, has_events) in
+        colliders.iter().filter(|it| *it.0 != ColliderTreeProxyKey::PLACEHOLDER)
+    {
+        if let Some(proxy) = trees.get_proxy_mut(key) {
+            // avian reads this once, and a revived entity may have had its collider first.
+            proxy.flags.set(ColliderTreeProxyFlags::CONTACT_EVENTS, has_events);
+            moved.insert(key);
+        }
+    }
+}
+
+/// Joints wait in messages for the next step, and those would expire in a pause.
+pub fn apply_joint_changes(world: &mut World) {
+    let Some((changes, joints)) =
+        world.get_resource::<Messages<JointGraphChange>>().zip(world.get_resource::<JointGraph>())
+    else {
+        return;
+    };
+    let is_ready = |change: &JointGraphChange| match *change {
+        JointGraphChange::Added(id) => joints.get_by_id(id).is_none_or(|it| can_link(world, it)),
+        JointGraphChange::Removed(_) => true,
+    };
+    if !changes.is_empty() && changes.get_cursor().read(changes).all(is_ready) {
+        world.run_system_cached(apply_joint_graph_changes).ok();
+        world.run_system_cached(drop_joint_changes).ok();
+    }
+}
+
+/// So that each is applied once, whether by the step or by [`apply_joint_changes`].
+pub fn drop_joint_changes(changes: Option<ResMut<Messages<JointGraphChange>>>) {
+    changes.into_iter().filter(|it| !it.is_empty()).for_each(|mut changes| changes.clear());
+}
+
+/// Lets spatial queries find each collider where a restore has put its body.
+pub fn move_colliders(world: &mut World) {
+    world.run_system_cached(move_attached_colliders).ok();
+    world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
+}
+
+fn move_attached_colliders(
+    colliders: Query<
+        (&ColliderOf, &ColliderTransform, &mut Position, &mut Rotation),
+        Without<RigidBody>,
+    >,
+    bodies: Query<(&Position, &Rotation), With<RigidBody>>,
+) {
+    for (owner, offset, mut position, mut rotation) in colliders {
+        if let Ok((origin, turn)) = bodies.get(owner.body) {
+            position.set_if_neq(Position(origin.0 + turn * offset.translation));
+            rotation.set_if_neq(dim::turn_of_collider(turn, offset));
+        }
+    }
+}
+
+type Motion<'a> =
+    (&'a mut Position, &'a mut Rotation, &'a mut LinearVelocity, &'a mut AngularVelocity);
+
+/// Finds the contacts by a step that is then taken back, and lets `sleepers` sleep on.
+pub fn settle(world: &mut World, sleepers: &[Entity]) {
+    let mut bodies = world.query::<(Entity, Motion<'static>)>();
+    let before: Vec<_> =
+        bodies.iter(world).map(|(it, (a, b, c, d))| (it, *a, *b, *c, *d)).collect();
+    let mut step = Time::<()>::default();
+    step.advance_by(world.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep());
+    let outer =
+        world.get_resource_mut::<Time>().map(|mut time| core::mem::replace(&mut *time, step));
+    world.try_run_schedule(PhysicsSchedule).ok();
+    outer.into_iter().for_each(|time| world.insert_resource(time));
+    for (body, a, b, c, d) in before {
+        if let Ok((_, mut motion)) = bodies.get_mut(world, body) {
+            (*motion.0, *motion.1, *motion.2, *motion.3) = (a, b, c, d);
+        }
+    }
+    move_colliders(world);
+
+    let sleepers: EntityHashSet = sleepers.iter().copied().collect();
+    let mut islands: Vec<_> = world
+        .query::<(Entity, &BodyIslandNode)>()
+        .iter(world)
+        .map(|(body, node)| (node.island_id(), sleepers.contains(&body)))
+        .collect();
+    // An island with a body that is awake is then listed as such.
+    islands.sort_unstable();
+    islands.dedup_by_key(|it| it.0);
+    SleepIslands(islands.into_iter().filter(|it| it.1).map(|it| it.0).collect()).apply(world);
+    world.flush();
+}

@@ -1,0 +1,13 @@
+// Included once for each dimension, beside its own `engine` and `dim`.
+
+mod easing;
+mod events;
+mod graphs;
+mod notes;
+mod plugins;
+mod snapshot;
+mod stepping;
+mod timeline;
+mod types;
+
+pub use plugins::{ExactPlugin, MotionPlugin};

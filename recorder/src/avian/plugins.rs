@@ -1,0 +1,80 @@
+//! The two plugins, and the set-up that they need.
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+
+use super::engine::prelude::*;
+use super::timeline::PhysicsHistory;
+use super::{easing, events, stepping, types};
+use crate::Error;
+use crate::bevy::{PlaybackFailed, RewindAppExt};
+
+/// Records how bodies move. Pick it for a rewind that the player controls, and for long histories.
+///
+/// ```no_run
+#[doc = doctest_imports!()]
+/// use recorder::bevy::RewindPlugin;
+///
+/// bevy_app::App::new().add_plugins((PhysicsPlugins::default(), RewindPlugin::default(), MotionPlugin::default()));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct MotionPlugin;
+
+/// Also records all that avian remembers from step to step, so that the same inputs give the same
+/// future. Pick it, with a short window, for rollback and for the determinism check.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExactPlugin;
+
+impl Plugin for MotionPlugin {
+    fn build(&self, app: &mut App) {
+        build(app, false);
+    }
+}
+
+impl Plugin for ExactPlugin {
+    fn build(&self, app: &mut App) {
+        build(app, true);
+    }
+}
+
+fn build(app: &mut App, is_exact: bool) {
+    match physics_schedule(app) {
+        Ok(schedule) => {
+            types::register(app);
+            stepping::add(app, schedule, !is_exact);
+            events::add(app);
+            easing::add(app);
+            PhysicsHistory::add_observers(app);
+            app.rewind_timeline(PhysicsHistory::new(is_exact), |world| Some(world));
+        }
+        Err(reason) => {
+            let report =
+                move |world: &mut World| PlaybackFailed::report(world, Error::Refused(reason));
+            app.add_message::<PlaybackFailed>().add_systems(Startup, report);
+        }
+    }
+}
+
+fn physics_schedule(app: &App) -> Result<InternedScheduleLabel, &'static str> {
+    if !app.is_plugin_added::<PhysicsSchedulePlugin>() {
+        return Err(
+            "avian is not rewound: add `PhysicsPlugins` before `MotionPlugin` or `ExactPlugin`",
+        );
+    } else if app.world().contains_resource::<stepping::Steps>() {
+        return Err("the app has both `MotionPlugin` and `ExactPlugin` for avian: keep one");
+    }
+    let has_physics = |label: &InternedScheduleLabel| {
+        app.get_schedule(*label)
+            .is_some_and(|it| it.graph().system_sets.contains(PhysicsSystems::Writeback))
+    };
+    [FixedPostUpdate.intern(), FixedUpdate.intern(), FixedPreUpdate.intern()]
+        .into_iter()
+        .find(has_physics)
+        .ok_or(
+            "avian is not rewound, as it does not step once in each fixed tick: use \
+         `PhysicsPlugins::default()`, which steps in `FixedPostUpdate`",
+        )
+}

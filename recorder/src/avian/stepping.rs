@@ -1,0 +1,96 @@
+//! When avian steps: in live play, and in playback only for the bodies that are outside time.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::InternedScheduleLabel;
+
+use super::engine::dynamics::solver::schedule::SolverSystems;
+use super::engine::dynamics::solver::solver_body::{
+    SolverBodies, SolverBodyFlags, SolverBodyIndex, SolverBodyInertia,
+};
+use super::engine::prelude::*;
+use super::graphs;
+use crate::bevy::{Immune, Playback, Rewind, is_recording};
+
+#[derive(Resource)]
+pub struct Steps {
+    allows_immunity: bool,
+    is_due: bool,
+    pub count: u64,
+    /// Whether the graphs have to be made again before the next.
+    pub lacks_graphs: bool,
+}
+
+pub fn add(app: &mut App, schedule: InternedScheduleLabel, allows_immunity: bool) {
+    use PhysicsSystems::*;
+    // Not on `Playback` itself: these systems are to see what a restore changes.
+    let is_due = |steps: Res<Steps>| steps.is_due;
+    let hold = hold_rewinding_bodies
+        .after(SolverSystems::PrepareSolverBodies)
+        .before(SolverSystems::PrepareJoints);
+    app.insert_resource(Steps { allows_immunity, is_due: false, count: 0, lacks_graphs: false })
+        .configure_sets(schedule, (First, Prepare, StepSimulation, Writeback, Last).run_if(is_due))
+        .add_systems(schedule, decide.before(First).ambiguous_with_all())
+        .add_systems(PhysicsSchedule, hold.ambiguous_with_all())
+        .add_systems(
+            PhysicsSchedule,
+            graphs::drop_joint_changes.in_set(PhysicsStepSystems::Last).ambiguous_with_all(),
+        );
+}
+
+/// Whether `body` can move, and does so during playback.
+pub fn moves_outside_time(world: &World, body: Entity) -> bool {
+    world.get_entity(body).is_ok_and(|it| {
+        (it.contains::<Immune>() || !it.contains::<Rewind>())
+            && it.get::<RigidBody>().is_some_and(|it| !it.is_static())
+    })
+}
+
+pub fn has_movers_outside_time(
+    bodies: Query<&RigidBody, Or<(With<Immune>, Without<Rewind>)>>,
+) -> bool {
+    bodies.iter().any(|body| !body.is_static())
+}
+
+fn decide(world: &mut World) {
+    let is_playback = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+    let is_due = match is_playback {
+        true => {
+            world.resource::<Steps>().allows_immunity
+                && world.run_system_cached(has_movers_outside_time).unwrap_or(false)
+        }
+        false => world.run_system_cached(is_recording).unwrap_or(true),
+    };
+    let steps = world.resource_mut::<Steps>().into_inner();
+    (steps.is_due, steps.count) = (is_due, steps.count + u64::from(is_due));
+    if is_due && core::mem::take(&mut steps.lacks_graphs) {
+        graphs::link(world);
+    }
+}
+
+/// In playback they push and carry as kinematic bodies do, and the next restore puts them back.
+fn hold_rewinding_bodies(
+    playback: Option<Res<Playback>>,
+    bodies: Query<&SolverBodyIndex, (With<Rewind>, Without<Immune>)>,
+    mut solver: ResMut<SolverBodies>,
+) {
+    let Some(playback) = playback.filter(|it| it.is_playback() && !it.is_restoring()) else {
+        return;
+    };
+    let end = playback
+        .range()
+        .map(|range| if playback.speed() < 0.0 { *range.start() } else { *range.end() });
+    let speed = if end.map(|end| end as f64) == Some(playback.position()) {
+        0.0
+    } else {
+        playback.speed() as f32
+    };
+    for &index in &bodies {
+        if let Some(body) = solver.get_mut(index) {
+            body.linear_velocity *= speed;
+            body.angular_velocity *= speed;
+            body.flags.insert(SolverBodyFlags::IS_KINEMATIC);
+        }
+        solver.get_inertia_mut(index).into_iter().for_each(|it| *it = SolverBodyInertia::DUMMY);
+    }
+}

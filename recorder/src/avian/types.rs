@@ -1,0 +1,140 @@
+//! avian's components: which are recorded, and what hiding and copying do to each.
+
+use alloc::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+
+use super::dim::{self, for_joints};
+use super::engine::collider_tree::ColliderTreeProxyKey;
+use super::engine::collision::collider::{ColliderAabbMargin, EnlargedAabb};
+use super::engine::dynamics::integrator::VelocityIntegrationData;
+use super::engine::dynamics::joints::EntityConstraint;
+use super::engine::dynamics::joints::joint_graph::JointComponentId;
+use super::engine::dynamics::rigid_body::body_size_metrics::BodySizeMetrics;
+use super::engine::dynamics::rigid_body::forces::AccumulatedLocalAcceleration;
+use super::engine::dynamics::rigid_body::mass_properties::components::RecomputeMassProperties;
+use super::engine::dynamics::solver::islands::BodyIslandNode;
+use super::engine::dynamics::solver::solver_body::SolverBodyIndex;
+use super::engine::dynamics::solver::xpbd::XpbdVelocityProjection;
+use super::engine::dynamics::solver::xpbd::joints::*;
+use super::engine::physics_transform::{PreSolveDeltaPosition, PreSolveDeltaRotation};
+use super::engine::prelude::*;
+use crate::Recordable;
+use crate::bevy::{Immune, Rewind, RewindAppExt};
+use crate::schema::{Schema, opaque, opaque_by, via};
+
+macro_rules! recordable {
+    ($($T:ty => $schema:expr;)*) => {$(
+        impl Recordable for $T {
+            #[inline]
+            fn schema() -> impl Schema<Self> {
+                $schema
+            }
+        }
+    )*};
+}
+
+#[derive(Recordable)]
+enum BodyType {
+    Dynamic,
+    Static,
+    Kinematic,
+}
+
+recordable! {
+    Position => via(|it: &Self| it.0, Self);
+    Rotation => via::<_, dim::Turn>(dim::to_turn, dim::from_turn);
+    LinearVelocity => via(|it: &Self| it.0, Self);
+    AngularVelocity => via(|it: &Self| it.0, Self);
+    RigidBodyDisabled => via(|_: &Self| (), |()| Self);
+    ColliderDisabled => via(|_: &Self| (), |()| Self);
+    JointDisabled => via(|_: &Self| (), |()| Self);
+    Sensor => via(|_: &Self| (), |()| Self);
+    RigidBody => via(
+        |it: &Self| match it {
+            Self::Dynamic => BodyType::Dynamic,
+            Self::Static => BodyType::Static,
+            Self::Kinematic => BodyType::Kinematic,
+        },
+        |it| match it {
+            BodyType::Dynamic => Self::Dynamic,
+            BodyType::Static => Self::Static,
+            BodyType::Kinematic => Self::Kinematic,
+        },
+    );
+    // Its scale follows from the transform.
+    Collider => opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.shape().0, &b.shape().0));
+}
+
+macro_rules! recordable_joint {
+    ($Joint:ident, $Data:ident) => {
+        recordable! {
+            $Joint => opaque().handles(|joint: &mut Self, handles| {
+                handles.visit(&mut joint.body1);
+                handles.visit(&mut joint.body2);
+            });
+        }
+    };
+}
+for_joints!(recordable_joint);
+
+/// avian's own handling of `Disabled` leaves a solver body dangling. So a hidden entity has none of
+/// the components that make it physical, and avian sees it go as in a despawn.
+pub fn register(app: &mut App) {
+    app.rewind_component::<bevy_transform::components::Transform>();
+    app.rewind_component::<Position>().rewind_component::<Rotation>();
+    app.rewind_component::<LinearVelocity>().rewind_component::<AngularVelocity>();
+    app.rewind_component::<RigidBodyDisabled>().rewind_component::<ColliderDisabled>();
+    app.rewind_component::<JointDisabled>().rewind_component::<Sensor>();
+    app.rewind_component::<RigidBody>().rewind_component::<Collider>();
+
+    macro_rules! joint {
+        ($Joint:ident, $Data:ident) => {
+            app.rewind_component::<$Joint>().remove_while_hidden::<$Joint>();
+            app.copy_on_despawn::<$Joint>()
+                .skip_on_despawn::<$Data>()
+                .add_observer(mark_joint::<$Joint>);
+        };
+    }
+    for_joints!(joint);
+    app.while_hidden::<Collider, _>(|it| it.take::<Collider>(), put_back_collider);
+    app.remove_while_hidden::<RigidBody>();
+    app.while_hidden::<Sleeping, _>(|it| _ = it.remove::<Sleeping>(), |_, ()| ());
+
+    macro_rules! each {
+        ($method:ident: $($T:ty),*) => { $(app.$method::<$T>();)* };
+    }
+    each!(copy_on_despawn: RigidBody, Collider, Sensor, CollisionLayers, CollisionEventsEnabled, CollidingEntities,
+        ColliderDensity, Friction, Restitution, SleepThreshold, Position, Rotation);
+    each!(skip_on_despawn: ColliderOf, RigidBodyColliders, ColliderMarker,
+        ColliderTransform, ColliderAabb, EnlargedAabb, ColliderAabbMargin, ColliderTreeProxyKey,
+        ColliderMassProperties, ComputedMass, ComputedAngularInertia, ComputedCenterOfMass, RecomputeMassProperties,
+        BodySizeMetrics, SolverBodyIndex, BodyIslandNode, Sleeping, SleepTimer, VelocityIntegrationData,
+        AccumulatedLocalAcceleration, PreSolveDeltaPosition, PreSolveDeltaRotation, XpbdVelocityProjection,
+        JointComponentId);
+}
+
+/// Its hook takes a scale from `GlobalTransform`, with rounding errors that make a ball an ellipsoid.
+fn put_back_collider(entity: &mut EntityWorldMut, collider: Option<Collider>) {
+    if let Some(collider) = collider
+        && entity.insert(collider.clone()).is_spawned()
+        && let Some(mut inserted) = entity.get_mut::<Collider>()
+    {
+        *inserted = collider;
+    }
+}
+
+/// A joint is an entity of its own, and has to come and go with the time of its bodies.
+fn mark_joint<T: Component + EntityConstraint<2>>(
+    event: On<Add<T>>,
+    joints: Query<&T, (Without<Rewind>, Without<RigidBody>)>,
+    bodies: Query<Has<Immune>, Or<(With<Rewind>, With<Immune>)>>,
+    mut commands: Commands,
+) {
+    let Ok(joint) = joints.get(event.entity) else { return };
+    let are_immune = joint.entities().map(|body| bodies.get(body).ok());
+    if are_immune.contains(&Some(false)) && !are_immune.contains(&Some(true)) {
+        commands.entity(event.entity).try_insert(Rewind);
+    }
+}

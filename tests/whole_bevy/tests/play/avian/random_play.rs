@@ -1,0 +1,240 @@
+//! Seeded games that mix spawns, both despawns, joints, relationships, states and rewinds.
+
+use std::collections::BTreeSet;
+
+use bevy::ecs::system::RunSystemOnce;
+
+use super::scenes::*;
+
+#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Round {
+    #[default]
+    Calm,
+    Storm,
+}
+
+#[derive(Component, Recordable, Clone)]
+#[relationship(relationship_target = Followers)]
+struct Follows(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = Follows, linked_spawn)]
+struct Followers(Vec<Entity>);
+
+/// What gameplay has gathered from events alone. `Health` is the name of a body or collider.
+#[derive(Resource, Recordable, Clone, Debug, Default, PartialEq)]
+struct Told {
+    touching: BTreeSet<[u32; 2]>,
+    /// The names of the bodies, in the order in which they were `Added`.
+    added: Vec<u32>,
+    events: u32,
+}
+
+/// An end can be for a collider that is gone, so names outlive their entities.
+#[derive(Resource, Default)]
+struct Names(bevy::ecs::entity::EntityHashMap<u32>);
+
+#[derive(Resource)]
+struct Rules {
+    seed: u64,
+    has_plain_despawns: bool,
+}
+
+fn listen(
+    (mut starts, mut ends): (MessageReader<CollisionStart>, MessageReader<CollisionEnd>),
+    (all, new): (Query<(Entity, &Health)>, Query<&Health, Added<RigidBody>>),
+    (mut names, mut told): (ResMut<Names>, ResMut<Told>),
+) {
+    names.0.extend(all.iter().map(|(entity, name)| (entity, name.0)));
+    let pair = |a, b| [names.0[&a].min(names.0[&b]), names.0[&a].max(names.0[&b])];
+    let mut started: Vec<_> = starts.read().map(|it| pair(it.collider1, it.collider2)).collect();
+    for ended in ends.read().map(|it| pair(it.collider1, it.collider2)) {
+        let fleeting = started.iter().position(|&it| it == ended && !told.touching.contains(&it));
+        assert!(
+            fleeting.map(|at| started.remove(at)).is_some() || told.touching.remove(&ended),
+            "invented end {ended:?}"
+        );
+        told.events += 1;
+    }
+    for pair in started {
+        assert!(told.touching.insert(pair), "invented start {pair:?}");
+    }
+    let mut new: Vec<_> = new.iter().map(|it| it.0).filter(|&name| name > 0).collect();
+    new.sort_unstable();
+    assert!(new.iter().all(|name| !told.added.contains(name)));
+    told.added.extend(new);
+}
+
+fn none_is_lost(
+    told: Res<Told>,
+    names: Res<Names>,
+    collisions: Collisions,
+    bodies: Query<&Health, With<Rewind>>,
+) {
+    let pairs = collisions.iter().map(|it| [it.collider1, it.collider2].map(|it| names.0[&it]));
+    assert_eq!(told.touching, pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect());
+    assert!(bodies.iter().all(|name| told.added.contains(&name.0)));
+}
+
+/// Does the same in each frame whenever that is played.
+fn act<const SALT: u32>(
+    (playback, rules, round): (Res<Playback>, Res<Rules>, Res<State<Round>>),
+    mut bodies: Query<(Entity, &Health, &mut Transform, &mut LinearVelocity), With<Rewind>>,
+    joints: Query<(Entity, &DistanceJoint)>,
+    mut next: ResMut<NextState<Round>>,
+    mut commands: Commands,
+) {
+    let name = (playback.frame() as u32 * 2 + SALT + 1) * 2;
+    let mut random = fastrand::Rng::with_seed(rules.seed << 32 | u64::from(name));
+    let mut all: Vec<_> = bodies.iter().map(|it| (it.1.0, it.0)).collect();
+    all.sort_unstable();
+    let mut pick = || all.get(random.usize(..all.len().max(1))).map(|it| it.1);
+    let (one, other, spot) = (pick(), pick(), place(random.f32() * 3.0, 0.6 + random.f32() * 2.0));
+    let is_plain = rules.has_plain_despawns && random.bool();
+    let remove = |mut entity: EntityCommands| {
+        if is_plain { entity.despawn() } else { entity.despawn_rewindable() }
+    };
+    match (random.u32(..36), one, other.filter(|&it| Some(it) != one)) {
+        (0..7, ..) => {
+            let shape = if random.bool() { ball(0.4) } else { block(0.8, 0.6) };
+            let mut body = commands.spawn((
+                RigidBody::Dynamic,
+                shape,
+                spot,
+                CollisionEventsEnabled,
+                Health(name),
+                Rewind,
+            ));
+            match (random.u32(..6), one) {
+                (0, _) => {
+                    body.with_child((ball(0.3), at(0.5), CollisionEventsEnabled, Health(name + 1)))
+                }
+                (1, _) => body.insert(DespawnOnExit(*round.get())),
+                (2, Some(leader)) => body.insert(Follows(leader)),
+                _ => &mut body,
+            };
+        }
+        (7 | 8, Some(body), _) => remove(commands.entity(body)),
+        (9 | 10, Some(a), Some(b)) if joints.iter().all(|it| ![a, b].contains(&it.1.body1)) => {
+            commands.spawn(DistanceJoint::new(a, b).with_limits(0.5, 3.0));
+        }
+        (11, Some(body), _) => joints
+            .iter()
+            .filter(|it| it.1.body1 == body)
+            .for_each(|it| remove(commands.entity(it.0))),
+        (12, Some(body), _) => bodies.get_mut(body).unwrap().2.translation = spot.translation,
+        (13, Some(body), _) => bodies.get_mut(body).unwrap().3.0 += xy(1.0, 3.0),
+        (14, ..) if SALT == 0 => {
+            next.set(if *round == Round::Calm { Round::Storm } else { Round::Calm })
+        }
+        _ => {}
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Scene {
+    bodies: Vec<(u32, String, Vec<u32>)>,
+    joints: Vec<[Option<u32>; 2]>,
+    round: Round,
+    told: Told,
+}
+
+fn scene(
+    bodies: Query<
+        (&Health, &Transform, &Position, &LinearVelocity, Option<&Followers>, Option<&Children>),
+        With<Collider>,
+    >,
+    (names, joints): (Query<&Health>, Query<&DistanceJoint>),
+    (round, told): (Res<State<Round>>, Res<Told>),
+) -> Scene {
+    let name = |entity| names.get(entity).ok().map(|it| it.0);
+    let mut bodies: Vec<_> = bodies
+        .iter()
+        .map(|(own, transform, position, velocity, followers, children)| {
+            let related = followers
+                .into_iter()
+                .flat_map(|it| it.iter())
+                .chain(children.into_iter().flat_map(|it| it.iter()));
+            (
+                own.0,
+                format!("{transform:?} {position:?} {velocity:?}"),
+                related.map(|it| name(it).unwrap()).collect(),
+            )
+        })
+        .collect();
+    let mut joints: Vec<_> = joints.iter().map(|it| [it.body1, it.body2].map(name)).collect();
+    bodies.sort_unstable();
+    joints.sort_unstable();
+    Scene { bodies, joints, round: *round.get(), told: told.clone() }
+}
+
+/// Returns how many events gameplay was told of.
+fn play(seed: u64) -> u32 {
+    let (is_exact, has_plain_despawns) =
+        (seed % 2 == 0, seed % 8 != 0 && seed % 8 != 2 && seed % 8 != 4);
+    let plugin =
+        if seed % 3 == 0 { RewindPlugin::default().with_window(40).unwrap() } else { default() };
+    let mut game = physics(is_exact, plugin);
+    game.app.init_state::<Round>().rewind_state::<Round>().rewind_relationship::<Follows>();
+    game.app.rewind_component::<Health>().init_resource::<Told>().rewind_resource::<Told>();
+    game.app
+        .copy_on_despawn::<Health>()
+        .init_resource::<Names>()
+        .insert_resource(Rules { seed, has_plain_despawns });
+    game.app
+        .add_systems(FixedUpdate, (listen, none_is_lost, act::<0>).chain().run_if(is_recording));
+    game.app
+        .add_systems(FixedPostUpdate, act::<1>.after(PhysicsSystems::Last).run_if(is_recording));
+
+    let mut random = fastrand::Rng::with_seed(seed);
+    let look = |game: &mut Game| game.world().run_system_once(scene).unwrap();
+    let mut frames = vec![look(&mut game)];
+    for _ in 0..8 {
+        for _ in 0..random.u32(1..30) {
+            let (frame, now) = (game.run(1) as usize, look(&mut game));
+            if frame < frames.len() && is_exact && !has_plain_despawns {
+                assert_eq!(now, frames[frame], "seed {seed}: the future differs in frame {frame}");
+            } else {
+                frames.truncate(frame);
+                frames.push(now);
+            }
+        }
+        for _ in 0..random.u32(1..4) {
+            match random.u32(..4) {
+                0 => game.pause(),
+                1 => game.play(-f64::from(random.u32(1..4))),
+                _ => game.seek(random.u64(game.playback().range().unwrap())),
+            }
+            let frame = game.run(random.u32(..4)) as usize;
+            if frame > 0 && game.playback().range().unwrap().end() != &(frame as u64) {
+                assert_eq!(
+                    look(&mut game),
+                    frames[frame],
+                    "seed {seed}: frame {frame} is shown wrongly"
+                );
+            }
+        }
+        game.resume();
+    }
+    assert_eq!(game.take::<PlaybackFailed>(), []);
+    let unexpected =
+        take_warnings().into_iter().find(|it| !it.contains("cannot repeat") || !has_plain_despawns);
+    assert_eq!(unexpected, None, "seed {seed}");
+    game.world().resource::<Told>().events
+}
+
+#[test]
+fn every_frame_is_shown_as_it_was_and_no_event_is_lost_or_invented() {
+    // `GAMES=0..1000` plays more.
+    let games = std::env::var("GAMES").unwrap_or("0..100".into());
+    let (first, end) = games.split_once("..").unwrap();
+    let (mut events, mut failed) = (0, Vec::new());
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        match std::panic::catch_unwind(|| play(seed)) {
+            Ok(count) => events += count,
+            Err(_) => failed.push(seed),
+        }
+    }
+    assert_eq!(failed, [0; 0]);
+    assert!(events > 0);
+}
