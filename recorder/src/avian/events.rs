@@ -12,7 +12,7 @@ use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use hashbrown::HashSet;
 
-use super::engine::collision::contact_types::ContactEdgeFlags;
+use super::engine::collision::contact_types::{ContactEdgeFlags, ContactId};
 use super::engine::collision::narrow_phase::NarrowPhaseSystems;
 use super::engine::prelude::*;
 use super::stepping::moves_outside_time;
@@ -73,18 +73,20 @@ fn touches(world: &World) -> impl Iterator<Item = Touch> {
 pub struct Events {
     /// The touches of which the game knows, while they are not avian's.
     known: Option<Vec<Touch>>,
-    /// Reads the ends that a removal has reported since a restore began or ended.
+    /// Reads the ends that a removal has reported since a restore began.
     ends: MessageCursor<CollisionEnd>,
     /// These change places with the world's while the narrow phase runs.
     diverted: (Messages<CollisionStart>, Messages<CollisionEnd>),
     is_diverting: bool,
+    /// The contacts that would report their removal, though the game does not know of them.
+    muted: Vec<ContactId>,
 }
 
 pub fn add(app: &mut App) {
     let systems =
         (divert.in_set(NarrowPhaseSystems::First), report.in_set(NarrowPhaseSystems::Last));
     app.init_resource::<Events>().add_systems(PhysicsSchedule, systems.ambiguous_with_all());
-    app.rewind_unread::<CollisionStart>().rewind_unread::<CollisionEnd>();
+    app.add_observer(end_known_touches).rewind_unread::<CollisionStart>().rewind_unread::<CollisionEnd>();
 }
 
 fn with_events(world: &mut World, work: impl FnOnce(&mut Events, &mut World)) {
@@ -102,17 +104,17 @@ impl Events {
         self.is_diverting ^= true;
     }
 
+    fn unmute(&mut self, world: &mut World) {
+        let Some(mut contacts) = world.get_resource_mut::<ContactGraph>() else { return };
+        for id in self.muted.drain(..) {
+            contacts.get_edge_mut_by_id(id).map(|it| it.flags.insert(ContactEdgeFlags::CONTACT_EVENTS));
+        }
+    }
+
     fn new_ends(&mut self, world: &World) -> Vec<Touch> {
         self.ends.read(world.resource()).map(Touch::from).collect()
     }
 
-    /// Takes note of what the game itself has ended.
-    fn follow_ends(&mut self, world: &World) {
-        let Some(known) = &mut self.known else { return self.ends.clear(world.resource()) };
-        let ended: HashSet<_> =
-            self.ends.read(world.resource()).map(|it| Touch::from(it).key()).collect();
-        known.retain(|touch| !ended.contains(&touch.key()));
-    }
 }
 
 /// Appends the touches of which the game has been told.
@@ -124,7 +126,7 @@ pub fn list_known(world: &World, list: &mut Vec<Touch>) {
 }
 
 pub fn before_restore(world: &mut World) {
-    with_events(world, |events, world| events.follow_ends(world));
+    with_events(world, |events, world| events.ends.clear(world.resource()));
 }
 
 /// Takes back the ends that a restore has caused by removing colliders.
@@ -140,11 +142,28 @@ pub fn after_restore(world: &mut World) {
     });
 }
 
+/// Until the next step, the end of a removed collider's contacts comes from what the game knows.
+pub fn mute_contacts(world: &mut World) {
+    with_events(world, |events, world| {
+        let Some(mut contacts) = world.get_resource_mut::<ContactGraph>() else { return };
+        let edges = contacts.edges.all_edge_weights().filter(|it| it.flags.contains(ContactEdgeFlags::CONTACT_EVENTS));
+        events.muted = edges.map(|it| it.id).collect();
+        for &id in &events.muted {
+            contacts.get_edge_mut_by_id(id).map(|it| it.flags.remove(ContactEdgeFlags::CONTACT_EVENTS));
+        }
+    });
+}
+
+fn end_known_touches(removal: On<Remove<ColliderMarker>>, mut events: ResMut<Events>, mut ends: MessageWriter<CollisionEnd>) {
+    let known = events.known.iter_mut().flat_map(|all| all.extract_if(.., |it| it.colliders.contains(&removal.entity)));
+    known.for_each(|touch| _ = ends.write(touch.into()));
+}
+
 /// Called before the contacts are emptied.
 pub fn remember_touches(world: &mut World) {
     with_events(world, |events, world| {
-        _ = events.known.get_or_insert_with(|| touches(world).collect())
-    });
+{events.known.get_or_insert_with(|| touches(world).collect());
+events.muted.clear();}    });
 }
 
 /// Drops the events of the abandoned future. `recorded` is `None` if avian has its contacts back.
@@ -164,9 +183,9 @@ fn divert(world: &mut World) {
     let is_playback = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
     if is_playback || world.get_resource::<Events>().is_some_and(|it| it.known.is_some()) {
         with_events(world, |events, world| {
-            events.follow_ends(world);
-            events.swap(world);
-        });
+events.swap(world);
+events.unmute(world);
+});
     }
 }
 
@@ -179,6 +198,7 @@ fn report(world: &mut World) {
         let mut starts: Vec<_> = events.diverted.0.drain().map(|it| Touch::from(&it)).collect();
         let mut ends: Vec<_> = events.diverted.1.drain().map(|it| Touch::from(&it)).collect();
         let playback = world.get_resource::<Playback>();
+        let is_playback = playback.is_some_and(Playback::is_playback);
         // That step is taken back.
         if playback.is_some_and(Playback::is_restoring) {
             return;
@@ -186,14 +206,24 @@ fn report(world: &mut World) {
         if let Some(known) = events.known.take() {
             let present: Vec<_> = touches(world).collect();
             (starts, ends) = (without(&present, &known), without(&known, &present));
+            world.run_system_cached(list_colliding_entities).ok();
         }
-        if playback.is_some_and(Playback::is_playback) {
+        if is_playback {
             starts.retain(|touch| touch.is_outside_time(world));
             ends.retain(|touch| touch.is_outside_time(world));
         }
         world.write_message_batch(starts.into_iter().map(CollisionStart::from));
         world.write_message_batch(ends.into_iter().map(CollisionEnd::from));
     });
+}
+
+/// avian only adds and removes entries as it sends events.
+fn list_colliding_entities(holders: Query<(Entity, &mut CollidingEntities)>, contacts: Res<ContactGraph>) {
+    for (holder, mut listed) in holders {
+        let touching = contacts.contact_edges_with(holder).filter(|it| it.flags.contains(ContactEdgeFlags::TOUCHING));
+        let others = touching.map(|it| if it.collider1 == holder { it.collider2 } else { it.collider1 });
+        listed.set_if_neq(CollidingEntities(others.collect()));
+    }
 }
 
 fn without(touches: &[Touch], others: &[Touch]) -> Vec<Touch> {

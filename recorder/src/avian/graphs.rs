@@ -9,6 +9,7 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_time::{Fixed, Time};
+use bevy_transform::components::Transform;
 
 use super::dim;
 use super::engine::collider_tree::{
@@ -113,18 +114,25 @@ pub fn move_colliders(world: &mut World) {
     world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
 }
 
+type Attached<'a> = (Entity, &'a ColliderOf, &'a mut ColliderTransform, &'a mut Position, &'a mut Rotation);
+
 fn move_attached_colliders(
-    colliders: Query<
-        (&ColliderOf, &ColliderTransform, &mut Position, &mut Rotation),
-        Without<RigidBody>,
-    >,
-    bodies: Query<(&Position, &Rotation), With<RigidBody>>,
+    colliders: Query<Attached, Without<RigidBody>>,
+    bodies: Query<(&Position, &Rotation, &Transform), With<RigidBody>>,
+    parts: Query<(&Transform, &ChildOf)>,
 ) {
-    for (owner, offset, mut position, mut rotation) in colliders {
-        if let Ok((origin, turn)) = bodies.get(owner.body) {
-            position.set_if_neq(Position(origin.0 + turn * offset.translation));
-            rotation.set_if_neq(dim::turn_of_collider(turn, offset));
+    for (collider, owner, mut offset, mut position, mut rotation) in colliders {
+        let Ok((origin, turn, body)) = bodies.get(owner.body) else { continue };
+        // avian works this out only before a step.
+        let (mut local, mut part) = (Transform::IDENTITY, collider);
+        while let Some((transform, parent)) = parts.get(part).ok().filter(|_| part != owner.body) {
+            (local, part) = (*transform * local, parent.parent());
         }
+        if part == owner.body {
+            offset.set_if_neq((Transform::from_scale(body.scale) * local).into());
+        }
+        position.set_if_neq(Position(origin.0 + turn * offset.translation));
+        rotation.set_if_neq(dim::turn_of_collider(turn, &offset));
     }
 }
 

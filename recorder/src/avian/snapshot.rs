@@ -43,7 +43,7 @@ pub struct Snapshot {
 trait Column: Send + Sync {
     /// Inserts and removes the component, so that its holders are those of the snapshot.
     fn reshape(&self, world: &mut World);
-    fn write(&self, world: &mut World);
+    fn write(&self, world: &mut World, is_change: bool);
     fn bytes(&self) -> usize;
 }
 
@@ -86,9 +86,11 @@ impl<T: Component<Mutability = Mutable>> Column for Values<T> {
         }
     }
 
-    fn write(&self, world: &mut World) {
+    fn write(&self, world: &mut World, is_change: bool) {
         for (entity, value) in &self.all {
-            world.get_mut::<T>(*entity).iter_mut().for_each(|it| **it = (self.copy)(value));
+            let Some(mut component) = world.get_mut::<T>(*entity) else { continue };
+            *component.bypass_change_detection() = (self.copy)(value);
+            is_change.then(|| component.set_changed());
         }
     }
 
@@ -156,7 +158,13 @@ impl Snapshot {
         graphs::empty(world);
         self.columns.iter().for_each(|column| column.reshape(world));
         world.flush();
-        self.columns.iter().for_each(|column| column.write(world));
+        // avian then derives again what it had yet to, for a body that was newer than the last step.
+        self.write(world, true);
+    }
+
+    /// For a world that has the components of the snapshot.
+    pub fn write(&self, world: &mut World, is_change: bool) {
+        self.columns.iter().for_each(|column| column.write(world, is_change));
         let mut solver_bodies = SolverBodies::new();
         for &body in &self.solver_bodies {
             solver_bodies.push(body, Default::default(), Default::default());
@@ -178,7 +186,7 @@ impl Snapshot {
             let is_inline = size_of_val(&it.points) > size_of::<Vec<ContactPoint>>();
             size_of::<ContactManifold>() + if is_inline { 0 } else { size_of_val(&it.points[..]) }
         };
-        let pair = size_of::<ContactPair>() + size_of::<ContactEdge>() + 128;
+        let pair = size_of::<ContactPair>() + size_of::<ContactEdge>() + 192;
         let tree = |it: &ColliderTree| {
             size_of_val(&it.bvh.nodes[..])
                 + it.bvh.nodes.len() * 8

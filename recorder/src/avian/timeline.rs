@@ -1,5 +1,6 @@
 //! The timeline of what avian has beside its recorded components.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::replace;
 
@@ -12,7 +13,7 @@ use super::notes::{Edit, Notes, mark_edits};
 use super::snapshot::Snapshot;
 use super::stepping::{Steps, has_movers_outside_time};
 use super::{events, graphs};
-use crate::bevy::{PlaybackFailed, Restore};
+use crate::bevy::{Playback, PlaybackFailed, Restore};
 use crate::{
     Divergence, Error, Footprint, FrameLog, MemoryReport, Playhead, Recorder, Retention, Timeline,
 };
@@ -21,20 +22,32 @@ use crate::{
 pub struct PhysicsHistory {
     notes: Recorder<Notes>,
     /// Only in exact mode, each with its bytes.
-    snapshots: Option<FrameLog<(Snapshot, usize)>>,
+    snapshots: Option<FrameLog<(Arc<Snapshot>, usize)>>,
     snapshot_bytes: usize,
-    /// The frame whose graphs avian still has, with the count of steps by then.
-    intact: Option<(u64, u64)>,
+    /// Whether avian has the graphs of live play.
+    has_live_graphs: bool,
+    /// The frame of a pause that nothing has disturbed, with the count of steps by then.
+    pause: Option<(u64, u64)>,
     has_reported_immunity: bool,
     has_reported_members: bool,
     /// Only kept for its memory.
     scratch: Notes,
 }
 
-/// Those of the frame that play has just resumed from. They wait for the end of the restore, as
-/// other timelines still write.
+/// What is left to do after a resume, once all timelines are done. One of them marks components as
+/// changed, and for `RigidBody` that makes avian drop the body's contacts.
 #[derive(Resource, Default)]
-struct Resumed(Option<Vec<Edit>>);
+struct Resumed {
+    edits: Vec<Edit>,
+    snapshot: Option<Arc<Snapshot>>,
+}
+
+fn finish_resume(world: &mut World) {
+    let Some(Resumed { edits, snapshot }) = world.remove_resource() else { return };
+    snapshot.inspect(|snapshot| snapshot.write(world, false));
+    events::after_restore(world);
+    mark_edits(world, &edits);
+}
 
 /// Whether a body has come or gone since the graphs were emptied.
 #[derive(Resource, Default)]
@@ -46,28 +59,23 @@ impl PhysicsHistory {
     }
 
     pub fn add_observers(app: &mut App) {
-        app.init_resource::<Resumed>().init_resource::<HasOtherBodies>();
+        app.init_resource::<HasOtherBodies>();
         app.add_observer(|_: On<Add<RigidBody>>, mut it: ResMut<HasOtherBodies>| it.0 = true);
         app.add_observer(|_: On<Remove<RigidBody>>, mut it: ResMut<HasOtherBodies>| it.0 = true);
-        app.add_observer(
-            |event: On<Restore>, mut resumed: ResMut<Resumed>, mut commands: Commands| {
-                if let Restore::Begins { .. } = *event {
-                    commands.queue(events::before_restore);
-                } else if let Some(edits) = resumed.0.take() {
-                    commands.queue(move |world: &mut World| mark_edits(world, &edits));
-                }
-            },
-        );
+        app.add_observer(|event: On<Restore>, mut commands: Commands| match *event {
+            Restore::Begins { .. } => commands.queue(events::before_restore),
+            _ => commands.queue(finish_resume),
+        });
     }
 
     fn is_intact(&self, world: &World, playhead: Playhead<'_>) -> bool {
         playhead.fraction == 0.0
-            && self.intact == Some((playhead.frame, world.resource::<Steps>().count))
+            && self.pause == Some((playhead.frame, world.resource::<Steps>().count))
     }
 
     fn forget(
         &mut self,
-        mut pop: impl FnMut(&mut FrameLog<(Snapshot, usize)>) -> Option<(u64, (Snapshot, usize))>,
+        mut pop: impl FnMut(&mut FrameLog<(Arc<Snapshot>, usize)>) -> Option<(u64, (Arc<Snapshot>, usize))>,
     ) {
         while let Some((_, (_, bytes))) = self.snapshots.as_mut().and_then(&mut pop) {
             self.snapshot_bytes -= bytes;
@@ -90,12 +98,13 @@ impl Timeline for PhysicsHistory {
     fn record(&mut self, world: &mut &mut World, frame: u64) {
         self.scratch.take(world);
         Timeline::record(&mut self.notes, &mut &mut self.scratch, frame);
-        self.intact = Some((frame, world.resource::<Steps>().count));
+        let is_pause = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+        (self.pause, self.has_live_graphs) = (is_pause.then_some((frame, world.resource::<Steps>().count)), true);
         let Some(snapshots) = &mut self.snapshots else { return };
         if let Some(snapshot) = Snapshot::of(world) {
             let bytes = snapshot.bytes();
             self.snapshot_bytes += bytes;
-            snapshots.push(frame, (snapshot, bytes));
+            snapshots.push(frame, (Arc::new(snapshot), bytes));
         }
         if !self.has_reported_immunity
             && world.run_system_cached(has_movers_outside_time).unwrap_or(false)
@@ -114,7 +123,8 @@ impl Timeline for PhysicsHistory {
         let has_other_bodies = replace(&mut world.resource_mut::<HasOtherBodies>().0, false);
         let has_other_joints =
             world.get_resource::<Messages<JointGraphChange>>().is_some_and(|it| !it.is_empty());
-        let is_first = self.intact.take().is_some();
+        let is_first = replace(&mut self.has_live_graphs, false);
+        self.pause = None;
         if is_first
             || ((has_other_bodies || has_other_joints) && !world.resource::<Steps>().lacks_graphs)
         {
@@ -129,13 +139,14 @@ impl Timeline for PhysicsHistory {
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         Timeline::restore(&mut self.notes, &mut &mut self.scratch, playhead);
-        world.insert_resource(Resumed(Some(self.scratch.edits.clone())));
+        world.insert_resource(Resumed { edits: self.scratch.edits.clone(), snapshot: None });
         if self.is_intact(world, playhead) {
             return;
         }
         let snapshot = self.snapshots.as_ref().and_then(|all| all.at(playhead.frame).next());
         if let Some((snapshot, _)) = snapshot.filter(|it| it.0.fits(world)) {
             snapshot.restore(world);
+            world.resource_mut::<Resumed>().snapshot = Some(snapshot.clone());
             events::resume(world, None);
         } else {
             if snapshot.is_some() && !replace(&mut self.has_reported_members, true) {
@@ -148,10 +159,10 @@ impl Timeline for PhysicsHistory {
             events::resume(world, Some(&self.scratch.touches));
             graphs::link(world);
             graphs::settle(world, &self.scratch.sleepers);
+            events::mute_contacts(world);
             self.scratch.show_colliding_entities(world);
         }
-        let mut steps = world.resource_mut::<Steps>();
-        (steps.lacks_graphs, self.intact) = (false, Some((playhead.frame, steps.count)));
+        (world.resource_mut::<Steps>().lacks_graphs, self.has_live_graphs) = (false, true);
     }
 
     fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {

@@ -4,6 +4,7 @@ use alloc::sync::Arc;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
 
 use super::dim::{self, for_joints};
 use super::engine::collider_tree::ColliderTreeProxyKey;
@@ -82,7 +83,7 @@ for_joints!(recordable_joint);
 /// avian's own handling of `Disabled` leaves a solver body dangling. So a hidden entity has none of
 /// the components that make it physical, and avian sees it go as in a despawn.
 pub fn register(app: &mut App) {
-    app.rewind_component::<bevy_transform::components::Transform>();
+    app.rewind_component::<Transform>();
     app.rewind_component::<Position>().rewind_component::<Rotation>();
     app.rewind_component::<LinearVelocity>().rewind_component::<AngularVelocity>();
     app.rewind_component::<RigidBodyDisabled>().rewind_component::<ColliderDisabled>();
@@ -99,29 +100,38 @@ pub fn register(app: &mut App) {
     }
     for_joints!(joint);
     app.while_hidden::<Collider, _>(|it| it.take::<Collider>(), put_back_collider);
-    app.remove_while_hidden::<RigidBody>();
+    app.while_hidden::<RigidBody, _>(|it| it.take::<RigidBody>(), put_back);
     app.while_hidden::<Sleeping, _>(|it| _ = it.remove::<Sleeping>(), |_, ()| ());
 
     macro_rules! each {
         ($method:ident: $($T:ty),*) => { $(app.$method::<$T>();)* };
     }
     each!(copy_on_despawn: RigidBody, Collider, Sensor, CollisionLayers, CollisionEventsEnabled, CollidingEntities,
-        ColliderDensity, Friction, Restitution, SleepThreshold, Position, Rotation);
+        ColliderDensity, Friction, Restitution, SleepThreshold);
     each!(skip_on_despawn: ColliderOf, RigidBodyColliders, ColliderMarker,
         ColliderTransform, ColliderAabb, EnlargedAabb, ColliderAabbMargin, ColliderTreeProxyKey,
         ColliderMassProperties, ComputedMass, ComputedAngularInertia, ComputedCenterOfMass, RecomputeMassProperties,
         BodySizeMetrics, SolverBodyIndex, BodyIslandNode, Sleeping, SleepTimer, VelocityIntegrationData,
         AccumulatedLocalAcceleration, PreSolveDeltaPosition, PreSolveDeltaRotation, XpbdVelocityProjection,
-        JointComponentId);
+        JointComponentId, Position, Rotation);
 }
 
-/// Its hook takes a scale from `GlobalTransform`, with rounding errors that make a ball an ellipsoid.
-fn put_back_collider(entity: &mut EntityWorldMut, collider: Option<Collider>) {
-    if let Some(collider) = collider
-        && entity.insert(collider.clone()).is_spawned()
-        && let Some(mut inserted) = entity.get_mut::<Collider>()
+/// The hook of a body or collider derives its `Transform` from a `Position` that may be a step old.
+fn put_back<T: Component>(entity: &mut EntityWorldMut, component: Option<T>) {
+    let transform = entity.get::<Transform>().copied();
+    if let Some(component) = component
+        && entity.insert(component).is_spawned()
     {
-        *inserted = collider;
+        transform.map(|transform| entity.insert(transform));
+    }
+}
+
+/// A collider's hook also takes a scale from `GlobalTransform`, with rounding errors that make a
+/// ball an ellipsoid.
+fn put_back_collider(entity: &mut EntityWorldMut, collider: Option<Collider>) {
+    put_back(entity, collider.clone());
+    if let (true, Some(collider)) = (entity.is_spawned(), collider) {
+        entity.get_mut::<Collider>().map(|mut inserted| *inserted = collider);
     }
 }
 

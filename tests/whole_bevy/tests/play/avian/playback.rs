@@ -217,6 +217,6 @@ fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
     ] {
         let [failure] = &game.take::<PlaybackFailed>()[..] else { panic!("{fix}") };
         assert!(failure.error.to_string().contains(fix), "{}", failure.error);
-        game.run(2);
+        game.app.update();
     }
 }

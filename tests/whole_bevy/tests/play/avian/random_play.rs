@@ -38,14 +38,15 @@ struct Names(bevy::ecs::entity::EntityHashMap<u32>);
 struct Rules {
     seed: u64,
     has_plain_despawns: bool,
+    /// Where avian has found its contacts anew, and so has those of the coming step.
+    inexact_frame: Option<u64>,
 }
 
 fn listen(
     (mut starts, mut ends): (MessageReader<CollisionStart>, MessageReader<CollisionEnd>),
-    (all, new): (Query<(Entity, &Health)>, Query<&Health, Added<RigidBody>>),
-    (mut names, mut told): (ResMut<Names>, ResMut<Told>),
+    new: Query<&Health, Added<RigidBody>>,
+    (names, mut told): (Res<Names>, ResMut<Told>),
 ) {
-    names.0.extend(all.iter().map(|(entity, name)| (entity, name.0)));
     let pair = |a, b| [names.0[&a].min(names.0[&b]), names.0[&a].max(names.0[&b])];
     let mut started: Vec<_> = starts.read().map(|it| pair(it.collider1, it.collider2)).collect();
     for ended in ends.read().map(|it| pair(it.collider1, it.collider2)) {
@@ -65,14 +66,24 @@ fn listen(
     told.added.extend(new);
 }
 
+fn has_own_contacts(playback: Res<Playback>, rules: Res<Rules>) -> bool {
+    rules.inexact_frame != Some(playback.frame())
+}
+
 fn none_is_lost(
+    playback: Res<Playback>,
     told: Res<Told>,
     names: Res<Names>,
     collisions: Collisions,
     bodies: Query<&Health, With<Rewind>>,
 ) {
     let pairs = collisions.iter().map(|it| [it.collider1, it.collider2].map(|it| names.0[&it]));
-    assert_eq!(told.touching, pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect());
+    assert_eq!(
+        told.touching,
+        pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect(),
+        "in {}",
+        playback.frame()
+    );
     assert!(bodies.iter().all(|name| told.added.contains(&name.0)));
 }
 
@@ -139,6 +150,14 @@ struct Scene {
     told: Told,
 }
 
+impl Scene {
+    fn assert_is(&self, expected: &Self, what: &str) {
+        let bodies = self.bodies.iter().zip(&expected.bodies);
+        bodies.for_each(|(body, expected)| assert_eq!(body, expected, "{what}"));
+        assert_eq!(self, expected, "{what}");
+    }
+}
+
 fn scene(
     bodies: Query<
         (&Health, &Transform, &Position, &LinearVelocity, Option<&Followers>, Option<&Children>),
@@ -177,14 +196,25 @@ fn play(seed: u64) -> u32 {
     let mut game = physics(is_exact, plugin);
     game.app.init_state::<Round>().rewind_state::<Round>().rewind_relationship::<Follows>();
     game.app.rewind_component::<Health>().init_resource::<Told>().rewind_resource::<Told>();
-    game.app
-        .copy_on_despawn::<Health>()
-        .init_resource::<Names>()
-        .insert_resource(Rules { seed, has_plain_despawns });
-    game.app
-        .add_systems(FixedUpdate, (listen, none_is_lost, act::<0>).chain().run_if(is_recording));
+    game.app.copy_on_despawn::<Health>().init_resource::<Names>().insert_resource(Rules {
+        seed,
+        has_plain_despawns,
+        inexact_frame: None,
+    });
+    game.app.add_systems(
+        FixedUpdate,
+        (listen, none_is_lost.run_if(has_own_contacts), act::<0>).chain().run_if(is_recording),
+    );
     game.app
         .add_systems(FixedPostUpdate, act::<1>.after(PhysicsSystems::Last).run_if(is_recording));
+
+    game.app.add_observer(
+        |it: On<Insert<Health>>, all: Query<&Health>, mut names: ResMut<Names>| {
+            names.0.extend(all.get(it.entity).map(|name| (it.entity, name.0)));
+        },
+    );
+    let ground = game.all::<Health>()[0];
+    game.set(ground, Health(0));
 
     let mut random = fastrand::Rng::with_seed(seed);
     let look = |game: &mut Game| game.world().run_system_once(scene).unwrap();
@@ -193,13 +223,17 @@ fn play(seed: u64) -> u32 {
         for _ in 0..random.u32(1..30) {
             let (frame, now) = (game.run(1) as usize, look(&mut game));
             if frame < frames.len() && is_exact && !has_plain_despawns {
-                assert_eq!(now, frames[frame], "seed {seed}: the future differs in frame {frame}");
+                now.assert_is(
+                    &frames[frame],
+                    &format!("seed {seed}: the future differs in frame {frame}"),
+                );
             } else {
                 frames.truncate(frame);
                 frames.push(now);
             }
         }
         for _ in 0..random.u32(1..4) {
+            eprintln!("seed {seed} control at {}", game.playback().frame());
             match random.u32(..4) {
                 0 => game.pause(),
                 1 => game.play(-f64::from(random.u32(1..4))),
@@ -207,14 +241,16 @@ fn play(seed: u64) -> u32 {
             }
             let frame = game.run(random.u32(..4)) as usize;
             if frame > 0 && game.playback().range().unwrap().end() != &(frame as u64) {
-                assert_eq!(
-                    look(&mut game),
-                    frames[frame],
-                    "seed {seed}: frame {frame} is shown wrongly"
+                look(&mut game).assert_is(
+                    &frames[frame],
+                    &format!("seed {seed}: frame {frame} is shown wrongly"),
                 );
             }
         }
+        eprintln!("resume at {}", game.playback().frame());
         game.resume();
+        let frame = (!is_exact || has_plain_despawns).then(|| game.playback().frame());
+        game.world().resource_mut::<Rules>().inexact_frame = frame;
     }
     assert_eq!(game.take::<PlaybackFailed>(), []);
     let unexpected =
