@@ -18,7 +18,7 @@ const LAYERS: [&str; 8] = [
 ];
 
 /// These may import only what a user could.
-const ADAPTERS: &str = "avian bevy components conformance hecs kira rapier";
+const ADAPTERS: &str = "avian bevy bevy_rapier components conformance hecs kira rapier";
 const PUBLIC_MODULES: &str = "bevy components schema schema::blend tape world";
 
 type Module = Vec<String>;
@@ -43,7 +43,9 @@ fn read_modules(folder: &Path, parent: &Module, found: &mut BTreeMap<Module, Str
 fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
     let (folder, mut modules) = (Path::new("recorder/src"), BTreeMap::new());
     read_modules(folder, &Module::new(), &mut modules);
-    modules.extend(["avian", "rapier"].map(|folder| (vec![folder.into()], String::new())));
+    modules.extend(
+        ["avian", "bevy_rapier", "rapier"].map(|folder| (vec![folder.into()], String::new())),
+    );
     let resolve = |from: &Module, path: &str| {
         let mut module = from.clone();
         for segment in path.split("::") {

@@ -76,6 +76,12 @@ pub mod avian2d;
 pub mod avian3d;
 #[cfg(feature = "bevy-020")]
 pub mod bevy;
+#[cfg(feature = "bevy-rapier2d-037")]
+#[path = "bevy_rapier/dim2.rs"]
+pub mod bevy_rapier2d;
+#[cfg(feature = "bevy-rapier3d-037")]
+#[path = "bevy_rapier/dim3.rs"]
+pub mod bevy_rapier3d;
 pub mod components;
 #[cfg(feature = "conformance")]
 pub mod conformance;

@@ -96,6 +96,17 @@ impl Status {
         self.clock.speed
     }
 
+    /// Like [`speed`](Self::speed), but 0 while recording, and while the playhead stands against an
+    /// end of the history.
+    #[must_use]
+    pub fn actual_speed(&self) -> f64 {
+        let Some(range) = self.range.as_ref().filter(|_| self.mode == Mode::Playback) else {
+            return 0.0;
+        };
+        let end = if self.speed() < 0.0 { range.start() } else { range.end() };
+        if self.position() == *end as f64 { 0.0 } else { self.speed() }
+    }
+
     /// As [`PlaybackController::pause`](crate::PlaybackController::pause).
     ///
     /// # Errors

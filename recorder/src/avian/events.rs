@@ -63,9 +63,12 @@ impl Touch {
 }
 
 fn touches(world: &World) -> impl Iterator<Item = Touch> {
-    let edges = world.get_resource::<ContactGraph>().into_iter().flat_map(|it| it.edges.all_edge_weights());
+    let edges =
+        world.get_resource::<ContactGraph>().into_iter().flat_map(|it| it.edges.all_edge_weights());
     edges
-        .filter(|it| it.flags.contains(ContactEdgeFlags::TOUCHING | ContactEdgeFlags::CONTACT_EVENTS))
+        .filter(|it| {
+            it.flags.contains(ContactEdgeFlags::TOUCHING | ContactEdgeFlags::CONTACT_EVENTS)
+        })
         .map(|it| Touch { colliders: [it.collider1, it.collider2], bodies: [it.body1, it.body2] })
 }
 
@@ -86,7 +89,9 @@ pub fn add(app: &mut App) {
     let systems =
         (divert.in_set(NarrowPhaseSystems::First), report.in_set(NarrowPhaseSystems::Last));
     app.init_resource::<Events>().add_systems(PhysicsSchedule, systems.ambiguous_with_all());
-    app.add_observer(end_known_touches).rewind_unread::<CollisionStart>().rewind_unread::<CollisionEnd>();
+    app.add_observer(end_known_touches)
+        .rewind_unread::<CollisionStart>()
+        .rewind_unread::<CollisionEnd>();
 }
 
 fn with_events(world: &mut World, work: impl FnOnce(&mut Events, &mut World)) {
@@ -107,14 +112,15 @@ impl Events {
     fn unmute(&mut self, world: &mut World) {
         let Some(mut contacts) = world.get_resource_mut::<ContactGraph>() else { return };
         for id in self.muted.drain(..) {
-            contacts.get_edge_mut_by_id(id).map(|it| it.flags.insert(ContactEdgeFlags::CONTACT_EVENTS));
+            contacts
+                .get_edge_mut_by_id(id)
+                .map(|it| it.flags.insert(ContactEdgeFlags::CONTACT_EVENTS));
         }
     }
 
     fn new_ends(&mut self, world: &World) -> Vec<Touch> {
         self.ends.read(world.resource()).map(Touch::from).collect()
     }
-
 }
 
 /// Appends the touches of which the game has been told.
@@ -146,24 +152,37 @@ pub fn after_restore(world: &mut World) {
 pub fn mute_contacts(world: &mut World) {
     with_events(world, |events, world| {
         let Some(mut contacts) = world.get_resource_mut::<ContactGraph>() else { return };
-        let edges = contacts.edges.all_edge_weights().filter(|it| it.flags.contains(ContactEdgeFlags::CONTACT_EVENTS));
+        let edges = contacts
+            .edges
+            .all_edge_weights()
+            .filter(|it| it.flags.contains(ContactEdgeFlags::CONTACT_EVENTS));
         events.muted = edges.map(|it| it.id).collect();
         for &id in &events.muted {
-            contacts.get_edge_mut_by_id(id).map(|it| it.flags.remove(ContactEdgeFlags::CONTACT_EVENTS));
+            contacts
+                .get_edge_mut_by_id(id)
+                .map(|it| it.flags.remove(ContactEdgeFlags::CONTACT_EVENTS));
         }
     });
 }
 
-fn end_known_touches(removal: On<Remove<ColliderMarker>>, mut events: ResMut<Events>, mut ends: MessageWriter<CollisionEnd>) {
-    let known = events.known.iter_mut().flat_map(|all| all.extract_if(.., |it| it.colliders.contains(&removal.entity)));
+fn end_known_touches(
+    removal: On<Remove<ColliderMarker>>,
+    mut events: ResMut<Events>,
+    mut ends: MessageWriter<CollisionEnd>,
+) {
+    let known = events
+        .known
+        .iter_mut()
+        .flat_map(|all| all.extract_if(.., |it| it.colliders.contains(&removal.entity)));
     known.for_each(|touch| _ = ends.write(touch.into()));
 }
 
 /// Called before the contacts are emptied.
 pub fn remember_touches(world: &mut World) {
     with_events(world, |events, world| {
-{events.known.get_or_insert_with(|| touches(world).collect());
-events.muted.clear();}    });
+        events.known.get_or_insert_with(|| touches(world).collect());
+        events.muted.clear();
+    });
 }
 
 /// Drops the events of the abandoned future. `recorded` is `None` if avian has its contacts back.
@@ -183,9 +202,9 @@ fn divert(world: &mut World) {
     let is_playback = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
     if is_playback || world.get_resource::<Events>().is_some_and(|it| it.known.is_some()) {
         with_events(world, |events, world| {
-events.swap(world);
-events.unmute(world);
-});
+            events.swap(world);
+            events.unmute(world);
+        });
     }
 }
 
@@ -218,10 +237,16 @@ fn report(world: &mut World) {
 }
 
 /// avian only adds and removes entries as it sends events.
-fn list_colliding_entities(holders: Query<(Entity, &mut CollidingEntities)>, contacts: Res<ContactGraph>) {
+fn list_colliding_entities(
+    holders: Query<(Entity, &mut CollidingEntities)>,
+    contacts: Res<ContactGraph>,
+) {
     for (holder, mut listed) in holders {
-        let touching = contacts.contact_edges_with(holder).filter(|it| it.flags.contains(ContactEdgeFlags::TOUCHING));
-        let others = touching.map(|it| if it.collider1 == holder { it.collider2 } else { it.collider1 });
+        let touching = contacts
+            .contact_edges_with(holder)
+            .filter(|it| it.flags.contains(ContactEdgeFlags::TOUCHING));
+        let others =
+            touching.map(|it| if it.collider1 == holder { it.collider2 } else { it.collider1 });
         listed.set_if_neq(CollidingEntities(others.collect()));
     }
 }

@@ -10,6 +10,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
+use hashbrown::HashSet;
 
 use super::dim;
 use super::engine::collider_tree::{
@@ -59,8 +60,7 @@ pub fn link(world: &mut World) {
     world.run_system_cached(announce_colliders).ok();
     let edges =
         world.get_resource::<JointGraph>().into_iter().flat_map(|it| it.graph().all_edge_weights());
-    let added: Vec<_> =
-        edges.filter(|it| can_link(world, it)).map(|it| JointGraphChange::Added(it.id)).collect();
+    let added: Vec<_> = edges.map(|it| JointGraphChange::Added(it.id)).collect();
     world.write_message_batch(added);
     apply_joint_changes(world);
 }
@@ -88,19 +88,31 @@ fn announce_colliders(
 
 /// Joints wait in messages for the next step, and those would expire in a pause.
 pub fn apply_joint_changes(world: &mut World) {
-    let Some((changes, joints)) =
-        world.get_resource::<Messages<JointGraphChange>>().zip(world.get_resource::<JointGraph>())
-    else {
-        return;
-    };
-    let is_ready = |change: &JointGraphChange| match *change {
-        JointGraphChange::Added(id) => joints.get_by_id(id).is_none_or(|it| can_link(world, it)),
-        JointGraphChange::Removed(_) => true,
-    };
-    if !changes.is_empty() && changes.get_cursor().read(changes).all(is_ready) {
+    if screen_joint_changes(world) {
         world.run_system_cached(apply_joint_graph_changes).ok();
         world.run_system_cached(drop_joint_changes).ok();
     }
+}
+
+/// Drops the additions on which avian would panic: that of a joint whose bodies have both gone, and
+/// the first of two with one id. Tells whether there were any changes.
+pub fn screen_joint_changes(world: &mut World) -> bool {
+    let Some(mut messages) =
+        world.get_resource_mut::<Messages<JointGraphChange>>().filter(|it| !it.is_empty())
+    else {
+        return false;
+    };
+    let (changes, mut later): (Vec<_>, _) = (messages.drain().collect(), HashSet::new());
+    let is_sound = |change: &JointGraphChange| match *change {
+        JointGraphChange::Added(id) => {
+            let joint = world.get_resource::<JointGraph>().and_then(|it| it.get_by_id(id));
+            later.insert(id.0) && joint.is_some_and(|joint| can_link(world, joint))
+        }
+        JointGraphChange::Removed(_) => true,
+    };
+    let sound: Vec<_> = changes.into_iter().rev().filter(is_sound).collect();
+    world.write_message_batch(sound.into_iter().rev());
+    true
 }
 
 /// So that each is applied once, whether by the step or by [`apply_joint_changes`].
@@ -114,7 +126,8 @@ pub fn move_colliders(world: &mut World) {
     world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
 }
 
-type Attached<'a> = (Entity, &'a ColliderOf, &'a mut ColliderTransform, &'a mut Position, &'a mut Rotation);
+type Attached<'a> =
+    (Entity, &'a ColliderOf, &'a mut ColliderTransform, &'a mut Position, &'a mut Rotation);
 
 fn move_attached_colliders(
     colliders: Query<Attached, Without<RigidBody>>,

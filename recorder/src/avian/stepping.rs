@@ -4,6 +4,7 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::InternedScheduleLabel;
 
+use super::engine::collision::narrow_phase::NarrowPhaseSystems;
 use super::engine::dynamics::solver::schedule::SolverSystems;
 use super::engine::dynamics::solver::solver_body::{
     SolverBodies, SolverBodyFlags, SolverBodyIndex, SolverBodyInertia,
@@ -28,10 +29,14 @@ pub fn add(app: &mut App, schedule: InternedScheduleLabel, allows_immunity: bool
     let hold = hold_rewinding_bodies
         .after(SolverSystems::PrepareSolverBodies)
         .before(SolverSystems::PrepareJoints);
+    let screen = |world: &mut World| _ = graphs::screen_joint_changes(world);
     app.insert_resource(Steps { allows_immunity, is_due: false, count: 0, lacks_graphs: false })
         .configure_sets(schedule, (First, Prepare, StepSimulation, Writeback, Last).run_if(is_due))
         .add_systems(schedule, decide.before(First).ambiguous_with_all())
-        .add_systems(PhysicsSchedule, hold.ambiguous_with_all())
+        .add_systems(
+            PhysicsSchedule,
+            (hold, screen.in_set(NarrowPhaseSystems::Last)).ambiguous_with_all(),
+        )
         .add_systems(
             PhysicsSchedule,
             graphs::drop_joint_changes.in_set(PhysicsStepSystems::Last).ambiguous_with_all(),
@@ -77,14 +82,7 @@ fn hold_rewinding_bodies(
     let Some(playback) = playback.filter(|it| it.is_playback() && !it.is_restoring()) else {
         return;
     };
-    let end = playback
-        .range()
-        .map(|range| if playback.speed() < 0.0 { *range.start() } else { *range.end() });
-    let speed = if end.map(|end| end as f64) == Some(playback.position()) {
-        0.0
-    } else {
-        playback.speed() as f32
-    };
+    let speed = playback.actual_speed() as f32;
     for &index in &bodies {
         if let Some(body) = solver.get_mut(index) {
             body.linear_velocity *= speed;

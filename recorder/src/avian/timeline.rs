@@ -75,7 +75,9 @@ impl PhysicsHistory {
 
     fn forget(
         &mut self,
-        mut pop: impl FnMut(&mut FrameLog<(Arc<Snapshot>, usize)>) -> Option<(u64, (Arc<Snapshot>, usize))>,
+        mut pop: impl FnMut(
+            &mut FrameLog<(Arc<Snapshot>, usize)>,
+        ) -> Option<(u64, (Arc<Snapshot>, usize))>,
     ) {
         while let Some((_, (_, bytes))) = self.snapshots.as_mut().and_then(&mut pop) {
             self.snapshot_bytes -= bytes;
@@ -99,7 +101,8 @@ impl Timeline for PhysicsHistory {
         self.scratch.take(world);
         Timeline::record(&mut self.notes, &mut &mut self.scratch, frame);
         let is_pause = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
-        (self.pause, self.has_live_graphs) = (is_pause.then_some((frame, world.resource::<Steps>().count)), true);
+        (self.pause, self.has_live_graphs) =
+            (is_pause.then_some((frame, world.resource::<Steps>().count)), true);
         let Some(snapshots) = &mut self.snapshots else { return };
         if let Some(snapshot) = Snapshot::of(world) {
             let bytes = snapshot.bytes();

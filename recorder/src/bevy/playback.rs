@@ -179,6 +179,12 @@ impl Playback {
         self.status.speed()
     }
 
+    /// Like [`speed`](Self::speed), but 0 while the playhead stands against an end of the history.
+    #[must_use]
+    pub fn actual_speed(&self) -> f64 {
+        self.status.actual_speed()
+    }
+
     /// The frames that can be sought, or `None` before the first fixed tick.
     #[must_use]
     pub fn range(&self) -> Option<RangeInclusive<u64>> {

@@ -60,7 +60,7 @@ impl Remote {
             playback: playback.is_playback(),
             frame,
             fraction: playback.position() - frame as f64,
-            speed: true_speed(playback),
+            speed: playback.status().actual_speed(),
             ..last
         };
         if report.playback && jumped(&last, &report) {
@@ -83,13 +83,6 @@ impl Remote {
         }
         (cut && !report.playback).then(|| Cue { frame, seconds: frame as f64 / self.tick_rate })
     }
-}
-
-/// The controller keeps its speed when the playhead stands against an end of the history.
-fn true_speed<R>(playback: &PlaybackController<R>) -> f64 {
-    let Some(range) = playback.range().filter(|_| playback.is_playback()) else { return 0.0 };
-    let end = if playback.speed() < 0.0 { range.start() } else { range.end() };
-    if playback.position() == *end as f64 { 0.0 } else { playback.speed() }
 }
 
 /// Whether the playhead moved in a way that one tick cannot explain.

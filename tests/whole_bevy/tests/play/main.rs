@@ -56,3 +56,29 @@ mod avian_3d {
     mod random_play;
     mod scenes;
 }
+
+#[path = "rapier"]
+mod rapier_2d {
+    use {bevy_rapier2d as engine, recorder::bevy_rapier2d as adapter};
+
+    use crate::avian_2d::xy;
+
+    fn block(width: f32, height: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::cuboid(width / 2.0, height / 2.0)
+    }
+
+    mod playback;
+}
+
+#[path = "rapier"]
+mod rapier_3d {
+    use {bevy_rapier3d as engine, recorder::bevy_rapier3d as adapter};
+
+    use crate::avian_3d::xy;
+
+    fn block(width: f32, height: f32) -> engine::prelude::Collider {
+        engine::prelude::Collider::cuboid(width / 2.0, height / 2.0, width / 2.0)
+    }
+
+    mod playback;
+}

@@ -1,0 +1,149 @@
+//! Keeping rapier's own sets in step with the components, from which all in them follows.
+
+use alloc::vec::Vec;
+
+use bevy_ecs::prelude::*;
+use bevy_transform::helper::TransformHelper;
+use bevy_transform::prelude::*;
+
+use super::engine::plugin::context::{
+    RapierContextColliders, RapierContextSimulation, RapierRigidBodySet,
+};
+use super::engine::plugin::systems::{
+    apply_scale, init_colliders, init_joints, init_rigid_bodies, sync_removals,
+};
+use super::engine::prelude::*;
+use super::engine::rapier::dynamics::RigidBodyType;
+use super::pose_of;
+use crate::bevy::{Immune, Playback, Rewind};
+
+type InTime = (With<Rewind>, Without<Immune>);
+type Physical = Or<(With<RigidBody>, With<Collider>)>;
+
+pub fn has_movers_outside_time(
+    bodies: Query<&RigidBody, Or<(With<Immune>, Without<Rewind>)>>,
+) -> bool {
+    bodies.iter().any(|body| *body != RigidBody::Fixed)
+}
+
+/// The nearest body at or above a collider.
+fn body_of(world: &World, collider: Entity) -> Option<EntityRef<'_>> {
+    let line =
+        core::iter::successors(Some(collider), |&it| Some(world.get::<ChildOf>(it)?.parent()));
+    line.filter_map(|it| world.get_entity(it).ok()).find(EntityRef::contains::<RigidBody>)
+}
+
+fn is_in_time(entity: EntityRef) -> bool {
+    entity.contains::<Rewind>() && !entity.contains::<Immune>()
+}
+
+pub fn moves_outside_time(world: &World, collider: Entity) -> bool {
+    body_of(world, collider)
+        .is_some_and(|body| !is_in_time(body) && body.get() != Some(&RigidBody::Fixed))
+}
+
+/// Adds and removes what a restore has, and lets spatial queries find each collider where it is.
+pub fn follow(world: &mut World) {
+    // An error only says that bevy_rapier's own resources are gone.
+    world.run_system_cached(propagate).ok();
+    world.run_system_cached(sync_removals).ok();
+    world.run_system_cached(init_rigid_bodies).ok();
+    world.run_system_cached(init_colliders).ok();
+    world.run_system_cached(init_joints).ok();
+    world.run_system_cached(apply_scale).ok();
+    world.run_system_cached(move_colliders).ok();
+}
+
+/// Makes all that is in time anew, so that no contact, force or kinematic target of the abandoned
+/// future is left.
+pub fn rebuild(world: &mut World) {
+    type Handles = (RapierRigidBodyHandle, RapierColliderHandle, RapierImpulseJointHandle);
+    let mut all = world.query_filtered::<EntityRef, Or<(Physical, With<ImpulseJoint>)>>();
+    // rapier removes the joints of a body with it.
+    let is_due = |it: &EntityRef| {
+        it.get::<ImpulseJoint>()
+            .and_then(|it| world.get_entity(it.parent).ok())
+            .is_some_and(is_in_time)
+            || is_in_time(*it)
+            || body_of(world, it.id()).is_some_and(is_in_time)
+    };
+    for entity in all.iter(world).filter(is_due).map(|it| it.id()).collect::<Vec<_>>() {
+        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
+        let is_mover = !is_in_time(entity.as_readonly()) && entity.contains::<RigidBody>();
+        _ = if is_mover {
+            entity.remove::<RapierImpulseJointHandle>()
+        } else {
+            entity.remove::<Handles>()
+        };
+    }
+    follow(world);
+}
+
+fn propagate(
+    mut both: ParamSet<((Query<Entity, Physical>, TransformHelper), Query<&mut GlobalTransform>)>,
+    mut poses: Local<Vec<(Entity, GlobalTransform)>>,
+) {
+    let (all, helper) = both.p0();
+    poses.extend(all.iter().filter_map(|it| Some((it, helper.compute_global_transform(it).ok()?))));
+    let mut globals = both.p1();
+    for (entity, pose) in poses.drain(..) {
+        globals.get_mut(entity).map(|mut global| global.set_if_neq(pose)).ok();
+    }
+}
+
+type Placed<'a> = (
+    &'a GlobalTransform,
+    &'a RapierContextEntityLink,
+    Option<&'a RapierRigidBodyHandle>,
+    Option<&'a RapierColliderHandle>,
+);
+
+fn move_colliders(
+    placed: Query<Placed, InTime>,
+    mut contexts: Query<(
+        &mut RapierRigidBodySet,
+        &mut RapierContextColliders,
+        &mut RapierContextSimulation,
+    )>,
+) {
+    for (global, link, body, collider) in &placed {
+        let Ok((mut bodies, mut colliders, _)) = contexts.get_mut(link.0) else { continue };
+        let pose = pose_of(&global.compute_transform());
+        if let Some(body) = body.and_then(|it| bodies.bodies.get_mut(it.0)) {
+            body.set_position(pose, false);
+        } else if let Some(collider) = collider
+            .and_then(|it| colliders.colliders.get_mut(it.0))
+            .filter(|it| it.parent().is_none())
+        {
+            collider.set_position(pose);
+        }
+    }
+    for (bodies, mut colliders, simulation) in &mut contexts {
+        bodies.propagate_modified_body_positions_to_colliders(&mut colliders);
+        let RapierContextSimulation { broad_phase, integration_parameters, .. } =
+            simulation.into_inner();
+        for (handle, collider) in colliders.colliders.iter_enabled() {
+            broad_phase.set_aabb(integration_parameters, handle, collider.compute_aabb());
+        }
+    }
+}
+
+/// In playback they push and carry, and never yield. The next restore puts them back.
+pub fn hold_rewinding_bodies(
+    playback: Option<Res<Playback>>,
+    held: Query<(&RapierRigidBodyHandle, &RapierContextEntityLink, &Velocity), InTime>,
+    mut contexts: Query<&mut RapierRigidBodySet>,
+) {
+    let Some(speed) = playback.filter(|it| it.is_playback()).map(|it| it.actual_speed() as f32)
+    else {
+        return;
+    };
+    for (handle, link, velocity) in &held {
+        let Ok(mut set) = contexts.get_mut(link.0) else { continue };
+        if let Some(body) = set.bodies.get_mut(handle.0).filter(|it| !it.is_fixed()) {
+            body.set_body_type(RigidBodyType::KinematicVelocityBased, true);
+            body.set_linvel(velocity.linear * speed, true);
+            body.set_angvel(velocity.angular * speed, true);
+        }
+    }
+}

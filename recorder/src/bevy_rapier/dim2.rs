@@ -1,0 +1,16 @@
+//! Rewinds bevy_rapier2d 0.37, beside [`RewindPlugin`](crate::bevy::RewindPlugin).
+
+use ::bevy_rapier2d as engine;
+
+macro_rules! doctest_imports {
+    () => {
+        "use bevy_rapier2d::prelude::*;\nuse recorder::bevy_rapier2d::MotionPlugin;"
+    };
+}
+
+include!("modules.rs");
+
+fn pose_of(transform: &bevy_transform::components::Transform) -> engine::rapier::math::Pose {
+    let (_, _, angle) = transform.rotation.to_euler(bevy_math::EulerRot::XYZ);
+    engine::rapier::math::Pose::new(transform.translation.truncate(), angle)
+}

@@ -1,0 +1,15 @@
+//! Rewinds bevy_rapier3d 0.37, beside [`RewindPlugin`](crate::bevy::RewindPlugin).
+
+use ::bevy_rapier3d as engine;
+
+macro_rules! doctest_imports {
+    () => {
+        "use bevy_rapier3d::prelude::*;\nuse recorder::bevy_rapier3d::MotionPlugin;"
+    };
+}
+
+include!("modules.rs");
+
+fn pose_of(transform: &bevy_transform::components::Transform) -> engine::rapier::math::Pose {
+    engine::rapier::math::Pose::from_parts(transform.translation, transform.rotation)
+}

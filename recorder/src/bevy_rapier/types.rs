@@ -1,0 +1,83 @@
+//! bevy_rapier's components: which are recorded, and what hiding and copying do to each.
+
+use alloc::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::engine::prelude::*;
+use super::engine::rapier::geometry::CollisionEventFlags;
+use crate::Recordable;
+use crate::bevy::{Rewind, RewindAppExt};
+use crate::schema::{Schema, opaque, opaque_by, via};
+
+macro_rules! schemas {
+    ($($T:ty: $schema:expr,)*) => {
+        $(impl Recordable for $T {
+            #[inline]
+            fn schema() -> impl Schema<Self> {
+                $schema
+            }
+        })*
+
+        fn record_all(app: &mut App) {
+            $(app.rewind_component::<$T>().copy_on_despawn::<$T>();)*
+        }
+    };
+}
+
+schemas! {
+    Velocity: via(|it: &Self| (it.linear, it.angular), |(linear, angular)| Self { linear, angular }),
+    ExternalImpulse: via(|it: &Self| (it.impulse, it.torque_impulse), |(impulse, torque_impulse)| Self { impulse, torque_impulse }).step(),
+    Sleeping: opaque(),
+    RigidBody: opaque(),
+    RigidBodyDisabled: via(|_: &Self| (), |()| Self),
+    ColliderDisabled: via(|_: &Self| (), |()| Self),
+    Sensor: via(|_: &Self| (), |()| Self),
+    Collider: opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.raw.0, &b.raw.0)),
+    ImpulseJoint: opaque().handles(|joint: &mut Self, handles| handles.visit(&mut joint.parent)),
+}
+
+impl Recordable for CollisionEvent {
+    fn schema() -> impl Schema<Self> {
+        via(
+            |event: &Self| match *event {
+                Self::Started(a, b, flags) => (true, a, b, flags.bits()),
+                Self::Stopped(a, b, flags) => (false, a, b, flags.bits()),
+            },
+            |(has_started, a, b, flags)| {
+                let event = if has_started { Self::Started } else { Self::Stopped };
+                event(a, b, CollisionEventFlags::from_bits_retain(flags))
+            },
+        )
+    }
+}
+
+pub fn register(app: &mut App) {
+    /// Without its handle, bevy_rapier removes the thing, and makes it again once it sees the entity.
+    fn derived<T: Component>(app: &mut App) {
+        app.skip_on_despawn::<T>().while_hidden::<T, _>(|it| _ = it.remove::<T>(), |_, ()| ());
+    }
+    derived::<RapierRigidBodyHandle>(app);
+    derived::<RapierColliderHandle>(app);
+    derived::<RapierImpulseJointHandle>(app);
+    derived::<RapierMultibodyJointHandle>(app);
+    app.skip_on_despawn::<ReadMassProperties>().skip_on_despawn::<ReadColliderMassProperties>();
+    app.skip_on_despawn::<ImpulseJointImpulses>().copy_on_despawn::<RapierContextEntityLink>();
+    app.copy_on_despawn::<ActiveEvents>()
+        .rewind_component::<Transform>()
+        .add_observer(add_read_back);
+    record_all(app);
+}
+
+/// rapier tells a body's momentum and sleep only to these components.
+fn add_read_back(
+    event: On<Add<(RigidBody, Rewind)>>,
+    bodies: Query<(), (With<RigidBody>, With<Rewind>)>,
+    mut commands: Commands,
+) {
+    if bodies.contains(event.entity) {
+        commands.entity(event.entity).try_insert_if_new((Velocity::default(), Sleeping::default()));
+    }
+}

@@ -1,0 +1,169 @@
+//! What the plugin for bevy_rapier promises.
+
+use bevy::ecs::system::RunSystemOnce;
+
+use super::adapter::MotionPlugin;
+use super::engine::prelude::*;
+use super::{block, xy};
+use crate::headless::*;
+
+fn place(x: f32, y: f32) -> Transform {
+    Transform::from_xyz(x, y, 0.0)
+}
+
+fn rapier() -> RapierPhysicsPlugin {
+    RapierPhysicsPlugin::default()
+}
+
+fn physics() -> Game {
+    let mut game = game_with(|app: &mut App| {
+        app.insert_resource(TimestepMode::Fixed { dt: 0.02, substeps: 1 });
+        app.add_plugins((
+            rapier().in_fixed_schedule(),
+            RewindPlugin::default().with_despawn_copies(),
+            MotionPlugin::default(),
+        ));
+    });
+    game.world().spawn((block(100.0, 2.0), place(0.0, -1.0)));
+    game
+}
+
+fn crate_at(x: f32, y: f32) -> impl Bundle {
+    (RigidBody::Dynamic, block(1.0, 1.0), place(x, y))
+}
+
+fn height(game: &Game, body: Entity) -> f32 {
+    game.get::<Transform>(game.playback().current_entity(body).unwrap_or(body))
+        .unwrap()
+        .translation
+        .y
+}
+
+fn remove(game: &mut Game, entity: Entity, is_plain: bool) {
+    let entity = game.playback().current_entity(entity).unwrap();
+    if is_plain { _ = game.world().despawn(entity) } else { game.despawn(entity) }
+}
+
+#[test]
+fn a_flight_goes_on_and_a_box_that_is_gone_carries_nothing_until_it_is_back() {
+    for is_plain in [false, true] {
+        let mut game = physics();
+        let [lower, upper] = [0.5, 1.5].map(|y| game.spawn(crate_at(0.0, y)));
+        let bird = game.spawn(crate_at(5.0, 200.0));
+        game.run(150);
+        let flown = height(&game, bird);
+        for _ in 0..2 {
+            remove(&mut game, lower, is_plain);
+            game.run(60);
+            assert!(height(&game, upper) < 0.6);
+            game.seek(120);
+            game.resume();
+            game.run(30);
+            assert!((height(&game, bird) - flown).abs() < 1e-3 && height(&game, upper) > 1.45);
+        }
+        assert_eq!(take_warnings(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_joint_comes_and_goes_and_spatial_queries_follow_the_frame() {
+    let is_at = |game: &mut Game, y: f32| {
+        let find = move |context: ReadRapierContext| {
+            let mut is_found = false;
+            context.single().unwrap().intersect_point(xy(0.0, y), default(), |_, _| {
+                std::mem::replace(&mut is_found, true)
+            });
+            is_found
+        };
+        game.world().run_system_once(find).unwrap()
+    };
+    for is_plain in [false, true] {
+        let mut game = physics();
+        let hook = game.spawn((RigidBody::Fixed, place(0.0, 20.0)));
+        let lamp =
+            game.spawn((crate_at(0.0, 18.0), ImpulseJoint::new(hook, RopeJointBuilder::new(2.0))));
+        game.run(20);
+        remove(&mut game, hook, is_plain);
+        game.run(50);
+        let fallen = height(&game, lamp);
+        for (frame, expected) in [(10, [true, false]), (70, [false, true]), (15, [true, false])] {
+            game.seek(frame);
+            assert_eq!([18.0, fallen].map(|y| is_at(&mut game, y)), expected);
+        }
+        game.resume();
+        game.run(50);
+        assert!(fallen < 14.0 && height(&game, lamp) > 17.9);
+    }
+}
+
+#[test]
+fn each_coin_is_reported_once_from_any_frame_even_if_that_removes_it() {
+    #[derive(Resource, Recordable, Clone, Debug, Default, PartialEq)]
+    struct Log(Vec<(u64, u32)>);
+
+    let collect = |mut events: MessageReader<CollisionEvent>,
+                   (inside, coins): (Single<&CollidingEntities>, Query<&Health>),
+                   (playback, mut log): (Res<Playback>, ResMut<Log>),
+                   mut commands: Commands| {
+        for event in events.read() {
+            log.0.push((playback.frame(), u32::from(matches!(event, CollisionEvent::Stopped(..)))));
+            if let CollisionEvent::Started(a, b, _) = *event {
+                [a, b]
+                    .into_iter()
+                    .filter(|&it| coins.contains(it))
+                    .for_each(|it| commands.entity(it).despawn_rewindable());
+            }
+        }
+        log.0.extend(inside.iter().map(|_| (playback.frame(), 2)));
+    };
+    let mut game = physics();
+    game.app.init_resource::<Log>().rewind_resource::<Log>();
+    game.app.add_systems(FixedPostUpdate, collect.run_if(is_recording));
+    game.world().spawn((Sensor, block(1.0, 1.0), place(0.0, 18.0)));
+    game.spawn((Sensor, block(1.0, 1.0), place(0.0, 14.0), Health(1)));
+    game.spawn((crate_at(0.0, 20.0), ActiveEvents::COLLISION_EVENTS, CollidingEntities::default()));
+    game.run(60);
+    let first_time = game.world().resource::<Log>().clone();
+    assert_eq!([0, 1].map(|kind| first_time.0.iter().filter(|it| it.1 == kind).count()), [2, 2]);
+    for frame in (15..60).rev() {
+        game.seek(frame);
+        game.resume();
+        game.run(60 - frame as u32);
+        assert_eq!(game.world().resource::<Log>(), &first_time, "from {frame}");
+    }
+}
+
+#[test]
+fn an_immune_box_falls_and_rides_a_platform_that_rewinds() {
+    let mut game = physics();
+    let lift = game.spawn((
+        RigidBody::Dynamic,
+        block(4.0, 1.0),
+        place(0.0, 5.0),
+        GravityScale(0.0),
+        Velocity::linear(xy(0.0, -1.0)),
+    ));
+    game.run(150);
+    let rider =
+        game.world().spawn((crate_at(0.0, 3.2), Immune, ActiveEvents::COLLISION_EVENTS)).id();
+    game.play(-1.0);
+    let events: usize =
+        (0..100).map(|_| (game.run(1), game.take::<CollisionEvent>().len()).1).sum();
+    assert!((height(&game, lift) - 4.0).abs() < 1e-3 && (height(&game, rider) - 5.0).abs() < 0.05);
+    game.resume();
+    game.run(1);
+    assert_eq!((events, game.take::<CollisionEvent>()), (1, vec![]));
+}
+
+#[test]
+fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
+    let ours = || (RewindPlugin::default(), MotionPlugin::default());
+    for (mut game, fix) in [
+        (game_with((ours(), rapier().in_fixed_schedule())), "add `RapierPhysicsPlugin` before"),
+        (game_with((rapier(), ours())), "`in_fixed_schedule()`"),
+        (game_with((rapier().in_fixed_schedule(), ours())), "`TimestepMode::Fixed`"),
+    ] {
+        let [failure] = &game.take::<PlaybackFailed>()[..] else { panic!("{fix}") };
+        assert!(failure.error.to_string().contains(fix), "{}", failure.error);
+    }
+}
