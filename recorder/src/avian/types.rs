@@ -101,6 +101,11 @@ pub fn register(app: &mut App) {
     for_joints!(joint);
     app.while_hidden::<Collider, _>(|it| it.take::<Collider>(), put_back_collider);
     app.while_hidden::<RigidBody, _>(|it| it.take::<RigidBody>(), put_back);
+    // With this, avian would put a collider that is no longer there back into its tree.
+    app.while_hidden::<ColliderTreeProxyKey, _>(
+        |it| _ = it.remove::<ColliderTreeProxyKey>(),
+        |_, ()| (),
+    );
     app.while_hidden::<Sleeping, _>(|it| _ = it.remove::<Sleeping>(), |_, ()| ());
 
     macro_rules! each {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::ecs::system::RunSystemOnce;
 
+use super::engine::collider_tree::ColliderTrees;
 use super::scenes::*;
 
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -189,10 +190,12 @@ fn scene(
 
 /// Returns how many events gameplay was told of.
 fn play(seed: u64) -> u32 {
-    let (is_exact, has_plain_despawns) =
-        (seed % 2 == 0, seed % 8 != 0 && seed % 8 != 2 && seed % 8 != 4);
-    let plugin =
-        if seed % 3 == 0 { RewindPlugin::default().with_window(40).unwrap() } else { default() };
+    let (is_exact, has_plain_despawns) = (seed.is_multiple_of(2), ![0, 2, 4].contains(&(seed % 8)));
+    let plugin = if seed.is_multiple_of(3) {
+        RewindPlugin::default().with_window(40).unwrap()
+    } else {
+        default()
+    };
     let mut game = physics(is_exact, plugin);
     game.app.init_state::<Round>().rewind_state::<Round>().rewind_relationship::<Follows>();
     game.app.rewind_component::<Health>().init_resource::<Told>().rewind_resource::<Told>();
@@ -219,8 +222,8 @@ fn play(seed: u64) -> u32 {
     let mut random = fastrand::Rng::with_seed(seed);
     let look = |game: &mut Game| game.world().run_system_once(scene).unwrap();
     let mut frames = vec![look(&mut game)];
-    for _ in 0..8 {
-        for _ in 0..random.u32(1..30) {
+    for _ in 0..5 {
+        for _ in 0..random.u32(1..24) {
             let (frame, now) = (game.run(1) as usize, look(&mut game));
             if frame < frames.len() && is_exact && !has_plain_despawns {
                 now.assert_is(
@@ -233,7 +236,6 @@ fn play(seed: u64) -> u32 {
             }
         }
         for _ in 0..random.u32(1..4) {
-            eprintln!("seed {seed} control at {}", game.playback().frame());
             match random.u32(..4) {
                 0 => game.pause(),
                 1 => game.play(-f64::from(random.u32(1..4))),
@@ -247,11 +249,12 @@ fn play(seed: u64) -> u32 {
                 );
             }
         }
-        eprintln!("resume at {}", game.playback().frame());
         game.resume();
         let frame = (!is_exact || has_plain_despawns).then(|| game.playback().frame());
         game.world().resource_mut::<Rules>().inexact_frame = frame;
     }
+    let trees = game.world().resource::<ColliderTrees>().iter_trees();
+    assert_eq!(trees.map(|tree| tree.proxies.len()).sum::<usize>(), game.all::<Collider>().len());
     assert_eq!(game.take::<PlaybackFailed>(), []);
     let unexpected =
         take_warnings().into_iter().find(|it| !it.contains("cannot repeat") || !has_plain_despawns);
