@@ -5,7 +5,9 @@
 
 use avian2d::prelude::*;
 use bevy::animation::{AnimatedBy, AnimationTargetId, animated_field};
+use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
+use bevy::render::render_resource::Extent3d;
 use recorder::Recordable;
 use recorder::avian2d::MotionPlugin;
 use recorder::bevy::{Playback, Rewind, RewindAppExt, RewindPlugin, RewindStateExt, is_recording};
@@ -22,6 +24,9 @@ struct Dropper {
     timer: Timer,
     dropped: u32,
 }
+
+#[derive(Resource)]
+struct Disc(Handle<Image>);
 
 #[derive(Component, Clone)]
 struct Marble;
@@ -41,7 +46,7 @@ fn main() -> AppExit {
             timer: Timer::from_seconds(0.7, TimerMode::Repeating),
             dropped: 0,
         })
-        .add_systems(Startup, (spawn_room, spawn_level, spawn_flag))
+        .add_systems(Startup, (draw_disc, spawn_room, spawn_level, spawn_flag))
         .add_systems(PreUpdate, rewind.after(bevy::input::InputSystems)) // rewind
         .add_systems(
             FixedUpdate,
@@ -80,7 +85,7 @@ fn spawn_room(
             ..OrthographicProjection::default_3d()
         }),
         Transform::from_xyz(0.0, 0.0, 10.0),
-        Msaa::Off,
+        (Msaa::Off, Tonemapping::None),
     ));
     commands.spawn((
         Camera2d,
@@ -89,10 +94,21 @@ fn spawn_room(
             scaling_mode,
             ..OrthographicProjection::default_2d()
         }),
-        Msaa::Off,
+        (Msaa::Off, Tonemapping::None),
     ));
     commands
         .spawn((Text::new("Hold R to rewind"), Node { left: px(16), top: px(12), ..default() }));
+}
+
+fn draw_disc(mut commands: Commands, mut images: ResMut<Assets<Image>>) -> Result {
+    let mut image = Image::default();
+    image.resize(Extent3d { width: 64, height: 64, depth_or_array_layers: 1 });
+    for (x, y) in (0..64 * 64).map(|at| (at % 64, at / 64)) {
+        let inside = 31.0 - UVec2::new(x, y).as_vec2().distance(Vec2::splat(31.5));
+        image.set_color_at(x, y, Color::WHITE.with_alpha(inside.clamp(0.0, 1.0)))?;
+    }
+    commands.insert_resource(Disc(images.add(image)));
+    Ok(())
 }
 
 fn spawn_level(mut commands: Commands) {
@@ -144,14 +160,22 @@ fn spawn_flag(
     Ok(())
 }
 
-fn drop_marbles(time: Res<Time>, mut dropper: ResMut<Dropper>, mut commands: Commands) {
+fn drop_marbles(
+    time: Res<Time>,
+    disc: Res<Disc>,
+    mut dropper: ResMut<Dropper>,
+    mut commands: Commands,
+) {
     if dropper.timer.tick(time.delta()).just_finished() {
         dropper.dropped += 1;
         let color = Color::hsl(dropper.dropped as f32 * 67.0 % 360.0, 0.9, 0.6);
         commands.spawn((
             (Marble, RigidBody::Dynamic, Collider::circle(0.3), LinearVelocity(Vec2::X * 2.0)),
-            (Sprite::from_color(color, Vec2::splat(0.45)), Transform::from_xyz(-6.0, 4.0, 0.0)),
-            children![PointLight { color, intensity: 40_000.0, range: 5.0, ..default() }],
+            (
+                Sprite { image: disc.0.clone(), ..Sprite::from_color(color, Vec2::splat(0.6)) },
+                Transform::from_xyz(-6.0, 4.0, 0.0),
+            ),
+            children![PointLight { color, intensity: 60_000.0, range: 5.0, ..default() }],
             // What is scoped to a rewound state needs no `Rewind`.
             DespawnOnExit(Screen::Playing),
         ));

@@ -75,10 +75,17 @@ impl Plans {
         if let Some(plan) = self.made.get(&(archetype, is_in_time)) {
             return plan.clone();
         }
-        let ids = world.archetypes()[archetype].iter_components();
-        let plan: Plan = ids
+        let ids = || world.archetypes()[archetype].iter_components();
+        let info = |id| world.components().get_info(id);
+        let is_required = |id| {
+            ids().filter_map(info).any(|it| it.required_components().iter_ids().any(|it| it == id))
+        };
+        // A marker that another component requires comes back with that.
+        let follows = |id| info(id).is_some_and(|it| it.layout().size() == 0) && is_required(id);
+        let plan: Plan = ids()
             .filter(|id| !is_in_time || !self.recorded.contains(id))
             .filter_map(|id| Some((id, self.way(world, id)?)))
+            .filter(|&(id, way)| !matches!(way, Way::Lost) || !follows(id))
             .collect();
         self.made.insert((archetype, is_in_time), plan.clone());
         plan

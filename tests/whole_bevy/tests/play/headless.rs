@@ -13,18 +13,10 @@ pub use recorder::bevy::*;
 
 pub use crate::game::{Game, Health, at, take_warnings};
 
-/// With one fixed tick in each update.
-pub fn game_with<M>(plugins: impl Plugins<M>) -> Game {
+/// With one fixed tick in each update, and nothing that draws.
+pub fn bare_game<M>(plugins: impl Plugins<M>) -> Game {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), StatesPlugin))
-        .add_plugins((
-            ImagePlugin::default(),
-            MeshPlugin,
-            CameraPlugin,
-            LightPlugin,
-            AnimationPlugin,
-        ))
-        .add_plugins(SpritePlugin)
+    app.add_plugins((MinimalPlugins, TransformPlugin, StatesPlugin))
         .insert_resource(Time::<Fixed>::from_hz(50.0))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     take_warnings();
@@ -34,6 +26,11 @@ pub fn game_with<M>(plugins: impl Plugins<M>) -> Game {
     // The first update only starts the clock.
     app.update();
     Game { app }
+}
+
+pub fn game_with<M>(plugins: impl Plugins<M>) -> Game {
+    let assets = (AssetPlugin::default(), ImagePlugin::default(), MeshPlugin);
+    bare_game((assets, CameraPlugin, LightPlugin, AnimationPlugin, SpritePlugin, plugins))
 }
 
 pub fn game() -> Game {

@@ -195,18 +195,18 @@ fn a_budget_counts_the_copies_of_exact_mode() {
 fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
     let rewind = RewindPlugin::default;
     for (mut game, fix) in [
-        (game_with((rewind(), MotionPlugin::default())), "add `PhysicsPlugins` before"),
+        (bare_game((rewind(), MotionPlugin::default())), "add `PhysicsPlugins` before"),
         (
-            game_with((rewind(), MotionPlugin::default(), PhysicsPlugins::default())),
+            bare_game((rewind(), MotionPlugin::default(), PhysicsPlugins::default())),
             "add `PhysicsPlugins` before",
         ),
         (
-            game_with((rewind(), PhysicsPlugins::new(PostUpdate), ExactPlugin::default())),
+            bare_game((rewind(), PhysicsPlugins::new(PostUpdate), ExactPlugin::default())),
             "`FixedPostUpdate`",
         ),
-        (game_with((PhysicsPlugins::default(), MotionPlugin::default())), "add `RewindPlugin"),
+        (bare_game((PhysicsPlugins::default(), MotionPlugin::default())), "add `RewindPlugin"),
         (
-            game_with((
+            bare_game((
                 rewind(),
                 PhysicsPlugins::default(),
                 MotionPlugin::default(),

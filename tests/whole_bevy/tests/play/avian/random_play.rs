@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bevy::ecs::system::RunSystemOnce;
+use bevy::ecs::schedule::SingleThreadedExecutor;
 
 use super::engine::collider_tree::ColliderTrees;
 use super::scenes::*;
@@ -216,11 +216,16 @@ fn play(seed: u64) -> u32 {
             names.0.extend(all.get(it.entity).map(|name| (it.entity, name.0)));
         },
     );
+    // That is several times as quick in a debug build.
+    if seed % 10 > 1 {
+        let mut schedules = game.world().resource_mut::<Schedules>();
+        schedules.iter_mut().for_each(|(_, it)| _ = it.set_executor(SingleThreadedExecutor::new()));
+    }
     let ground = game.all::<Health>()[0];
     game.set(ground, Health(0));
 
     let mut random = fastrand::Rng::with_seed(seed);
-    let look = |game: &mut Game| game.world().run_system_once(scene).unwrap();
+    let look = |game: &mut Game| game.world().run_system_cached(scene).unwrap();
     let mut frames = vec![look(&mut game)];
     for _ in 0..5 {
         for _ in 0..random.u32(1..24) {

@@ -7,7 +7,7 @@ pub use crate::headless::*;
 
 /// With ground whose top is at height 0.
 pub fn physics(is_exact: bool, plugin: RewindPlugin) -> Game {
-    let mut game = game_with(move |app: &mut App| {
+    let mut game = bare_game(move |app: &mut App| {
         app.add_plugins((PhysicsPlugins::default(), plugin.clone().with_despawn_copies()));
         match is_exact {
             true => app.add_plugins(ExactPlugin::default()),

@@ -16,7 +16,7 @@ fn rapier() -> RapierPhysicsPlugin {
 }
 
 fn physics() -> Game {
-    let mut game = game_with(|app: &mut App| {
+    let mut game = bare_game(|app: &mut App| {
         app.insert_resource(TimestepMode::Fixed { dt: 0.02, substeps: 1 });
         app.add_plugins((
             rapier().in_fixed_schedule(),
@@ -159,9 +159,9 @@ fn an_immune_box_falls_and_rides_a_platform_that_rewinds() {
 fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
     let ours = || (RewindPlugin::default(), MotionPlugin::default());
     for (mut game, fix) in [
-        (game_with((ours(), rapier().in_fixed_schedule())), "add `RapierPhysicsPlugin` before"),
-        (game_with((rapier(), ours())), "`in_fixed_schedule()`"),
-        (game_with((rapier().in_fixed_schedule(), ours())), "`TimestepMode::Fixed`"),
+        (bare_game((ours(), rapier().in_fixed_schedule())), "add `RapierPhysicsPlugin` before"),
+        (bare_game((rapier(), ours())), "`in_fixed_schedule()`"),
+        (bare_game((rapier().in_fixed_schedule(), ours())), "`TimestepMode::Fixed`"),
     ] {
         let [failure] = &game.take::<PlaybackFailed>()[..] else { panic!("{fix}") };
         assert!(failure.error.to_string().contains(fix), "{}", failure.error);

@@ -1,0 +1,1 @@
+//! Empty. Checking it checks `recorder`, with whichever of its features are named.
