@@ -60,7 +60,7 @@ fn shatter(
 }
 
 fn rewind(key: Res<RewindKey>, mut playback: ResMut<Playback>, mut commands: Commands) -> Result {
-    if key.is_held {
+    if key.is_held && playback.range().is_some() {
         playback.play(&mut commands, -2.0)?;
     } else {
         playback.resume(&mut commands);

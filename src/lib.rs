@@ -17,8 +17,6 @@ mod manual {
         Memory: "../docs/memory.md",
         Mechanics: "../docs/mechanics.md",
         Rapier: "../docs/rapier.md",
-        #[cfg(feature = "bevy")]
-        Bevy: "../docs/bevy.md",
         Adapters: "../docs/adapters.md",
         #[cfg(feature = "kira")]
         Audio: "../docs/audio.md",
