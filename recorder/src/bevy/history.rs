@@ -10,7 +10,7 @@ use super::hiding::Family;
 use super::markers::{Rewind, is_marked};
 use super::notices::CameBackBare;
 use super::relations::{Listed, Orders};
-use super::timelines::{Call, Edit, Timelines};
+use super::timelines::{Call, Edit, Purpose, Timelines};
 use crate::world::{Adapter, WorldRecorder};
 use crate::{
     Divergence, Error, Footprint, Handles, Load, MemoryReport, Mode, PlaybackController, Playhead,
@@ -149,7 +149,7 @@ impl Timeline for History {
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let (playhead, had_handles) = (self.shown(playhead), self.timelines.has_handles());
         self.restore_own(world, playhead);
-        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Restore(it));
+        self.timelines.call_at(world, playhead.after(&self.entities), Purpose::Restore);
         // Components and resources may hold handles that those timelines have just changed.
         if had_handles || self.timelines.has_handles() {
             self.restore_own(world, playhead);
@@ -172,7 +172,7 @@ impl Timeline for History {
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let playhead = self.shown(playhead);
         // First, as they may move entities between tables, which are then put in order.
-        self.timelines.call_at(world, playhead.after(&self.entities), |it| Call::Resume(it));
+        self.timelines.call_at(world, playhead.after(&self.entities), Purpose::Resume);
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.resume(world, playhead);
             self.resources.resume(world, playhead.after(&self.entities));
@@ -190,9 +190,7 @@ impl Timeline for History {
             of_resources.iter_mut().for_each(|divergence| divergence.entity = None);
             own = of_entities.or(of_resources);
         });
-        own.or(self
-            .timelines
-            .call_at(world, playhead.after(&self.entities), |it| Call::Compare(it)))
+        own.or(self.timelines.call_at(world, playhead.after(&self.entities), Purpose::Compare))
     }
 
     fn undo_record(&mut self, newest: Option<u64>) {

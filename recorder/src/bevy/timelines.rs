@@ -17,11 +17,16 @@ pub(super) type Find<S> = fn(&mut World) -> Option<&mut S>;
 pub(super) enum Call<'a> {
     Prepare(u64),
     Record(u64),
-    Restore(Playhead<'a>),
     Pause,
-    Resume(Playhead<'a>),
-    Compare(Playhead<'a>),
+    At(Playhead<'a>, Purpose),
     Reserve(usize, Load),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Restore,
+    Resume,
+    Compare,
 }
 
 /// A call of a [`Timeline`] that does not.
@@ -101,13 +106,13 @@ impl Timelines {
         &mut self,
         world: &mut World,
         playhead: Playhead<'_>,
-        call: fn(Playhead<'_>) -> Call<'_>,
+        purpose: Purpose,
     ) -> Option<Divergence> {
         let mut first = None;
         for index in 0..self.all.len() - self.last {
             let (earlier, rest) = self.all.split_at_mut(index);
             with_handles(earlier, playhead, &mut |playhead| {
-                let found = rest[0].call(world, call(playhead));
+                let found = rest[0].call(world, Call::At(playhead, purpose));
                 first = first.take().or(found);
             });
         }
@@ -116,7 +121,7 @@ impl Timelines {
 
     pub fn resume_last(&mut self, world: &mut World, playhead: Playhead<'_>) {
         let last = self.all.iter_mut().rev().take(self.last);
-        last.for_each(|timeline| _ = timeline.call(world, Call::Resume(playhead)));
+        last.for_each(|timeline| _ = timeline.call(world, Call::At(playhead, Purpose::Resume)));
     }
 
     pub fn has_handles(&self) -> bool {
@@ -200,10 +205,14 @@ where
                 self.since.get_or_insert(frame);
                 timeline.record(state, frame);
             }
-            Call::Restore(playhead) => timeline.restore(state, not_before(playhead, self.since?)),
+            Call::At(playhead, Purpose::Restore) => {
+                timeline.restore(state, not_before(playhead, self.since?))
+            }
             Call::Pause => self.since.map(|_| timeline.pause(state))?,
-            Call::Resume(playhead) => timeline.resume(state, not_before(playhead, self.since?)),
-            Call::Compare(playhead) => {
+            Call::At(playhead, Purpose::Resume) => {
+                timeline.resume(state, not_before(playhead, self.since?))
+            }
+            Call::At(playhead, Purpose::Compare) => {
                 self.since.filter(|&since| since <= playhead.frame)?;
                 return timeline.compare(state, playhead);
             }

@@ -21,6 +21,8 @@ struct Hit(Entity, u32);
 #[derive(Resource, Recordable, Clone, Debug, Default, PartialEq)]
 struct Seen(Vec<(u64, String)>);
 
+type AnyAdded = Or<(Added<Poisoned>, Added<Enemy>, Added<Stunned>, Added<Team>)>;
+type AnyChanged = Or<(Changed<Health>, Changed<Stunned>, Changed<Team>)>;
 type Note<'w> = (Res<'w, Playback>, ResMut<'w, Seen>);
 
 fn note((playback, seen): &mut Note, what: &str, values: impl Iterator<Item = u32>) {
@@ -33,8 +35,8 @@ fn note((playback, seen): &mut Note, what: &str, values: impl Iterator<Item = u3
 
 fn watch_changes(
     mut seen: Note,
-    added: Query<&Health, Or<(Added<Poisoned>, Added<Enemy>, Added<Stunned>, Added<Team>)>>,
-    changed: Query<&Health, Or<(Changed<Health>, Changed<Stunned>, Changed<Team>)>>,
+    added: Query<&Health, AnyAdded>,
+    changed: Query<&Health, AnyChanged>,
     moved: Query<&Health, Changed<Transform>>,
     score: Res<Score>,
 ) {

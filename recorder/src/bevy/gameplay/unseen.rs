@@ -62,10 +62,12 @@ pub enum Kind {
 /// Is given some entities, the ticks at which their component was added, and those of its changes.
 type Visit<'a> = &'a mut dyn FnMut(&[Entity], &[Tick], &[Tick]);
 
+type Run = Box<dyn FnMut(&World, Visit<'_>) + Send + Sync>;
+
 pub struct Scan {
     pub id: ComponentId,
     /// Goes through the holders that are in time.
-    pub run: Box<dyn FnMut(&World, Visit<'_>) + Send + Sync>,
+    pub run: Run,
     /// Marks one as changed, in the way that its mutability allows.
     pub touch: fn(&mut World, Entity),
     /// The level that most changes had lately. A *level* is how many readers ran before a change.
@@ -110,7 +112,7 @@ impl Scans {
         );
     }
 
-    fn add<T: Trackable>(world: &mut World, run: Box<dyn FnMut(&World, Visit<'_>) + Send + Sync>) {
+    fn add<T: Trackable>(world: &mut World, run: Run) {
         let id = world.register_component::<T>();
         let all = &mut world.get_resource_or_init::<Self>().into_inner().0;
         if all.iter().all(|scan| scan.id != id) {
