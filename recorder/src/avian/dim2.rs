@@ -1,6 +1,7 @@
 //! Rewinds avian2d 0.8, beside [`RewindPlugin`](crate::bevy::RewindPlugin).
 //!
 #![doc = include_str!("overview.md")]
+#![allow(clippy::duplicate_mod, reason = "2D and 3D are built from the same files")]
 
 use ::avian2d as engine;
 

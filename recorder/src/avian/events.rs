@@ -85,6 +85,12 @@ pub struct Events {
     muted: Vec<ContactId>,
 }
 
+fn set_reporting(contacts: &mut ContactGraph, id: ContactId, is_on: bool) {
+    if let Some(edge) = contacts.get_edge_mut_by_id(id) {
+        edge.flags.set(ContactEdgeFlags::CONTACT_EVENTS, is_on);
+    }
+}
+
 pub fn add(app: &mut App) {
     let systems =
         (divert.in_set(NarrowPhaseSystems::First), report.in_set(NarrowPhaseSystems::Last));
@@ -112,9 +118,7 @@ impl Events {
     fn unmute(&mut self, world: &mut World) {
         let Some(mut contacts) = world.get_resource_mut::<ContactGraph>() else { return };
         for id in self.muted.drain(..) {
-            contacts
-                .get_edge_mut_by_id(id)
-                .map(|it| it.flags.insert(ContactEdgeFlags::CONTACT_EVENTS));
+            set_reporting(&mut contacts, id, true);
         }
     }
 
@@ -158,9 +162,7 @@ pub fn mute_contacts(world: &mut World) {
             .filter(|it| it.flags.contains(ContactEdgeFlags::CONTACT_EVENTS));
         events.muted = edges.map(|it| it.id).collect();
         for &id in &events.muted {
-            contacts
-                .get_edge_mut_by_id(id)
-                .map(|it| it.flags.remove(ContactEdgeFlags::CONTACT_EVENTS));
+            set_reporting(&mut contacts, id, false);
         }
     });
 }

@@ -51,9 +51,9 @@ pub fn moves_outside_time(world: &World, body: Entity) -> bool {
     })
 }
 
-pub fn has_movers_outside_time(
-    bodies: Query<&RigidBody, Or<(With<Immune>, Without<Rewind>)>>,
-) -> bool {
+type OutsideTime = Or<(With<Immune>, Without<Rewind>)>;
+
+pub fn has_movers_outside_time(bodies: Query<&RigidBody, OutsideTime>) -> bool {
     bodies.iter().any(|body| !body.is_static())
 }
 

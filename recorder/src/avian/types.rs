@@ -135,16 +135,20 @@ fn put_back<T: Component>(entity: &mut EntityWorldMut, component: Option<T>) {
 /// ball an ellipsoid.
 fn put_back_collider(entity: &mut EntityWorldMut, collider: Option<Collider>) {
     put_back(entity, collider.clone());
-    if let (true, Some(collider)) = (entity.is_spawned(), collider) {
-        entity.get_mut::<Collider>().map(|mut inserted| *inserted = collider);
+    if entity.is_spawned()
+        && let Some((mut inserted, collider)) = entity.get_mut::<Collider>().zip(collider)
+    {
+        *inserted = collider;
     }
 }
+
+type Marked = Or<(With<Rewind>, With<Immune>)>;
 
 /// A joint is an entity of its own, and has to come and go with the time of its bodies.
 fn mark_joint<T: Component + EntityConstraint<2>>(
     event: On<Add<T>>,
     joints: Query<&T, (Without<Rewind>, Without<RigidBody>)>,
-    bodies: Query<Has<Immune>, Or<(With<Rewind>, With<Immune>)>>,
+    bodies: Query<Has<Immune>, Marked>,
     mut commands: Commands,
 ) {
     let Ok(joint) = joints.get(event.entity) else { return };

@@ -20,9 +20,9 @@ use crate::bevy::{Immune, Playback, Rewind};
 type InTime = (With<Rewind>, Without<Immune>);
 type Physical = Or<(With<RigidBody>, With<Collider>)>;
 
-pub fn has_movers_outside_time(
-    bodies: Query<&RigidBody, Or<(With<Immune>, Without<Rewind>)>>,
-) -> bool {
+type OutsideTime = Or<(With<Immune>, Without<Rewind>)>;
+
+pub fn has_movers_outside_time(bodies: Query<&RigidBody, OutsideTime>) -> bool {
     bodies.iter().any(|body| *body != RigidBody::Fixed)
 }
 
@@ -79,8 +79,10 @@ pub fn rebuild(world: &mut World) {
     follow(world);
 }
 
+type Sources<'w, 's> = (Query<'w, 's, Entity, Physical>, TransformHelper<'w, 's>);
+
 fn propagate(
-    mut both: ParamSet<((Query<Entity, Physical>, TransformHelper), Query<&mut GlobalTransform>)>,
+    mut both: ParamSet<(Sources, Query<&mut GlobalTransform>)>,
     mut poses: Local<Vec<(Entity, GlobalTransform)>>,
 ) {
     let (all, helper) = both.p0();

@@ -1,5 +1,7 @@
 //! Rewinds bevy_rapier3d 0.37, beside [`RewindPlugin`](crate::bevy::RewindPlugin).
 
+#![allow(clippy::duplicate_mod, reason = "2D and 3D are built from the same files")]
+
 use ::bevy_rapier3d as engine;
 
 macro_rules! doctest_imports {
