@@ -196,8 +196,7 @@ impl<M: Message + Recordable + Clone> Unread<M> {
         let id = world.register_component::<Messages<M>>();
         Watchers::add_wrap(world, id, wrap::<M>);
         world.add_observer(|event: On<Restore>, (mut readers, real): Both<M>| match *event {
-            Restore::Begins { was_live: true } => readers.void_from = 0,
-            Restore::Begins { was_live: false } => readers.void_from = next_id(&real),
+            Restore::Begins { .. } => readers.void_from = next_id(&real),
             Restore::Ends { .. } => readers.make_void(&real),
         });
         Some(Self { frames: Recorder::new(), letters: Vec::new() })
@@ -229,6 +228,13 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
     }
 
     fn restore(&mut self, _: &mut &mut World, _: Playhead<'_>) {}
+
+    /// What play has written, also in a determinism check, comes back only from a frame.
+    fn pause(&mut self, world: &mut &mut World) {
+        if let Some(mut readers) = world.get_resource_mut::<Readers<M>>() {
+            readers.void_from = 0;
+        }
+    }
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         self.letters.clear();
