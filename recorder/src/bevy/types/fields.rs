@@ -5,6 +5,8 @@
 macro_rules! record_fields {
     ($($T:ident { $($(#[$attribute:meta])* $field:ident: $F:ty),* $(,)? })*) => {$(
         const _: () = {
+            use crate::schema::{Schema, via};
+
             #[derive(crate::Recordable)]
             struct Fields {
                 $($(#[$attribute])* $field: $F,)*
@@ -12,8 +14,8 @@ macro_rules! record_fields {
 
             impl crate::Recordable for $T {
                 #[inline]
-                fn schema() -> impl crate::schema::Schema<Self> {
-                    crate::schema::via(
+                fn schema() -> impl Schema<Self> {
+                    via(
                         |it: &Self| Fields { $($field: Clone::clone(&it.$field),)* },
                         |Fields { $($field,)* }| Self { $($field,)* },
                     )
