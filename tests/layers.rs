@@ -18,7 +18,10 @@ const LAYERS: [&str; 8] = [
 ];
 
 /// These may import only what a user could.
-const ADAPTERS: &str = "avian bevy bevy_rapier components conformance hecs kira rapier";
+const ADAPTERS: &str =
+    "avian bevy bevy_physics bevy_rapier bevy_shared components conformance hecs kira rapier";
+/// Themselves adapters, so that a user could copy them.
+const SHARED: &str = "bevy_physics bevy_shared";
 const PUBLIC_MODULES: &str = "bevy components schema schema::blend tape world";
 
 type Module = Vec<String>;
@@ -83,7 +86,8 @@ fn no_layer_imports_from_one_above_it_and_adapters_import_only_what_is_public() 
             (Some(own), top) => top.and_then(layer).is_some_and(|other| other <= own),
             (None, top) => {
                 assert!(lists(ADAPTERS, &module[0]), "{module:?} is in no layer");
-                top.is_none() || lists(PUBLIC_MODULES, &target.join("::"))
+                top.is_none_or(|top| lists(SHARED, top))
+                    || lists(PUBLIC_MODULES, &target.join("::"))
             }
         };
         let refused = targets.iter().filter(|target| !is_allowed(target));

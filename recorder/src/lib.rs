@@ -68,6 +68,16 @@ mod track;
 mod value_recorder;
 mod values;
 
+#[cfg(any(
+    feature = "avian2d-08",
+    feature = "avian3d-08",
+    feature = "bevy-rapier2d-037",
+    feature = "bevy-rapier3d-037"
+))]
+mod bevy_physics;
+#[cfg(feature = "bevy-020")]
+mod bevy_shared;
+
 #[cfg(feature = "avian2d-08")]
 #[path = "avian/dim2.rs"]
 pub mod avian2d;

@@ -23,15 +23,12 @@ use super::engine::dynamics::solver::apply_joint_graph_changes;
 use super::engine::dynamics::solver::constraint_graph::ConstraintGraph;
 use super::engine::dynamics::solver::islands::{BodyIslandNode, PhysicsIslands, SleepIslands};
 use super::engine::prelude::*;
+use crate::bevy_shared::edit;
 
 pub fn all<F: QueryFilter + 'static>(world: &mut World) -> Vec<Entity> {
     world
         .run_system_cached(|all: Query<Entity, F>| all.iter().collect::<Vec<_>>())
         .unwrap_or_default()
-}
-
-pub fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
-    world.get_entity_mut(entity).map(|mut entity| change(&mut entity)).ok();
 }
 
 fn reset<R: Resource<Mutability = bevy_ecs::component::Mutable> + Default>(world: &mut World) {

@@ -2,13 +2,13 @@
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::InternedScheduleLabel;
 
 use super::engine::prelude::*;
 use super::timeline::PhysicsHistory;
 use super::{easing, events, stepping, types};
-use crate::Error;
-use crate::bevy::{PlaybackFailed, RewindAppExt};
+use crate::bevy::RewindAppExt;
+use crate::bevy_physics::{check_at_startup, fixed_schedule_with};
 
 /// Records how bodies move. Pick it for a rewind that the player controls, and for long histories.
 ///
@@ -50,11 +50,7 @@ fn build(app: &mut App, is_exact: bool) {
             PhysicsHistory::add_observers(app);
             app.rewind_timeline(PhysicsHistory::new(is_exact), |world| Some(world));
         }
-        Err(reason) => {
-            let report =
-                move |world: &mut World| PlaybackFailed::report(world, Error::Refused(reason));
-            app.add_message::<PlaybackFailed>().add_systems(Startup, report);
-        }
+        Err(reason) => check_at_startup(app, move |_| Err(reason)),
     }
 }
 
@@ -66,15 +62,8 @@ fn physics_schedule(app: &App) -> Result<InternedScheduleLabel, &'static str> {
     } else if app.world().contains_resource::<stepping::Steps>() {
         return Err("the app has both `MotionPlugin` and `ExactPlugin` for avian: keep one");
     }
-    let has_physics = |label: &InternedScheduleLabel| {
-        app.get_schedule(*label)
-            .is_some_and(|it| it.graph().system_sets.contains(PhysicsSystems::Writeback))
-    };
-    [FixedPostUpdate.intern(), FixedUpdate.intern(), FixedPreUpdate.intern()]
-        .into_iter()
-        .find(has_physics)
-        .ok_or(
-            "avian is not rewound, as it does not step once in each fixed tick: use \
+    fixed_schedule_with(app, PhysicsSystems::Writeback).ok_or(
+        "avian is not rewound, as it does not step once in each fixed tick: use \
          `PhysicsPlugins::default()`, which steps in `FixedPostUpdate`",
-        )
+    )
 }

@@ -24,7 +24,8 @@ use super::engine::dynamics::solver::solver_body::{SolverBodies, SolverBodyIndex
 use super::engine::dynamics::solver::xpbd::XpbdVelocityProjection;
 use super::engine::dynamics::solver::xpbd::joints::*;
 use super::engine::prelude::*;
-use super::graphs::{self, edit};
+use super::graphs;
+use crate::bevy_shared::edit;
 
 pub struct Snapshot {
     /// The bodies, colliders and joints, sorted.

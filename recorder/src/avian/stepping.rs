@@ -11,7 +11,8 @@ use super::engine::dynamics::solver::solver_body::{
 };
 use super::engine::prelude::*;
 use super::graphs;
-use crate::bevy::{Immune, Playback, Rewind, is_recording};
+use crate::bevy::Playback;
+use crate::bevy_physics::{InTime, OutsideTime, is_in_time, is_step_due};
 
 #[derive(Resource)]
 pub struct Steps {
@@ -45,27 +46,19 @@ pub fn add(app: &mut App, schedule: InternedScheduleLabel, allows_immunity: bool
 
 /// Whether `body` can move, and does so during playback.
 pub fn moves_outside_time(world: &World, body: Entity) -> bool {
-    world.get_entity(body).is_ok_and(|it| {
-        (it.contains::<Immune>() || !it.contains::<Rewind>())
-            && it.get::<RigidBody>().is_some_and(|it| !it.is_static())
-    })
+    world
+        .get_entity(body)
+        .is_ok_and(|it| !is_in_time(it) && it.get::<RigidBody>().is_some_and(|it| !it.is_static()))
 }
 
-type OutsideTime = Or<(With<Immune>, Without<Rewind>)>;
-
-pub fn has_movers_outside_time(bodies: Query<&RigidBody, OutsideTime>) -> bool {
-    bodies.iter().any(|body| !body.is_static())
+pub fn has_movers_outside_time(world: &mut World) -> bool {
+    let any = |bodies: Query<&RigidBody, OutsideTime>| bodies.iter().any(|it| !it.is_static());
+    world.run_system_cached(any).unwrap_or(false)
 }
 
 fn decide(world: &mut World) {
-    let is_playback = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
-    let is_due = match is_playback {
-        true => {
-            world.resource::<Steps>().allows_immunity
-                && world.run_system_cached(has_movers_outside_time).unwrap_or(false)
-        }
-        false => world.run_system_cached(is_recording).unwrap_or(true),
-    };
+    let allows_immunity = world.resource::<Steps>().allows_immunity;
+    let is_due = is_step_due(world, |world| allows_immunity && has_movers_outside_time(world));
     let steps = world.resource_mut::<Steps>().into_inner();
     (steps.is_due, steps.count) = (is_due, steps.count + u64::from(is_due));
     if is_due && core::mem::take(&mut steps.lacks_graphs) {
@@ -76,7 +69,7 @@ fn decide(world: &mut World) {
 /// In playback they push and carry as kinematic bodies do, and the next restore puts them back.
 fn hold_rewinding_bodies(
     playback: Option<Res<Playback>>,
-    bodies: Query<&SolverBodyIndex, (With<Rewind>, Without<Immune>)>,
+    bodies: Query<&SolverBodyIndex, InTime>,
     mut solver: ResMut<SolverBodies>,
 ) {
     let Some(playback) = playback.filter(|it| it.is_playback() && !it.is_restoring()) else {

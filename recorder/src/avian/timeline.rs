@@ -13,7 +13,8 @@ use super::notes::{Edit, Notes, mark_edits};
 use super::snapshot::Snapshot;
 use super::stepping::{Steps, has_movers_outside_time};
 use super::{events, graphs};
-use crate::bevy::{Playback, PlaybackFailed, Restore};
+use crate::bevy::{PlaybackFailed, Restore};
+use crate::bevy_physics::is_playback;
 use crate::{
     Divergence, Error, Footprint, FrameLog, MemoryReport, Playhead, Recorder, Retention, Timeline,
 };
@@ -100,7 +101,7 @@ impl Timeline for PhysicsHistory {
     fn record(&mut self, world: &mut &mut World, frame: u64) {
         self.scratch.take(world);
         Timeline::record(&mut self.notes, &mut &mut self.scratch, frame);
-        let is_pause = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+        let is_pause = is_playback(world);
         (self.pause, self.has_live_graphs) =
             (is_pause.then_some((frame, world.resource::<Steps>().count)), true);
         let Some(snapshots) = &mut self.snapshots else { return };
@@ -109,9 +110,7 @@ impl Timeline for PhysicsHistory {
             self.snapshot_bytes += bytes;
             snapshots.push(frame, (Arc::new(snapshot), bytes));
         }
-        if !self.has_reported_immunity
-            && world.run_system_cached(has_movers_outside_time).unwrap_or(false)
-        {
+        if !self.has_reported_immunity && has_movers_outside_time(world) {
             self.has_reported_immunity = true;
             PlaybackFailed::report(world, Error::ImmunityUnsupported);
         }

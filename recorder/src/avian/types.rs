@@ -23,18 +23,8 @@ use super::engine::physics_transform::{PreSolveDeltaPosition, PreSolveDeltaRotat
 use super::engine::prelude::*;
 use crate::Recordable;
 use crate::bevy::{Immune, Rewind, RewindAppExt};
+use crate::bevy_physics::recordable;
 use crate::schema::{Schema, opaque, opaque_by, via};
-
-macro_rules! recordable {
-    ($($T:ty => $schema:expr;)*) => {$(
-        impl Recordable for $T {
-            #[inline]
-            fn schema() -> impl Schema<Self> {
-                $schema
-            }
-        }
-    )*};
-}
 
 #[derive(Recordable)]
 enum BodyType {

@@ -8,11 +8,11 @@ use bevy_ecs::prelude::*;
 use super::adapter::Clip;
 use super::commands::RewindCommandsExt;
 use super::driver;
-use super::edit::edit;
 use super::history::Controller;
 use super::markers::Rewind;
 use super::playback::{BUSY, Playback};
 use super::ticking::follow_fixed_time;
+use crate::bevy_shared::edit;
 use crate::world::Play;
 use crate::{Error, Load, Mode, Status};
 

@@ -15,15 +15,15 @@ use super::engine::plugin::systems::{
 use super::engine::prelude::*;
 use super::engine::rapier::dynamics::RigidBodyType;
 use super::pose_of;
-use crate::bevy::{Immune, Playback, Rewind};
+use crate::bevy::Playback;
+use crate::bevy_physics::{InTime, OutsideTime, is_in_time};
 
-type InTime = (With<Rewind>, Without<Immune>);
 type Physical = Or<(With<RigidBody>, With<Collider>)>;
 
-type OutsideTime = Or<(With<Immune>, Without<Rewind>)>;
-
-pub fn has_movers_outside_time(bodies: Query<&RigidBody, OutsideTime>) -> bool {
-    bodies.iter().any(|body| *body != RigidBody::Fixed)
+pub fn has_movers_outside_time(world: &mut World) -> bool {
+    let any =
+        |bodies: Query<&RigidBody, OutsideTime>| bodies.iter().any(|it| *it != RigidBody::Fixed);
+    world.run_system_cached(any).unwrap_or(false)
 }
 
 /// The nearest body at or above a collider.
@@ -31,10 +31,6 @@ fn body_of(world: &World, collider: Entity) -> Option<EntityRef<'_>> {
     let line =
         core::iter::successors(Some(collider), |&it| Some(world.get::<ChildOf>(it)?.parent()));
     line.filter_map(|it| world.get_entity(it).ok()).find(EntityRef::contains::<RigidBody>)
-}
-
-fn is_in_time(entity: EntityRef) -> bool {
-    entity.contains::<Rewind>() && !entity.contains::<Immune>()
 }
 
 pub fn moves_outside_time(world: &World, collider: Entity) -> bool {

@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use super::context::moves_outside_time;
 use super::engine::prelude::*;
 use super::engine::rapier::geometry::CollisionEventFlags;
-use crate::bevy::Playback;
+use crate::bevy_physics::is_playback;
 
 /// For each pair, the event that began it.
 type Touches = IndexMap<[Entity; 2], CollisionEvent, FixedHasher>;
@@ -64,7 +64,7 @@ pub fn report(world: &mut World) {
         let Events { actual, known, have_parted, diverted } = events.into_inner();
         swap(diverted, &mut *world.get_resource_mut()?);
         let mut passed: Vec<_> = diverted.drain().inspect(|event| add_up(actual, event)).collect();
-        let is_playback = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+        let is_playback = is_playback(world);
         if core::mem::replace(have_parted, is_playback) || is_playback {
             let ends =
                 known.iter().filter(|it| !actual.contains_key(it.0)).map(|it| end_of(world, it.1));

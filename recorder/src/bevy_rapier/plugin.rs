@@ -2,13 +2,13 @@
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::InternedScheduleLabel;
 
 use super::engine::prelude::*;
 use super::timeline::{PhysicsHistory, Steps};
 use super::{context, events, types};
-use crate::Error;
-use crate::bevy::{Playback, PlaybackFailed, RewindAppExt, is_recording};
+use crate::bevy::RewindAppExt;
+use crate::bevy_physics::{check_at_startup, fixed_schedule_with, is_step_due};
 
 /// Records how the bodies with `Rewind` move, and which colliders and impulse joints they have. It
 /// gives each a `Velocity` and a `Sleeping`, and stops physics in playback, but for the bodies that
@@ -32,11 +32,7 @@ pub struct MotionPlugin;
 impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
         let schedule = physics_schedule(app);
-        app.add_message::<PlaybackFailed>().add_systems(Startup, move |world: &mut World| {
-            if let Err(reason) = schedule.and_then(|_| check_timestep(world)) {
-                PlaybackFailed::report(world, Error::Refused(reason));
-            }
-        });
+        check_at_startup(app, move |world| schedule.and_then(|_| check_timestep(world)));
         let Ok(schedule) = schedule else { return };
 
         use PhysicsSet::*;
@@ -62,12 +58,7 @@ fn physics_schedule(app: &App) -> Result<InternedScheduleLabel, &'static str> {
     if !app.world().contains_resource::<Messages<CollisionEvent>>() {
         return Err("bevy_rapier is not rewound: add `RapierPhysicsPlugin` before `MotionPlugin`");
     }
-    let steps = |label| {
-        app.get_schedule(label)
-            .is_some_and(|it| it.graph().system_sets.contains(PhysicsSet::Writeback))
-    };
-    let fixed = [FixedUpdate.intern(), FixedPostUpdate.intern(), FixedPreUpdate.intern()];
-    fixed.into_iter().find(|&label| steps(label)).ok_or(
+    fixed_schedule_with(app, PhysicsSet::Writeback).ok_or(
         "bevy_rapier is not rewound, as it does not step in fixed ticks: call `in_fixed_schedule()` \
          on `RapierPhysicsPlugin`",
     )
@@ -86,10 +77,7 @@ fn is_due(steps: Res<Steps>) -> bool {
 }
 
 fn decide(world: &mut World) {
-    let is_due = match world.get_resource::<Playback>().is_some_and(Playback::is_playback) {
-        true => world.run_system_cached(context::has_movers_outside_time).unwrap_or(false),
-        false => world.run_system_cached(is_recording).unwrap_or(true),
-    };
+    let is_due = is_step_due(world, context::has_movers_outside_time);
     let mut steps = world.resource_mut::<Steps>();
     steps.is_due = is_due;
     steps.has_left_pause |= is_due;

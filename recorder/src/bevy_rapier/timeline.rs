@@ -6,8 +6,10 @@ use bevy_ecs::prelude::*;
 
 use super::engine::prelude::*;
 use super::{context, events};
-use crate::bevy::{Playback, Rewind};
-use crate::{Divergence, Error, Footprint, MemoryReport, Playhead, Recorder, Retention, Timeline};
+use crate::bevy::Rewind;
+use crate::bevy_physics::is_playback;
+use crate::bevy_shared::keeps_frames_in;
+use crate::{Error, Footprint, MemoryReport, Playhead, Recorder, Timeline};
 
 #[derive(Resource, Default)]
 pub struct Steps {
@@ -23,7 +25,7 @@ pub struct PhysicsHistory {
     listed: Vec<CollisionEvent>,
 }
 
-fn is_in_time<T: Component>(world: &World) -> bool {
+fn is_rewound<T: Component>(world: &World) -> bool {
     let Some((id, rewind)) = world.component_id::<T>().zip(world.component_id::<Rewind>()) else {
         return false;
     };
@@ -46,7 +48,7 @@ impl Timeline for PhysicsHistory {
 
     fn check(&self, world: &&mut World) -> Result<(), Error> {
         let reason = "bevy_rapier's multibody joints and soft bodies cannot be rewound: leave `Rewind` off them";
-        if is_in_time::<MultibodyJoint>(world) || is_in_time::<SoftBody>(world) {
+        if is_rewound::<MultibodyJoint>(world) || is_rewound::<SoftBody>(world) {
             Err(Error::Refused(reason))
         } else {
             Ok(())
@@ -56,7 +58,7 @@ impl Timeline for PhysicsHistory {
     fn record(&mut self, world: &mut &mut World, frame: u64) {
         events::list_known(world, &mut self.listed);
         Timeline::record(&mut self.touches, &mut &mut self.listed, frame);
-        let is_pause = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
+        let is_pause = is_playback(world);
         world.get_resource_or_init::<Steps>().has_left_pause = !is_pause;
     }
 
@@ -74,25 +76,7 @@ impl Timeline for PhysicsHistory {
         }
     }
 
-    fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {
-        None
-    }
-
-    fn truncate_after(&mut self, frame: u64) {
-        self.touches.truncate_after(frame);
-    }
-
-    fn discard_before(&mut self, frame: u64) {
-        self.touches.discard_before(frame);
-    }
-
-    fn clear(&mut self) {
-        self.touches.clear();
-    }
-
-    fn configure(&mut self, retention: Retention) {
-        self.touches.configure(retention);
-    }
+    keeps_frames_in!(touches);
 
     fn footprint(&self) -> Footprint {
         self.touches.footprint()

@@ -10,16 +10,12 @@ use super::engine::prelude::*;
 use super::engine::rapier::geometry::CollisionEventFlags;
 use crate::Recordable;
 use crate::bevy::{Rewind, RewindAppExt};
+use crate::bevy_physics::recordable;
 use crate::schema::{Schema, opaque, opaque_by, via};
 
-macro_rules! schemas {
-    ($($T:ty: $schema:expr,)*) => {
-        $(impl Recordable for $T {
-            #[inline]
-            fn schema() -> impl Schema<Self> {
-                $schema
-            }
-        })*
+macro_rules! recorded {
+    ($($T:ty => $schema:expr;)*) => {
+        recordable! { $($T => $schema;)* }
 
         fn record_all(app: &mut App) {
             $(app.rewind_component::<$T>().copy_on_despawn::<$T>();)*
@@ -27,16 +23,19 @@ macro_rules! schemas {
     };
 }
 
-schemas! {
-    Velocity: via(|it: &Self| (it.linear, it.angular), |(linear, angular)| Self { linear, angular }),
-    ExternalImpulse: via(|it: &Self| (it.impulse, it.torque_impulse), |(impulse, torque_impulse)| Self { impulse, torque_impulse }).step(),
-    Sleeping: opaque(),
-    RigidBody: opaque(),
-    RigidBodyDisabled: via(|_: &Self| (), |()| Self),
-    ColliderDisabled: via(|_: &Self| (), |()| Self),
-    Sensor: via(|_: &Self| (), |()| Self),
-    Collider: opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.raw.0, &b.raw.0)),
-    ImpulseJoint: opaque().handles(|joint: &mut Self, handles| handles.visit(&mut joint.parent)),
+recorded! {
+    Velocity => via(|it: &Self| (it.linear, it.angular), |(linear, angular)| Self { linear, angular });
+    ExternalImpulse => via(
+        |it: &Self| (it.impulse, it.torque_impulse),
+        |(impulse, torque_impulse)| Self { impulse, torque_impulse },
+    ).step();
+    Sleeping => opaque();
+    RigidBody => opaque();
+    RigidBodyDisabled => via(|_: &Self| (), |()| Self);
+    ColliderDisabled => via(|_: &Self| (), |()| Self);
+    Sensor => via(|_: &Self| (), |()| Self);
+    Collider => opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.raw.0, &b.raw.0));
+    ImpulseJoint => opaque().handles(|joint: &mut Self, handles| handles.visit(&mut joint.parent));
 }
 
 impl Recordable for CollisionEvent {

@@ -7,7 +7,7 @@ use super::columns::Column;
 use super::entities::BevyAdapter;
 use super::tables::table;
 use super::writer::{Trackable, Writer};
-use crate::bevy::edit::edit;
+use crate::bevy_shared::edit;
 use crate::world::{Access, Storage};
 
 impl<T: Trackable> Access<T> for BevyAdapter {

@@ -9,7 +9,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 
 use super::writer::{TableQuery, Trackable, Writer};
-use crate::bevy::edit::{edit, query_with_disabled};
+use crate::bevy::reach::query_with_disabled;
+use crate::bevy_shared::edit;
 
 #[derive(Default)]
 pub(super) struct Columns {

@@ -13,10 +13,10 @@ use super::tables::{WantedTables, table};
 use super::ticks::Clock;
 use crate::Footprint;
 use crate::bevy::copies::Copies;
-use crate::bevy::edit::edit;
 use crate::bevy::hiding::{Hidden, HiddenEntities};
 use crate::bevy::markers::{Immune, Rewind};
 use crate::bevy::relations::Relations;
+use crate::bevy_shared::edit;
 use crate::world::{Adapter, Census, Departure, Key, Revival};
 
 /// Connects a Bevy [`World`] to a [`WorldRecorder`](crate::world::WorldRecorder). It records the

@@ -8,8 +8,8 @@ use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 
 use super::tables::{WantedTables, table};
-use crate::bevy::edit::query_with_disabled;
 use crate::bevy::markers::Rewind;
+use crate::bevy::reach::query_with_disabled;
 
 /// A component or resource that can be restored: any mutable one, and any immutable one that is
 /// `Clone`. It is implemented for all of those.

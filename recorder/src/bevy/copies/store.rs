@@ -10,7 +10,7 @@ use bevy_ecs::prelude::*;
 use super::twins::{Twin, Twins};
 use super::watch::{Copier, Member, Remains};
 use crate::Footprint;
-use crate::bevy::edit::edit;
+use crate::bevy_shared::edit;
 use crate::world::Revival;
 
 #[derive(Default)]

@@ -13,9 +13,10 @@ use bevy_ecs::prelude::*;
 use hashbrown::HashMap;
 
 use super::plan::{Plans, Way};
-use crate::bevy::edit::{component_bytes, edit};
 use crate::bevy::hiding::{Family, Hidden};
 use crate::bevy::markers::{Immune, Rewind};
+use crate::bevy::reach::component_bytes;
+use crate::bevy_shared::edit;
 
 #[derive(Clone, Copy)]
 pub struct Twin {

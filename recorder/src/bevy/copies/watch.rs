@@ -11,9 +11,9 @@ use hashbrown::HashSet;
 use super::plan::{CopyFn, Plans, Way};
 use super::twins::{Twin, Twins};
 use super::value::Value;
-use crate::bevy::edit::component_bytes;
 use crate::bevy::hiding::{Family, Hidden};
 use crate::bevy::markers::{Immune, Rewind};
+use crate::bevy::reach::component_bytes;
 
 /// What is left of an entity and of its descendants that have no marker, parents first.
 pub(super) struct Remains {

@@ -12,7 +12,8 @@ use super::unseen::{Scans, Survey, Unseen};
 use super::watchers::Watchers;
 use crate::bevy::playback::Playback;
 use crate::bevy::sets::RewindSystems;
-use crate::{Divergence, Footprint, MemoryReport, Mode, Playhead, Recorder, Retention, Timeline};
+use crate::bevy_shared::keeps_frames_in;
+use crate::{Footprint, MemoryReport, Mode, Playhead, Recorder, Timeline};
 
 /// A system between ticks runs at least this often, as Bevy limits the ticks of a display frame.
 pub const RECENT_FRAMES: usize = 16;
@@ -114,25 +115,7 @@ impl Timeline for Changes {
         follow_schedules(world);
     }
 
-    fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {
-        None
-    }
-
-    fn truncate_after(&mut self, frame: u64) {
-        self.frames.truncate_after(frame);
-    }
-
-    fn discard_before(&mut self, frame: u64) {
-        self.frames.discard_before(frame);
-    }
-
-    fn clear(&mut self) {
-        self.frames.clear();
-    }
-
-    fn configure(&mut self, retention: Retention) {
-        self.frames.configure(retention);
-    }
+    keeps_frames_in!(frames);
 
     fn footprint(&self) -> Footprint {
         self.frames.footprint()

@@ -15,8 +15,8 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_time::{DelayedCommandQueue, Fixed, Time};
 
 use super::watchers::Watchers;
-use crate::bevy::edit::edit;
 use crate::bevy::playback::Playback;
+use crate::bevy_shared::edit;
 use crate::{Divergence, Footprint, MemoryReport, Mode, Playhead, Timeline};
 
 /// On a queue that belongs to gameplay.

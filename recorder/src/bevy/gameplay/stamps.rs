@@ -15,9 +15,9 @@ use super::entity_list;
 use super::unseen::{Kind, Position, Scans, Unseen, age};
 use super::watchers::{Watcher, Watchers};
 use crate::Handles;
-use crate::bevy::edit::edit;
 use crate::bevy::hiding::Hidden;
 use crate::bevy::markers::{Rewind, is_in_time};
+use crate::bevy_shared::edit;
 
 #[derive(Clone, Copy)]
 struct Stamp {

@@ -17,9 +17,8 @@ use bevy_ecs::system::{CombinatorSystem, Combine, RunSystemError, ScheduleSystem
 use super::changes::RECENT_FRAMES;
 use super::watchers::Watchers;
 use crate::bevy::notices::Restore;
-use crate::{
-    Divergence, Footprint, MemoryReport, Playhead, Recordable, Recorder, Retention, Timeline,
-};
+use crate::bevy_shared::keeps_frames_in;
+use crate::{Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
 /// A message, with the watcher that is yet to read it.
 type Letter<M> = (u32, M);
@@ -246,25 +245,7 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
         });
     }
 
-    fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {
-        None
-    }
-
-    fn truncate_after(&mut self, frame: u64) {
-        self.frames.truncate_after(frame);
-    }
-
-    fn discard_before(&mut self, frame: u64) {
-        self.frames.discard_before(frame);
-    }
-
-    fn clear(&mut self) {
-        self.frames.clear();
-    }
-
-    fn configure(&mut self, retention: Retention) {
-        self.frames.configure(retention);
-    }
+    keeps_frames_in!(frames);
 
     fn footprint(&self) -> Footprint {
         self.frames.footprint() + Footprint::fixed(self.letters.capacity() * size_of::<Letter<M>>())

@@ -20,9 +20,10 @@ use super::entity_list;
 use super::watchers::{Watcher, Watchers};
 use crate::Recordable;
 use crate::bevy::adapter::{Trackable, Writer};
-use crate::bevy::edit::{edit, query_with_disabled};
 use crate::bevy::hiding::Hidden;
 use crate::bevy::markers::{Immune, Rewind};
+use crate::bevy::reach::query_with_disabled;
+use crate::bevy_shared::edit;
 
 #[derive(Recordable, Default)]
 pub struct Unseen {

@@ -7,9 +7,9 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 
 use super::marker::expose;
-use crate::bevy::edit::edit;
 use crate::bevy::markers::is_marked;
 use crate::bevy::relations::Relations;
+use crate::bevy_shared::edit;
 
 /// An entity and its descendants through `ChildOf` and the other linked relationships, parents
 /// first.

@@ -12,8 +12,9 @@ use super::links;
 use super::marker::{Hidden, watch};
 use super::rules::Rules;
 use crate::Footprint;
-use crate::bevy::edit::{component_bytes, edit};
+use crate::bevy::reach::component_bytes;
 use crate::bevy::relations::{Cut, Undo};
+use crate::bevy_shared::edit;
 use crate::world::Key;
 
 #[derive(Default)]

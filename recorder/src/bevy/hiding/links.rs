@@ -6,9 +6,9 @@ use bevy_ecs::prelude::*;
 
 use super::family::Family;
 use super::marker::Hidden;
-use crate::bevy::edit::edit;
 use crate::bevy::markers::is_in_time;
 use crate::bevy::relations::{Cut, Relations};
+use crate::bevy_shared::edit;
 
 /// Cuts every link between `member` and an entity outside its family. Returns those that no
 /// restore would put back.

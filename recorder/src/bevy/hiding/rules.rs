@@ -9,8 +9,8 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use hashbrown::HashSet;
 
-use crate::bevy::edit::edit;
 use crate::bevy::relations::{Relations, Undo};
+use crate::bevy_shared::edit;
 
 type Hide = Arc<dyn Fn(&mut EntityWorldMut) -> Undo + Send + Sync>;
 

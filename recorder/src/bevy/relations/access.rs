@@ -10,7 +10,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::{Relationship, RelationshipSourceCollection, RelationshipTarget};
 use bevy_ecs::world::DeferredWorld;
 
-use crate::bevy::edit::edit;
+use crate::bevy_shared::edit;
 
 pub trait RelationAccess: 'static {
     /// The component on the source.

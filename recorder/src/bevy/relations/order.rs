@@ -14,8 +14,8 @@ use bevy_ecs::world::WorldId;
 
 use super::access::RelationAccess;
 use crate::Recordable;
-use crate::bevy::edit::edit;
 use crate::bevy::markers::{Immune, Rewind, is_in_time};
+use crate::bevy_shared::edit;
 use crate::schema::{Schema, via};
 use crate::world::{Access, Adapter, Clip, WorldRecorder};
 

@@ -13,11 +13,11 @@ use bevy_state::state::{
 use bevy_state::state_scoped::*;
 
 use crate::bevy::commands::RewindCommandsExt;
-use crate::bevy::edit::edit;
 use crate::bevy::hiding::{Family, Hidden};
 use crate::bevy::markers::{Immune, Rewind};
 use crate::bevy::playback::Playback;
 use crate::bevy::register::RewindAppExt;
+use crate::bevy_shared::edit;
 
 /// On an entity that a transition disables or enables, together with its descendants.
 #[derive(Component, Clone, Default)]

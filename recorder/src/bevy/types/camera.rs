@@ -16,9 +16,9 @@ use bevy_ecs::query::Allow;
 use bevy_mesh::{Mesh2d, Mesh3d};
 
 use crate::Recordable;
-use crate::bevy::edit::edit;
 use crate::bevy::hiding::{Hidden, disable, expose};
 use crate::bevy::register::RewindAppExt;
+use crate::bevy_shared::edit;
 use crate::schema::{Schema, via};
 
 pub fn register(app: &mut App) {

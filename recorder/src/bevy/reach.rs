@@ -4,13 +4,6 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, QueryFilter};
 
-/// Hooks and observers can despawn an entity at any change, so each change looks it up afresh.
-pub(super) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        change(&mut entity);
-    }
-}
-
 /// What the components of an entity take in their tables.
 pub(super) fn component_bytes(world: &World, entity: Entity) -> usize {
     let Ok(entity) = world.get_entity(entity) else { return 0 };
