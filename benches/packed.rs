@@ -182,15 +182,24 @@ mod solid {
             let what = format!("the slowest {what} of two runs");
             print_ratio(&what, times.percentile(100), times.median(), "median");
         }
-        let mut full = Scene::new(&motion, 10 * BODIES);
-        full.playback.set_budget(150_000_000).unwrap();
-        full.heap_after(TIMED_FRAMES);
-        let record = Times::of(TIMED_FRAMES, &mut full, Scene::simulate, Scene::update);
+        let [record, record_again] = [(); 2].map(|()| {
+            let mut full = Scene::new(&motion, 10 * BODIES);
+            full.playback.set_budget(150_000_000).unwrap();
+            full.heap_after(TIMED_FRAMES);
+            Times::of(TIMED_FRAMES, &mut full, Scene::simulate, Scene::update)
+        });
         print_ratio(
             "record, with no new memory: a full budget",
             record.median(),
             copy.median(),
             "copy",
+        );
+        let record = record.least(record_again);
+        print_ratio(
+            "the slowest of those, of two runs",
+            record.percentile(100),
+            record.median(),
+            "median",
         );
 
         let entity = scene.world.iter().nth(5 * BODIES).unwrap().entity();

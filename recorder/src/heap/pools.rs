@@ -80,6 +80,15 @@ impl Heap {
         self.lists.differs_from(reference, len, bytes)
     }
 
+    /// Like [`Self::differs_from`] for many texts, without a call for each.
+    #[inline]
+    pub fn any_text_differs<'a>(
+        &self,
+        mut texts: impl Iterator<Item = (ListRef, &'a [u8])>,
+    ) -> bool {
+        texts.any(|(reference, bytes)| self.lists.differs_from(reference, bytes.len(), bytes))
+    }
+
     /// Makes [`Self::list`] quick for this version.
     pub fn reach(&mut self, reference: ListRef) {
         self.lists.reach(reference);

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::codec::Codec;
 use super::context::{Reader, Visit, Writer};
+use crate::heap::as_bytes;
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
 use crate::shape::{Kind, Shapes};
@@ -52,6 +53,45 @@ macro_rules! each_element {
 
 pub(super) use each_element;
 
+/// The elements that a load passes over at once, if they have the right bytes.
+const STRETCH: usize = 1024;
+
+/// Loads `values` from the elements of a list from `first` on, and tells whether any changed.
+#[inline]
+pub(super) fn load_stretches<E, S: Codec<E>>(
+    codec: &S,
+    mut rest: &mut [E],
+    words: &[u32],
+    mut first: usize,
+    reader: &mut Reader<'_>,
+) -> bool {
+    let (bits, mut changed, at) = (const { layout::list_bits(S::BITS) }, false, 0);
+    while !rest.is_empty() {
+        let values;
+        (values, rest) = rest.split_at_mut(rest.len().min(STRETCH));
+        let is_same = values.len() == STRETCH
+            && codec
+                .as_bytes(values)
+                .zip(as_bytes(words))
+                .is_some_and(|(live, stored)| stored[first * (bits / 8)..].starts_with(live));
+        if !is_same {
+            each_element!(
+                S,
+                layout::list_bits(S::BITS),
+                true,
+                first,
+                values.chunks_exact_mut,
+                words.chunks_exact,
+                |index, at| {
+                    changed |= codec.load(&mut values[index], words, at, reader);
+                }
+            );
+        }
+        first += values.len();
+    }
+    changed
+}
+
 pub struct Array<S>(pub S);
 
 impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
@@ -98,6 +138,10 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
 
     #[inline]
     fn load(&self, values: &mut [E; N], words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
+        // Such an array is laid out as a list is.
+        if const { N > STRETCH && S::IS_PLAIN && S::BITS == layout::list_bits(S::BITS) } {
+            return load_stretches(&self.0, values, &words[at / WORD..], 0, reader);
+        }
         let mut changed = false;
         each_element!(
             S,

@@ -54,6 +54,13 @@ pub trait Codec<T>: Send + Sync + 'static {
         None
     }
 
+    /// Whether `values` differ from the first elements of a list, if it has a quicker way than to ask
+    /// about each.
+    #[inline]
+    fn any_differs(&self, values: &[T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
+        None
+    }
+
     /// Lets an array that is too large for the stack be built in its box.
     #[inline]
     fn build_boxed(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> Box<T> {

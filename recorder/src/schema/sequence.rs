@@ -9,7 +9,7 @@ use core::{iter, mem, slice};
 #[cfg(feature = "smallvec-1")]
 use smallvec::SmallVec;
 
-use super::array::{FEW, each_element};
+use super::array::{FEW, each_element, load_stretches};
 use super::codec::Codec;
 use super::context::{Reader, Visit, Writer};
 use super::lists::{Source, stretches};
@@ -227,6 +227,11 @@ impl<S> Elements<S> {
         if let (Some(new), Some(old)) = (self.0.as_bytes(values), as_bytes(words)) {
             return *new != old[first * (bits / 8)..][..new.len()];
         }
+        if const { S::USES_HEAP }
+            && let Some(differs) = self.0.any_differs(values, &words[first * bits / WORD..], reader)
+        {
+            return differs;
+        }
         // Elements that share words are compared a word at a time, from the first whole one.
         while const { S::BITS > 0 && S::BITS <= WORD / 2 }
             && !(first * bits).is_multiple_of(WORD)
@@ -397,22 +402,11 @@ impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
 
     fn load(&self, value: &mut C, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
         let list = reader.heap.list(ListRef::read(words, at));
-        let (words, reader, at) = (&*list.words, &mut reader.for_elements(), 0);
+        let (words, reader) = (&*list.words, &mut reader.for_elements());
         let (mut changed, mut first) = (false, 0);
         for values in value.slices_mut() {
             let len = values.len().min(list.len - first);
-            let values = &mut values[..len];
-            each_element!(
-                S,
-                layout::list_bits(S::BITS),
-                true,
-                first,
-                values.chunks_exact_mut,
-                words.chunks_exact,
-                |i, at| {
-                    changed |= self.0.load(&mut values[i], words, at, reader);
-                }
-            );
+            changed |= load_stretches(&self.0, &mut values[..len], words, first, reader);
             first += len;
         }
         if value.count() == list.len || !reader.may_write() {

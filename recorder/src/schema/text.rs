@@ -58,6 +58,11 @@ macro_rules! texts {
                 reader.heap.differs_from(ListRef::read(words, at), value.len(), value.as_bytes()).into()
             }
 
+            fn any_differs(&self, values: &[$T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
+                let lists = words.as_chunks().0.iter().map(|&[number, version]| ListRef { number, version });
+                Some(reader.heap.any_text_differs(lists.zip(values.iter().map(|it| it.as_bytes()))))
+            }
+
             fn store(&self, value: &$T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
                 store(value, (words, at), writer);
             }
