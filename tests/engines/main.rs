@@ -45,4 +45,6 @@ mod in_3d {
     mod lives;
     mod motion;
     mod scenes;
+    #[cfg(feature = "rapier3d-parallel")]
+    mod threads;
 }

@@ -248,3 +248,19 @@ fn multibody_joints_are_refused() {
     assert!(matches!(playback.update(&mut world), Err(Error::Refused(_))));
     assert_eq!(playback.range(), Some(0..=0));
 }
+
+#[test]
+fn rapiers_vectors_are_numbers_in_a_component() {
+    #[derive(recorder::Recordable)]
+    struct Aim(Vector);
+
+    let mut playback = PlaybackController::new(recorder::Recorder::new());
+    let mut aim = Aim(Vector::ZERO);
+    playback.update(&mut aim).unwrap();
+    aim.0 = xy(4.0, 0.0);
+    playback.update(&mut aim).unwrap();
+    // An opaque value would not blend.
+    playback.play(&mut aim, -0.25).unwrap();
+    playback.update(&mut aim).unwrap();
+    assert_eq!(aim.0, xy(3.0, 0.0));
+}
