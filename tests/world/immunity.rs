@@ -240,3 +240,20 @@ fn a_seek_right_after_a_resume_removes_a_once_immune_entity_before_its_birth() {
         assert!(!game.world.contains(key));
     }
 }
+
+#[test]
+fn entities_that_come_back_immune_come_back_in_their_order() {
+    for order in [[0, 1], [1, 0]] {
+        for mut game in games(20, tracking_x) {
+            let pair = [1.0, 2.0].map(|x| game.world.spawn((X(x),)));
+            game.playback.update(&mut game.world).unwrap();
+            game.playback.pause(&mut game.world).unwrap();
+            for entity in order.map(|index| pair[index]) {
+                game.set(entity, Immune);
+                game.playback.recorder_mut().despawn_later(entity);
+            }
+            game.resume();
+            assert_eq!(game.world.query_mut::<Entity>().into_iter().collect::<Vec<_>>(), pair);
+        }
+    }
+}

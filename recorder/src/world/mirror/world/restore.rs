@@ -180,6 +180,12 @@ impl<A: Adapter> Mirror<A> {
         if self.buffers.revivals.is_empty() {
             return false;
         }
+        // A kept entity can come back into an immune table, which nothing puts in order later.
+        if A::ARRANGES && self.buffers.revivals.iter().any(|it| !it.is_bare) {
+            self.buffers
+                .revivals
+                .sort_unstable_by_key(|it| (history.location(it.key.0), it.key.0.index()));
+        }
         self.adapter.revive(world, &mut self.buffers.revivals);
         for &Revival { key: Key(id), entity, is_bare, .. } in &self.buffers.revivals {
             self.directory.rename(history.lives(), id, entity);
