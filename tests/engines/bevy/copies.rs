@@ -149,3 +149,66 @@ fn copies_go_with_the_frames_that_could_ask_for_them() {
     let entities = play(&mut game);
     assert!(play(&mut game) <= entities + 4);
 }
+
+#[derive(EntityEvent)]
+struct Touched(Entity);
+
+fn count_touch(_: On<Touched>, mut count: ResMut<Count>) {
+    count.0 += 1;
+}
+
+fn touches(game: &mut Game, entity: Entity) -> u32 {
+    game.world().trigger(Touched(entity));
+    std::mem::take(&mut game.world().resource_mut::<Count>().0)
+}
+
+#[test]
+fn observers_come_back_with_their_entity_and_go_with_its_last_frame() {
+    let mut game = copying(RewindPlugin::default().with_window(10).unwrap());
+    let others = game.all::<Observer>().len();
+    let coin = game.spawn(at(0.0));
+    game.world().spawn(ChildOf(coin)).observe(count_touch);
+    game.run(1);
+    for observers in 1..4 {
+        let entity = now(&game, coin);
+        game.world().entity_mut(entity).observe(count_touch);
+        let frame = game.run(2);
+        game.world().despawn(entity);
+        game.run(2);
+        game.seek(frame);
+        game.resume();
+        let entity = now(&game, coin);
+        let child = game.children(entity)[0];
+        assert_eq!((touches(&mut game, entity), touches(&mut game, child)), (observers, 1));
+    }
+    let entity = now(&game, coin);
+    game.world().despawn(entity);
+    game.run(12);
+    assert_eq!((game.all::<Observer>().len(), take_warnings()), (others, vec![]));
+}
+
+#[test]
+fn an_observer_that_is_attached_again_on_revival_is_not_doubled() {
+    let mut game = copying(RewindPlugin::default());
+    game.app.add_observer(|added: On<Add<Health>>, mut commands: Commands| {
+        commands.entity(added.entity).observe(count_touch);
+    });
+    let coin = game.spawn(Health(1));
+    let frame = game.run(2);
+    game.world().despawn(coin);
+    game.run(2);
+    game.seek(frame);
+    game.resume();
+    let entity = now(&game, coin);
+    assert_eq!(touches(&mut game, entity), 1);
+}
+
+#[test]
+fn without_copies_the_loss_of_observers_is_named() {
+    let mut game = Game::new();
+    let coin = game.spawn(at(0.0));
+    game.world().entity_mut(coin).observe(count_touch);
+    game.run(1);
+    game.world().despawn(coin);
+    assert!(matches!(&take_warnings()[..], [warning] if warning.contains("ObservedBy")));
+}

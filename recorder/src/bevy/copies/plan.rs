@@ -6,7 +6,7 @@ use core::any::TypeId;
 use bevy_ecs::archetype::ArchetypeId;
 use bevy_ecs::component::{ComponentCloneBehavior, ComponentId, ComponentInfo};
 use bevy_ecs::lifecycle::{ADD, DESPAWN, DISCARD, INSERT, REMOVE};
-use bevy_ecs::observer::CachedObservers;
+use bevy_ecs::observer::{CachedObservers, ObservedBy};
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::RelationshipAccessor;
 use hashbrown::{HashMap, HashSet};
@@ -104,6 +104,10 @@ impl Plans {
                 };
                 return list.linked_spawn().then_some(way);
             }
+            // Its observers watch the twin too, and so outlive it.
+            _ if is_observer_list(world, id) => {
+                return Some(if self.is_copying { Way::Twin } else { Way::Lost });
+            }
             // Bevy itself would leave it out of a clone, as it does what its hooks derive.
             (_, None) if matches!(info.clone_behavior(), ComponentCloneBehavior::Ignore) => {
                 return None;
@@ -117,6 +121,10 @@ impl Plans {
         }
         Some(if can_have_twin(world, id, info) { Way::Twin } else { Way::Lost })
     }
+}
+
+pub fn is_observer_list(world: &World, id: ComponentId) -> bool {
+    world.component_id::<ObservedBy>() == Some(id)
 }
 
 fn lifecycle_observers(world: &World) -> impl Iterator<Item = &CachedObservers> {

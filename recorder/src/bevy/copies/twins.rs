@@ -9,10 +9,11 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::{EntityCloner, EntityHashMap};
 use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::observer::ObservedBy;
 use bevy_ecs::prelude::*;
 use hashbrown::HashMap;
 
-use super::plan::{Plans, Way};
+use super::plan::{Plans, Way, is_observer_list};
 use crate::bevy::hiding::{Family, Hidden};
 use crate::bevy::markers::{Immune, Rewind};
 use crate::bevy::reach::component_bytes;
@@ -126,7 +127,10 @@ impl Twins {
         if !exists(world, original) {
             return;
         }
-        let known = self.find(original, id).map(|twin| twin.entity).filter(|&it| exists(world, it));
+        // An observer that was given a twin twice would wait for it to go twice.
+        let is_renewed = is_observer_list(world, id);
+        let known = self.find(original, id).map(|twin| twin.entity);
+        let known = known.filter(|&it| exists(world, it) && !is_renewed);
         let reused =
             known.or_else(|| self.idle.get_mut(&id)?.pop().filter(|&it| exists(world, it)));
         let entity = reused.unwrap_or_else(|| world.spawn((Hidden::new(true), Disabled)).id());
@@ -166,6 +170,10 @@ impl Twins {
         new_ids: &mut EntityHashMap<Entity>,
     ) {
         if world.get_entity([twin.entity, target]).is_ok() {
+            if is_observer_list(world, twin.id) {
+                // What hooks have just attached to it again is among those of the twin.
+                edit(world, target, |it| _ = it.remove::<ObservedBy>());
+            }
             new_ids.insert(twin.entity, target);
             cloner(world, twin.id).clone_entity_mapped(world, twin.entity, new_ids);
         }
@@ -201,7 +209,7 @@ impl Twins {
                 self.idle.entry(id).or_default().push(entity);
             } else {
                 self.bytes = self.bytes.saturating_sub(bytes_of(world, entity));
-                edit(world, entity, |twin| _ = twin.remove::<Disabled>());
+                edit(world, entity, |twin| _ = twin.remove::<(ObservedBy, Disabled)>());
                 world.try_despawn(entity).ok();
             }
         }
@@ -223,5 +231,6 @@ fn bytes_of(world: &World, twin: Entity) -> usize {
 fn cloner(world: &mut World, id: ComponentId) -> EntityCloner {
     let mut builder = EntityCloner::build_opt_in(world);
     builder.without_required_components(|builder| _ = builder.allow_by_ids([id]));
+    builder.add_observers(true);
     builder.finish()
 }
