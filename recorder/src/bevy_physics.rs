@@ -51,6 +51,33 @@ pub fn check_at_startup(
     });
 }
 
+/// Defines `is_same_shape` for the `shape` module of an engine's parry, whose shapes have no `==`. A
+/// repeat of a spawn makes its shape again, so their address is not enough for the determinism check.
+/// It has to be for meshes, which would take too long.
+macro_rules! compare_shapes {
+    ($shape:ident) => {
+        fn is_same_shape(a: &$shape::SharedShape, b: &$shape::SharedShape) -> bool {
+            let is_simple = |it: &$shape::SharedShape| {
+                it.is_convex() && it.shape_type() != $shape::ShapeType::Custom
+            };
+            let text = |it: &$shape::SharedShape| alloc::format!("{:?}", it.as_typed_shape());
+            if alloc::sync::Arc::ptr_eq(&a.0, &b.0) {
+                true
+            } else if let Some((a, b)) = a.as_compound().zip(b.as_compound()) {
+                let mut parts = a.shapes().iter().zip(b.shapes());
+                a.shapes().len() == b.shapes().len()
+                    && parts.all(|(a, b)| a.0 == b.0 && is_same_shape(&a.1, &b.1))
+            } else {
+                is_simple(a)
+                    && is_simple(b)
+                    && a.compute_local_aabb() == b.compute_local_aabb()
+                    && text(a) == text(b)
+            }
+        }
+    };
+}
+pub(crate) use compare_shapes;
+
 /// Implements `Recordable` for an engine's types, each with its schema.
 macro_rules! recordable {
     ($($T:ty => $schema:expr;)*) => {$(

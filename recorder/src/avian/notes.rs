@@ -6,6 +6,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
+use bevy_time::Time;
 use bevy_transform::components::GlobalTransform;
 
 use super::engine::prelude::*;
@@ -22,6 +23,8 @@ pub struct Notes {
     colliding: Vec<[Entity; 2]>,
     pub sleepers: Vec<Entity>,
     pub edits: Vec<Edit>,
+    /// Whether `Time<Physics>` is paused, and its speed.
+    clock: Option<(bool, f64)>,
 }
 
 /// What the game has written since the step. avian tells by change ticks whether `Position` or
@@ -45,6 +48,8 @@ type Sleepers<'w, 's> = Query<
 
 impl Notes {
     pub fn take(&mut self, world: &mut World) {
+        let clock = world.get_resource::<Time<Physics>>();
+        self.clock = clock.map(|it| (it.is_paused(), it.relative_speed_f64()));
         self.touches.clear();
         list_known(world, &mut self.touches);
         world.run_system_cached_with(Self::look_at_entities, self).ok();
@@ -76,6 +81,20 @@ impl Notes {
             {
                 notes.edits.push(Edit { entity, position: false, rotation: false, wakes: true });
             }
+        }
+    }
+
+    /// A game-over screen pauses it in `OnEnter`, and its `OnExit` does not run for a rewind.
+    pub fn set_clock(&self, world: &mut World) {
+        if let Some((mut clock, (is_paused, speed))) =
+            world.get_resource_mut::<Time<Physics>>().zip(self.clock)
+        {
+            if is_paused {
+                clock.pause()
+            } else {
+                clock.unpause()
+            }
+            clock.set_relative_speed_f64(speed);
         }
     }
 

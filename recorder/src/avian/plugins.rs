@@ -23,7 +23,10 @@ use crate::bevy_physics::{check_at_startup, fixed_schedule_with};
 pub struct MotionPlugin;
 
 /// Also records all that avian remembers from step to step, so that the same inputs give the same
-/// future. Pick it, with a short window, for rollback and for the determinism check.
+/// future. Pick it, with a short window, for puzzles and for the determinism check.
+///
+/// That holds while each body, collider and joint keeps its id, so remove them with
+/// `despawn_rewindable`. A resume from before a plain `despawn` is that of [`MotionPlugin`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ExactPlugin;
@@ -41,9 +44,11 @@ impl Plugin for ExactPlugin {
 }
 
 fn build(app: &mut App, is_exact: bool) {
-    match physics_schedule(app) {
+    let schedule = physics_schedule(app);
+    // Also in a wrong set-up, where a hidden body would crash avian.
+    types::register(app);
+    match schedule {
         Ok(schedule) => {
-            types::register(app);
             stepping::add(app, schedule, !is_exact);
             events::add(app);
             easing::add(app);

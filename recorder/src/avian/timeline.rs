@@ -145,6 +145,7 @@ impl Timeline for PhysicsHistory {
         if self.is_intact(world, playhead) {
             return;
         }
+        self.scratch.set_clock(world);
         let snapshot = self.snapshots.as_ref().and_then(|all| all.at(playhead.frame).next());
         if let Some((snapshot, _)) = snapshot.filter(|it| it.0.fits(world)) {
             snapshot.restore(world);

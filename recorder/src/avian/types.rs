@@ -1,7 +1,5 @@
 //! avian's components: which are recorded, and what hiding and copying do to each.
 
-use alloc::sync::Arc;
-
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
@@ -19,12 +17,15 @@ use super::engine::dynamics::solver::islands::BodyIslandNode;
 use super::engine::dynamics::solver::solver_body::SolverBodyIndex;
 use super::engine::dynamics::solver::xpbd::XpbdVelocityProjection;
 use super::engine::dynamics::solver::xpbd::joints::*;
+use super::engine::parry::shape;
 use super::engine::physics_transform::{PreSolveDeltaPosition, PreSolveDeltaRotation};
 use super::engine::prelude::*;
 use crate::Recordable;
 use crate::bevy::{Immune, Rewind, RewindAppExt};
-use crate::bevy_physics::recordable;
+use crate::bevy_physics::{compare_shapes, recordable};
 use crate::schema::{Schema, opaque, opaque_by, via};
+
+compare_shapes!(shape);
 
 #[derive(Recordable)]
 enum BodyType {
@@ -55,7 +56,7 @@ recordable! {
         },
     );
     // Its scale follows from the transform.
-    Collider => opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.shape().0, &b.shape().0));
+    Collider => opaque_by(|a: &Self, b: &Self| is_same_shape(a.shape(), b.shape()));
 }
 
 macro_rules! recordable_joint {

@@ -7,7 +7,8 @@ use crate::Recordable;
 /// Puts an entity in time: its registered components are recorded, and a seek restores them.
 ///
 /// An entity without it is treated as [`Immune`], except that it leaves and comes back together
-/// with its parent. So the children that only draw an entity need no marker.
+/// with its parent. So the children that only draw an entity need no marker, if they are spawned
+/// with it. No rewind takes away one that is added later.
 #[derive(Component, Recordable, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rewind;
 

@@ -49,6 +49,7 @@ mod plugin;
 mod reach;
 mod register;
 mod relations;
+mod set_up;
 mod sets;
 #[cfg(feature = "bevy-state-020")]
 mod states;

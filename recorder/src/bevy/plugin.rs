@@ -4,7 +4,6 @@ use core::time::Duration;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_time::{Fixed, Time};
 
 use super::copies::Copier;
 use super::gameplay::{Changes, Delayed, Scans};
@@ -15,6 +14,7 @@ use super::notices::PlaybackFailed;
 use super::playback::Playback;
 use super::register::{Early, RewindAppExt, track};
 use super::relations::{Listed, Relations};
+use super::set_up::warn_of_missing_plugins;
 use super::sets::RewindSystems;
 use super::ticking::{begin_tick, between_ticks, end_tick};
 use super::types::register_own_types;
@@ -90,7 +90,8 @@ impl RewindPlugin {
     }
 
     /// Makes a plain `despawn`, which Bevy and other crates also call, safe to rewind: the entity
-    /// comes back with a copy of each component that Bevy can clone, and so do its descendants.
+    /// comes back with a copy of each component that Bevy can clone and with its observers, and so
+    /// do its descendants.
     ///
     /// ```
     /// use bevy_app::{App, FixedMain};
@@ -151,7 +152,7 @@ impl Plugin for RewindPlugin {
                     .after(RunFixedMainLoopSystems::FixedMainLoop)
                     .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
             )
-            .add_systems(Startup, warn_without_ticks);
+            .add_systems(Startup, warn_of_missing_plugins);
         register_own_types(app.rewind_component::<Rewind>().rewind_component::<ChildOf>());
 
         Scans::add_component::<Children>(app.world_mut());
@@ -160,12 +161,5 @@ impl Plugin for RewindPlugin {
         app.rewind_timeline(delayed, |world| Some(world));
         // Last of all, so that gameplay does not see what any other timeline restores.
         track(app, |history| history.timelines.add_last(Changes::default()));
-    }
-}
-
-/// Not an error, since a test may run the fixed schedules by hand.
-fn warn_without_ticks(time: Option<Res<Time<Fixed>>>) {
-    if time.is_none() {
-        log::warn!("`RewindPlugin` records in fixed ticks, and the app has none: add `TimePlugin`");
     }
 }

@@ -14,6 +14,7 @@ use crate::bevy_physics::{check_at_startup, fixed_schedule_with, is_step_due};
 /// gives each a `Velocity` and a `Sleeping`, and stops physics in playback, but for the bodies that
 /// are outside time.
 ///
+/// Add it after `RapierPhysicsPlugin`, which needs `in_fixed_schedule()` and `TimestepMode::Fixed`.
 /// After a resume each body has its momentum, but those that touch can take another course.
 ///
 /// ```no_run
@@ -33,6 +34,7 @@ impl Plugin for MotionPlugin {
     fn build(&self, app: &mut App) {
         let schedule = physics_schedule(app);
         check_at_startup(app, move |world| schedule.and_then(|_| check_timestep(world)));
+        types::register(app);
         let Ok(schedule) = schedule else { return };
 
         use PhysicsSet::*;
@@ -44,7 +46,6 @@ impl Plugin for MotionPlugin {
                 .run_if(is_due),
             events::report.after(StepSimulation).before(Writeback).run_if(is_due),
         );
-        types::register(app);
         app.init_resource::<Steps>()
             .init_resource::<events::Events>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))

@@ -9,7 +9,7 @@ use super::{context, events};
 use crate::bevy::Rewind;
 use crate::bevy_physics::is_playback;
 use crate::bevy_shared::keeps_frames_in;
-use crate::{Error, Footprint, MemoryReport, Playhead, Recorder, Timeline};
+use crate::{Error, Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
 #[derive(Resource, Default)]
 pub struct Steps {
@@ -20,9 +20,27 @@ pub struct Steps {
 
 #[derive(Default)]
 pub struct PhysicsHistory {
-    touches: Recorder<Vec<CollisionEvent>>,
-    /// Only kept for its memory.
-    listed: Vec<CollisionEvent>,
+    frames: Recorder<Notes>,
+    /// Those of the frame that was last recorded or restored.
+    notes: Notes,
+}
+
+#[derive(Recordable, Default)]
+struct Notes {
+    touches: Vec<CollisionEvent>,
+    /// The contexts whose pipeline the game has stopped, as a game-over screen does.
+    stopped: Vec<Entity>,
+}
+
+fn list_stopped(InMut(stopped): InMut<Vec<Entity>>, all: Query<(Entity, &RapierConfiguration)>) {
+    stopped.clear();
+    stopped.extend(all.iter().filter(|it| !it.1.physics_pipeline_active).map(|it| it.0));
+}
+
+fn stop_only(InRef(stopped): InRef<Vec<Entity>>, all: Query<(Entity, &mut RapierConfiguration)>) {
+    for (context, mut settings) in all {
+        settings.physics_pipeline_active = !stopped.contains(&context);
+    }
 }
 
 fn is_rewound<T: Component>(world: &World) -> bool {
@@ -38,7 +56,7 @@ impl PhysicsHistory {
     fn is_undisturbed(&self, world: &mut World, playhead: Playhead<'_>) -> bool {
         let mut steps = world.get_resource_or_init::<Steps>();
         steps.has_left_pause |=
-            self.touches.range().is_none_or(|range| *range.end() != playhead.frame);
+            self.frames.range().is_none_or(|range| *range.end() != playhead.frame);
         !steps.has_left_pause
     }
 }
@@ -56,8 +74,9 @@ impl Timeline for PhysicsHistory {
     }
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
-        events::list_known(world, &mut self.listed);
-        Timeline::record(&mut self.touches, &mut &mut self.listed, frame);
+        events::list_known(world, &mut self.notes.touches);
+        world.run_system_cached_with(list_stopped, &mut self.notes.stopped).ok();
+        Timeline::record(&mut self.frames, &mut &mut self.notes, frame);
         let is_pause = is_playback(world);
         world.get_resource_or_init::<Steps>().has_left_pause = !is_pause;
     }
@@ -65,22 +84,26 @@ impl Timeline for PhysicsHistory {
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         if !self.is_undisturbed(world, playhead) {
             context::follow(world);
-            Timeline::restore(&mut self.touches, &mut &mut self.listed, playhead);
-            events::restore_known(world, &self.listed);
+            Timeline::restore(&mut self.frames, &mut &mut self.notes, playhead);
+            events::restore_known(world, &self.notes.touches);
         }
     }
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         if !self.is_undisturbed(world, playhead) {
+            world.run_system_cached_with(stop_only, &self.notes.stopped).ok();
             context::rebuild(world);
         }
     }
 
-    keeps_frames_in!(touches);
+    keeps_frames_in!(frames);
 
     fn footprint(&self) -> Footprint {
-        self.touches.footprint()
-            + Footprint::fixed(self.listed.capacity() * size_of::<CollisionEvent>())
+        self.frames.footprint()
+            + Footprint::fixed(
+                self.notes.touches.capacity() * size_of::<CollisionEvent>()
+                    + self.notes.stopped.capacity() * size_of::<Entity>(),
+            )
     }
 
     fn report(&self, report: &mut MemoryReport) {

@@ -1,17 +1,18 @@
 //! bevy_rapier's components: which are recorded, and what hiding and copying do to each.
 
-use alloc::sync::Arc;
-
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
+use super::engine::parry::shape;
 use super::engine::prelude::*;
 use super::engine::rapier::geometry::CollisionEventFlags;
 use crate::Recordable;
 use crate::bevy::{Rewind, RewindAppExt};
-use crate::bevy_physics::recordable;
+use crate::bevy_physics::{compare_shapes, recordable};
 use crate::schema::{Schema, opaque, opaque_by, via};
+
+compare_shapes!(shape);
 
 macro_rules! recorded {
     ($($T:ty => $schema:expr;)*) => {
@@ -34,7 +35,7 @@ recorded! {
     RigidBodyDisabled => via(|_: &Self| (), |()| Self);
     ColliderDisabled => via(|_: &Self| (), |()| Self);
     Sensor => via(|_: &Self| (), |()| Self);
-    Collider => opaque_by(|a: &Self, b: &Self| Arc::ptr_eq(&a.raw.0, &b.raw.0));
+    Collider => opaque_by(|a: &Self, b: &Self| is_same_shape(&a.raw, &b.raw));
     ImpulseJoint => opaque().handles(|joint: &mut Self, handles| handles.visit(&mut joint.parent));
 }
 

@@ -37,6 +37,10 @@ impl Rules {
         world.get_resource_or_init::<Self>().all.push((id, hide));
     }
 
+    pub fn covers(world: &World, id: ComponentId) -> bool {
+        world.get_resource::<Self>().is_some_and(|rules| rules.all.iter().any(|it| it.0 == id))
+    }
+
     /// Applies those that concern `entity`, and returns how to undo each.
     pub(super) fn apply(world: &mut World, entity: Entity) -> Vec<Undo> {
         let (mut undo, mut next) = (Vec::new(), 0);

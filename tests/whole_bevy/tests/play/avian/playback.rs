@@ -220,3 +220,71 @@ fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
         game.app.update();
     }
 }
+
+#[test]
+fn a_missing_plugin_is_named_at_start_up() {
+    bare_game((PhysicsPlugins::default(), RewindPlugin::default()));
+    assert!(matches!(&take_warnings()[..], [warning] if warning.contains("::MotionPlugin`")));
+}
+
+#[test]
+fn a_hidden_body_does_not_crash_a_wrong_set_up() {
+    let rewind = RewindPlugin::default();
+    let mut game = bare_game((rewind, MotionPlugin::default(), PhysicsPlugins::default()));
+    for _ in 0..2 {
+        let frame = game.run(5);
+        pile(&mut game, 4);
+        game.run(5);
+        game.seek(frame);
+        game.resume();
+    }
+    game.run(5);
+    assert_eq!(game.all::<RigidBody>(), []);
+}
+
+#[test]
+fn the_determinism_check_tells_a_repeated_collider_from_another() {
+    let [_, mut game] = both();
+    let spawn = |world: &mut World, radius| {
+        let parts = vec![(xy(1.0, 0.0), Rotation::IDENTITY, ball(radius))];
+        for (x, shape) in [(0.0, block(1.0, 1.0)), (5.0, Collider::compound(parts))] {
+            world.spawn((RigidBody::Static, shape, place(x, 9.0), Rewind));
+        }
+    };
+    let last = game.run(5);
+    spawn(game.world(), 0.5);
+    game.run(3);
+    for (radius, differing) in [(0.5, None), (0.6, Some(true))] {
+        let step = |world: &mut World, frame| {
+            (frame == last + 1).then(|| spawn(world, radius));
+            world.run_schedule(FixedPostUpdate);
+        };
+        let found = Playback::check_determinism(game.world(), 5, step).unwrap();
+        assert_eq!(
+            found.as_ref().map(|it| it.component.ends_with("Collider")),
+            differing,
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_resume_puts_back_the_physics_clock_unless_time_has_not_moved() {
+    for mut game in both() {
+        let falling = game.spawn(crate_at(0.0, 50.0));
+        let frame = game.run(10);
+        game.world().resource_mut::<Time<Physics>>().pause();
+        game.run(10);
+        let stopped = height(&game, falling);
+        game.seek(frame - 5);
+        game.resume();
+        game.run(10);
+        assert!(height(&game, falling) < stopped);
+
+        game.world().resource_mut::<Time<Physics>>().pause();
+        game.pause();
+        game.world().resource_mut::<Time<Physics>>().unpause();
+        game.resume();
+        assert!(!game.world().resource::<Time<Physics>>().is_paused());
+    }
+}

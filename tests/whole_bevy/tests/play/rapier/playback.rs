@@ -167,3 +167,24 @@ fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
         assert!(failure.error.to_string().contains(fix), "{}", failure.error);
     }
 }
+
+#[test]
+fn a_missing_plugin_is_named_at_start_up() {
+    bare_game((rapier(), RewindPlugin::default()));
+    assert!(take_warnings().iter().any(|warning| warning.contains("::MotionPlugin`")));
+}
+
+#[test]
+fn a_resume_from_before_the_pipeline_was_stopped_starts_it() {
+    let mut game = physics();
+    let falling = game.spawn(crate_at(0.0, 50.0));
+    let frame = game.run(10);
+    let stop = |mut it: Single<&mut RapierConfiguration>| it.physics_pipeline_active = false;
+    game.world().run_system_once(stop).unwrap();
+    game.run(10);
+    let stopped = height(&game, falling);
+    game.seek(frame - 5);
+    game.resume();
+    game.run(10);
+    assert!(height(&game, falling) < stopped);
+}
