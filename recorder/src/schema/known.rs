@@ -4,6 +4,7 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 
 use super::codec::{Codec, delegate};
+use super::context::Reader;
 use super::recordable::Recordable;
 use crate::index::ShapeId;
 use crate::shape::Shapes;
@@ -30,6 +31,11 @@ impl<T: Recordable> Codec<T> for Known<T> {
     #[inline]
     fn as_bytes<'a>(&self, values: &'a [T]) -> Option<&'a [u8]> {
         T::schema().as_bytes(values)
+    }
+
+    #[inline]
+    fn any_differs(&self, values: &[T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
+        T::schema().any_differs(values, words, reader)
     }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
