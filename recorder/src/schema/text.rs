@@ -8,7 +8,7 @@ use super::context::{Reader, Writer};
 use super::lists::Source;
 use crate::heap::{ListRef, ListView, to_bytes};
 use crate::index::ShapeId;
-use crate::shape::{Kind, ListForm, Number, Shapes};
+use crate::shape::{Kind, ListForm, Number, Shapes, layout};
 
 pub(super) struct Text;
 
@@ -59,7 +59,7 @@ macro_rules! texts {
             }
 
             fn any_differs(&self, values: &[$T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
-                let lists = words.as_chunks().0.iter().map(|&[number, version]| ListRef { number, version });
+                let lists = words.as_chunks::<{ layout::words(ListRef::BITS) }>().0.iter().map(|it| ListRef::read(it, 0));
                 Some(reader.heap.any_text_differs(lists.zip(values.iter().map(|it| it.as_bytes()))))
             }
 
