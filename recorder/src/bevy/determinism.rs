@@ -19,9 +19,10 @@ impl Playback {
     /// registered. Call it from a test, or from an exclusive system outside the fixed schedules.
     ///
     /// `step` gets the frame that it is to produce, sets that frame's input, and runs the gameplay
-    /// schedules, with `FixedPostUpdate` for avian. Meanwhile `Time` is the fixed clock, [`is_recording`](super::is_recording) holds,
-    /// and requests to control time are ignored. Afterwards the history and what it records are as
-    /// they were; anything else keeps what `step` did to it.
+    /// schedules, with `FixedPostUpdate` for avian. Meanwhile `Time` is the fixed clock,
+    /// [`is_recording`](super::is_recording) holds, and requests to control time are ignored.
+    /// Afterwards the history and what it records are as they were; anything else keeps what `step`
+    /// did to it.
     ///
     /// ```
     /// use bevy_app::prelude::*;
