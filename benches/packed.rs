@@ -129,15 +129,16 @@ mod solid {
                     .add(Times::of(WINDOW, &mut copied, Self::simulate, |it| ring.save(&it.world)));
                 times[2].add(Times::of(WINDOW, &mut scene, Self::simulate, Self::update));
             }
+            // The first step back follows a recorded frame, as it does in a game.
             scene.playback.play(&mut scene.world, -1).unwrap();
             for _ in 0..ROUNDS {
+                times[3].add(Times::of(WINDOW, &mut scene, |_| (), Self::update));
                 times[1].add(Times::of(
                     WINDOW,
                     &mut copied,
                     |_| (),
                     |it| ring.step_back(&it.world),
                 ));
-                times[3].add(Times::of(WINDOW, &mut scene, |_| (), Self::update));
             }
             (scene, times)
         }

@@ -7,7 +7,7 @@ use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::{State, is_busy};
 use super::records::Records;
 use crate::bits::{self, ones};
-use crate::buffer::{Buffer, append, lengthen};
+use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
 use crate::prefetch::Span;
 use crate::simd::{level, vectorized};
@@ -93,13 +93,20 @@ impl Entries {
 
     /// Writes the end keys. `room` is for the words of one group.
     pub fn close(&self, blocks: &mut Blocks, matrix: &Matrix, room: &mut [u32]) {
+        let mut asked = 0;
+        let mut write = |words: &[u32]| {
+            // These pages have waited long, and have left the cache.
+            blocks.keys.prefetch(blocks.keys.end()..u64::MAX, &mut asked);
+            blocks.keys.extend(words);
+        };
         for cells in self.cells.chunks(GROUP_ENTRIES) {
             let words = &mut room[..cells.len() * self.width];
             matrix.gather(cells, words);
-            blocks.keys.extend(words);
+            write(words);
         }
-        blocks.keys.extend(&self.slopes[..self.len() * self.width]);
-        blocks.keys.extend(&self.curves[..self.len() * self.width]);
+        for state in [&self.slopes, &self.curves] {
+            state[..self.len() * self.width].chunks(256).for_each(&mut write);
+        }
         blocks.close(&self.cells);
     }
 
@@ -112,7 +119,7 @@ impl Entries {
     #[inline(always)]
     pub fn add(&mut self, cell: u32, delta: &[u32]) {
         let entry = match self.entry_of.get(cell as usize % SHARD_CELLS) {
-            None | Some(&NO_ENTRY) => self.add_entry(cell),
+            None | Some(&NO_ENTRY) => self.add_entries(&[cell]),
             Some(&entry) => entry as usize,
         };
         self.changed[entry / GROUP_ENTRIES] |= 1 << (entry % GROUP_ENTRIES);
@@ -128,7 +135,7 @@ impl Entries {
         if first + len <= SHARD_CELLS
             && self.entry_of.iter().skip(first).take(len).all(|&entry| entry == NO_ENTRY)
         {
-            cells.iter().for_each(|&cell| _ = self.add_entry(cell));
+            self.add_entries(cells);
         }
         let entries = self.entry_of.get(first..first + len).filter(|it| are_consecutive(it));
         let Some(&entry) = entries.and_then(<[_]>::first) else { return false };
@@ -164,15 +171,18 @@ impl Entries {
         }
     }
 
+    /// Gives entries to some consecutive cells, and returns the first.
     #[inline(never)]
-    fn add_entry(&mut self, cell: u32) -> usize {
-        let (entry, cell_in_shard) = (self.cells.len(), cell as usize % SHARD_CELLS);
-        append(&mut self.cells, cell);
-        lengthen(&mut self.entry_of, cell_in_shard + 1, NO_ENTRY);
-        self.entry_of[cell_in_shard] = entry as u16;
-        lengthen(&mut self.changed, entry / GROUP_ENTRIES + 1, 0);
-        lengthen(&mut self.deltas, ((entry + 1) * self.width).next_multiple_of(OVERRUN), 0);
-        entry
+    fn add_entries(&mut self, cells: &[u32]) -> usize {
+        let (first, in_shard) = (self.cells.len(), cells[0] as usize % SHARD_CELLS);
+        self.cells.make_room(cells.len());
+        self.cells.extend_from_slice(cells);
+        lengthen(&mut self.entry_of, in_shard + cells.len(), NO_ENTRY);
+        let entries = self.entry_of[in_shard..].iter_mut().zip(first..self.cells.len());
+        entries.for_each(|(known, entry)| *known = entry as u16);
+        lengthen(&mut self.changed, self.cells.len().div_ceil(GROUP_ENTRIES), 0);
+        lengthen(&mut self.deltas, (self.cells.len() * self.width).next_multiple_of(OVERRUN), 0);
+        first
     }
 
     /// Packs the deltas that were added, which `matrix` has had.
