@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use recorder::world::{Access, Adapter, Census, Departure, Key, Revival, WorldRecorder};
+use recorder::world::{
+    Access, Adapter, Census, Departure, Key, Revival, SavedHandles, WorldRecorder,
+};
 use recorder::{Error, PlaybackController, Recordable};
 use shipyard::track::Untracked;
 use shipyard::{Component, EntitiesView, EntityId, View, World};
@@ -24,6 +26,9 @@ pub struct ShipyardAdapter {
 impl Adapter for ShipyardAdapter {
     type World = World;
     type Entity = EntityId;
+
+    const SAVED_HANDLES: Option<SavedHandles<EntityId>> =
+        Some(SavedHandles::new(EntityId::inner, EntityId::from_inner, EntityId::dead));
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, EntityId>) {
         world.run(|entities: EntitiesView, immune: View<Immune>| {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use recorder::world::{Access, Adapter, Census, Departure, Key, Revival, WorldRecorder};
+use recorder::world::{
+    Access, Adapter, Census, Departure, Key, Revival, SavedHandles, WorldRecorder,
+};
 use recorder::{Error, PlaybackController, Recordable};
-use slotmap::{DefaultKey as Id, SlotMap};
+use slotmap::{DefaultKey as Id, Key as _, KeyData, SlotMap};
 
 /// A struct that lives in a slot map. One that was removed directly comes back as the default.
 pub trait Object: Default + 'static {
@@ -27,6 +29,12 @@ pub struct SlotMapAdapter<O>(HashMap<Key, O>);
 impl<O: Object> Adapter for SlotMapAdapter<O> {
     type World = SlotMap<Id, O>;
     type Entity = Id;
+
+    const SAVED_HANDLES: Option<SavedHandles<Id>> = Some(SavedHandles::new(
+        |id| id.data().as_ffi(),
+        |bits| Some(KeyData::from_ffi(bits).into()),
+        Id::null,
+    ));
 
     fn entities(&mut self, world: &mut Self::World, census: &mut Census<'_, Id>) {
         for (table, is_immune) in [(0, false), (1, true)] {

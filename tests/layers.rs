@@ -5,12 +5,13 @@ use std::fs;
 use std::path::Path;
 
 /// Lowest first. Each may import from those before it, and from its own.
-const LAYERS: [&str; 8] = [
+const LAYERS: [&str; 9] = [
     "bits buffer cells clock container direction error findings frame_log handles index items memory \
-     pages prefetch retention simd status",
+     pages prefetch retention simd status varint replacement",
     "shape track",
     "heap",
     "schema",
+    "format stream file",
     "timeline",
     "values",
     "controller value_recorder world timestep",
@@ -22,7 +23,7 @@ const ADAPTERS: &str =
     "avian bevy bevy_physics bevy_rapier bevy_shared components conformance hecs kira rapier";
 /// Themselves adapters, so that a user could copy them.
 const SHARED: &str = "bevy_physics bevy_shared";
-const PUBLIC_MODULES: &str = "bevy components schema schema::blend tape world";
+const PUBLIC_MODULES: &str = "bevy components file schema schema::blend tape world";
 
 type Module = Vec<String>;
 

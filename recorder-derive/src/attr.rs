@@ -35,15 +35,23 @@ enum Takes {
     /// A function, of which this is the signature.
     Function(&'static str),
     OptionalValue,
+    /// A string literal.
+    Text,
 }
 
 type Known = &'static [(&'static str, Takes)];
 
 const BLEND: Takes = Takes::Function("fn(&T, &T, f32) -> T");
+const NAME: (&str, Takes) = ("name", Takes::Text);
+const ALIAS: (&str, Takes) = ("alias", Takes::Text);
+const MIGRATE: (&str, Takes) = ("migrate", Takes::Function("fn(Old) -> T"));
 const ON_TYPES: Known = &[
     ("on_pause", Takes::Function("fn(&mut Self)")),
     ("on_resume", Takes::Function("fn(&mut Self)")),
     ("blend", BLEND),
+    NAME,
+    ALIAS,
+    MIGRATE,
     ("bound", Takes::Value("\"T: Recordable\"")),
     ("crate", Takes::Value("my_name_for_recorder")),
 ];
@@ -59,15 +67,24 @@ const ON_FIELDS: Known = &[
     ("size", Takes::Function("fn(&T) -> usize")),
     ("handles", Takes::Function("fn(&mut T, &recorder::Handles)")),
     ("with", Takes::Value("recorder::schema::opaque()")),
+    NAME,
+    ALIAS,
+    ("missing", Takes::OptionalValue),
+    MIGRATE,
 ];
+const ON_VARIANTS: Known = &[NAME, ALIAS];
 
-/// The settings of one type or field, each known and given once.
+/// The settings of one type, variant or field. Each is known, and only `alias` and `migrate` repeat.
 #[derive(Default)]
 pub struct Settings(Vec<Setting>);
 
 impl Settings {
     pub fn get(&self, name: &str) -> Option<&Setting> {
         self.0.iter().find(|setting| setting.name == name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Setting> {
+        self.0.iter()
     }
 
     pub fn value(&self, name: &str) -> Option<&Expr> {
@@ -100,12 +117,16 @@ impl Settings {
             let is_on_field = known.iter().any(|(known, _)| *known == "skip");
             let names: Vec<_> = known.iter().map(|(name, _)| format!("`{name}`")).collect();
             return fail(match find(elsewhere) {
+                _ if elsewhere.is_empty() => {
+                    "a variant takes only `name` and `alias`; move this to a field or the enum"
+                        .into()
+                }
                 Some(_) if is_on_field => format!("`{name}` belongs on the type; move it there"),
                 Some(_) => format!("`{name}` belongs on a field; move it there"),
                 None => format!("unknown attribute `{name}`; use one of {}", names.join(", ")),
             });
         };
-        if self.get(&name.to_string()).is_some() {
+        if self.get(&name.to_string()).is_some() && name != "alias" && name != "migrate" {
             return fail(format!("`{name}` is given twice; remove one"));
         }
         match (takes, value) {
@@ -123,8 +144,20 @@ impl Settings {
                 literal,
                 format!("`{name}` takes a `{signature}`; write its path, without quotes"),
             )),
+            (Takes::Text, Some(Expr::Lit(ExprLit { lit: Lit::Str(text), .. })))
+                if !text.value().is_empty() =>
+            {
+                Ok(())
+            }
+            (Takes::Text, _) => {
+                fail(format!("`{name}` needs a name in quotes: `{name} = \"Hero\"`"))
+            }
             _ => Ok(()),
         }
+    }
+
+    pub fn of_variant(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        Self::read(attributes, ON_VARIANTS, &[], errors)
     }
 
     pub fn of_type(attributes: &[Attribute], errors: &mut Errors) -> Self {
@@ -142,7 +175,10 @@ impl Settings {
         };
         if settings.get("skip").is_some() {
             for Setting { name, .. } in &settings.0 {
-                if name != "skip" && name != "default" {
+                if name == "missing" && settings.get("default").is_some() {
+                    errors
+                        .at(name, "`default` also gives its value after a load; remove `missing`");
+                } else if name != "skip" && name != "default" && name != "missing" {
                     errors.at(
                         name,
                         format!("a skipped field is not recorded; remove `{name}` or `skip`"),

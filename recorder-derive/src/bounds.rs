@@ -28,6 +28,9 @@ fn inferred(model: &Model<'_>) -> Vec<WherePredicate> {
     for field in model.fields() {
         let (ty, parameters) = (field.ty, parameters_in(model.generics, field.ty));
         let has = |name| field.settings.get(name).is_some();
+        if !parameters.is_empty() && has("missing") && field.settings.value("missing").is_none() {
+            predicates.push(parse_quote!(#ty: ::core::default::Default));
+        }
         if parameters.is_empty() || has("with") || field.settings.value("default").is_some() {
             continue;
         }

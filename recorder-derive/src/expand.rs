@@ -12,7 +12,12 @@ pub fn implementation(model: &Model<'_>) -> TokenStream {
     let fields = model.fields().enumerate();
     let fields = fields.map(|(number, field)| field_schema::of_field(model, field, number));
     let schema = quote!(#name(#(#fields),*));
-    let schema = field_schema::adjusted(model, &parse_quote!(Self), schema, &model.settings);
+    let own = &parse_quote!(Self);
+    let schema = model.variants.iter().enumerate().fold(schema, |schema, (tag, variant)| {
+        field_schema::for_files(model, own, schema, (&variant.settings, quote!(Variant(#tag))))
+    });
+    let schema = field_schema::adjusted(model, own, schema, &model.settings);
+    let schema = field_schema::for_files(model, own, schema, (&model.settings, quote!(Type)));
     let (codec, recordable) = (codec::definition(model), wrap(model, generics, &schema));
     quote! {
         const _: () = {

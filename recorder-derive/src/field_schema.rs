@@ -22,16 +22,45 @@ pub fn of_field(model: &Model<'_>, field: &Field<'_>, number: usize) -> TokenStr
     } else if settings.get("skip").is_some() {
         quote_spanned!(span=> #probe.kept(#number, #probe.equality()))
     } else if settings.get("always").is_some() {
-        quote_spanned!(span=> #probe.always(#probe.equality()))
+        quote_spanned!(span=> #probe.saved(#probe.always(#probe.equality())))
     } else if let Some(same) = settings.value("compare") {
         let same = forwarded(&probe, "compare", same, 2);
-        quote_spanned!(span=> #probe.compared(#same))
+        quote_spanned!(span=> #probe.saved(#probe.compared(#same)))
     } else if let Some(schema) = settings.value("with") {
         quote_spanned!(place_of(schema)=> #probe.with(#schema).schema())
     } else {
         of_type(model, ty, false)
     };
-    adjusted(model, ty, base, settings)
+    for_files(model, ty, adjusted(model, ty, base, settings), (settings, quote!(Field)))
+}
+
+/// Applies the settings for files. `what` is the variant of `Named` that their names are for.
+pub fn for_files(
+    model: &Model<'_>,
+    ty: &Type,
+    schema: TokenStream,
+    (settings, what): (&Settings, TokenStream),
+) -> TokenStream {
+    let (krate, probe) = (&model.crate_path, probe(model, ty));
+    let private = quote!(#krate::__private);
+    settings.iter().fold(schema, |schema, Setting { name, value }| {
+        match (&*name.to_string(), value) {
+            ("name", _) => quote!(#private::named::<#ty>(#schema, #private::Named::#what, #value)),
+            ("alias", _) => {
+                quote!(#private::aliased::<#ty>(#schema, #private::Named::#what, #value))
+            }
+            ("missing", Some(value)) => quote!(#private::missing::<#ty, _>(|| #schema, || #value)),
+            ("missing", None) => {
+                let default =
+                    quote_spanned!(place_of(ty)=> <#ty as ::core::default::Default>::default());
+                quote!(#private::missing::<#ty, _>(|| #schema, || #default))
+            }
+            ("migrate", Some(function)) => {
+                quote_spanned!(place_of(function)=> #probe.migrated(|| #schema, #function))
+            }
+            _ => schema,
+        }
+    })
 }
 
 /// Applies the settings that are methods of `Schema`.
@@ -57,6 +86,10 @@ pub fn adjusted(
         let with =
             |kind, function, arity| call(name, Some(forwarded(&probe, kind, function, arity)));
         schema = match (&*name.to_string(), value) {
+            ("keep_order", _) => {
+                let kept = call(name, None);
+                quote!(#probe.saved(#kept))
+            }
             (_, None) => call(name, None),
             ("tolerance", Some(limit)) => {
                 quote_spanned!(place_of(ty)=> #probe.tolerance(#schema, #probe.limit(#limit)))

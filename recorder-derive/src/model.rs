@@ -19,6 +19,7 @@ pub struct Variant<'a> {
     /// `None` in a struct.
     pub name: Option<&'a Ident>,
     pub fields: Vec<Field<'a>>,
+    pub settings: Settings,
 }
 
 pub struct Field<'a> {
@@ -40,14 +41,9 @@ impl<'a> Model<'a> {
                 if data.variants.is_empty() {
                     errors.at(&input.ident, "this enum has no value to record; add a variant");
                 }
-                let read = |variant: &'a syn::Variant| {
-                    for attribute in variant.attrs.iter().filter(|a| a.path().is_ident("record")) {
-                        errors.at(
-                            attribute,
-                            "a variant takes no `#[record]`; move it to a field or the enum",
-                        );
-                    }
-                    Variant::read(Some(&variant.ident), &variant.fields, errors)
+                let read = |variant: &'a syn::Variant| Variant {
+                    settings: Settings::of_variant(&variant.attrs, errors),
+                    ..Variant::read(Some(&variant.ident), &variant.fields, errors)
                 };
                 data.variants.iter().map(read).collect()
             }
@@ -82,6 +78,7 @@ impl<'a> Variant<'a> {
             ty: &field.ty,
             settings: Settings::of_field(&field.attrs, errors),
         };
-        Self { name, fields: fields.members().zip(fields).map(read).collect() }
+        let fields = fields.members().zip(fields).map(read).collect();
+        Self { name, fields, settings: Settings::default() }
     }
 }

@@ -90,3 +90,14 @@ macro_rules! recordable {
     )*};
 }
 pub(crate) use recordable;
+
+/// An opaque schema, which is saved through serde if there is that feature.
+macro_rules! with_serde {
+    ($schema:expr) => {{
+        let schema = $schema;
+        #[cfg(feature = "serde")]
+        let schema = crate::schema::Schema::<Self>::saved_with_serde(schema);
+        schema
+    }};
+}
+pub(crate) use with_serde;

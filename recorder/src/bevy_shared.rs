@@ -12,7 +12,7 @@ pub fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWo
 /// The methods of a `Timeline` that has all its frames in the `Recorder` in `$field`. They are about
 /// the engine and not the game, so the determinism check has nothing to compare.
 macro_rules! keeps_frames_in {
-    ($field:ident) => {
+    ($field:tt) => {
         fn compare(
             &mut self,
             _: &mut Self::State<'_>,

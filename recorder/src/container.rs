@@ -1,8 +1,9 @@
 use alloc::collections::{BTreeMap, VecDeque};
 use core::fmt;
-use core::ops::{Bound, RangeBounds};
+use core::ops::{Bound, RangeBounds, RangeInclusive};
 
 use crate::buffer::Buffer;
+use crate::error::Error;
 use crate::memory::Footprint;
 
 /// Appending starts a new run once the last one has this many records.
@@ -309,4 +310,18 @@ impl<T> FromIterator<(u64, T)> for FrameRecordContainer<T> {
         container.extend(records);
         container
     }
+}
+
+/// The first and last of `frames`, which must be in `range`. An open end is that of `range`.
+pub(crate) fn span_within(
+    range: Option<RangeInclusive<u64>>,
+    frames: &impl RangeBounds<u64>,
+) -> Result<(u64, u64), Error> {
+    let range = range.ok_or(Error::NothingRecorded)?;
+    let (start, end) = inclusive(frames).ok_or(Error::EmptySpan)?;
+    let first = if frames.start_bound() == Bound::Unbounded { *range.start() } else { start };
+    let last = if frames.end_bound() == Bound::Unbounded { *range.end() } else { end };
+    Error::check_frame(first, Some(range.clone()))?;
+    Error::check_frame(last, Some(range.clone()))?;
+    Ok((first, last))
 }

@@ -28,6 +28,7 @@
 //! | pause, scrub and resume | [`PlaybackController`] |
 //! | record one value | [`Recorder`] |
 //! | record a world | the module for your engine, or [`world`] for any other |
+//! | save a history, and load it | `file`, with the feature of that name |
 //! | rewind sound | [`tape`] |
 //!
 //! The repository's `docs` folder has the manual.
@@ -50,6 +51,8 @@ mod controller;
 mod direction;
 mod error;
 mod findings;
+#[cfg(feature = "file")]
+mod format;
 mod frame_log;
 mod handles;
 mod heap;
@@ -58,15 +61,20 @@ mod items;
 mod memory;
 mod pages;
 mod prefetch;
+#[cfg(feature = "file")]
+mod replacement;
 mod retention;
 mod shape;
 mod simd;
 mod status;
+#[cfg(feature = "file")]
+mod stream;
 mod timeline;
 mod timestep;
 mod track;
 mod value_recorder;
 mod values;
+mod varint;
 
 #[cfg(any(
     feature = "avian2d-08",
@@ -95,6 +103,8 @@ pub mod bevy_rapier3d;
 pub mod components;
 #[cfg(feature = "conformance")]
 pub mod conformance;
+#[cfg(feature = "file")]
+pub mod file;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
 #[cfg(feature = "kira-012")]
@@ -133,10 +143,15 @@ pub use memory::{FieldMemory, Footprint, MemoryReport, PartMemory};
 /// | `size = f` | [counted as that many bytes of heap](schema::Schema::size) |
 /// | `handles = f` | [searched for entity handles by `f`](Handles) |
 /// | `with = expr` | recorded by that [`schema`] |
+/// | `name = "hp"` | called that in files |
+/// | `alias = "hp"` | also loaded from a field of that name |
+/// | `missing`, `missing = expr` | given a default, or that value, if a file lacks it |
+/// | `migrate = f` | also loaded from the `Recordable` that `f` takes, as what `f` returns |
 ///
 /// The type itself takes [`on_pause = f`](schema::Schema::on_pause),
 /// [`on_resume = f`](schema::Schema::on_resume), `blend = f`, `bound = "T: Recordable"` to replace
-/// the inferred bounds, and `crate = path` for a renamed dependency.
+/// the inferred bounds, and `crate = path` for a renamed dependency. It also takes `name`, `alias` and
+/// `migrate`, and a variant takes `name` and `alias`.
 ///
 /// ```
 /// use recorder::{Recordable, Recorder};

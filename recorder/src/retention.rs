@@ -2,6 +2,7 @@
 
 use crate::buffer::can_allocate;
 use crate::error::Error;
+use crate::memory::Footprint;
 
 /// How much history a controller keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +19,47 @@ impl Retention {
     #[must_use]
     pub const fn is_ring(self) -> bool {
         self.window.is_some() && self.budget.is_none()
+    }
+}
+
+/// A whole history, which a retention applies to.
+pub(crate) trait Evictable {
+    fn footprint(&self) -> Footprint;
+
+    fn discard_before(&mut self, frame: u64);
+
+    /// Checks that a budget can hold its newest frame.
+    fn fits(&self, budget: usize) -> Result<(), Error> {
+        let needed = self.footprint().fixed;
+        if needed > budget || budget == 0 {
+            return Err(Error::BudgetTooSmall { budget, needed: needed.max(1) });
+        }
+        Ok(())
+    }
+
+    /// Discards what the window and the budget cannot hold of `first..=last`, and returns the
+    /// first frame that is left.
+    fn evict(&mut self, retention: Retention, mut first: u64, last: u64) -> u64 {
+        if let Some(window) = retention.window.filter(|window| last - first >= window - 1) {
+            first = last - (window - 1);
+            self.discard_before(first);
+        }
+        let Some(budget) = retention.budget else { return first };
+        // The first round discards no frame, but lets the recorders free what they held in
+        // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
+        for round in 0_u64.. {
+            // The spare room that is left after that is not freed by discarding. It is made up
+            // for by older frames, as long as that leaves the history half of its room.
+            let Footprint { fixed, history, spare } = self.footprint();
+            let spare =
+                if round == 0 { spare } else { spare.min(budget.saturating_sub(fixed) / 2) };
+            if fixed + history + spare <= budget || (round > 0 && first == last) {
+                break;
+            }
+            first = first.saturating_add(round.div_ceil(8)).min(last);
+            self.discard_before(first);
+        }
+        first
     }
 }
 

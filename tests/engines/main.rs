@@ -19,6 +19,7 @@ mod in_2d {
 
     mod events;
     mod exact;
+    mod files;
     mod immunity;
     mod lives;
     mod motion;
@@ -41,6 +42,7 @@ mod in_3d {
 
     mod events;
     mod exact;
+    mod files;
     mod immunity;
     mod lives;
     mod motion;

@@ -191,6 +191,20 @@ impl Timeline for PhysicsHistory {
         self.notes.configure(retention);
     }
 
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        if self.snapshots.is_some() {
+            parts.refuse("ExactPlugin", "avian's memory cannot be saved; use `MotionPlugin`");
+        }
+        parts.scope("avian", |parts| self.notes.file_parts(parts));
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, _: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
+        self.notes.loaded(&mut &mut Notes::default(), range);
+        (self.pause, self.has_live_graphs) = (None, true);
+    }
+
     fn footprint(&self) -> Footprint {
         let newest =
             self.snapshots.iter().filter_map(|all| all.iter().next_back()).map(|it| it.1.1).sum();

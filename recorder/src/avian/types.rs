@@ -22,7 +22,7 @@ use super::engine::physics_transform::{PreSolveDeltaPosition, PreSolveDeltaRotat
 use super::engine::prelude::*;
 use crate::Recordable;
 use crate::bevy::{Immune, Rewind, RewindAppExt};
-use crate::bevy_physics::{compare_shapes, recordable};
+use crate::bevy_physics::{compare_shapes, recordable, with_serde};
 use crate::schema::{Schema, opaque, opaque_by, via};
 
 compare_shapes!(shape);
@@ -56,13 +56,13 @@ recordable! {
         },
     );
     // Its scale follows from the transform.
-    Collider => opaque_by(|a: &Self, b: &Self| is_same_shape(a.shape(), b.shape()));
+    Collider => with_serde!(opaque_by(|a: &Self, b: &Self| is_same_shape(a.shape(), b.shape())));
 }
 
 macro_rules! recordable_joint {
     ($Joint:ident, $Data:ident) => {
         recordable! {
-            $Joint => opaque().handles(|joint: &mut Self, handles| {
+            $Joint => with_serde!(opaque()).handles(|joint: &mut Self, handles| {
                 handles.visit(&mut joint.body1);
                 handles.visit(&mut joint.body2);
             });

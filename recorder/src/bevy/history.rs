@@ -1,6 +1,7 @@
 //! The timeline of an app: its entities, their order among siblings, its resources, and the
 //! timelines that were added. A tuple of timelines would need the world twice.
 
+use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
@@ -11,6 +12,8 @@ use super::markers::{Rewind, is_marked};
 use super::notices::CameBackBare;
 use super::relations::{Listed, Orders};
 use super::timelines::{Call, Edit, Purpose, Timelines};
+#[cfg(feature = "file")]
+use crate::file::Parts;
 use crate::world::{Adapter, WorldRecorder};
 use crate::{
     Divergence, Error, Footprint, Handles, Load, MemoryReport, Mode, PlaybackController, Playhead,
@@ -41,6 +44,13 @@ pub(super) struct History {
     has_tail: bool,
     /// Invariant: only if there is a tail, and the playhead is on the newest frame.
     pub shows_tail: bool,
+    /// Whether a load has yet to be shown.
+    is_unshown: bool,
+    /// The types that keep it from being saved, each with the fix.
+    pub unsaveable: Vec<(&'static str, &'static str)>,
+    /// It turns the paths in a file into handles.
+    #[cfg(all(feature = "file", feature = "bevy-sprite-020"))]
+    pub assets: Option<bevy_asset::AssetServer>,
     /// Only kept for its memory.
     family: Family,
 }
@@ -150,8 +160,9 @@ impl Timeline for History {
         let (playhead, had_handles) = (self.shown(playhead), self.timelines.has_handles());
         self.restore_own(world, playhead);
         self.timelines.call_at(world, playhead.after(&self.entities), Purpose::Restore);
-        // Components and resources may hold handles that those timelines have just changed.
-        if had_handles || self.timelines.has_handles() {
+        // Components and resources may hold handles that those timelines have just changed. And the
+        // holder of a file's resources is revived as if it were new, with none that it should lack.
+        if core::mem::take(&mut self.is_unshown) || had_handles || self.timelines.has_handles() {
             self.restore_own(world, playhead);
         }
         for entity in self.entities.take_bare() {
@@ -244,5 +255,23 @@ impl Timeline for History {
 
     fn handles(&self) -> Handles<'_> {
         self.entities.handles()
+    }
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut Parts<'_>) {
+        self.unsaveable.iter().for_each(|(name, reason)| parts.refuse(name, reason));
+        #[cfg(feature = "bevy-sprite-020")]
+        self.assets.iter().for_each(|assets| parts.provide(assets));
+        self.entities.file_parts(parts);
+        parts.scope("resources", |parts| self.resources.file_parts(parts));
+        self.timelines.file_parts(parts);
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, world: &mut &mut World, range: RangeInclusive<u64>) {
+        self.entities.loaded(world, range.clone());
+        self.resources.loaded(world, range.clone());
+        self.timelines.call(world, Call::Loaded(*range.start(), *range.end()));
+        (self.newest, self.is_unshown) = (Some(*range.end()), true);
     }
 }

@@ -37,6 +37,8 @@ mod control;
 mod copies;
 mod determinism;
 mod driver;
+#[cfg(feature = "file")]
+mod files;
 mod gameplay;
 mod hiding;
 mod history;

@@ -310,6 +310,8 @@ impl RewindAppExt for App {
 
     fn rewind_message<M: Message + Recordable + Clone>(&mut self) -> &mut Self {
         register(self.rewind_unread::<M>().add_message::<Crossing<M>>(), |playback| {
+            #[cfg(feature = "file")]
+            playback.controller.iter_mut().for_each(|it| it.register_events::<M>());
             let relays = &mut playback.relays;
             if !relays.iter().any(|relay| (&**relay as &dyn Any).is::<RelayOf<M>>()) {
                 relays.push(Box::new(RelayOf::<M>::default()));

@@ -7,6 +7,8 @@ use core::ops::RangeInclusive;
 
 use bevy_ecs::world::World;
 
+#[cfg(feature = "file")]
+use crate::file::Parts;
 use crate::{Divergence, Error, Footprint, Load, MemoryReport, Playhead, Retention, Timeline};
 
 /// Finds the state of a timeline.
@@ -20,6 +22,9 @@ pub(super) enum Call<'a> {
     Pause,
     At(Playhead<'a>, Purpose),
     Reserve(usize, Load),
+    /// With the first frame and the last.
+    #[cfg(feature = "file")]
+    Loaded(u64, u64),
 }
 
 #[derive(Clone, Copy)]
@@ -151,6 +156,11 @@ impl Timelines {
     pub fn report(&self, report: &mut MemoryReport) {
         self.all.iter().for_each(|it| it.report(report));
     }
+
+    #[cfg(feature = "file")]
+    pub fn file_parts(&mut self, parts: &mut Parts<'_>) {
+        self.all.iter_mut().for_each(|it| it.file_parts(parts));
+    }
 }
 
 fn with_handles(
@@ -171,6 +181,8 @@ trait AnyTimeline: Send + Sync {
     fn footprint(&self) -> Footprint;
     fn report(&self, report: &mut MemoryReport);
     fn after<'a>(&'a self, playhead: &'a Playhead<'a>) -> Playhead<'a>;
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut Parts<'_>);
     fn as_any(&self) -> &dyn Any;
     fn as_any_mut(&mut self) -> &mut dyn Any;
 }
@@ -217,6 +229,11 @@ where
                 return timeline.compare(state, playhead);
             }
             Call::Reserve(frames, load) => timeline.reserve(state, frames, load),
+            #[cfg(feature = "file")]
+            Call::Loaded(first, last) => {
+                self.since = Some(first);
+                timeline.loaded(state, first..=last);
+            }
         }
         None
     }
@@ -252,6 +269,11 @@ where
 
     fn after<'a>(&'a self, playhead: &'a Playhead<'a>) -> Playhead<'a> {
         playhead.after(&self.timeline)
+    }
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut Parts<'_>) {
+        self.timeline.file_parts(parts);
     }
 
     fn as_any(&self) -> &dyn Any {

@@ -10,6 +10,13 @@ macro_rules! doctest_imports {
     };
 }
 
+/// Calls a macro with the kinds of joints, but for the generic one.
+macro_rules! with_joints {
+    ($then:ident) => {
+        $then!(FixedJoint, PrismaticJoint, RevoluteJoint, RopeJoint, SpringJoint, PinSlotJoint);
+    };
+}
+
 include!("modules.rs");
 
 fn pose_of(transform: &bevy_transform::components::Transform) -> engine::rapier::math::Pose {

@@ -98,6 +98,17 @@ impl Timeline for PhysicsHistory {
 
     keeps_frames_in!(frames);
 
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        parts.scope("bevy_rapier", |parts| self.frames.file_parts(parts));
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, world: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
+        self.frames.loaded(&mut &mut Notes::default(), range);
+        world.get_resource_or_init::<Steps>().has_left_pause = true;
+    }
+
     fn footprint(&self) -> Footprint {
         self.frames.footprint()
             + Footprint::fixed(

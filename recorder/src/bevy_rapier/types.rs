@@ -9,7 +9,7 @@ use super::engine::prelude::*;
 use super::engine::rapier::geometry::CollisionEventFlags;
 use crate::Recordable;
 use crate::bevy::{Rewind, RewindAppExt};
-use crate::bevy_physics::{compare_shapes, recordable};
+use crate::bevy_physics::{compare_shapes, recordable, with_serde};
 use crate::schema::{Schema, opaque, opaque_by, via};
 
 compare_shapes!(shape);
@@ -30,14 +30,49 @@ recorded! {
         |it: &Self| (it.impulse, it.torque_impulse),
         |(impulse, torque_impulse)| Self { impulse, torque_impulse },
     ).step();
-    Sleeping => opaque();
-    RigidBody => opaque();
+    Sleeping => opaque().saved_as(
+        |it: &Self| Ok(([it.normalized_linear_threshold, it.angular_threshold, it.time_until_sleep], it.sleeping)),
+        |([normalized_linear_threshold, angular_threshold, time_until_sleep], sleeping), _| {
+            Ok(Self { normalized_linear_threshold, angular_threshold, time_until_sleep, sleeping })
+        },
+    );
+    RigidBody => with_serde!(opaque());
     RigidBodyDisabled => via(|_: &Self| (), |()| Self);
     ColliderDisabled => via(|_: &Self| (), |()| Self);
     Sensor => via(|_: &Self| (), |()| Self);
-    Collider => opaque_by(|a: &Self, b: &Self| is_same_shape(&a.raw, &b.raw));
-    ImpulseJoint => opaque().handles(|joint: &mut Self, handles| handles.visit(&mut joint.parent));
+    Collider => with_serde!(opaque_by(|a: &Self, b: &Self| is_same_shape(&a.raw, &b.raw)));
+    ImpulseJoint => via(|it: &Self| (it.parent, Joint(it.data)), |(parent, Joint(data))| Self { parent, data });
 }
+
+#[derive(Clone, Copy, PartialEq)]
+struct Joint(TypedJoint);
+
+macro_rules! saved_joints {
+    ($($Kind:ident),*) => {
+        #[derive(Recordable)]
+        enum SavedJoint {
+            GenericJoint(GenericJoint),
+            $($Kind(GenericJoint),)*
+        }
+
+        impl Recordable for Joint {
+            fn schema() -> impl Schema<Self> {
+                opaque().saved_as(
+                    |it: &Self| Ok(match it.0 {
+                        TypedJoint::GenericJoint(data) => SavedJoint::GenericJoint(data),
+                        $(TypedJoint::$Kind(joint) => SavedJoint::$Kind(joint.data),)*
+                    }),
+                    |saved, _| Ok(Self(match saved {
+                        SavedJoint::GenericJoint(data) => TypedJoint::GenericJoint(data),
+                        $(SavedJoint::$Kind(data) => TypedJoint::$Kind($Kind { data }),)*
+                    })),
+                )
+            }
+        }
+    };
+}
+
+with_joints!(saved_joints);
 
 impl Recordable for CollisionEvent {
     fn schema() -> impl Schema<Self> {

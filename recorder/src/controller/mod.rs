@@ -1,11 +1,15 @@
 //! The controller: it applies the rules of [`Status`] to a timeline, and keeps events and bookmarks.
 //!
-//! `bookmarks` and `events` are data that it owns. `notes`, `retention` and `determinism` are more
-//! of its methods.
+//! `bookmarks` and `events` are data that it owns, and `capture` what it has of a file. `notes`,
+//! `retention`, `determinism` and `file` are more of its methods.
 
 mod bookmarks;
+#[cfg(feature = "file")]
+mod capture;
 mod determinism;
 mod events;
+#[cfg(feature = "file")]
+mod file;
 mod notes;
 mod retention;
 
@@ -17,7 +21,7 @@ pub use events::Crossing;
 use events::Events;
 
 use crate::error::Error;
-use crate::retention::Retention;
+use crate::retention::{Evictable, Retention};
 use crate::status::{Mode, Status, check_speed};
 use crate::timeline::{Playhead, Timeline};
 
@@ -55,6 +59,8 @@ pub struct PlaybackController<R> {
     retention: Retention,
     events: Events,
     bookmarks: Bookmarks,
+    #[cfg(feature = "file")]
+    files: capture::Files,
 }
 
 impl<R: Timeline> PlaybackController<R> {
@@ -70,6 +76,8 @@ impl<R: Timeline> PlaybackController<R> {
             retention: Retention::default(),
             events: Events::default(),
             bookmarks: Bookmarks::default(),
+            #[cfg(feature = "file")]
+            files: Default::default(),
         }
     }
 
@@ -108,11 +116,13 @@ impl<R: Timeline> PlaybackController<R> {
         self.check(&state)?;
         if self.status.mode == Mode::Recording {
             let frame = self.status.next_frame()?;
-            return self.guarded(|this| this.record(&mut state, frame));
+            self.guarded(|this| this.record(&mut state, frame))?;
+            self.feed_stream(Some(frame));
+            return Ok(());
         }
         let from = self.frame();
         self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?, 1.0);
-        self.guarded(|this| this.show(&mut state, from));
+        self.show(&mut state, from);
         Ok(())
     }
 
@@ -146,7 +156,7 @@ impl<R: Timeline> PlaybackController<R> {
             let (from, clock) = (self.status.clock, &mut self.status.clock);
             clock.advance(range, updates);
             if (clock.frame, clock.fraction) != (from.frame, from.fraction) {
-                self.guarded(|this| this.show(&mut state, from.frame));
+                self.show(&mut state, from.frame);
             }
         }
         Ok(())
@@ -164,7 +174,7 @@ impl<R: Timeline> PlaybackController<R> {
         }
         self.events.age_notices();
         self.status.clock.place(frame);
-        self.status.range = Some(self.evict(first, frame)..=frame);
+        self.status.range = Some(self.evict(self.retention, first, frame)..=frame);
         Ok(())
     }
 
@@ -192,7 +202,7 @@ impl<R: Timeline> PlaybackController<R> {
     pub fn seek(&mut self, mut state: R::State<'_>, frame: u64) -> Result<(), Error> {
         let from = self.frame();
         self.enter_playback(&mut state, |status| status.seek(frame))?;
-        self.guarded(|this| this.show(&mut state, from));
+        self.show(&mut state, from);
         Ok(())
     }
 
@@ -214,6 +224,7 @@ impl<R: Timeline> PlaybackController<R> {
             this.events.truncate_after(frame);
             this.bookmarks.truncate_after(frame);
         });
+        self.feed_stream(Some(frame));
         Ok(())
     }
 
@@ -225,6 +236,8 @@ impl<R: Timeline> PlaybackController<R> {
     pub fn clear(&mut self) {
         if self.status.mode != Mode::Repeating {
             self.status.clear();
+            #[cfg(feature = "file")]
+            self.files.stream.iter_mut().for_each(|stream| stream.1 = None);
             self.guarded(|this| {
                 this.recorder.clear();
                 this.events.clear();
@@ -280,9 +293,15 @@ impl<R: Timeline> PlaybackController<R> {
 
     /// Restores `state` to the playhead, which was on frame `from` before.
     fn show(&mut self, state: &mut R::State<'_>, from: u64) {
-        self.recorder.restore(state, self.playhead());
-        self.events.cross(from, self.frame(), &self.recorder.handles());
+        self.guarded(|this| {
+            this.recorder.restore(state, this.playhead());
+            this.events.cross(from, this.frame(), &this.recorder.handles());
+        });
+        self.feed_stream(None);
     }
+
+    #[cfg(not(feature = "file"))]
+    const fn feed_stream(&self, _: Option<u64>) {}
 
     fn playhead(&self) -> Playhead<'static> {
         let fraction = if self.blending { self.status.clock.fraction as f32 } else { 0.0 };

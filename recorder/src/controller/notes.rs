@@ -35,6 +35,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.range().ok_or(Error::NothingRecorded)?;
         if self.status.mode != Mode::Repeating {
             self.bookmarks.set(name.into(), self.frame());
+            self.feed_stream(None);
         }
         Ok(())
     }
@@ -55,6 +56,7 @@ impl<R: Timeline> PlaybackController<R> {
         let frame = self.bookmarks.frame_of(name)?;
         if self.status.mode != Mode::Repeating {
             self.bookmarks.remove(name);
+            self.feed_stream(None);
         }
         Ok(frame)
     }

@@ -3,7 +3,7 @@
 use super::PlaybackController;
 use crate::error::Error;
 use crate::memory::{Footprint, MemoryReport};
-use crate::retention::Load;
+use crate::retention::{Evictable, Load};
 use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
@@ -111,42 +111,14 @@ impl<R: Timeline> PlaybackController<R> {
         report
     }
 
+    pub(super) fn check_budget(&self, budget: Option<usize>) -> Result<(), Error> {
+        budget.map_or(Ok(()), |budget| self.fits(budget))
+    }
+}
+
+impl<R: Timeline> Evictable for PlaybackController<R> {
     fn footprint(&self) -> Footprint {
         self.recorder.footprint() + self.events.footprint() + self.bookmarks.footprint()
-    }
-
-    pub(super) fn check_budget(&self, budget: Option<usize>) -> Result<(), Error> {
-        let Some(budget) = budget else { return Ok(()) };
-        let needed = self.footprint().fixed;
-        if needed > budget || budget == 0 {
-            return Err(Error::BudgetTooSmall { budget, needed: needed.max(1) });
-        }
-        Ok(())
-    }
-
-    /// Discards what the window and the budget cannot hold of `first..=last`, and returns the
-    /// first frame that is left.
-    pub(super) fn evict(&mut self, mut first: u64, last: u64) -> u64 {
-        if let Some(window) = self.retention.window.filter(|window| last - first >= window - 1) {
-            first = last - (window - 1);
-            self.discard_before(first);
-        }
-        let Some(budget) = self.retention.budget else { return first };
-        // The first round discards no frame, but lets the recorders free what they held in
-        // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
-        for round in 0_u64.. {
-            // The spare room that is left after that is not freed by discarding. It is made up
-            // for by older frames, as long as that leaves the history half of its room.
-            let Footprint { fixed, history, spare } = self.footprint();
-            let spare =
-                if round == 0 { spare } else { spare.min(budget.saturating_sub(fixed) / 2) };
-            if fixed + history + spare <= budget || (round > 0 && first == last) {
-                break;
-            }
-            first = first.saturating_add(round.div_ceil(8)).min(last);
-            self.discard_before(first);
-        }
-        first
     }
 
     fn discard_before(&mut self, frame: u64) {

@@ -8,7 +8,7 @@ use hecs::{Archetype, Bundle, Component, Entity, EntityBuilder, World};
 use super::freelist::Freelist;
 use super::immune::Immune;
 use crate::Footprint;
-use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
+use crate::world::{Access, Adapter, Census, Departure, Key, Revival, SavedHandles, Storage};
 
 /// Connects a [`hecs::World`]. A table is an archetype.
 #[derive(Default)]
@@ -104,6 +104,8 @@ impl Adapter for HecsAdapter {
     type Entity = Entity;
 
     const ARRANGES: bool = true;
+    const SAVED_HANDLES: Option<SavedHandles<Entity>> =
+        Some(SavedHandles::new(|it| it.to_bits().get(), Entity::from_bits, || Entity::DANGLING));
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         world.flush();

@@ -59,14 +59,25 @@ impl Freelist {
         self.entries.iter().for_each(|entry| self.is_free[entry.id() as usize] = true);
     }
 
-    /// Takes the id of `handle`, if that is free.
-    fn take(&mut self, handle: Entity) -> bool {
-        // After `World::clear`, a recorded id can be past all that are in use.
-        for id in self.is_free.len()..=handle.id() as usize {
+    /// Makes sure that there are `ids` ids. After `World::clear` or a load, a frame can know more than
+    /// the world does.
+    fn extend_to(&mut self, ids: usize) {
+        for id in self.is_free.len()..ids {
             self.entries.push(first_generation(id));
             self.is_free.push(true);
         }
-        core::mem::take(&mut self.is_free[handle.id() as usize])
+    }
+
+    /// The ids that it makes on the word of a frame, which may be from a file.
+    fn most_believed(&self) -> usize {
+        self.most_ids.max(1 << 21)
+    }
+
+    /// Takes the id of `handle`, if that is free.
+    fn take(&mut self, handle: Entity) -> bool {
+        let id = handle.id() as usize;
+        self.extend_to(if id < self.most_believed() { id + 1 } else { 0 });
+        self.is_free.get_mut(id).is_some_and(core::mem::take)
     }
 
     /// Picks a handle for each revival, and makes those the next that `world` spawns: first those
@@ -120,6 +131,7 @@ impl Freelist {
             }
         }
         let new = first_generation(self.is_free.len().max(self.most_ids));
+        self.extend_to(new.id() as usize + 1);
         self.take(new);
         self.own_ids.push(new.id());
         *next_own = self.own_ids.len();
@@ -133,8 +145,9 @@ impl Freelist {
 
     pub fn restore(&mut self, world: &mut World, state: &[u64]) {
         let [ids_then, saved @ ..] = state else { return };
-        let ids_then = *ids_then as usize;
+        let ids_then = (*ids_then).min(self.most_believed() as u64) as usize;
         self.read(world);
+        self.extend_to(ids_then);
         let saved = saved.iter().filter_map(|&bits| Entity::from_bits(bits));
         let (ids_now, others) = (self.is_free.len(), self.entries.len());
         // hecs cannot forget ids, so those first used in the abandoned future go to the far end,

@@ -11,8 +11,10 @@ use super::body::Motion;
 use super::engine::*;
 use super::hiding::{self, Saved};
 use super::part::{Handle, Part};
+#[cfg(feature = "serde")]
+use super::settings::{AllSettings, Settings};
 use super::touches::is_observed;
-use crate::world::{Access, Adapter, Census, Departure, Key, Revival, Storage};
+use crate::world::{Access, Adapter, Census, Departure, Key, Revival, SavedHandles, Storage};
 use crate::{Footprint, Recordable};
 
 /// What is recorded of a collider or joint: only that it exists.
@@ -39,6 +41,8 @@ pub struct RapierAdapter {
     hidden: HashMap<Key, (Part, Saved)>,
     /// Hidden parts that no frame can reach, until the world is at hand again.
     forgotten: Vec<Part>,
+    #[cfg(feature = "serde")]
+    settings: AllSettings,
 }
 
 const IMMUNE_TABLE: usize = 0;
@@ -77,6 +81,8 @@ impl RapierAdapter {
 
     pub fn clear(&mut self) {
         (self.blueprints, self.may_be_new_world) = (Blueprints::default(), true);
+        #[cfg(feature = "serde")]
+        drop(core::mem::take(&mut self.settings));
     }
 
     pub fn destroy_forgotten(&mut self, world: &mut PhysicsWorld) {
@@ -89,6 +95,8 @@ impl RapierAdapter {
     }
 
     pub fn settle(&mut self, world: &mut PhysicsWorld) {
+        #[cfg(feature = "serde")]
+        self.settings.finish(world);
         if core::mem::take(&mut self.is_unsettled) {
             super::settle::settle(world, &self.immune, &());
         }
@@ -158,8 +166,12 @@ impl Adapter for RapierAdapter {
     type World = PhysicsWorld;
     type Entity = Part;
 
+    const SAVED_HANDLES: Option<SavedHandles<Part>> = Some(Part::SAVED);
+
     fn entities(&mut self, world: &mut PhysicsWorld, census: &mut Census<'_, Part>) {
         self.list(world);
+        #[cfg(feature = "serde")]
+        self.settings.follow(world, &self.in_time);
         census.table(IMMUNE_TABLE, true, self.out_of_time.iter().copied());
         self.tables.fill(0..0);
         let mut start = 0;
@@ -188,12 +200,16 @@ impl Adapter for RapierAdapter {
 
     fn revive(&mut self, world: &mut PhysicsWorld, revivals: &mut [Revival<Part>]) {
         for kind in 0..Part::KINDS {
-            for revival in revivals.iter_mut().filter(|revival| revival.entity.kind() == kind) {
+            for revival in revivals.iter_mut().filter(|revival| revival.recorded.kind() == kind) {
                 let hidden = self.hidden.remove(&revival.key);
                 match hidden.filter(|&(part, _)| hiding::is_hidden(world, part).is_some()) {
                     Some((part, saved)) => {
                         hiding::unhide(world, part, saved);
                         revival.entity = part;
+                    }
+                    #[cfg(feature = "serde")]
+                    None if !self.blueprints.has(revival.entity) => {
+                        revival.entity = self.settings.add_blank(world, revival.recorded);
                     }
                     None => {
                         // This fails only for what hung on an immune body that is now gone.
@@ -218,6 +234,8 @@ impl Adapter for RapierAdapter {
             + self.observed.capacity() * size_of::<ColliderHandle>()
             + self.motions.capacity() * size_of::<Motion>()
             + self.tables.capacity() * size_of::<Range<usize>>();
+        #[cfg(feature = "serde")]
+        let lists = lists + self.settings.bytes();
         Footprint::fixed(lists + self.immune.allocation_size() + self.hidden.allocation_size())
             + self.blueprints.footprint()
     }
@@ -304,6 +322,63 @@ impl Access<Attachment> for RapierAdapter {
             IMMUNE_TABLE => Storage::PerEntity,
             _ if holds_bodies(table) => Storage::Absent,
             _ => Storage::Column,
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Access<Settings> for RapierAdapter {
+    const HAS_FIXED_STORAGE: bool = true;
+
+    fn get<R>(
+        &self,
+        world: &PhysicsWorld,
+        part: Part,
+        read: impl FnOnce(&Settings) -> R,
+    ) -> Option<R> {
+        Some(read(&self.settings.get(world, part)))
+    }
+
+    fn modify(
+        &mut self,
+        world: &mut PhysicsWorld,
+        part: Part,
+        write: impl FnOnce(&mut Settings) -> bool,
+    ) {
+        self.settings.fill(world, part, write);
+    }
+
+    fn insert(&mut self, world: &mut PhysicsWorld, part: Part, settings: Settings) {
+        self.settings.fill(world, part, |blank| core::mem::replace(blank, settings).is_blank());
+    }
+
+    fn remove(&mut self, _: &mut PhysicsWorld, _: Part) {}
+
+    fn storage(&self, _: &PhysicsWorld, table: usize) -> Storage {
+        if table == IMMUNE_TABLE { Storage::PerEntity } else { Storage::Column }
+    }
+
+    fn read_column(
+        &mut self,
+        _: &mut PhysicsWorld,
+        table: usize,
+        read: impl FnOnce(&[Settings], Option<&[u32]>),
+    ) {
+        read(&self.settings.column[self.rows(table)], None);
+    }
+
+    fn modify_column(
+        &mut self,
+        world: &mut PhysicsWorld,
+        table: usize,
+        mut write: impl FnMut(usize, &mut Settings) -> bool,
+    ) {
+        for (position, row) in self.rows(table).enumerate() {
+            if self.settings.column[row].is_blank() {
+                self.settings.fill(world, self.in_time[row], |blank| write(position, blank));
+            } else {
+                write(position, &mut self.settings.column[row]);
+            }
         }
     }
 }

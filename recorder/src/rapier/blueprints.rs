@@ -31,14 +31,15 @@ struct Entry {
     former: Vec<Part>,
 }
 
-enum Blueprint {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Blueprint {
     Body(Box<RigidBody>),
     Collider(Box<Collider>),
     Joint(Box<ImpulseJoint>),
 }
 
 impl Blueprint {
-    fn of(world: &PhysicsWorld, part: Part) -> Option<Self> {
+    pub fn of(world: &PhysicsWorld, part: Part) -> Option<Self> {
         Some(match part.handle() {
             Handle::Body(it) => Self::Body(world.bodies.get(it)?.clone().into()),
             Handle::Collider(it) => Self::Collider(world.colliders.get(it)?.clone().into()),
@@ -46,7 +47,7 @@ impl Blueprint {
         })
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         match self {
             Self::Body(body) => size_of::<RigidBody>() + size_of_val(body.colliders()),
             Self::Collider(_) => size_of::<Collider>(),
@@ -91,6 +92,11 @@ impl Blueprints {
             self.departed_bytes += entry.blueprint.bytes();
             self.departures.push(frame, part);
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn has(&self, part: Part) -> bool {
+        self.entries.contains_key(&part)
     }
 
     fn latest<H: Typed>(&self, handle: H) -> H {

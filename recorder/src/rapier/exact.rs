@@ -143,6 +143,11 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
         if held == range { Ok(()) } else { Err(Error::Refused(reason)) }
     }
 
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        parts.refuse("ExactRecorder", "rapier's memory cannot be saved; use `MotionRecorder`");
+    }
+
     fn undo_record(&mut self, newest: Option<u64>) {
         while let Some((_, frame)) = self.frames.pop_after(newest) {
             self.bytes -= frame.bytes;

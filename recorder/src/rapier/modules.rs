@@ -10,6 +10,8 @@ mod motion;
 mod part;
 mod physics;
 mod pipeline;
+#[cfg(feature = "serde")]
+mod settings;
 mod settle;
 mod snapshot;
 mod touches;

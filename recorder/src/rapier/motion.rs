@@ -335,6 +335,24 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         }
     }
 
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        if cfg!(not(feature = "serde")) {
+            parts.refuse("MotionRecorder", "its shapes and settings need the feature `serde`");
+        }
+        parts.scope(if DIM == 2 { "rapier2d" } else { "rapier3d" }, |parts| {
+            self.parts.0.file_parts(parts);
+            self.touches.file_parts(parts);
+        });
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, physics: &mut P::State<'_>, range: RangeInclusive<u64>) {
+        self.physics.lend(physics, |mut world| self.parts.0.loaded(&mut world, range.clone()));
+        self.position = Some(*range.end() as f64);
+        self.touches.loaded(&mut &mut Vec::new(), range);
+    }
+
     fn handles(&self) -> Handles<'_> {
         if self.parts.0.handles().is_empty() {
             Handles::default()
@@ -346,9 +364,14 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
 impl<P: Physics> Default for MotionRecorder<P> {
     fn default() -> Self {
+        let parts = WorldRecorder::new().track::<Motion>().track::<Attachment>();
+        #[cfg(feature = "serde")]
+        let parts = parts
+            .track::<super::settings::Settings>()
+            .with_marked_changes::<super::settings::Settings>();
         Self {
             physics: P::default(),
-            parts: Parts(WorldRecorder::new().track::<Motion>().track::<Attachment>()),
+            parts: Parts(parts),
             sweep: Sweep::default(),
             touches: Recorder::new(),
             listed: Vec::new(),

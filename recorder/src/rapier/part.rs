@@ -5,7 +5,9 @@ use core::any::{Any, TypeId};
 use core::fmt;
 
 use super::engine::{ColliderHandle, ImpulseJointHandle, RigidBodyHandle};
-use crate::Handles;
+use crate::schema::{Schema, via};
+use crate::world::SavedHandles;
+use crate::{Handles, Recordable};
 
 /// From the highest bits down: the kind, the index and the generation. So parts sort with each
 /// after those that it is attached to.
@@ -22,6 +24,11 @@ const INDEX_MASK: u32 = u32::MAX >> 2;
 
 impl Part {
     pub const KINDS: usize = 3;
+    pub const SAVED: SavedHandles<Self> = SavedHandles::new(
+        |part| part.0,
+        |bits| Some(Self(bits)).filter(|part| part.kind() < Self::KINDS),
+        || RigidBodyHandle::invalid().into(),
+    );
 
     pub const fn kind(self) -> usize {
         (self.0 >> 62) as usize
@@ -41,7 +48,8 @@ impl Part {
 
     /// The handle of a part whose kind is known.
     pub fn typed<H: Typed>(self) -> H {
-        H::from_raw(self.index(), self.0 as u32)
+        let is_invalid = self.index() == INDEX_MASK;
+        H::from_raw(if is_invalid { u32::MAX } else { self.index() }, self.0 as u32)
     }
 }
 
@@ -57,6 +65,14 @@ macro_rules! handle_types {
                 fn from(handle: $H) -> Self {
                     let (index, generation) = handle.into_raw_parts();
                     Self($kind << 62 | u64::from(index & INDEX_MASK) << 32 | u64::from(generation))
+                }
+            }
+
+            impl Recordable for $H {
+                #[inline]
+                fn schema() -> impl Schema<Self> {
+                    let parts = via(|it: &Self| it.into_raw_parts(), |(index, age)| Self::from_raw(index, age));
+                    parts.handles(|handle, handles| handles.visit(handle))
                 }
             }
 
@@ -92,10 +108,7 @@ fn map<H: Typed>(value: &mut dyn Any, parts: Handles<'_>) {
     for handle in handles {
         let mut part: Part = (*handle).into();
         parts.visit(&mut part);
-        // An invalid handle would not survive the round trip.
-        if part != (*handle).into() {
-            *handle = part.typed();
-        }
+        *handle = part.typed();
     }
 }
 

@@ -36,8 +36,11 @@ mod number;
 mod opaque;
 mod probe;
 mod recordable;
+mod saving;
+mod scratch;
 mod sequence;
 mod shared;
+mod shared_text;
 mod skipped;
 mod slices;
 mod std_types;
@@ -50,6 +53,11 @@ pub use clones::{always, opaque, opaque_by};
 pub(crate) use codec::Codec;
 pub(crate) use context::{Between, Cache, Fields, Hook, Purpose, Reader, Visit, Writer};
 pub use recordable::{Recordable, Schema};
+#[cfg(feature = "serde")]
+pub(crate) use saving::Serde;
+#[cfg(feature = "file")]
+pub(crate) use saving::{Conversion, Filler, Named, Proxy, SaveRule};
+pub(crate) use scratch::Scratch;
 pub(crate) use slices::{Converter, Lender, Slice, SliceMut, Typed, TypedSchema};
 pub use tolerant::Tolerant;
 pub use via::via;
@@ -61,6 +69,7 @@ pub(crate) mod derive_support {
     pub use crate::schema::context::{Reader, Visit, Writer};
     pub use crate::schema::generic::generic;
     pub use crate::schema::probe::probe;
+    pub use crate::schema::saving::{Named, aliased, missing, named};
     pub use crate::shape::Shapes;
     pub use crate::shape::layout::{positions, read, write};
 }

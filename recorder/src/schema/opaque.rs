@@ -45,7 +45,14 @@ impl<F> Opaque<F> {
 }
 
 pub(super) fn describe<T: Send + Sync + 'static>(is_measured: bool, print: Print) -> shape::Opaque {
-    shape::Opaque { id: TypeId::of::<T>(), is_measured, new_items: new_items::<T>, print }
+    shape::Opaque {
+        id: TypeId::of::<T>(),
+        #[cfg(feature = "file")]
+        name: core::any::type_name::<T>(),
+        is_measured,
+        new_items: new_items::<T>,
+        print,
+    }
 }
 
 #[inline]

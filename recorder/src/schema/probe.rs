@@ -7,9 +7,9 @@
 //! |---|---|
 //! | 0 | std's containers, and what an attribute asks for |
 //! | 1 | `Recordable` types |
-//! | 2 | opaque types with `Debug` |
-//! | 3 | other opaque types |
-//! | 4 | mistakes |
+//! | 2, 3 | opaque types that serde saves, with `Debug` and without |
+//! | 4, 5 | other opaque types, likewise |
+//! | 6 | mistakes |
 //!
 //! A method of the last level asks for the missing trait, and returns a codec that asks for
 //! nothing. So a mistake is reported once, and not by everything that uses the result.
@@ -30,13 +30,16 @@ use std::collections::{HashMap, HashSet};
 use super::array::Array;
 use super::attributes::Cached;
 use super::blend::{self, Float};
+use super::codec::Codec;
+use super::context::Writer;
 use super::known::Known;
 use super::map::Entries;
 use super::map_types::Map;
 use super::opaque::{Opaque, Print, Sameness, print};
 use super::recordable::{Recordable, Schema};
+use super::saving::{HasSerde, Maker, Proxy, SaveRule, migrated, missing, ruled};
 use super::sequence::Elements;
-use super::shared::{Contents, Equality, KnownContents, shared};
+use super::shared::{Contents, Equality, KnownContents, known_shared, shared};
 use super::skipped::{Kept, Made};
 use super::tolerant::Tolerant;
 use super::variants::{Parts, Reversed, for_tuples};
@@ -63,7 +66,7 @@ macro_rules! levels {
     )*};
 }
 
-levels!(0 1 2 3);
+levels!(0 1 2 3 4 5);
 
 macro_rules! containers {
     ($(
@@ -113,19 +116,27 @@ containers! {
 }
 
 macro_rules! arcs {
-    ($($level:literal, [$($bound:tt)*], $contents:ident;)*) => {$(
-        impl<T: ?Sized + $($bound)*> Probe<Arc<T>, $level> {
+    ($($level:literal, [$($bound:tt)*], $schema:expr;)*) => {$(
+        impl<T: $($bound)*> Probe<Arc<T>, $level> {
             #[inline]
             pub fn shared(&self, equality: Equality<Arc<T>>, print: Print) -> impl Schema<Arc<T>> + use<T> {
-                shared(Contents::$contents, equality, print)
+                $schema(equality, print)
             }
         }
     )*};
 }
 
 arcs! {
-    0, [KnownContents], KNOWN;
-    1, [Send + Sync + 'static], UNKNOWN;
+    0, [?Sized + KnownContents], known_shared;
+    1, [HasSerde], |equality, print| ruled(shared(Contents::UNKNOWN, equality, print), T::rule::<Arc<T>>);
+    2, [?Sized + Send + Sync + 'static], |equality, print| shared(Contents::UNKNOWN, equality, print);
+}
+
+impl Probe<Arc<str>, 0> {
+    #[inline]
+    pub fn shared(&self, _: Equality<Arc<str>>, _: Print) -> impl Schema<Arc<str>> + use<> {
+        <Arc<str>>::schema()
+    }
 }
 
 macro_rules! tuple {
@@ -168,19 +179,55 @@ macro_rules! whole_values {
 }
 
 whole_values!(1, [Recordable], T::schema(), Known::NEW);
-whole_values!(2, [Field + Debug], Opaque::new(T::eq, Sameness::Equality, print::<T>()));
-whole_values!(3, [Field], Opaque::new(T::eq, Sameness::Equality, None));
+whole_values!(2, [Field + HasSerde + Debug], ruled(opaque(print::<T>()), T::rule::<T>));
+whole_values!(3, [Field + HasSerde], ruled(opaque(None), T::rule::<T>));
+whole_values!(4, [Field + Debug], opaque(print::<T>()));
+whole_values!(5, [Field], opaque(None));
+
+#[inline]
+fn opaque<T: Field>(print: Print) -> impl Schema<T> {
+    Opaque::new(T::eq, Sameness::Equality, print)
+}
 
 /// These two are for a type that is only named like an `Arc`.
-impl<T: Recordable> Probe<T, 2> {
+impl<T: Recordable> Probe<T, 3> {
     pub fn shared(&self, _: Equality<T>, _: Print) -> impl Schema<T> + use<T> {
         T::schema()
     }
 }
 
-impl<T: Field> Probe<T, 3> {
+impl<T: Field> Probe<T, 4> {
     pub fn shared(&self, _: Equality<T>, print: Print) -> impl Schema<T> + use<T> {
-        Opaque::new(T::eq, Sameness::Equality, print)
+        opaque(print)
+    }
+}
+
+/// `saved` is for a field that an attribute keeps as a clone.
+impl<T: Recordable> Probe<T, 0> {
+    #[inline]
+    pub fn saved<S: Schema<T>>(&self, schema: S) -> impl Schema<T> + use<T, S> {
+        ruled(schema, |shapes| {
+            let export = |value: &T, words: &mut [u32], writer: &mut Writer<'_>| {
+                T::schema().store(value, words, 0, writer);
+                Ok(())
+            };
+            let proxy = Proxy::new(shapes, (Known::NEW, export), |value: T, _| Ok(value));
+            Some(SaveRule::Proxy(proxy))
+        })
+    }
+}
+
+impl<T: HasSerde> Probe<T, 1> {
+    #[inline]
+    pub fn saved<S: Schema<T>>(&self, schema: S) -> impl Schema<T> + use<T, S> {
+        ruled(schema, T::rule::<T>)
+    }
+}
+
+impl<T> Probe<T, 2> {
+    #[inline]
+    pub const fn saved<S>(&self, schema: S) -> S {
+        schema
     }
 }
 
@@ -222,7 +269,15 @@ impl<T: Debug + 'static> Probe<T, 0> {
     }
 }
 
-impl<T: Copyable> Probe<T, 0> {
+/// A file has nothing of a skipped field, and a load makes a default one if it can.
+impl<T: Copyable + Default> Probe<T, 0> {
+    #[inline]
+    pub fn kept(&self, field: usize, equality: Equality<T>) -> impl Schema<T> + use<T> {
+        missing(move || Kept { field, equality }, T::default)
+    }
+}
+
+impl<T: Copyable> Probe<T, 1> {
     #[inline]
     pub fn kept(&self, field: usize, equality: Equality<T>) -> impl Schema<T> + use<T> {
         Kept { field, equality }
@@ -270,6 +325,18 @@ impl<T> Probe<T, 0> {
         make: F,
     ) -> impl Schema<T> + use<T, F> {
         Made(make)
+    }
+
+    #[inline]
+    pub fn migrated<S: Schema<T>, M: Maker<S>, Old: Recordable, F>(
+        &self,
+        schema: M,
+        migrate: F,
+    ) -> impl Schema<T> + use<T, S, M, Old, F>
+    where
+        F: Fn(Old) -> T + Copy + Send + Sync + 'static,
+    {
+        migrated((schema, || Known::<Old>::NEW), migrate)
     }
 
     #[inline]
@@ -343,7 +410,7 @@ impl<T, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Comparison<T> for F {}
 
 macro_rules! mistakes {
     ($($method:ident<$($P:ident),*>($($argument:ty),*) asks $trait:path;)*) => {
-        impl<T> Probe<T, 4> {$(
+        impl<T> Probe<T, 6> {$(
             pub fn $method<$($P),*>(&self, $(_: $argument),*) -> Made<fn() -> T>
             where
                 T: $trait,
@@ -369,7 +436,7 @@ mistakes! {
     quaternion<S>(S) asks Quaternion;
 }
 
-impl<T> Probe<T, 4> {
+impl<T> Probe<T, 6> {
     pub fn equality(&self) -> Equality<T> {
         None
     }

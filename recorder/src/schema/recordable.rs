@@ -1,12 +1,15 @@
 //! The two public traits.
 
+use core::any::Any;
+
 use super::attributes::{
     Blended, Cloned, Compared, Hooked, Measured, ResumeOnly, Stepped, WithHandles,
 };
 use super::codec::Codec;
-use super::context::Hook;
+use super::context::{Hook, Writer};
 use super::map_types::HashTable;
 use super::opaque::{Opaque, Sameness};
+use super::saving::{self, Named, Proxy, SaveRule};
 use super::tolerant::Tolerant;
 use crate::handles::Handles;
 
@@ -89,7 +92,7 @@ pub trait Schema<T>: Codec<T> + Sized {
 
     /// Keeps a clone of a `HashMap` or `HashSet` for each frame in which it changes, so that it comes
     /// back iterating in the same order. Otherwise it comes back equal, in any order, and costs only
-    /// the entries that changed.
+    /// the entries that changed. No file can keep that order.
     #[inline]
     fn keep_order(self) -> impl Schema<T>
     where
@@ -125,6 +128,49 @@ pub trait Schema<T>: Codec<T> + Sized {
     #[inline]
     fn on_resume(self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> impl Schema<T> {
         Hooked(self, Hook::Resume, hook)
+    }
+
+    /// Calls the type `name` in files. The default is its name in Rust, without any module.
+    #[inline]
+    fn name(self, name: &'static str) -> impl Schema<T> {
+        saving::named(self, Named::Type, name)
+    }
+
+    /// Also loads the type from files that call it `alias`.
+    #[inline]
+    fn alias(self, alias: &'static str) -> impl Schema<T> {
+        saving::aliased(self, Named::Type, alias)
+    }
+
+    /// Saves an opaque value as the `Recordable` that `into` makes of it, and loads it with `from`.
+    /// Either can give a reason why it cannot. `from` also gets the context of the load, which is
+    /// `()` unless a timeline has provided one. A type that is not opaque needs none of this.
+    #[inline]
+    fn saved_as<P: Recordable>(
+        self,
+        into: fn(&T) -> Result<P, &'static str>,
+        from: fn(P, &dyn Any) -> Result<T, &'static str>,
+    ) -> impl Schema<T>
+    where
+        T: Send + Sync + 'static,
+    {
+        saving::ruled(self, move |shapes| {
+            let export = move |value: &T, words: &mut [u32], writer: &mut Writer<'_>| {
+                P::schema().store(&into(value)?, words, 0, writer);
+                Ok(())
+            };
+            Some(SaveRule::Proxy(Proxy::new(shapes, (P::schema(), export), from)))
+        })
+    }
+
+    /// Saves an opaque value through serde. The derive does this by itself for its fields.
+    #[cfg(feature = "serde")]
+    #[inline]
+    fn saved_with_serde(self) -> impl Schema<T>
+    where
+        T: serde::Serialize + serde::de::DeserializeOwned + Send + Sync + 'static,
+    {
+        saving::ruled(self, <T as saving::HasSerde>::rule::<T>)
     }
 }
 

@@ -25,6 +25,9 @@ pub trait Slices {
     /// Whether [`slices`](Self::slices) are so few that an element can be reached by its position.
     const IS_INDEXED: bool = true;
 
+    /// Whether it always has one element.
+    const IS_BOX: bool = false;
+
     fn count(&self) -> usize;
 
     /// The elements in `range`, in as few slices as it can.
@@ -71,9 +74,11 @@ fn build_from<E, S: Codec<E>>(
 }
 
 macro_rules! one_slice {
-    ($([$($generics:tt)*] $C:ty, $E:ty: |$it:ident| $slice:expr, $room:expr;)*) => {$(
+    ($([$($generics:tt)*] $C:ty, $E:ty: |$it:ident| $slice:expr, $room:expr $(, $flag:ident)?;)*) => {$(
         impl<$($generics)*> Slices for $C {
             type Element = $E;
+
+            $(const $flag: bool = true;)?
 
             #[inline]
             fn count(&self) -> usize {
@@ -104,7 +109,8 @@ macro_rules! one_slice {
 one_slice! {
     [E] Vec<E>, E: |vec| vec.as_slice(), vec.capacity();
     [E] Box<[E]>, E: |boxed| boxed, boxed.len();
-    [E] Box<E>, E: |_boxed| slice::from_ref(&**_boxed), 1;
+    [E] Box<E>, E: |_boxed| slice::from_ref(&**_boxed), 1, IS_BOX;
+    [E] &[E], E: |_slice| *_slice, 0;
     [E] BinaryHeap<E>, E: |heap| heap.as_slice(), heap.capacity();
 }
 
@@ -275,12 +281,13 @@ impl<S> Elements<S> {
         false
     }
 
-    fn describe_list<E>(&self, shapes: &mut Shapes) -> ShapeId
+    fn describe_list<C: Slices>(&self, shapes: &mut Shapes) -> ShapeId
     where
-        S: Codec<E>,
+        S: Codec<C::Element>,
     {
         let element = self.0.describe(shapes);
-        shapes.add(ListRef::BITS, Kind::List { element, form: ListForm::Sequence })
+        let form = if C::IS_BOX { ListForm::Boxed } else { ListForm::Sequence };
+        shapes.add(ListRef::BITS, Kind::List { element, form })
     }
 
     #[inline]
@@ -311,7 +318,7 @@ impl<S> Elements<S> {
             .any(|range| self.range_differs(value, range.clone(), &list.words, range.start, reader))
     }
 
-    fn store_list<C: Slices>(
+    pub(super) fn store_list<C: Slices>(
         &self,
         value: &C,
         words: &mut [u32],
@@ -373,12 +380,12 @@ impl<S> Elements<S> {
 
 /// The methods of a codec that only read the collection.
 macro_rules! read_only {
-    ($C:ty, $E:ty) => {
+    ($C:ty) => {
         const BITS: usize = ListRef::BITS;
         const USES_HEAP: bool = true;
 
         fn describe(&self, shapes: &mut Shapes) -> ShapeId {
-            self.describe_list::<$E>(shapes)
+            self.describe_list::<$C>(shapes)
         }
 
         #[inline]
@@ -398,7 +405,7 @@ macro_rules! read_only {
 }
 
 impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
-    read_only!(C, C::Element);
+    read_only!(C);
 
     fn load(&self, value: &mut C, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
         let list = reader.heap.list(ListRef::read(words, at));
@@ -433,7 +440,7 @@ impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
 /// A heap is stored in its own order. Making a heap of that moves nothing, so equal elements come
 /// out in the same order again.
 impl<E: Ord, S: Codec<E>> Codec<BinaryHeap<E>> for Elements<S> {
-    read_only!(BinaryHeap<E>, E);
+    read_only!(BinaryHeap<E>);
 
     fn load(
         &self,

@@ -2,14 +2,16 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::any::TypeId;
+use core::any::{Any, TypeId};
 use core::slice;
 
 use super::codec::{Codec, delegate};
 use super::context::{Cache, Reader, Visit, Writer};
 use super::known::Known;
-use super::opaque::{Opaque, Print, Sameness, print};
+use super::opaque::{Opaque, Print, Sameness};
 use super::recordable::{Recordable, Schema};
+use super::saving::{Proxy, SaveRule, ruled};
+use super::sequence::Elements;
 use crate::handles::Handles;
 use crate::heap::Heap;
 use crate::index::ShapeId;
@@ -29,14 +31,22 @@ pub struct Contents<T: ?Sized> {
 /// One `Recordable` value, or a slice of them.
 pub trait KnownContents: Send + Sync + 'static {
     type Element: Recordable;
+    /// What a file has in its place.
+    type Saved: Recordable;
 
     fn elements(&self) -> &[Self::Element];
 
     fn share(elements: Vec<Self::Element>) -> Option<Arc<Self>>;
+
+    /// Stores it as a [`Self::Saved`] would be.
+    fn store_saved(&self, words: &mut [u32], writer: &mut Writer<'_>);
+
+    fn from_saved(saved: Self::Saved) -> Arc<Self>;
 }
 
 impl<T: Recordable> KnownContents for T {
     type Element = T;
+    type Saved = T;
 
     fn elements(&self) -> &[T] {
         slice::from_ref(self)
@@ -45,10 +55,19 @@ impl<T: Recordable> KnownContents for T {
     fn share(mut elements: Vec<T>) -> Option<Arc<T>> {
         elements.pop().map(Arc::new)
     }
+
+    fn store_saved(&self, words: &mut [u32], writer: &mut Writer<'_>) {
+        Known::NEW.store(self, words, 0, writer);
+    }
+
+    fn from_saved(saved: T) -> Arc<T> {
+        Arc::new(saved)
+    }
 }
 
 impl<E: Recordable> KnownContents for [E] {
     type Element = E;
+    type Saved = Vec<E>;
 
     fn elements(&self) -> &[E] {
         self
@@ -56,6 +75,14 @@ impl<E: Recordable> KnownContents for [E] {
 
     fn share(elements: Vec<E>) -> Option<Arc<Self>> {
         Some(elements.into())
+    }
+
+    fn store_saved(&self, words: &mut [u32], writer: &mut Writer<'_>) {
+        Elements(Known::<E>::NEW).store_list(&self, words, 0, writer);
+    }
+
+    fn from_saved(saved: Vec<E>) -> Arc<Self> {
+        saved.into()
     }
 }
 
@@ -77,8 +104,12 @@ impl<T: ?Sized> Contents<T> {
     };
 }
 
+impl Contents<str> {
+    pub(super) const TEXT: Self = Self { sameness: Sameness::Measured, ..Self::UNKNOWN };
+}
+
 impl<T: KnownContents + ?Sized> Contents<T> {
-    pub const KNOWN: Self = Self {
+    const KNOWN: Self = Self {
         heap_bytes: |it| {
             let elements = it.elements().iter().take_while(|_| Known::<T::Element>::USES_HEAP);
             elements.map(|it| Known::NEW.heap_bytes(it)).sum()
@@ -130,9 +161,20 @@ pub fn shared<T: ?Sized + Send + Sync + 'static>(
     Shared(Opaque::new(same, sameness, print), contents)
 }
 
-pub(super) fn shared_text() -> impl Schema<Arc<str>> {
-    let contents = Contents { sameness: Sameness::Measured, ..Contents::UNKNOWN };
-    shared(contents, Some(Arc::eq), print::<Arc<str>>())
+/// For contents that are `Recordable`. A file has them as a list, or as what a box holds.
+pub fn known_shared<T: KnownContents + ?Sized>(
+    equality: Equality<Arc<T>>,
+    print: Print,
+) -> impl Schema<Arc<T>> {
+    ruled(shared(Contents::KNOWN, equality, print), |shapes| {
+        let export = |value: &Arc<T>, words: &mut [u32], writer: &mut Writer<'_>| {
+            value.store_saved(words, writer);
+            Ok(())
+        };
+        let import = |saved, _: &dyn Any| Ok(T::from_saved(saved));
+        let codec = Known::<T::Saved>::NEW;
+        Some(SaveRule::Proxy(Proxy::new(shapes, (codec, export), import).shared::<Arc<T>>()))
+    })
 }
 
 struct Shared<S, T: ?Sized>(S, Contents<T>);

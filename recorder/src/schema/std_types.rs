@@ -1,14 +1,12 @@
 //! The types of `core`, `alloc` and `std` that are `Recordable` beside the numbers, and the
 //! collections of other crates.
 
-use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
-use core::fmt::Debug;
 use core::marker::PhantomData;
 use core::num::Wrapping;
 use core::time::Duration;
@@ -20,14 +18,31 @@ use super::attributes::Cached;
 use super::known::Known;
 use super::map::Entries;
 use super::map_types::Map;
-use super::opaque::{Opaque, Sameness, print};
 use super::recordable::{Recordable, Schema};
+use super::saving::migrated;
 use super::sequence::Elements;
-use super::shared::{self, Contents, shared};
+use super::shared::known_shared;
 use super::skipped::Made;
 use super::text::Text;
 use super::variants::{Parts, Reversed, for_tuples};
 use super::via::via;
+
+/// These two differ in their shapes, so that no file has one taken for the other.
+#[inline]
+fn unsigned_halves() -> impl Schema<u128> {
+    via(
+        |n: &u128| [*n as u64, (n >> 64) as u64],
+        |[low, high]| u128::from(low) | u128::from(high) << 64,
+    )
+}
+
+#[inline]
+fn signed_halves() -> impl Schema<i128> {
+    via(
+        |n: &i128| (*n as u64, (n >> 64) as i64),
+        |(low, high)| i128::from(low) | i128::from(high) << 64,
+    )
+}
 
 macro_rules! recordable {
     ($([$($generics:tt)*] $T:ty $(where Map<$K:ty, $V:ty>)? => $schema:expr;)*) => {$(
@@ -42,33 +57,20 @@ macro_rules! recordable {
     )*};
 }
 
-/// Text that may be shared, and so is cloned instead of copied.
-fn shared_text<T: Clone + PartialEq + Debug + Send + Sync + 'static>() -> impl Schema<T> {
-    Opaque::new(T::eq, Sameness::Measured, print::<T>())
-}
-
 recordable! {
     [] () => Made(|| ());
     [T: ?Sized + Send + Sync + 'static] PhantomData<T> => Made(|| PhantomData);
-    [] u128 => via(|n: &u128| [*n as u64, (n >> 64) as u64], |[low, high]| {
-        u128::from(low) | u128::from(high) << 64
-    });
-    [] i128 => via(|n: &i128| n.cast_unsigned(), u128::cast_signed);
-    [] Duration => via(|time: &Duration| (time.as_secs(), time.subsec_nanos()), |(seconds, nanos)| {
-        Duration::new(seconds, nanos)
+    [] u128 => migrated((unsigned_halves, u64::schema), u128::from);
+    [] i128 => migrated((|| migrated((signed_halves, i64::schema), i128::from), u64::schema), i128::from);
+    [] Duration => via(|time: &Duration| (time.as_secs(), time.subsec_nanos()), |(seconds, nanos): (u64, u32)| {
+        Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos.into()))
     });
     [N: Recordable + Copy] Wrapping<N> => via(|n: &Wrapping<N>| n.0, Wrapping);
     [] String => Text;
     [] Box<str> => Text;
-    [] &'static str => shared_text();
-    [] Arc<str> => shared::shared_text();
-    [T: Recordable] Arc<T> => shared(Contents::KNOWN, None, None);
-    [E: Recordable] Arc<[E]> => shared(Contents::KNOWN, None, None);
+    [T: Recordable] Arc<T> => known_shared(None, None);
+    [E: Recordable] Arc<[E]> => known_shared(None, None);
     [T: Recordable] Reverse<T> => Reversed(T::schema());
-    [] Cow<'static, str> => shared_text().size(|text: &Self| match text {
-        Cow::Borrowed(_) => 0,
-        Cow::Owned(text) => text.len(),
-    });
     [E: Recordable, const N: usize] [E; N] => Array(E::schema());
     [E: Recordable] Option<E> => Parts((E::schema(),));
     [A: Recordable, B: Recordable] Result<A, B> => Parts((A::schema(), B::schema()));

@@ -12,7 +12,7 @@ use crate::shape::{Kind, ListForm, Number, Shapes, layout};
 
 pub(super) struct Text;
 
-fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut Writer<'_>) {
+pub(super) fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut Writer<'_>) {
     let is_compared_first = Source::is_small(text.len(), 8) || !writer.finds_changes();
     if is_compared_first
         && !writer.heap.differs_from(ListRef::read(words, at), text.len(), text.as_bytes())

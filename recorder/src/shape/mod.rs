@@ -11,5 +11,7 @@ mod shapes;
 
 pub(crate) use blending::Blender;
 pub(crate) use fields::FieldShares;
+#[cfg(feature = "file")]
+pub(crate) use shapes::Field;
 pub use shapes::Shapes;
 pub(crate) use shapes::{Kind, ListForm, Number, Opaque, Reference, Rule, Variant};

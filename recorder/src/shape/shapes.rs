@@ -1,5 +1,6 @@
 //! The description of a type.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
@@ -16,6 +17,8 @@ pub struct Shapes {
     shapes: Vec<Shape>,
     /// The element types of lists, which is where a type can recur.
     elements: Vec<(TypeId, ShapeId)>,
+    /// What each [`Rule::Saved`] says. Only the shapes that are made for a file have any.
+    pub(crate) save_rules: Option<Vec<Box<dyn Any + Send + Sync>>>,
 }
 
 #[derive(Clone)]
@@ -76,6 +79,8 @@ pub(crate) struct Field {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ListForm {
     Sequence,
+    /// Exactly one element.
+    Boxed,
     /// UTF-8.
     Text,
     /// Each element is a key and a value. The values of a set take no bits.
@@ -89,6 +94,8 @@ pub(crate) enum ListForm {
 #[derive(Clone, Copy)]
 pub(crate) struct Opaque {
     pub id: TypeId,
+    #[cfg(feature = "file")]
+    pub name: &'static str,
     /// Whether the library knows its memory, and keeps it as it is only to keep it shared.
     pub is_measured: bool,
     pub new_items: NewItems,
@@ -105,6 +112,8 @@ pub(crate) enum Rule {
     ResumeOnly,
     Hook,
     Handles,
+    /// Its position in [`Shapes::save_rules`].
+    Saved(u32),
 }
 
 /// What a word that names something in the heap names.
@@ -121,6 +130,12 @@ impl Reference {
 }
 
 impl Shapes {
+    /// Shapes that keep their save rules.
+    #[cfg(feature = "file")]
+    pub(crate) fn for_files() -> Self {
+        Self { save_rules: Some(Vec::new()), ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, bits: usize, kind: Kind) -> ShapeId {
         let has_references = matches!(kind, Kind::List { .. } | Kind::Opaque(_))
             || matches!(kind, Kind::Skipped(Some(_)))

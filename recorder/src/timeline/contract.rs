@@ -5,6 +5,8 @@ use core::ops::RangeInclusive;
 
 use crate::error::Error;
 use crate::findings::{DeterminismReport, Divergence};
+#[cfg(feature = "file")]
+use crate::format::Parts;
 use crate::handles::Handles;
 use crate::memory::{Footprint, MemoryReport};
 use crate::retention::{Load, Retention};
@@ -155,6 +157,20 @@ pub trait Timeline {
     fn handles(&self) -> Handles<'_> {
         Handles::default()
     }
+
+    /// Lists what a [file](crate::file) has of it, for a save and for a load. A timeline that wraps
+    /// others calls theirs, and one with state of its own calls [`Parts::value`]. The default
+    /// [refuses](Parts::refuse), so that nothing is left out unnoticed.
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut Parts<'_>) {
+        let reason = "this timeline takes no part in files; implement `Timeline::file_parts`";
+        parts.refuse(core::any::type_name::<Self>(), reason);
+    }
+
+    /// Called when a load has cleared it and filled its parts with the frames in `range`. A pause and
+    /// a restore follow.
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, state: &mut Self::State<'_>, range: RangeInclusive<u64>) {}
 }
 
 /// The moment that a [`Timeline`] is asked to show.

@@ -185,6 +185,16 @@ macro_rules! tuple_timeline {
                 $(self.$i.report(report);)+
             }
 
+            #[cfg(feature = "file")]
+            fn file_parts(&mut self, parts: &mut crate::format::Parts<'_>) {
+                $(self.$i.file_parts(parts);)+
+            }
+
+            #[cfg(feature = "file")]
+            fn loaded(&mut self, state: &mut Self::State<'_>, range: RangeInclusive<u64>) {
+                $(self.$i.loaded(&mut state.$i, range.clone());)+
+            }
+
             fn handles(&self) -> Handles<'_> {
                 if $(self.$i.handles().is_empty())&&+ { Handles::default() } else { Handles::new(self) }
             }

@@ -17,6 +17,8 @@ mod neighbour;
 mod packed;
 mod reading;
 mod ring;
+#[cfg(feature = "file")]
+mod row_set;
 #[cfg(test)]
 mod tests;
 #[allow(clippy::module_inception, reason = "the module is named for its one type")]
@@ -26,4 +28,6 @@ mod word_mask;
 pub(crate) use deltas::BATCH_ROWS;
 pub(crate) use mover::Touched;
 pub(crate) use reading::RowHistory;
+#[cfg(feature = "file")]
+pub(crate) use row_set::RowSet;
 pub(crate) use track::Track;

@@ -14,11 +14,17 @@ pub(super) struct Mover<'a, 't> {
     pub matrix: &'a mut Matrix,
     pub neighbour: Option<&'a mut Neighbour>,
     pub touched: Option<Touched<'t>>,
+    #[cfg(feature = "file")]
+    pub watch: Option<&'a mut super::row_set::RowSet>,
 }
 
 impl Mover<'_, '_> {
     /// Whether it matters that it is given only cells that change.
     pub const fn is_watched(&self) -> bool {
+        #[cfg(feature = "file")]
+        if self.watch.is_some() {
+            return true;
+        }
         self.neighbour.is_some() || self.touched.is_some()
     }
 
@@ -40,6 +46,10 @@ impl Mover<'_, '_> {
             for (&cell, place) in cells.iter().zip(places.iter().map(place_of_row)) {
                 touched(self.matrix.row_of(cell), place, self.matrix.at(place));
             }
+        }
+        #[cfg(feature = "file")]
+        if let Some(watch) = &mut self.watch {
+            watch.insert_cells(self.matrix, cells, crate::bits::first(cells.len()));
         }
         deltas::apply(self.matrix.words_mut(), places, deltas, direction);
     }

@@ -13,6 +13,8 @@ use super::neighbour::Neighbour;
 use super::packed::Packed;
 use super::reading::{Reading, RowHistory};
 use super::ring::Ring;
+#[cfg(feature = "file")]
+use super::row_set::RowSet;
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::cells::{SMALL_CELL, cell_width, row_width};
 use crate::index::{Place, Row};
@@ -45,6 +47,9 @@ pub(crate) struct Track {
     retention: Retention,
     /// Whether `log` is the kind that `retention` calls for.
     configured: bool,
+    /// While there is one, it gets each row that a seek or a new frame changes.
+    #[cfg(feature = "file")]
+    pub watch: Option<RowSet>,
 }
 
 impl Track {
@@ -62,6 +67,8 @@ impl Track {
             log: Box::new(Packed::new(cell_width(width), None)),
             retention: Retention::default(),
             configured: true,
+            #[cfg(feature = "file")]
+            watch: None,
         }
     }
 
@@ -88,6 +95,12 @@ impl Track {
 
     pub fn is_at_newest(&self) -> bool {
         self.newest == Some(self.at)
+    }
+
+    /// The frame that the matrix is at.
+    #[cfg(feature = "file")]
+    pub const fn frame(&self) -> u64 {
+        self.at
     }
 
     pub const fn newest(&self) -> Option<u64> {
@@ -217,6 +230,10 @@ impl Track {
             (changed.count_ones() as usize, self.batch.exchanged(places.len()));
         if count > 0 && self.newest.is_some() && self.log.push_among(cells, deltas, changed) {
             self.changed_cells += count;
+            #[cfg(feature = "file")]
+            self.watch
+                .iter_mut()
+                .for_each(|watch| watch.insert_cells(&self.matrix, cells, changed));
         } else {
             self.batch.keep(changed);
         }
@@ -254,6 +271,10 @@ impl Track {
         if self.newest.is_some() && !self.batch.cells().is_empty() {
             self.log.push(&self.batch);
             self.changed_cells += self.batch.cells().len();
+            #[cfg(feature = "file")]
+            if let (Some(watch), cells) = (&mut self.watch, self.batch.cells()) {
+                watch.insert_cells(&self.matrix, cells, crate::bits::first(cells.len()));
+            }
         }
         self.batch.clear();
     }
@@ -284,7 +305,14 @@ impl Track {
     fn move_to(&mut self, frame: u64, touched: Option<Touched<'_>>) {
         debug_assert!(Some(frame) <= self.newest);
         let neighbour = self.neighbour.as_deref_mut().filter(|it| it.frame().is_some());
-        self.log.seek(&mut Mover { matrix: &mut self.matrix, neighbour, touched }, self.at, frame);
+        let mut mover = Mover {
+            matrix: &mut self.matrix,
+            neighbour,
+            touched,
+            #[cfg(feature = "file")]
+            watch: self.watch.as_mut(),
+        };
+        self.log.seek(&mut mover, self.at, frame);
         self.at = frame;
     }
 

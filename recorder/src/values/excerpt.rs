@@ -16,7 +16,7 @@ pub(crate) struct Excerpt {
 }
 
 impl Excerpt {
-    fn new(ty: Arc<ValueType>) -> Self {
+    pub fn new(ty: Arc<ValueType>) -> Self {
         Self { ty, rows: Rows::default(), heap: Heap::new(), bytes: 0 }
     }
 
@@ -29,10 +29,15 @@ impl Excerpt {
         } else {
             excerpt.rows = cursor.into_rows();
         }
-        excerpt.rows.words.shrink_to_fit();
-        let stored = excerpt.rows.starts.footprint() + excerpt.heap.footprint();
-        excerpt.bytes = excerpt.rows.words.bytes() + stored.total();
-        excerpt
+        excerpt.finished()
+    }
+
+    /// Called after the last [`Self::push`].
+    pub fn finished(mut self) -> Self {
+        self.rows.words.shrink_to_fit();
+        let stored = self.rows.starts.footprint() + self.heap.footprint();
+        self.bytes = self.rows.words.bytes() + stored.total();
+        self
     }
 
     /// The first of `values`, or no value, as frame 0.
@@ -45,7 +50,7 @@ impl Excerpt {
     }
 
     /// Adds the value that `store` writes over a copy of the last, if it tells that there is one.
-    fn push(&mut self, frame: u64, store: &mut dyn FnMut(&mut [u32], &mut Writer<'_>) -> bool) {
+    pub fn push(&mut self, frame: u64, store: &mut dyn FnMut(&mut [u32], &mut Writer<'_>) -> bool) {
         let Rows { starts, words } = &mut self.rows;
         let (start, width, mut cache) = (words.len(), self.ty.width, Cache::default());
         words.extend_from_within(start.saturating_sub(width)..);

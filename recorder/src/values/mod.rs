@@ -16,4 +16,4 @@ pub(crate) use excerpt::Excerpt;
 pub(crate) use scan::Scan;
 pub(crate) use store::Values;
 pub(crate) use store::playback::Moment;
-pub(crate) use value_type::{Scratch, ValueType};
+pub(crate) use value_type::ValueType;

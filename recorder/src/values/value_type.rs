@@ -5,12 +5,11 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use crate::buffer::{Buffer, Room};
+use crate::buffer::Buffer;
 use crate::handles::Handles;
-use crate::heap::{Comparison, Difference, Heap};
+use crate::heap::{Comparison, Difference};
 use crate::index::ShapeId;
-use crate::memory::Footprint;
-use crate::schema::{Cache, Converter, Purpose, Reader, Slice, SliceMut, Writer};
+use crate::schema::{Converter, Purpose, Reader, Scratch, Slice, SliceMut, Writer};
 use crate::shape::{Kind, Rule, Shapes, layout};
 
 pub(crate) struct ValueType {
@@ -36,13 +35,6 @@ pub(crate) struct ValueType {
     pub is_all_known: bool,
     has_handle_visitor: bool,
     opaque_types: Vec<TypeId>,
-}
-
-/// Room for one value outside a history.
-pub(crate) struct Scratch {
-    words: Vec<u32>,
-    heap: Heap,
-    cache: Cache,
 }
 
 impl ValueType {
@@ -129,34 +121,5 @@ impl ValueType {
     ) {
         let (words, mut writer) = scratch.start(self.width);
         self.converter.convert(row, handles, (words, &mut writer));
-    }
-}
-
-impl Scratch {
-    pub fn new() -> Self {
-        Self { words: Vec::new(), heap: Heap::new(), cache: Cache::default() }
-    }
-
-    /// Forgets the last value, and gives an empty row to store another in.
-    pub fn start(&mut self, width: usize) -> (&mut [u32], Writer<'_>) {
-        self.heap.begin(None, 0);
-        self.words.clear();
-        self.words.resize(width, 0);
-        (&mut self.words, Writer::new(&mut self.heap, &mut self.cache, true))
-    }
-
-    /// Makes room for one value.
-    pub fn hold(&mut self, of: &ValueType) {
-        self.words.hold(of.width);
-        self.heap.fit(&of.shapes, of.root, Room::For(1));
-    }
-
-    /// Drops the last value, which may keep something of the game's alive.
-    pub fn finish(&mut self) {
-        self.heap.truncate_after(None);
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        Footprint::fixed(self.words.bytes() + self.heap.footprint().total())
     }
 }

@@ -29,6 +29,9 @@ pub trait Adapter: 'static {
     /// restore then looks at the world again after changing it, and undoes what does not belong.
     const CASCADES: bool = false;
 
+    /// How a file has its handles. Without this, the world cannot be saved.
+    const SAVED_HANDLES: Option<SavedHandles<Self::Entity>> = None;
+
     /// Lists every living entity once, tracked or not.
     fn entities(&mut self, world: &mut Self::World, census: &mut Census<'_, Self::Entity>);
 
@@ -214,6 +217,28 @@ pub trait Access<T>: Adapter {
     }
 }
 
+/// How a file has the handles of an [`Adapter`].
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "file"), allow(dead_code))]
+pub struct SavedHandles<E> {
+    pub(super) to_bits: fn(E) -> u64,
+    pub(super) from_bits: fn(u64) -> Option<E>,
+    pub(super) dangling: fn() -> E,
+}
+
+impl<E> SavedHandles<E> {
+    /// `from_bits` undoes `to_bits`, and must not panic for any other number. `dangling` makes a handle
+    /// that no entity ever has. A loaded value gets that in place of one that would mean a stranger.
+    #[must_use]
+    pub const fn new(
+        to_bits: fn(E) -> u64,
+        from_bits: fn(u64) -> Option<E>,
+        dangling: fn() -> E,
+    ) -> Self {
+        Self { to_bits, from_bits, dangling }
+    }
+}
+
 /// How a table holds a component type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -261,7 +286,8 @@ pub struct Revival<E> {
     pub key: Key,
     /// Its handle in the frame being restored. Use this one if the world allows.
     pub recorded: E,
-    /// The handle that it last had. Set this to the one that it has now.
+    /// The handle that it last had, or the [dangling](SavedHandles::new) one if it is from a file and has
+    /// had none here. Set this to the one that it has now.
     pub entity: E,
     /// Whether it lacks untracked components that it may have had, so that the game is
     /// [told](crate::world::WorldRecorder::take_bare). At first, this holds unless it left with a key.

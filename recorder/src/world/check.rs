@@ -15,8 +15,8 @@ use super::tables::Entry;
 use crate::findings::{Divergence, UntrackedType};
 use crate::handles::Handles;
 use crate::index::EntityId;
+use crate::schema::Scratch;
 use crate::timeline::Playhead;
-use crate::values::Scratch;
 
 pub(super) struct Check<A: Adapter> {
     /// The frame that the game last resumed from, and so that a repeat starts from.
@@ -204,7 +204,7 @@ impl<A: Adapter> Check<A> {
                     &mut mirror.live(world),
                     handle,
                     0,
-                    (&Handles::default(), &mut Scratch::new()),
+                    (&Handles::default(), &mut Scratch::default()),
                 );
             }
             mirror.edit_entry(id, |entry| entry.is_spared = false);

@@ -83,7 +83,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         let holder = self.handles.holders(handle).max_by_key(rank);
         let member = holder.filter(|&id| lives.is_member(id));
         let named = || {
-            let id = self.living(tables, *self.mapping.0.get(&handle)?);
+            let id = self.living(tables, *self.mapping.known.get(&handle)?);
             id.filter(|&id| lives.is_member(id))
         };
         let former = || {
@@ -153,26 +153,31 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn take_renamed(&mut self, mut each: impl FnMut(EntityId, E)) {
         self.renamed.as_slice().iter().for_each(|&id| each(id, self.handle(id)));
         self.renamed.clear();
-        self.mapping.0.clear();
+        self.mapping.clear();
     }
 
     /// Makes [`Self::mapping`] that of the frame at the cursor.
     pub fn update_mapping(&mut self, history: &History<E>, tables: &Tables) {
-        self.mapping.0.clear();
+        self.mapping.clear();
         // Reviving an entity notes it again.
         self.renamed.retain(|id| {
             let (lives, handle) = (history.lives(), self.handles.handle(id));
             let has_name = tables[id].is_alive && lives.born(id).is_some();
             let name = has_name.then(|| history.names().get(id)).filter(|&name| name != handle);
             let mapped = name.filter(|_| history.state(id) != State::Absent);
-            self.mapping.0.extend(mapped.map(|name| (name, handle)));
+            self.mapping.known.extend(mapped.map(|name| (name, handle)));
             name.is_some()
         });
     }
 
     /// Adds to [`Self::mapping`] an entity that the history does not have.
     pub fn map_other(&mut self, old: E, new: E) {
-        self.mapping.0.entry(old).or_insert(new);
+        self.mapping.known.entry(old).or_insert(new);
+    }
+
+    #[cfg(feature = "file")]
+    pub const fn mapping_mut(&mut self) -> &mut Mapping<E> {
+        &mut self.mapping
     }
 
     pub const fn mapping(&self) -> &Mapping<E> {
@@ -189,29 +194,44 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.former.clear();
         self.losses.clear();
         self.renamed.clear();
-        self.mapping.0.clear();
+        self.mapping.clear();
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
         let by_id = self.handles.bytes() + self.losses.bytes();
         lives.apportion(by_id, living)
-            + Footprint::fixed(self.former.allocation_size() + self.mapping.0.allocation_size())
+            + Footprint::fixed(self.former.allocation_size() + self.mapping.known.allocation_size())
             + self.renamed.footprint()
     }
 }
 
 /// From handles as they are in some values to handles of the live world.
-pub(super) struct Mapping<E>(pub HashMap<E, E>);
+pub(super) struct Mapping<E> {
+    pub known: HashMap<E, E>,
+    /// What all others become. Without it they stay.
+    pub otherwise: Option<E>,
+}
 
 impl<E> Default for Mapping<E> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self { known: HashMap::new(), otherwise: None }
+    }
+}
+
+impl<E> Mapping<E> {
+    pub fn clear(&mut self) {
+        self.known.clear();
+        self.otherwise = None;
     }
 }
 
 impl<E: Copy + Eq + Hash + 'static> Mapping<E> {
     pub fn handles(&self) -> Handles<'_> {
-        if self.0.is_empty() { Handles::default() } else { Handles::new(self) }
+        if self.known.is_empty() && self.otherwise.is_none() {
+            Handles::default()
+        } else {
+            Handles::new(self)
+        }
     }
 
     /// With the handles of other types that other timelines changed.
@@ -227,7 +247,9 @@ impl<E: Copy + Eq + Hash + 'static> HandleMap for Mapping<E> {
     }
 
     fn map(&self, value: &mut dyn Any) {
-        let update = |handle: &mut E| *handle = *self.0.get(handle).unwrap_or(handle);
+        let update = |handle: &mut E| {
+            *handle = *self.known.get(handle).or(self.otherwise.as_ref()).unwrap_or(handle)
+        };
         value.downcast_mut::<E>().into_iter().for_each(update);
         value.downcast_mut::<Option<E>>().into_iter().flatten().for_each(update);
         value.downcast_mut::<Vec<E>>().into_iter().flatten().for_each(update);

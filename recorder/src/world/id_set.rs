@@ -7,7 +7,7 @@ use crate::memory::Footprint;
 
 /// A set of entities, in the order in which they were added.
 #[derive(Default)]
-pub(super) struct IdSet {
+pub struct IdSet {
     list: Vec<EntityId>,
     bits: Vec<u64>,
 }
@@ -49,7 +49,7 @@ impl IdSet {
         self.list.shrink_to_fit();
     }
 
-    pub fn fit(&mut self, rooms: Rooms) {
+    pub(super) fn fit(&mut self, rooms: Rooms) {
         self.list.fit(rooms.changed);
         self.bits.fit(rooms.ids.divided(64));
     }

@@ -7,6 +7,7 @@
 // The `mirror` knows one live world: its `directory` says which handle stands for which entity of
 // the history, and its `tables` where that is. It records from the world, and shows a frame in it.
 // The determinism `check` and the `ghosts` use both, and the `recorder` owns all four.
+// `file` saves and loads a history, and `loaded` knows what the handles in loaded frames mean.
 
 mod adapter;
 mod by_id;
@@ -15,18 +16,22 @@ mod check;
 mod clip;
 mod component;
 mod directory;
+#[cfg(feature = "file")]
+mod file;
 mod ghosts;
 mod handle_table;
 mod history;
 mod id_set;
 mod lists;
+#[cfg(feature = "file")]
+mod loaded;
 mod mirror;
 mod recorder;
 mod rooms;
 mod tables;
 
 pub use self::recorder::WorldRecorder;
-pub use adapter::{Access, Adapter, Departure, Key, Revival, Storage};
+pub use adapter::{Access, Adapter, Departure, Key, Revival, SavedHandles, Storage};
 pub use census::Census;
 pub use clip::Clip;
 pub use ghosts::Play;

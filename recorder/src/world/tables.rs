@@ -30,6 +30,8 @@ pub(super) struct Entry {
     pub is_spared: bool,
     /// Whether the restore under way has passed over one of its components.
     pub is_passed_over: bool,
+    /// Whether it is from a file, and has not been in this world yet.
+    pub is_loaded: bool,
     /// Whether it has come back bare, and the game is yet to be told.
     is_bare: bool,
 }
@@ -188,10 +190,20 @@ impl Tables {
         self.entries.set(id, Entry { is_alive: true, ..Entry::default() }, Entry::default());
     }
 
+    /// Adds an entity that only a loaded history has.
+    #[cfg(feature = "file")]
+    pub fn add_loaded(&mut self, id: EntityId, is_immune: bool) {
+        self.entries.set(
+            id,
+            Entry { is_loaded: true, is_immune, ..Entry::default() },
+            Entry::default(),
+        );
+    }
+
     /// Notes that the recorder has brought an entity back.
     pub fn revive(&mut self, id: EntityId, is_bare: bool) {
         let entry = &mut self.entries[id];
-        (entry.is_alive, entry.is_kept) = (true, false);
+        (entry.is_alive, entry.is_kept, entry.is_loaded) = (true, false, false);
         entry.is_bare |= is_bare;
         if entry.is_bare {
             let (at, Range { start, end }) = (id.index(), self.bare.clone());

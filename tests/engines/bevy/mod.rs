@@ -5,6 +5,7 @@ mod clocks;
 mod control;
 mod copies;
 mod entities;
+mod files;
 mod game;
 mod gameplay;
 mod hiding;

@@ -1,6 +1,7 @@
 //! The conformance suite passes sound adapters, and names what is wrong with broken ones.
 
 mod broken;
+mod files;
 #[cfg(feature = "bevy")]
 mod on_bevy;
 mod on_hecs;

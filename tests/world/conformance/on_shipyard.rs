@@ -63,3 +63,18 @@ impl Fixture for Shipyard {
         }
     }
 }
+
+impl super::files::Bits for EntityId {
+    fn to_bits(&self) -> u64 {
+        self.inner()
+    }
+
+    fn from_bits(bits: u64) -> Option<Self> {
+        Self::from_inner(bits)
+    }
+}
+
+#[test]
+fn it_can_be_saved() {
+    super::files::check::<Shipyard>();
+}

@@ -79,3 +79,18 @@ impl Fixture for Slots {
         bags[id].is_immune = is_immune;
     }
 }
+
+impl super::files::Bits for Id {
+    fn to_bits(&self) -> u64 {
+        slotmap::Key::data(self).as_ffi()
+    }
+
+    fn from_bits(bits: u64) -> Option<Self> {
+        Some(slotmap::KeyData::from_ffi(bits).into())
+    }
+}
+
+#[test]
+fn it_can_be_saved() {
+    super::files::check::<Slots>();
+}

@@ -3,6 +3,7 @@
 //! `RECORDER_MIXED_GAMES=100000 cargo test --release --test world mixed` plays more of them.
 
 mod cast;
+mod files;
 mod model;
 mod moves;
 
@@ -10,8 +11,10 @@ use std::collections::BTreeSet;
 
 use cast::{Badge, Cast, Friends, Medal, Motor, Name, Pack, Pose, look_at};
 use fastrand::Rng;
+use files::Disk;
 use hecs::World;
 use model::{Frame, Ghosts, Model, Moment};
+use recorder::file::Stream;
 use recorder::hecs::WorldRecorder;
 use recorder::world::Play;
 use recorder::{Direction, Error, Load, PlaybackController, Recorder};
@@ -38,6 +41,7 @@ struct Game {
     /// In a game that marks its changes, the world as the recorder last left it.
     marked: Option<Cast>,
     marks_despawns: bool,
+    stream: Option<(Stream<Disk>, Disk)>,
 }
 
 /// Calls a method of the controller that takes the game's state.
@@ -80,8 +84,12 @@ impl Game {
             toggled: BTreeSet::new(),
             marked: marks.then(Cast::new),
             marks_despawns,
+            stream: None,
             rng,
         };
+        if seed % 5 < 2 {
+            game.start_stream();
+        }
         game.configure();
         game.record();
         game
@@ -273,7 +281,9 @@ impl Game {
 
     fn act(&mut self) {
         match (self.rng.u16(..400), self.playback.is_playback()) {
-            (..200, _) => self.make_a_move(),
+            (..194, _) => self.make_a_move(),
+            (194..197, _) => self.check_save(),
+            (197..200, _) => self.check_stream(),
             (200..215, _) => self.read(),
             (215..218, _) => self.configure(),
             (218..221, _) => {

@@ -17,7 +17,7 @@ use crate::bevy::hiding::{Hidden, HiddenEntities};
 use crate::bevy::markers::{Immune, Rewind};
 use crate::bevy::relations::Relations;
 use crate::bevy_shared::edit;
-use crate::world::{Adapter, Census, Departure, Key, Revival};
+use crate::world::{Adapter, Census, Departure, Key, Revival, SavedHandles};
 
 /// Connects a Bevy [`World`] to a [`WorldRecorder`](crate::world::WorldRecorder). It records the
 /// entities that have [`Rewind`] and not [`Immune`].
@@ -66,6 +66,8 @@ impl Adapter for BevyAdapter {
 
     const ARRANGES: bool = true;
     const CASCADES: bool = true;
+    const SAVED_HANDLES: Option<SavedHandles<Entity>> =
+        Some(SavedHandles::new(Entity::to_bits, Entity::try_from_bits, || Entity::PLACEHOLDER));
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         self.flush(world);

@@ -6,7 +6,7 @@
 use bevy_ecs::prelude::*;
 
 use super::writer::{Trackable, Writer};
-use crate::world::{Access, Adapter, Census, Departure, Revival};
+use crate::world::{Access, Adapter, Census, Departure, Revival, SavedHandles};
 
 #[derive(Default)]
 pub struct ResourceAdapter;
@@ -17,6 +17,9 @@ pub struct Holder;
 impl Adapter for ResourceAdapter {
     type World = World;
     type Entity = Holder;
+
+    const SAVED_HANDLES: Option<SavedHandles<Holder>> =
+        Some(SavedHandles::new(|_| 0, |_| Some(Holder), || Holder));
 
     fn entities(&mut self, _: &mut World, census: &mut Census<'_, Holder>) {
         census.table(0, false, [Holder]);

@@ -117,6 +117,10 @@ impl Timeline for Changes {
 
     keeps_frames_in!(frames);
 
+    /// To the systems of another run, all that a load brings is new.
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, _: &mut crate::file::Parts<'_>) {}
+
     fn footprint(&self) -> Footprint {
         self.frames.footprint()
             + Footprint::fixed(self.survey.bytes() + self.unseen.entities.capacity())

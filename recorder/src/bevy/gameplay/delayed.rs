@@ -189,6 +189,17 @@ impl Timeline for Delayed {
         self.is_outdated = true;
     }
 
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, _: &mut crate::file::Parts<'_>) {}
+
+    /// Those that wait are from the game that the file replaces.
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, world: &mut &mut World, _: core::ops::RangeInclusive<u64>) {
+        for (entity, _) in queues(world) {
+            world.get_entity_mut(entity).map(drop_queue).ok();
+        }
+    }
+
     fn footprint(&self) -> Footprint {
         Footprint::history(self.inexact.len() * size_of::<Range<u64>>())
     }

@@ -20,7 +20,7 @@ use crate::bevy::notices::Restore;
 use crate::bevy_shared::keeps_frames_in;
 use crate::{Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
-/// A message, with the watcher that is yet to read it.
+/// A message, with the [name](super::watchers::Wrap) of the watcher that is yet to read it.
 type Letter<M> = (u32, M);
 
 pub struct Unread<M> {
@@ -114,6 +114,12 @@ impl<M: Message + Clone> Readers<M> {
         self.make_void(real);
         self.all.iter_mut().for_each(|reader| reader.backlog.clear());
         let Some(filler) = letters.first().map(|letter| letter.1.clone()) else { return };
+        // After a load, a reader may not have run yet.
+        for &(watcher, _) in letters {
+            if let Err(at) = self.all.binary_search_by_key(&watcher, |it| it.watcher) {
+                self.all.insert(at, Reader { watcher, cursor: 0, backlog: Vec::new() });
+            }
+        }
         for index in 0..self.all.len() {
             let reader = &self.all[index];
             let own = letters.iter().filter(|it| it.0 == reader.watcher).map(|it| &it.1);
@@ -165,8 +171,8 @@ impl<A: System<In = (), Out = ()>, B: System<In = In<bool>, Out = ()>> Combine<A
     }
 }
 
-fn wrap<M: Message + Clone>(system: SystemWithAccess, watcher: usize) -> ScheduleSystem {
-    let (name, watcher) = (system.name(), watcher as u32);
+fn wrap<M: Message + Clone>(system: SystemWithAccess, watcher: u32) -> ScheduleSystem {
+    let name = system.name();
     let open = IntoSystem::into_system(move |(mut readers, mut real): Both<M>| {
         readers.open_view(watcher, real.bypass_change_detection());
     });
@@ -246,6 +252,16 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
     }
 
     keeps_frames_in!(frames);
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        parts.scope("unread", |parts| self.frames.file_parts(parts));
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, _: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
+        self.frames.loaded(&mut &mut Vec::new(), range);
+    }
 
     fn footprint(&self) -> Footprint {
         self.frames.footprint() + Footprint::fixed(self.letters.capacity() * size_of::<Letter<M>>())

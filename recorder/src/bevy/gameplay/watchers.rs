@@ -5,6 +5,7 @@
 //! again.
 
 use alloc::boxed::Box;
+use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::swap;
@@ -23,12 +24,14 @@ use bevy_ecs::schedule::{
 };
 use bevy_ecs::system::{PipeSystem, ScheduleSystem, SystemAccess, SystemChangeTick};
 use bevy_platform::hash::FixedHasher;
+use bevy_utils::prelude::DebugName;
 use indexmap::IndexSet;
 
 use crate::bevy::playback::Playback;
 
-/// Puts more systems around a watcher, whose index it is given.
-pub type Wrap = fn(SystemWithAccess, usize) -> ScheduleSystem;
+/// Puts more systems around a watcher. It is given a number that only that has, and that comes from
+/// its name, so that it is the same in another run.
+pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
 
 /// A system that has a condition which reads [`Playback`], or that reads it in a fixed tick. The
 /// conditions of such a system, or of such a set, are a watcher of their own.
@@ -42,6 +45,8 @@ pub struct Watcher {
     is_moved: bool,
     /// How many of the wraps it has been offered.
     wraps: usize,
+    /// What they are given.
+    number: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -143,9 +148,22 @@ impl Watchers {
                 last_run,
                 is_moved: false,
                 wraps: 0,
+                number: None,
             });
         }
         (known.unwrap_or(self.all.len() - 1), known.is_none())
+    }
+
+    /// Files have it, so it is FNV-1a, and not a hash that may change. A module is no part of a name.
+    fn free_number(&self, name: &DebugName) -> u32 {
+        let name = name.shortname().to_string();
+        let mut hash = name
+            .bytes()
+            .fold(0x811c_9dc5, |it: u32, byte| (it ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        while self.all.iter().any(|it| it.number == Some(hash)) {
+            hash = hash.wrapping_add(1);
+        }
+        hash
     }
 
     fn watch_system(
@@ -157,7 +175,9 @@ impl Watchers {
     ) {
         let Some(system) = graph.systems.get_mut(key) else { return };
         let (index, is_new) = self.index_or_add(label, Part::System(key));
+        let number = self.all[index].number.unwrap_or_else(|| self.free_number(&system.name()));
         let watcher = &mut self.all[index];
+        watcher.number = Some(number);
         if is_new {
             watcher.access = combined(system.access());
             watcher.last_run.store(system.get_last_run().get(), Relaxed);
@@ -171,7 +191,7 @@ impl Watchers {
         for &(read, wrap) in &self.wraps[core::mem::replace(&mut watcher.wraps, self.wraps.len())..]
         {
             if names(system.access(), read) && !watcher.access.has_write(read) {
-                replace(world, system, |inner| wrap(inner, index));
+                replace(world, system, |inner| wrap(inner, number));
                 // Its new accesses are no mistake of the game's.
                 graph.ambiguous_with_all.insert(NodeId::System(key));
             }

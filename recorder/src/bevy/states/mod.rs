@@ -1,10 +1,12 @@
 //! Rewinding Bevy's states.
 //!
 //! A restore writes `State<S>` as any resource, so no transition runs. `scopes` puts in time what a
-//! transition despawns or disables, `pending` records a transition that is yet to run, and
-//! `transitions` lets one run during a pause.
+//! transition despawns or disables, `pending` records a transition that is yet to run, `transitions`
+//! lets one run during a pause, and `saved` has what a file needs.
 
 mod pending;
+#[cfg(feature = "file")]
+mod saved;
 mod scopes;
 mod transitions;
 
@@ -14,7 +16,7 @@ use bevy_state::prelude::*;
 use bevy_state::state::{FreelyMutableState, setup_state_transitions_in_world};
 
 use super::notices::PlaybackFailed;
-use super::register::RewindAppExt;
+use super::register::{RewindAppExt, track};
 use crate::schema::{opaque, via};
 use crate::{Error, Recordable};
 
@@ -58,6 +60,15 @@ pub trait RewindStateExt: RewindAppExt {
 
     /// Like [`rewind_state`](Self::rewind_state), for a state that is computed from rewound ones.
     fn rewind_computed_state<S: ComputedStates>(&mut self) -> &mut Self;
+
+    /// In place of [`rewind_state`](Self::rewind_state), for an app that [saves](super::Playback::save).
+    #[cfg(feature = "file")]
+    fn rewind_saved_state<S: FreelyMutableState + Recordable>(&mut self) -> &mut Self;
+
+    /// Likewise, in place of [`rewind_computed_state`](Self::rewind_computed_state). Bevy offers no way
+    /// to make its `PreviousState`, so a loaded frame has none.
+    #[cfg(feature = "file")]
+    fn rewind_saved_computed_state<S: ComputedStates + Recordable>(&mut self) -> &mut Self;
 }
 
 #[derive(Recordable)]
@@ -66,21 +77,25 @@ struct Current<S>(S);
 #[derive(Resource)]
 struct IsRewound<S>(core::marker::PhantomData<S>);
 
-/// Tells whether `S` is new.
-fn record_state<S: States>(app: &mut App) -> bool {
-    if app.world().contains_resource::<IsRewound<S>>() {
-        return false;
+/// Does what every rewound state needs, and `record`, unless that has been done.
+fn add<S: States>(app: &mut App, record: impl FnOnce(&mut App)) -> &mut App {
+    if !app.world().contains_resource::<IsRewound<S>>() {
+        // It would not order its sets in a schedule that it finds.
+        setup_state_transitions_in_world(app.world_mut());
+        app.insert_resource(IsRewound::<S>(core::marker::PhantomData));
+        app.add_systems(Startup, check_set_up::<S>);
+        scopes::add::<S>(app);
+        transitions::add::<S>(app);
+        record(app);
     }
-    // It would not order its sets in a schedule that it finds.
-    setup_state_transitions_in_world(app.world_mut());
+    app
+}
+
+/// Records a state of which only `Clone` and `Eq` are known.
+fn record_unsaved<S: States>(app: &mut App, fix: &'static str) {
     let current = via(|it: &State<S>| Current(it.get().clone()), |Current(it)| State::new(it));
-    app.insert_resource(IsRewound::<S>(core::marker::PhantomData))
-        .rewind_resource_with(current)
-        .rewind_resource_with::<PreviousState<S>>(opaque())
-        .add_systems(Startup, check_set_up::<S>);
-    scopes::add::<S>(app);
-    transitions::add::<S>(app);
-    true
+    app.rewind_resource_with(current).rewind_resource_with::<PreviousState<S>>(opaque());
+    track(app, move |history| history.unsaveable.push((core::any::type_name::<S>(), fix)));
 }
 
 fn check_set_up<S: States>(world: &mut World) {
@@ -93,14 +108,24 @@ fn check_set_up<S: States>(world: &mut World) {
 
 impl RewindStateExt for App {
     fn rewind_state<S: FreelyMutableState>(&mut self) -> &mut Self {
-        if record_state::<S>(self) {
-            pending::add::<S>(self);
-        }
-        self
+        add::<S>(self, |app| {
+            record_unsaved::<S>(app, "derive `Recordable` for it, and use `rewind_saved_state`");
+            pending::add(app, pending::Pending::<S>::new());
+        })
     }
 
     fn rewind_computed_state<S: ComputedStates>(&mut self) -> &mut Self {
-        record_state::<S>(self);
-        self
+        let fix = "derive `Recordable` for it, and use `rewind_saved_computed_state`";
+        add::<S>(self, |app| record_unsaved::<S>(app, fix))
+    }
+
+    #[cfg(feature = "file")]
+    fn rewind_saved_state<S: FreelyMutableState + Recordable>(&mut self) -> &mut Self {
+        add::<S>(self, saved::record::<S>)
+    }
+
+    #[cfg(feature = "file")]
+    fn rewind_saved_computed_state<S: ComputedStates + Recordable>(&mut self) -> &mut Self {
+        add::<S>(self, saved::record_computed::<S>)
     }
 }

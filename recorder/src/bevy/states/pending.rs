@@ -12,15 +12,28 @@ use crate::bevy::playback::Playback;
 use crate::bevy::register::RewindAppExt;
 use crate::{Divergence, Footprint, FrameLog, MemoryReport, Mode, Playhead, Timeline};
 
-struct Pending<S: FreelyMutableState> {
-    frames: FrameLog<NextState<S>>,
+pub struct Pending<S: FreelyMutableState> {
+    pub frames: FrameLog<NextState<S>>,
     newest: u64,
     /// Whether the world has one from before the pause, and so from the future once time moves.
     is_from_play: bool,
+    #[cfg(feature = "file")]
+    pub file_parts: fn(&mut Self, &mut crate::file::Parts<'_>),
 }
 
-pub fn add<S: FreelyMutableState>(app: &mut App) {
-    let pending = Pending::<S> { frames: FrameLog::new(), newest: 0, is_from_play: false };
+impl<S: FreelyMutableState> Pending<S> {
+    pub fn new() -> Self {
+        Self {
+            frames: FrameLog::new(),
+            newest: 0,
+            is_from_play: false,
+            #[cfg(feature = "file")]
+            file_parts: |_, _| {},
+        }
+    }
+}
+
+pub fn add<S: FreelyMutableState>(app: &mut App, pending: Pending<S>) {
     app.rewind_timeline(pending, |world| Some(world));
     app.add_systems(
         StateTransition,
@@ -97,6 +110,17 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
 
     fn clear(&mut self) {
         self.frames.clear();
+    }
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        (self.file_parts)(self, parts);
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, world: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
+        reset::<S>(world);
+        self.newest = *range.end();
     }
 
     fn footprint(&self) -> Footprint {

@@ -1,5 +1,7 @@
 //! Entities, their hierarchy and their transforms.
 
+use alloc::string::String;
+
 use bevy_app::App;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
@@ -39,7 +41,9 @@ record_fields! {
 
 impl Recordable for Name {
     fn schema() -> impl Schema<Self> {
-        opaque().size(|name: &Self| name.len())
+        let saved =
+            opaque().saved_as(|name: &Self| Ok(String::from(name)), |name, _| Ok(Self::new(name)));
+        saved.size(|name: &Self| name.len())
     }
 }
 

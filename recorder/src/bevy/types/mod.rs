@@ -2,6 +2,8 @@
 
 #[cfg(feature = "bevy-animation-020")]
 mod animation;
+#[cfg(feature = "bevy-sprite-020")]
+mod asset;
 #[cfg(feature = "bevy-audio-020")]
 mod audio;
 #[cfg(feature = "bevy-camera-020")]

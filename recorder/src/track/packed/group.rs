@@ -7,13 +7,13 @@
 use alloc::vec::Vec;
 
 use super::bytes::{self, Omitted};
-use super::varint;
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
 use crate::simd::{level, vectorized};
 use crate::track::deltas::BATCH_ROWS;
 use crate::track::lanes::{self, Lanes};
 use crate::track::word_mask::OVERRUN;
+use crate::varint;
 
 pub(super) const GROUP_ENTRIES: usize = BATCH_ROWS;
 

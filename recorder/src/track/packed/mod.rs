@@ -14,6 +14,5 @@ mod past;
 mod predict;
 mod records;
 mod shard;
-mod varint;
 
 pub(super) use log::Packed;

@@ -3,9 +3,9 @@
 use core::ops::Range;
 
 use super::group::{GroupCodec, read_mask};
-use super::varint;
 use crate::memory::Footprint;
 use crate::pages::Pages;
+use crate::varint;
 
 /// A place between two records.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

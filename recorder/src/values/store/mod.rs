@@ -1,18 +1,20 @@
 //! The rows of one type, and how the game's values get into them.
 
+#[cfg(feature = "file")]
+mod file;
 pub(super) mod playback;
 
 use alloc::string::String;
 use alloc::sync::Arc;
 
-use super::value_type::{Scratch, ValueType};
+use super::value_type::ValueType;
 use crate::bits::{MASK_LEN, PlaceSet};
 use crate::buffer::Room;
 use crate::heap::{Heap, SkippedFields};
 use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
 use crate::retention::Retention;
-use crate::schema::{Cache, Reader, Slice, Writer};
+use crate::schema::{Cache, Reader, Scratch, Slice, Writer};
 use crate::shape::{Blender, FieldShares};
 use crate::track::Track;
 
@@ -38,10 +40,10 @@ pub(crate) struct Values {
 
 impl Values {
     pub fn new(ty: Arc<ValueType>) -> Self {
-        let (mut scratch, mut heap) = (Scratch::new(), Heap::new());
+        let (mut scratch, mut heap) = (Scratch::default(), Heap::new());
         // Playback needs these, and must not allocate.
         if ty.has_kept {
-            scratch.hold(&ty);
+            scratch.hold(&ty.shapes, ty.root);
         }
         if ty.blends {
             heap.fit(&ty.shapes, ty.root, Room::For(1));
@@ -142,7 +144,7 @@ impl Values {
     pub fn changed_field(&self, values: &dyn Slice, row: Row) -> Option<String> {
         let (rows, mut cache) = ([row], Cache::default());
         let row = (self.track.row(row), &mut self.reader(&rows, &mut cache));
-        Some(self.ty.compare(row, None, values, &mut Scratch::new()).0?.path)
+        Some(self.ty.compare(row, None, values, &mut Scratch::default()).0?.path)
     }
 
     #[inline]
@@ -188,13 +190,24 @@ impl Values {
             let parts = positions.chunks(most).zip(places.chunks(most));
             return parts.map(|part| self.store(values, part, is_fresh)).sum();
         }
+        self.store_with(places, is_fresh, |new, writer| values.store(positions, new, writer))
+    }
+
+    /// Like [`Self::store`], for no more rows than one change takes, which `store` stores.
+    #[inline]
+    fn store_with(
+        &mut self,
+        places: &[u32],
+        is_fresh: bool,
+        store: impl FnOnce(&mut [u32], &mut Writer<'_>),
+    ) -> usize {
         let rows = self.rows_at(places.iter().copied().map(Place));
         let Self { ty, heap, .. } = self;
         self.track.change(places, !ty.fills_its_row, |new, matrix| {
             let mut writer = Writer::new(heap, &mut self.cache, is_fresh);
             (writer.may_edit, writer.is_inexact) = (true, !ty.is_all_known);
             writer.skipped = rows.as_ref().map(|rows| (&mut self.skipped, &rows[..]));
-            values.store(positions, new, &mut writer);
+            store(new, &mut writer);
             if ty.has_references {
                 let rows = places
                     .iter()

@@ -8,11 +8,11 @@ use crate::findings::Divergence;
 use crate::handles::Handles;
 use crate::heap::Difference;
 use crate::index::{Place, Row};
-use crate::schema::{Between, Fields, Reader, Slice, SliceMut};
+use crate::schema::{Between, Fields, Reader, Scratch, Slice, SliceMut};
 use crate::shape::{FieldShares, Kind, ListForm};
 use crate::timeline::Playhead;
 use crate::track::Touched;
-use crate::values::value_type::{Scratch, ValueType};
+use crate::values::value_type::ValueType;
 
 /// What to write to the game's values.
 #[derive(Clone, Copy)]

@@ -26,6 +26,12 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Serial(NonZeroU64);
 
+impl Serial {
+    /// No entity has this one.
+    #[cfg(feature = "file")]
+    pub const NOBODY: Self = Self(NonZeroU64::MAX);
+}
+
 /// Each entity's state at one frame, the *cursor*, and a log of how the states changed.
 ///
 /// An entity is a *member* while some frame of the history has it `Tracked`. Only a member can be

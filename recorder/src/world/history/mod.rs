@@ -14,6 +14,8 @@ mod names;
 mod slots;
 
 pub(super) use column::Column;
+#[cfg(feature = "file")]
+pub(super) use frames::file::Watches;
 pub(super) use frames::{AllocatorState, History};
 pub(super) use lives::{Lives, Serial, State};
 pub(super) use slots::{Location, WORD_TYPES};

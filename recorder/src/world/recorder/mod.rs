@@ -1,5 +1,7 @@
 //! The world recorder: what a game calls on it. `timeline` has what its controller does.
 
+#[cfg(feature = "file")]
+mod file;
 mod timeline;
 
 use alloc::sync::Arc;

@@ -178,6 +178,16 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn handles(&self) -> Handles<'_> {
         self.mirror.handles()
     }
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::format::Parts<'_>) {
+        parts.add(self);
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, world: &mut &mut A::World, _: RangeInclusive<u64>) {
+        self.mirror.enter_world(world);
+    }
 }
 
 impl<A: Adapter> WorldRecorder<A> {

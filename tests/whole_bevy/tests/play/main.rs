@@ -31,6 +31,7 @@ mod avian_2d {
         engine::prelude::Collider::circle(radius)
     }
 
+    mod files;
     mod playback;
     mod random_play;
     mod scenes;
@@ -52,6 +53,7 @@ mod avian_3d {
         engine::prelude::Collider::sphere(radius)
     }
 
+    mod files;
     mod playback;
     mod random_play;
     mod scenes;

@@ -20,6 +20,12 @@ fn round_trip<T: Recordable + Clone + Debug>(values: &[T]) -> T {
         let built = playback.recorder().get(frame as u64).unwrap();
         assert_eq!(format!("{shown:?} {built:?}"), format!("{value:?} {value:?}"));
     }
+    let mut file = Vec::new();
+    playback.save(&mut file).unwrap();
+    playback.load(&mut shown, &file[..]).unwrap();
+    let loaded: Vec<_> =
+        (0..values.len() as u64).map(|it| playback.recorder().get(it).unwrap()).collect();
+    assert_eq!(format!("{loaded:?}"), format!("{values:?}"));
     playback.play(&mut shown, 0.5).unwrap();
     playback.update(&mut shown).unwrap();
     shown
@@ -121,5 +127,41 @@ fn sprites_lights_names_and_visibility_come_back() {
     assert_eq!(
         round_trip(&[Visibility::Hidden, Visibility::Visible, default()]),
         Visibility::Hidden
+    );
+}
+
+#[test]
+fn a_sprite_is_saved_with_the_path_or_the_uuid_of_its_assets() {
+    let [mut first, mut second] = [(); 2].map(|()| {
+        let mut game = game();
+        game.app.rewind_component::<Sprite>();
+        game
+    });
+    let atlas = TextureAtlas {
+        layout: bevy::asset::uuid_handle!("1347c9b7-c46a-48e7-b7b8-023a354b7cac"),
+        index: 3,
+    };
+    let sprite = Sprite::from_atlas_image(first.world().load_asset("hero.png"), atlas.clone());
+    let image_mode = SpriteImageMode::Sliced(TextureSlicer { max_corner_scale: 2.0, ..default() });
+    let hero = first.spawn(Sprite { image_mode: image_mode.clone(), ..sprite });
+    first.run(2);
+    let mut file = Vec::new();
+    first.world().resource_mut::<Playback>().save(&mut file).unwrap();
+
+    Playback::load(second.world(), &file[..]).unwrap();
+    let (image, loaded) = (second.world().load_asset("hero.png"), second.all::<Sprite>()[0]);
+    let loaded = second.get::<Sprite>(loaded).unwrap();
+    assert_eq!(
+        (&loaded.image, &loaded.texture_atlas, &loaded.image_mode),
+        (&image, &Some(atlas), &image_mode)
+    );
+
+    let generated = first.world().add_asset(Image::default());
+    first.set(hero, Sprite::from_image(generated));
+    first.run(1);
+    let error = first.world().resource_mut::<Playback>().save(Vec::new()).unwrap_err().to_string();
+    assert!(
+        error.starts_with("cannot save `Sprite.image`: nothing would find this asset"),
+        "{error}"
     );
 }

@@ -1,6 +1,8 @@
 //! The mirror itself, and what it knows of entities. `record` has the way from the world to the
 //! history, and `restore` and `order` the way back. `marks` lets both pass over what has not changed.
 
+#[cfg(feature = "file")]
+mod loading;
 mod marks;
 mod moves;
 mod order;
@@ -58,6 +60,8 @@ pub struct Mirror<A: Adapter> {
     /// Whether a window has filled, or been reserved for.
     must_not_allocate: bool,
     buffers: Buffers<A::Entity>,
+    #[cfg(feature = "file")]
+    pub loaded: crate::world::loaded::Loaded<A::Entity>,
 }
 
 /// A component type whose entities change only when they are marked.
@@ -107,6 +111,8 @@ impl<A: Adapter> Mirror<A> {
             churns_until: 0,
             is_in_check: false,
             must_not_allocate: false,
+            #[cfg(feature = "file")]
+            loaded: Default::default(),
             buffers: Buffers {
                 ids: Vec::new(),
                 types: Vec::new(),
@@ -343,6 +349,8 @@ impl<A: Adapter> Mirror<A> {
                 history.pop_expired().into_iter().for_each(|id| self.let_go(history, id));
             }
         }
+        #[cfg(feature = "file")]
+        self.loaded.follow_range(history.range());
         let first = history.range().map(|range| *range.start());
         let whole =
             history.columns().iter().filter(|it| first.is_some_and(|first| it.covers(first)));
@@ -420,6 +428,8 @@ impl<A: Adapter> Mirror<A> {
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
         self.is_in_check = false;
+        #[cfg(feature = "file")]
+        self.loaded.follow_range(None);
         history.clear();
     }
 

@@ -128,6 +128,8 @@ impl<A: Adapter> Mirror<A> {
     pub fn update_mapping(&mut self, history: &History<A::Entity>) {
         self.directory.update_mapping(history, &self.tables);
         self.adapter.respawned(|old, new| self.directory.map_other(old, new));
+        #[cfg(feature = "file")]
+        self.map_strangers(history);
     }
 
     /// Tells whether there was any to despawn or revive.
@@ -143,7 +145,9 @@ impl<A: Adapter> Mirror<A> {
             match (self.goal(history, world, id), self.tables[id].is_alive) {
                 (Goal::Absent, true) => append(&mut self.buffers.ids, id),
                 (Goal::Present, false) => {
-                    let (recorded, entity) = (history.names().get(id), self.handle(id));
+                    let unborn = A::SAVED_HANDLES.filter(|_| self.tables[id].is_loaded);
+                    let entity = unborn.map_or_else(|| self.handle(id), |it| (it.dangling)());
+                    let recorded = history.names().get(id);
                     let is_bare = !self.tables[id].is_kept;
                     let revival = Revival { key: Key(id), recorded, entity, is_bare };
                     append(&mut self.buffers.revivals, revival);
@@ -181,7 +185,9 @@ impl<A: Adapter> Mirror<A> {
             return false;
         }
         // A kept entity can come back into an immune table, which nothing puts in order later.
-        if A::ARRANGES && self.buffers.revivals.iter().any(|it| !it.is_bare) {
+        // Loaded ones make their tables, whose order is that of queries.
+        let is_sorted = |it: &Revival<_>| !it.is_bare || self.tables[it.key.0].is_loaded;
+        if A::ARRANGES && self.buffers.revivals.iter().any(is_sorted) {
             self.buffers
                 .revivals
                 .sort_unstable_by_key(|it| (history.location(it.key.0), it.key.0.index()));

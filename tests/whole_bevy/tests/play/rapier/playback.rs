@@ -188,3 +188,35 @@ fn a_resume_from_before_the_pipeline_was_stopped_starts_it() {
     game.run(10);
     assert!(height(&game, falling) < stopped);
 }
+
+#[test]
+fn bodies_and_joints_are_loaded_and_play_on() {
+    let mut first = physics();
+    first.spawn(crate_at(0.0, 3.0));
+    let hook = first.spawn((RigidBody::Fixed, place(20.0, 10.0)));
+    let bob =
+        first.spawn((crate_at(22.0, 10.0), ImpulseJoint::new(hook, RopeJointBuilder::new(2.0))));
+    first.run(20);
+    let mut file = Vec::new();
+    first.world().resource_mut::<Playback>().save(&mut file).unwrap();
+
+    let mut game = physics();
+    game.spawn(crate_at(0.0, 0.5));
+    game.run(5);
+    Playback::load(game.world(), &file[..]).unwrap();
+    let loaded = game.all::<ImpulseJoint>()[0];
+    assert_eq!(game.get::<Transform>(loaded), first.get(bob));
+    game.resume();
+    game.run(150);
+    let mut heights: Vec<_> = game
+        .all::<RigidBody>()
+        .iter()
+        .map(|&it| game.get::<Transform>(it).unwrap().translation.y)
+        .collect();
+    heights.sort_by(f32::total_cmp);
+    assert!(
+        heights.len() == 3 && (heights[0] - 0.5).abs() < 0.05 && heights[1] > 7.9,
+        "{heights:?}"
+    );
+    assert_eq!(take_warnings(), [""; 0]);
+}

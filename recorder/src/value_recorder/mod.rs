@@ -1,3 +1,6 @@
+#[cfg(feature = "file")]
+mod file;
+
 use alloc::sync::Arc;
 use core::any::{TypeId, type_name};
 use core::fmt;
@@ -74,7 +77,10 @@ impl<T: 'static> Recorder<T> {
     pub fn with_schema(schema: impl Schema<T>) -> Self {
         let lender = Arc::new(TypedSchema::new(schema));
         let ty = ValueType::new(TypeId::of::<T>(), type_name::<T>(), lender.clone());
-        let mut values = Values::new(Arc::new(ty));
+        Self::of_values(lender, Values::new(Arc::new(ty)))
+    }
+
+    fn of_values(lender: Arc<dyn Lender<T>>, mut values: Values) -> Self {
         values.grow(1);
         Self {
             lender,
@@ -373,6 +379,16 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn report(&self, report: &mut MemoryReport) {
         report.parts.push(self.values.report(self.footprint().total()));
+    }
+
+    #[cfg(feature = "file")]
+    fn file_parts(&mut self, parts: &mut crate::format::Parts<'_>) {
+        parts.add(self);
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, value: &mut &mut T, range: RangeInclusive<u64>) {
+        self.cover(value, range);
     }
 }
 

@@ -3,6 +3,9 @@
 //! Where a ghost is in its clip follows from the frame number alone, and what the clip writes is
 //! recorded like any other change. So ghosts rewind with no state of their own.
 
+#[cfg(feature = "file")]
+pub(super) mod file;
+
 use alloc::vec::Vec;
 
 use super::adapter::Adapter;
@@ -14,7 +17,7 @@ use crate::buffer::{Buffer, Room, append};
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
-use crate::values::Scratch;
+use crate::schema::Scratch;
 
 /// How a [`Clip`] is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,10 +81,15 @@ pub(super) struct Ghosts<A: Adapter> {
     handles: Vec<(A::Entity, bool)>,
     cast: Mapping<A::Entity>,
     scratch: Scratch,
+    /// Counts the changes to `playing` and `ended`, so that a file can tell when to look at them.
+    version: u32,
 }
 
 /// One call of `play_clip`.
 struct Playing<A: Adapter> {
+    /// The version that it began with.
+    #[cfg_attr(not(feature = "file"), allow(dead_code))]
+    number: u32,
     clip: Clip<A>,
     play: Play,
     /// The first frame that it writes. `None` while no frame has been numbered.
@@ -137,7 +145,8 @@ impl<A: Adapter> Ghosts<A> {
             repeated: Vec::new(),
             handles: Vec::new(),
             cast: Mapping::default(),
-            scratch: Scratch::new(),
+            scratch: Scratch::default(),
+            version: 0,
         }
     }
 
@@ -157,7 +166,13 @@ impl<A: Adapter> Ghosts<A> {
             stop: None,
         };
         let (start, ghosts) = (history.next_frame(), ghosts.iter().map(ghost).collect());
-        append(&mut self.playing, Playing { clip: clip.clone(), play, start, ghosts });
+        let number = self.note_change();
+        append(&mut self.playing, Playing { number, clip: clip.clone(), play, start, ghosts });
+    }
+
+    const fn note_change(&mut self) -> u32 {
+        self.version = self.version.wrapping_add(1);
+        self.version
     }
 
     /// Like [`Self::play`], during a determinism check.
@@ -167,6 +182,7 @@ impl<A: Adapter> Ghosts<A> {
 
     /// Stops whatever plays on an entity, from the next frame on.
     pub fn stop(&mut self, history: &History<A::Entity>, id: EntityId) {
+        self.note_change();
         let ghosts = self.playing.iter_mut().flat_map(|playing| &mut playing.ghosts);
         for ghost in ghosts.filter(|ghost| ghost.id == id) {
             ghost.stop.get_or_insert(history.next_frame().unwrap_or(0));
@@ -228,11 +244,15 @@ impl<A: Adapter> Ghosts<A> {
 
     /// Notes that `frame` has been recorded. The clips that it had nothing of have ended.
     pub fn record(&mut self, both: Both<'_, A>, frame: u64) {
+        let count = self.playing.len();
         self.playing.iter_mut().for_each(|playing| _ = playing.start.get_or_insert(frame));
         for playing in self.playing.extract_if(.., |it| it.clip_frame(both, frame).is_none()) {
             let bytes = playing.bytes();
             self.ended_bytes += bytes;
             self.ended.push(frame, (playing, bytes));
+        }
+        if self.playing.len() != count {
+            self.note_change();
         }
         self.next_to_weigh = (self.next_to_weigh + 1) % self.ended.len().max(1);
         if let Some((_, (playing, bytes))) = self.ended.get_mut(self.next_to_weigh) {
@@ -244,6 +264,7 @@ impl<A: Adapter> Ghosts<A> {
     /// Takes back [`Self::record`] for the frames after `newest`. What the game has asked for since
     /// still holds.
     pub fn undo_record(&mut self, newest: Option<u64>) {
+        self.note_change();
         while let Some((_, (playing, bytes))) = self.ended.pop_after(newest) {
             self.ended_bytes -= bytes;
             append(&mut self.playing, playing);
@@ -271,6 +292,7 @@ impl<A: Adapter> Ghosts<A> {
 
     pub fn discard_before(&mut self, frame: u64) {
         while let Some((_, (_, bytes))) = self.ended.pop_through(frame) {
+            self.note_change();
             self.ended_bytes -= bytes;
         }
     }
@@ -287,7 +309,7 @@ impl<A: Adapter> Ghosts<A> {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let room = self.playing.bytes() + self.handles.bytes() + self.cast.0.allocation_size();
+        let room = self.playing.bytes() + self.handles.bytes() + self.cast.known.allocation_size();
         Footprint { fixed: room, history: self.ended_bytes, spare: 0 }
             + self.ended.footprint()
             + self.scratch.footprint()

@@ -1,5 +1,8 @@
 //! One-off events, and the notices that playback gives of them.
 
+#[cfg(feature = "file")]
+mod file;
+
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
@@ -68,6 +71,8 @@ trait AnyLog: Any + Send + Sync {
     fn clear(&mut self);
     fn footprint(&self) -> Footprint;
     fn name(&self) -> &'static str;
+    #[cfg(feature = "file")]
+    fn as_part(&mut self) -> &mut dyn crate::format::Part;
 }
 
 fn heap_bytes<E: Recordable>(event: &E) -> usize {
@@ -75,6 +80,18 @@ fn heap_bytes<E: Recordable>(event: &E) -> usize {
 }
 
 impl<E: Recordable + Clone> Log<E> {
+    fn new() -> Self {
+        Self {
+            events: FrameLog::new(),
+            notices: VecDeque::with_capacity(NOTICES_PER_STEP),
+            moves: VecDeque::with_capacity(NOTICES_PER_STEP),
+            event_bytes: 0,
+            notice_bytes: 0,
+            grace: 0,
+            missed: 0,
+        }
+    }
+
     pub fn push(&mut self, frame: u64, event: E) {
         debug_assert!(self.moves.is_empty());
         self.event_bytes += heap_bytes(&event);
@@ -224,6 +241,11 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
     fn name(&self) -> &'static str {
         type_name::<E>()
     }
+
+    #[cfg(feature = "file")]
+    fn as_part(&mut self) -> &mut dyn crate::format::Part {
+        self
+    }
 }
 
 impl Events {
@@ -287,15 +309,7 @@ impl Events {
     /// The log of `E`, which is added if there is none.
     pub fn log_mut<E: Recordable + Clone>(&mut self) -> &mut Log<E> {
         if self.find::<E>().is_none() {
-            self.logs.push(Box::new(Log::<E> {
-                events: FrameLog::new(),
-                notices: VecDeque::with_capacity(NOTICES_PER_STEP),
-                moves: VecDeque::with_capacity(NOTICES_PER_STEP),
-                event_bytes: 0,
-                notice_bytes: 0,
-                grace: 0,
-                missed: 0,
-            }));
+            self.logs.push(Box::new(Log::<E>::new()));
         }
         self.find_mut().expect("it has just been added")
     }

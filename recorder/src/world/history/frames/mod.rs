@@ -1,9 +1,12 @@
 //! All parts of a history, kept at one frame.
 
+#[cfg(feature = "file")]
+pub(super) mod file;
+
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
-use core::ops::{Bound, Range, RangeBounds, RangeInclusive};
+use core::ops::{Range, RangeBounds, RangeInclusive};
 
 use super::allocator;
 use super::column::Column;
@@ -12,7 +15,7 @@ use super::names::Names;
 use super::slots::{Location, Slots, WORD_TYPES};
 use crate::bits::ones;
 use crate::buffer::{Buffer, append};
-use crate::container::inclusive;
+use crate::container::span_within;
 use crate::error::Error;
 use crate::frame_log::FrameLog;
 use crate::index::{EntityId, Row, Slot};
@@ -20,6 +23,7 @@ use crate::memory::Footprint;
 use crate::retention::Retention;
 use crate::track::Track;
 use crate::values::{Cursor, ValueType};
+use crate::world::id_set::IdSet;
 use crate::world::rooms::Rooms;
 
 /// The history of a world whose handles are `E`.
@@ -41,6 +45,8 @@ pub struct History<E> {
     retention: Retention,
     /// The entities that have stopped being members, until the mirror has heard of it.
     expired: Vec<EntityId>,
+    /// While there is one, it gets each entity for which anything but a value may have changed.
+    watch: Option<IdSet>,
 }
 
 /// What a frame has of the world's handle allocator.
@@ -48,6 +54,14 @@ pub enum AllocatorState<'a> {
     Saved(&'a [u64]),
     Unchanged,
     Unknown,
+}
+
+#[inline]
+fn note(watch: &mut Option<IdSet>, id: EntityId) -> EntityId {
+    if let Some(watch) = watch.as_mut().filter(|_| cfg!(feature = "file")) {
+        watch.insert(id);
+    }
+    id
 }
 
 impl<E: Copy + Eq> History<E> {
@@ -63,6 +77,7 @@ impl<E: Copy + Eq> History<E> {
             cursor: 0,
             retention: Retention::default(),
             expired: Vec::new(),
+            watch: None,
         }
     }
 
@@ -203,23 +218,21 @@ impl<E: Copy + Eq> History<E> {
 
     /// The first and last frame of `frames`, which must be in the history.
     pub fn span(&self, frames: &impl RangeBounds<u64>) -> Result<(u64, u64), Error> {
-        let range = self.range.as_ref().ok_or(Error::NothingRecorded)?;
-        let (start, end) = inclusive(frames).ok_or(Error::EmptySpan)?;
-        let first = if frames.start_bound() == Bound::Unbounded { *range.start() } else { start };
-        let last = if frames.end_bound() == Bound::Unbounded { *range.end() } else { end };
-        Error::check_frame(first, self.range())?;
-        Error::check_frame(last, self.range())?;
-        Ok((first, last))
+        span_within(self.range(), frames)
     }
 
     /// Starts to record `frame`, and tells whether it has a column that the last one had not. Then
     /// come the entities that came or moved, those that went, and the values of each column.
     pub fn begin(&mut self, frame: u64) -> bool {
+        self.begin_entities(frame);
+        self.columns.iter_mut().fold(false, |is_new, column| is_new | column.begin(frame))
+    }
+
+    fn begin_entities(&mut self, frame: u64) {
         debug_assert!(self.range.as_ref().is_none_or(|range| *range.end() == self.cursor));
         self.slots.begin();
         self.allocator.begin();
         self.range = Some(self.range.as_ref().map_or(frame, |range| *range.start())..=frame);
-        self.columns.iter_mut().fold(false, |is_new, column| is_new | column.begin(frame))
     }
 
     fn frame_being_recorded(&self) -> (u64, u64) {
@@ -236,6 +249,7 @@ impl<E: Copy + Eq> History<E> {
         types: &[u32],
         (table, at): (u32, Option<Location>),
     ) -> Option<Slot> {
+        note(&mut self.watch, id);
         let (own, count) = (self.slots.slot(id), types.iter().map(|it| it.count_ones()).sum());
         let slot = own.or_else(|| (count > 0).then(|| self.slots.take(id, table, count)));
         let was_tracked = slot.is_some_and(|slot| self.set_types(slot, types));
@@ -259,6 +273,7 @@ impl<E: Copy + Eq> History<E> {
     /// Records the handle of an entity that may have come back under a new one.
     #[inline]
     pub fn record_name(&mut self, id: EntityId, handle: E) {
+        note(&mut self.watch, id);
         self.names.record(&self.lives, id, handle, self.frame_being_recorded().1);
     }
 
@@ -288,6 +303,7 @@ impl<E: Copy + Eq> History<E> {
 
     #[inline]
     pub fn record_absence(&mut self, id: EntityId) {
+        note(&mut self.watch, id);
         if let Some(slot) = self.slots.slot(id) {
             self.set_types(slot, &[]);
             self.slots.vacate(slot);
@@ -312,7 +328,8 @@ impl<E: Copy + Eq> History<E> {
             AllocatorState::Unknown => allocator::record(&mut self.allocator, None),
             AllocatorState::Unchanged => {}
         }
-        self.columns.iter_mut().for_each(|column| column.values_mut().commit(frame));
+        let begun = self.columns.iter_mut().filter(|column| column.is_active());
+        begun.for_each(|column| column.values_mut().commit(frame));
         self.allocator.commit(frame);
         self.slots.commit(frame);
         self.lives.commit(frame);
@@ -329,9 +346,10 @@ impl<E: Copy + Eq> History<E> {
         renamed: &mut dyn FnMut(EntityId),
     ) {
         debug_assert!(self.range.as_ref().is_some_and(|range| range.contains(&frame)));
-        self.lives.seek(frame, changed);
-        self.slots.seek(frame, changed);
-        self.names.seek(&self.lives, self.cursor, frame, renamed);
+        let watch = &mut self.watch;
+        self.lives.seek(frame, &mut |id| changed(note(watch, id)));
+        self.slots.seek(frame, &mut |id| changed(note(watch, id)));
+        self.names.seek(&self.lives, self.cursor, frame, &mut |id| renamed(note(watch, id)));
         self.cursor = frame;
     }
 
@@ -383,7 +401,9 @@ impl<E: Copy + Eq> History<E> {
         living: impl Iterator<Item = EntityId>,
         unborn: &mut dyn FnMut(EntityId),
     ) {
-        self.lives.truncate(keeps_cursor, living, &mut self.expired, unborn);
+        self.lives.truncate(keeps_cursor, living, &mut self.expired, &mut |id| {
+            unborn(note(&mut self.watch, id))
+        });
         let frame = self.cursor;
         self.range = self.range().filter(|_| keeps_cursor).map(|range| *range.start()..=frame);
         if keeps_cursor {

@@ -1,5 +1,8 @@
 //! Copies of what some entities did, which outlive the history.
 
+#[cfg(feature = "file")]
+pub(super) mod file;
+
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
@@ -13,8 +16,8 @@ use super::history::{Column, History};
 use crate::buffer::Buffer;
 use crate::handles::Handles;
 use crate::index::EntityId;
-use crate::schema::Cache;
-use crate::values::{Excerpt, Scratch};
+use crate::schema::{Cache, Scratch};
+use crate::values::Excerpt;
 
 /// What some entities, its *actors*, did over a span of frames. Play it on others with
 /// [`WorldRecorder::play_clip`](crate::world::WorldRecorder::play_clip).
@@ -28,6 +31,8 @@ pub struct Clip<A: Adapter> {
     names: Vec<(A::Entity, usize)>,
     /// The actor of each part.
     parts: Vec<(usize, Arc<Part<A>>)>,
+    /// If it is from another world, what the handles of all but its actors become.
+    dangling: Option<A::Entity>,
 }
 
 impl<A: Adapter> Clip<A> {
@@ -54,7 +59,8 @@ impl<A: Adapter> Clip<A> {
             }
         });
         parts.sort_by_key(|(actor, _)| *actor);
-        Self { frames: first..=last, actors: actors.iter().map(|it| it.0).collect(), names, parts }
+        let actors = actors.iter().map(|it| it.0).collect();
+        Self { frames: first..=last, actors, names, parts, dangling: None }
     }
 
     /// The frames that it was cut from.
@@ -97,8 +103,9 @@ impl<A: Adapter> Clip<A> {
         ghosts: &[(A::Entity, bool)],
         (cast, scratch): (&mut Mapping<A::Entity>, &mut Scratch),
     ) {
-        cast.0.clear();
-        cast.0.extend(self.names.iter().map(|&(name, actor)| (name, ghosts[actor].0)));
+        cast.clear();
+        cast.otherwise = self.dangling;
+        cast.known.extend(self.names.iter().map(|&(name, actor)| (name, ghosts[actor].0)));
         for (actor, part) in &self.parts {
             if let (handle, true) = ghosts[*actor]
                 && live.adapter.contains(live.world, handle)
@@ -125,6 +132,7 @@ impl<A: Adapter> Clone for Clip<A> {
             actors: self.actors.clone(),
             names: self.names.clone(),
             parts: self.parts.clone(),
+            dangling: self.dangling,
         }
     }
 }

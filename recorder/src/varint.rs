@@ -1,11 +1,11 @@
 //! Numbers in seven bits per byte, low bits first. Only a number's last byte has its high bit
 //! clear, so a series of them can be read from either end.
 
-pub(super) const MAX_LEN: usize = 10;
+pub(crate) const MAX_LEN: usize = 10;
 
 /// Writes `value` at `bytes[*end..]`, and moves `end` past it.
 #[inline]
-pub(super) fn write(bytes: &mut [u8], end: &mut usize, mut value: u64) {
+pub(crate) fn write(bytes: &mut [u8], end: &mut usize, mut value: u64) {
     loop {
         let more = value >= 0x80;
         bytes[*end] = (value & 0x7f) as u8 | u8::from(more) << 7;
@@ -19,7 +19,7 @@ pub(super) fn write(bytes: &mut [u8], end: &mut usize, mut value: u64) {
 
 /// Reads the number that starts at `position`, and moves past it.
 #[inline]
-pub(super) fn read(byte_at: impl Fn(u64) -> u8, position: &mut u64) -> u64 {
+pub(crate) fn read(byte_at: impl Fn(u64) -> u8, position: &mut u64) -> u64 {
     let (mut value, mut shift) = (0, 0);
     loop {
         let byte = byte_at(*position);
@@ -34,7 +34,7 @@ pub(super) fn read(byte_at: impl Fn(u64) -> u8, position: &mut u64) -> u64 {
 
 /// Reads the number that ends at `position`, and moves before it, but never before `start`.
 #[inline]
-pub(super) fn read_back(byte_at: impl Fn(u64) -> u8, position: &mut u64, start: u64) -> u64 {
+pub(crate) fn read_back(byte_at: impl Fn(u64) -> u8, position: &mut u64, start: u64) -> u64 {
     *position -= 1;
     while *position > start && byte_at(*position - 1) >= 0x80 {
         *position -= 1;

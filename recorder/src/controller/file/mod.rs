@@ -1,0 +1,6 @@
+//! The controller's methods for files. `saving` and `streaming` take steps from its parts, and
+//! `loading` builds a history beside the game's own.
+
+mod loading;
+mod saving;
+mod streaming;

@@ -1,0 +1,146 @@
+//! Writing a history to a file.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::RangeBounds;
+use std::io::Write;
+use std::path::Path;
+
+use crate::container::span_within;
+use crate::controller::PlaybackController;
+use crate::controller::capture::{Capture, NoteTables, SavedPlayhead};
+use crate::format::{Catalog, Error, FileWriter, Loader, Metadata, Parts, Result, Walk};
+use crate::replacement::Replacement;
+use crate::schema::Recordable;
+use crate::status::Mode;
+use crate::timeline::Timeline;
+
+impl<R: Timeline> PlaybackController<R> {
+    /// Sets what the start of each file says from now on, and the name by which the files of another
+    /// game are refused.
+    pub fn set_metadata(&mut self, metadata: Metadata) {
+        self.files.metadata = metadata;
+    }
+
+    /// Names a type of [event](Self::emit) before the first is emitted. A load keeps only the events of
+    /// types that it knows, and reports the others as dropped.
+    pub fn register_events<E: Recordable + Clone>(&mut self) {
+        self.events.log_mut::<E>();
+    }
+
+    /// Finds out whether all that is tracked can be saved. Call it at start-up, or in a test.
+    ///
+    /// # Errors
+    /// [`Error::Unsaveable`], which names the type and the fix.
+    pub fn check_saveable(&mut self) -> core::result::Result<(), Error> {
+        self.loaders().map(drop)
+    }
+
+    /// Writes the whole history, with its events, its bookmarks and the playhead. The game goes on as if
+    /// nothing had happened.
+    ///
+    /// ```
+    /// use recorder::{PlaybackController, Recorder};
+    ///
+    /// let mut playback = PlaybackController::new(Recorder::new());
+    /// (0..100).try_for_each(|mut score| playback.update(&mut score))?;
+    /// let mut file = Vec::new();
+    /// playback.save(&mut file)?;
+    ///
+    /// let (mut playback, mut score) = (PlaybackController::new(Recorder::new()), 0);
+    /// playback.load(&mut score, &file[..])?;
+    /// assert_eq!(score, 99);
+    /// playback.seek(&mut score, 40)?;
+    /// assert_eq!(score, 40);
+    /// # Ok::<(), recorder::file::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Unsaveable`], [`Error::TooLarge`], [`Error::Io`], and [`Error::Playback`] if nothing is
+    /// recorded.
+    pub fn save(&mut self, file: impl Write) -> core::result::Result<(), Error> {
+        self.save_span(file, ..)
+    }
+
+    /// Like [`save`](Self::save), for only some `frames`. An open end is that end of the history.
+    ///
+    /// # Errors
+    /// As for `save`, and [`Error::Playback`] for frames that the history does not have.
+    pub fn save_span(
+        &mut self,
+        mut file: impl Write,
+        frames: impl RangeBounds<u64>,
+    ) -> core::result::Result<(), Error> {
+        let span = span_within(self.range(), &frames)?;
+        let header = self.header(Some(span))?;
+        let mut writer = FileWriter::start(&mut file, &header)?;
+        self.write_past((&mut writer, &mut file), span, false)?;
+        writer.finish(&mut file)
+    }
+
+    /// Like [`save`](Self::save), to the file at `path`. It takes the place of an older one at once,
+    /// when it is all on the disk. So a crash or a full disk leaves that whole.
+    ///
+    /// # Errors
+    /// As for `save`.
+    pub fn save_to_path(&mut self, path: impl AsRef<Path>) -> core::result::Result<(), Error> {
+        let mut replacement = Replacement::of(path.as_ref())?;
+        self.save(replacement.file())?;
+        Ok(replacement.commit().map(drop)?)
+    }
+
+    /// The header of a file, unless none can be written now.
+    pub(super) fn header(&mut self, frames: Option<(u64, u64)>) -> Result<Vec<u8>> {
+        self.status.check_mode()?;
+        self.recorder.verify_history(self.range())?;
+        self.check_saveable()?;
+        self.files.metadata.header(false, frames)
+    }
+
+    pub(super) fn list_parts(&mut self, parts: &mut Parts<'_>) {
+        self.recorder.file_parts(parts);
+        self.events.file_parts(parts);
+    }
+
+    /// An empty history for each part, with the tables of all.
+    pub(super) fn loaders(&mut self) -> Result<(Catalog, NoteTables, Vec<Box<dyn Loader>>)> {
+        let (mut catalog, mut loaders) = (Catalog::default(), Vec::new());
+        catalog.retention = self.retention;
+        let notes = NoteTables::new(&mut catalog)?;
+        Parts::visit(&mut |parts| self.list_parts(parts), &mut |scope, part| {
+            catalog.scope = scope;
+            part.loader(&mut catalog).map(|loader| loaders.push(loader))
+        })?;
+        Ok((catalog, notes, loaders))
+    }
+
+    pub(super) fn saved_playhead(&self) -> SavedPlayhead {
+        (self.status.mode == Mode::Playback).then_some((self.frame(), self.status.clock.fraction))
+    }
+
+    /// Writes the frames `first..=last`, and then the notes. If it `goes_live`, the capture can go on
+    /// with the frames that are recorded next.
+    pub(super) fn write_past(
+        &mut self,
+        (writer, file): (&mut FileWriter, &mut dyn Write),
+        (first, last): (u64, u64),
+        goes_live: bool,
+    ) -> Result<Capture> {
+        let (mut capture, playhead) = (Capture::new()?, self.saved_playhead());
+        self.guarded(|this| {
+            let written = (first..=last).map(Some).chain([None]).try_for_each(|frame| {
+                capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Past)?;
+                if frame.is_none() {
+                    capture.take_notes(playhead, &this.bookmarks)?;
+                }
+                writer.add(file, &capture.output.step)?;
+                capture.output.step.clear();
+                Ok(())
+            });
+            let ended =
+                capture.end_walk(&mut |parts| this.list_parts(parts), goes_live && written.is_ok());
+            written.and(ended)
+        })?;
+        Ok(capture)
+    }
+}

@@ -1,0 +1,109 @@
+//! Writing a history to a file as it is played.
+
+use alloc::boxed::Box;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use crate::controller::PlaybackController;
+use crate::controller::capture::Capture;
+use crate::format::{Error, FileWriter, Parts, Result, Walk};
+use crate::replacement::Replacement;
+use crate::stream::{Feed, Stream};
+use crate::timeline::Timeline;
+
+impl<R: Timeline> PlaybackController<R> {
+    /// Writes the history so far to `file`, and keeps the file up to date from then on, through rewinds,
+    /// resumes and clears. Each update only copies what has changed. Compressing and writing are left
+    /// to the [`Stream`], which can go to another thread.
+    ///
+    /// It ends any earlier stream. So do a load, [`end_stream`](Self::end_stream), and dropping the
+    /// controller.
+    ///
+    /// # Errors
+    /// As for [`save`](Self::save), but an empty history is none. Later ones come from the stream.
+    pub fn stream<W: Write>(&mut self, mut file: W) -> core::result::Result<Stream<W>, Error> {
+        let (writer, capture) = self.start_stream(&mut file)?;
+        Ok(self.open_stream(file, writer, capture))
+    }
+
+    /// Like [`stream`](Self::stream), to the file at `path`. An older one stays whole until this has the
+    /// history so far.
+    ///
+    /// # Errors
+    /// As for `stream`.
+    pub fn stream_to_path(
+        &mut self,
+        path: impl AsRef<Path>,
+    ) -> core::result::Result<Stream<File>, Error> {
+        let mut replacement = Replacement::of(path.as_ref())?;
+        let (writer, capture) = self.start_stream(replacement.file())?;
+        let file = replacement.commit().inspect_err(|_| self.stop_watching())?;
+        Ok(self.open_stream(file, writer, capture))
+    }
+
+    /// Adds nothing more to the stream, if there is one. That then finishes its file.
+    pub fn end_stream(&mut self) {
+        if self.files.stream.take().is_some() {
+            self.stop_watching();
+        }
+    }
+
+    fn stop_watching(&mut self) {
+        // A part that refuses has never been watched, and nor have those after it.
+        _ = Parts::visit(&mut |parts| self.list_parts(parts), &mut |_, part| {
+            part.stop_watching();
+            Ok(())
+        });
+    }
+
+    fn start_stream(&mut self, file: &mut dyn Write) -> Result<(FileWriter, Option<Capture>)> {
+        let header = self.header(None)?;
+        let mut writer = FileWriter::start(file, &header)?;
+        self.end_stream();
+        let Some(range) = self.range() else { return Ok((writer, None)) };
+        let capture = self.write_past((&mut writer, file), range.into_inner(), true)?;
+        writer.flush(file).inspect_err(|_| self.stop_watching())?;
+        Ok((writer, Some(capture)))
+    }
+
+    fn open_stream<W: Write>(
+        &mut self,
+        file: W,
+        writer: FileWriter,
+        capture: Option<Capture>,
+    ) -> Stream<W> {
+        let (feed, stream) = Feed::open(file, writer);
+        self.files.stream = Some(Box::new((feed, capture)));
+        stream
+    }
+
+    /// Gives the stream a frame that has been recorded or resumed from, or else any notes that it lacks.
+    pub(in crate::controller) fn feed_stream(&mut self, frame: Option<u64>) {
+        if self.files.stream.is_none() || self.status.check_mode().is_err() {
+            return;
+        }
+        let playhead = self.saved_playhead();
+        let lacks_notes = |capture: &Capture| capture.lacks_notes(playhead, &self.bookmarks);
+        let is_due = |it: &mut Box<(Feed, Option<Capture>)>| {
+            frame.is_some() || it.1.as_ref().is_some_and(lacks_notes)
+        };
+        let Some(mut stream) = self.files.stream.take_if(is_due) else { return };
+        let (feed, capture) = &mut *stream;
+        let fed = self.guarded(|this| {
+            let capture = match capture {
+                Some(capture) => capture,
+                None => capture.insert(Capture::new()?),
+            };
+            capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Live)?;
+            capture.take_notes(playhead, &this.bookmarks)?;
+            feed.send(&mut capture.output.step)
+        });
+        match fed {
+            Ok(true) => return self.files.stream = Some(stream),
+            Ok(false) => {}
+            Err(error) => feed.fail(error),
+        }
+        self.stop_watching();
+    }
+}

@@ -1,0 +1,123 @@
+//! Going through a file, and feeding the frames that count to a sink.
+
+use alloc::vec::Vec;
+use std::io::{Read, Seek, SeekFrom};
+
+use super::error::{Error, Result};
+use super::input::Input;
+use super::limits::Allowance;
+use super::metadata::Metadata;
+use super::records::{Record, RecordReader};
+use super::report::Report;
+use super::tables::Run;
+use super::wire::Wire;
+
+pub(crate) trait Sink {
+    /// Forgets every frame.
+    fn restart(&mut self) -> Result;
+
+    /// Takes a frame that is at most one later than the last. It replaces that frame and all later.
+    fn read(&mut self, input: &mut Input) -> Result;
+}
+
+/// What is known of a file before it is read.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// If it has been surveyed, then for each of its sound chunks, the earliest frame that a later one
+    /// writes. Frames from there on need not be loaded, and so take no older ones out of a window.
+    replaced_from: Option<Vec<u64>>,
+    /// The chunk that starts its last history.
+    first_chunk: usize,
+    damage: Option<Error>,
+}
+
+fn earliest(runs: &[Run]) -> u64 {
+    runs.iter().filter_map(|run| run.first_frame).min().unwrap_or(u64::MAX)
+}
+
+/// Replaces each frame by the least of those after it, and of `last`.
+fn look_ahead(frames: &mut [u64], mut last: u64) {
+    for frame in frames.iter_mut().rev() {
+        (*frame, last) = (last, last.min(*frame));
+    }
+}
+
+impl Reading {
+    /// Finds how much of a file is sound, and goes back to its start.
+    pub fn survey(file: &mut (impl Read + Seek)) -> Result<Self> {
+        let (start, mut reading, mut frames) =
+            (file.stream_position()?, Self::default(), Vec::new());
+        let mut records = RecordReader::start(file)?;
+        records.next()?;
+        reading.damage = loop {
+            match records.next() {
+                Ok((Record::Chunk, payload)) => {
+                    let (is_first, runs) =
+                        Run::read_all(&mut Wire(payload), &mut Allowance::of_chunk(payload.len()))?;
+                    reading.first_chunk = if is_first { frames.len() } else { reading.first_chunk };
+                    frames.push(earliest(&runs));
+                }
+                Ok(_) => break None,
+                Err(damage @ (Error::CutShort | Error::Corrupt(_))) => break Some(damage),
+                Err(error) => return Err(error),
+            }
+        };
+        file.seek(SeekFrom::Start(start))?;
+        look_ahead(&mut frames, u64::MAX);
+        Ok(Self { replaced_from: Some(frames), ..reading })
+    }
+
+    /// Reads a file of the game that has the metadata `own`. `input` is left at the last step.
+    pub fn run(
+        self,
+        (file, own, is_clip): (&mut dyn Read, &Metadata, bool),
+        input: &mut Input,
+        sink: &mut dyn Sink,
+    ) -> Result<Report> {
+        let mut records = RecordReader::start(file)?;
+        let metadata = Metadata::of_records(&mut records)?;
+        let mut is_own_game = metadata.check(own, is_clip)?;
+        // The frames so far, and whether the sink has had the last step.
+        let (mut frames, mut is_in_step) = (None::<(u64, u64)>, false);
+        for chunk in 0..self.replaced_from.as_ref().map_or(usize::MAX, Vec::len) {
+            let (Record::Chunk, payload) = records.next()? else { break };
+            if chunk < self.first_chunk {
+                continue;
+            }
+            let (is_first, runs) = input.tables.chunks.start(payload)?;
+            if is_first {
+                input.restart();
+                frames.take().map_or(Ok(()), |_| sink.restart())?;
+            }
+            let mut ends: Vec<_> = runs.chunks(1).map(earliest).collect();
+            look_ahead(&mut ends, self.replaced_from.as_ref().map_or(u64::MAX, |it| it[chunk]));
+            for (run, end) in runs.into_iter().zip(ends) {
+                for offset in 0..run.len {
+                    input.tables.chunks.step()?;
+                    input.tables.match_new()?;
+                    if !core::mem::replace(&mut is_own_game, true) {
+                        input.tables.check_game(metadata.game())?;
+                    }
+                    let Some(frame) = run.frame(offset).filter(|&frame| frame < end) else {
+                        is_in_step = false;
+                        continue;
+                    };
+                    let follows = frames.is_some_and(|(_, newest)| frame == newest + 1);
+                    (input.frame, input.is_whole) = (frame, !(is_in_step && follows));
+                    if input.is_whole {
+                        input.tables.chunks.list_all();
+                    }
+                    sink.read(input)?;
+                    (frames, is_in_step) =
+                        (Some((frames.map_or(frame, |it| it.0.min(frame)), frame)), true);
+                }
+            }
+            input.tables.chunks.finish()?;
+        }
+        let Some((first, last)) = frames else {
+            return Err(self.damage.unwrap_or(crate::error::Error::NothingRecorded.into()));
+        };
+        let [dropped, filled] = input.tables.differences();
+        Ok(Report { metadata, frames: first..=last, dropped, filled, damage: self.damage })
+    }
+}

@@ -1,0 +1,238 @@
+//! A type of the game's, with what its schema says about files.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::type_name;
+
+use hashbrown::HashMap;
+
+use super::description::{self, Description, Form, Node, NodeId};
+use super::names::{short_name, type_names};
+use crate::format::error::{Error, Result, join};
+use crate::index::ShapeId;
+use crate::schema::{Converter, Named, Proxy, Recordable, SaveRule, TypedSchema};
+use crate::shape::{Field, Kind, ListForm, Opaque, Rule, Shapes, Variant, layout};
+
+pub(crate) struct FileType {
+    /// Its name, and then its aliases.
+    pub names: Vec<String>,
+    pub converter: Arc<dyn Converter>,
+    pub description: Arc<Description>,
+    pub(super) shapes: FileShapes,
+    pub(super) root: ShapeId,
+}
+
+/// Shapes that have their save rules. Their bits are where those of a history are.
+pub(super) struct FileShapes(pub Shapes);
+
+/// How an opaque value is saved.
+pub(super) enum Way<'a> {
+    Proxy(&'a Proxy),
+    #[cfg(feature = "serde")]
+    Serde(&'a crate::schema::Serde),
+}
+
+/// The variant or field, and its names in files, of which the first is the one to write.
+pub(super) type WithNames<'a, T> = (&'a T, Vec<&'static str>);
+
+impl FileType {
+    pub fn new(full_name: &str, converter: Arc<dyn Converter>) -> Result<Arc<Self>> {
+        let mut shapes = Shapes::for_files();
+        let root = converter.describe(&mut shapes);
+        let (shapes, own) = (FileShapes(shapes), short_name(full_name));
+        let rules = shapes.0.save_rules.iter().flatten().filter_map(|rule| rule.downcast_ref());
+        let names = type_names(full_name, rules);
+        let mut describer = Describer { shapes: &shapes, nodes: Vec::new(), known: HashMap::new() };
+        describer.describe(root).map_err(|error| error.of_type(&own))?;
+        let description = Arc::new(Description::new(describer.nodes)?);
+        Ok(Arc::new(Self { names, converter, description, shapes, root }))
+    }
+
+    pub fn of<T: Recordable>() -> Result<Arc<Self>> {
+        Self::new(type_name::<T>(), Arc::new(TypedSchema::new(T::schema())))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.names[0]
+    }
+
+    /// The words of a row in a history.
+    pub fn width(&self) -> usize {
+        layout::row_words(self.shapes.0[self.root].bits)
+    }
+}
+
+impl FileShapes {
+    /// What a shape is, under its rules.
+    pub fn kind(&self, mut shape: ShapeId) -> &Kind {
+        while let Kind::Ruled(_, inner) = self.0[shape].kind {
+            shape = inner;
+        }
+        &self.0[shape].kind
+    }
+
+    pub fn bits(&self, shape: ShapeId) -> usize {
+        self.0[shape].bits
+    }
+
+    /// Outermost first.
+    pub fn rules(&self, mut shape: ShapeId) -> impl Iterator<Item = &SaveRule> {
+        let rules = core::iter::from_fn(move || {
+            let Kind::Ruled(rule, inner) = self.0[shape].kind else { return None };
+            shape = inner;
+            Some(rule)
+        });
+        rules.filter_map(|rule| match rule {
+            Rule::Saved(position) => self.0.save_rules.as_ref()?[position as usize].downcast_ref(),
+            _ => None,
+        })
+    }
+
+    fn names(&self, shape: ShapeId, of: Named, own: &'static str) -> Vec<&'static str> {
+        let name = self.rules(shape).find_map(|rule| match *rule {
+            SaveRule::Name(name) if name.what == of => Some(name.text),
+            _ => None,
+        });
+        let aliases = self.rules(shape).filter_map(|rule| match *rule {
+            SaveRule::Alias(alias) if alias.what == of => Some(alias.text),
+            _ => None,
+        });
+        [name.unwrap_or(own)].into_iter().chain(aliases).collect()
+    }
+
+    /// The `variants` that `shape` has.
+    pub fn variants<'a>(
+        &self,
+        shape: ShapeId,
+        variants: &'a [Variant],
+    ) -> Vec<WithNames<'a, Variant>> {
+        let named =
+            |(tag, it): (_, &'a Variant)| (it, self.names(shape, Named::Variant(tag), it.name));
+        variants.iter().enumerate().map(named).collect()
+    }
+
+    /// The fields of a variant that are not skipped.
+    pub fn fields<'a>(&self, variant: &'a Variant) -> Vec<WithNames<'a, Field>> {
+        let saved =
+            variant.fields.iter().filter(|it| !matches!(self.kind(it.shape), Kind::Skipped(_)));
+        let own = |field: &Field| if field.name.is_empty() { "0" } else { field.name };
+        saved.map(|it| (it, self.names(it.shape, Named::Field, own(it)))).collect()
+    }
+
+    /// The fields of a variant that are skipped, and need a value all the same.
+    pub fn kept<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Field> {
+        variant.fields.iter().filter(|it| matches!(self.kind(it.shape), Kind::Skipped(Some(_))))
+    }
+
+    /// What stores the value of a field that a file lacks.
+    pub fn filler(&self, shape: ShapeId) -> Option<&crate::schema::Filler> {
+        self.rules(shape)
+            .find_map(|it| if let SaveRule::Missing(it) = it { Some(it) } else { None })
+    }
+
+    /// For the `opaque` that `shape` is.
+    pub fn way(&self, shape: ShapeId, opaque: &Opaque) -> Result<Way<'_>> {
+        let way = self.rules(shape).find_map(|rule| match rule {
+            SaveRule::Proxy(proxy) if proxy.id == opaque.id => Some(Way::Proxy(proxy)),
+            #[cfg(feature = "serde")]
+            SaveRule::Serde(serde) if serde.id == opaque.id => Some(Way::Serde(serde)),
+            _ => None,
+        });
+        way.ok_or_else(|| {
+            let serde = if cfg!(feature = "serde") { "" } else { ", with the feature `serde`" };
+            let reason = format!(
+                "`{}` is opaque; derive `Recordable` for it, or `Serialize` and `Deserialize`{serde}. \
+                 A schema of your own needs `saved_as` or `saved_with_serde`, and a type parameter \
+                 needs one of those bounds",
+                short_name(opaque.name)
+            );
+            Error::unsaveable("", reason)
+        })
+    }
+}
+
+/// The name of a field in a path, as in `Jump.height`. What an `Option` holds has none.
+pub(super) fn path_of(variant: &Variant, field: &Field) -> String {
+    if field.name.is_empty() { String::new() } else { join(variant.name, field.name) }
+}
+
+struct Describer<'a> {
+    shapes: &'a FileShapes,
+    nodes: Vec<Node>,
+    known: HashMap<ShapeId, NodeId>,
+}
+
+impl Describer<'_> {
+    fn describe(&mut self, shape: ShapeId) -> Result<NodeId> {
+        let (id, shapes) = (self.nodes.len(), self.shapes);
+        if let Some(&known) = self.known.get(&shape) {
+            return Ok(known);
+        }
+        self.known.insert(shape, id);
+        self.nodes.push(Node { bits: shapes.bits(shape), form: Form::Text });
+        self.nodes[id].form = match *shapes.kind(shape) {
+            Kind::Number(number) => Form::Number(number),
+            Kind::Variants(ref variants) => {
+                let variants = shapes.variants(shape, variants);
+                check_names(&variants, "variants")?;
+                let described =
+                    variants.iter().map(|(it, names)| self.describe_variant(it, names[0]));
+                Form::Variants(described.collect::<Result<_>>()?)
+            }
+            Kind::Array { element, len } => Form::Array { element: self.describe(element)?, len },
+            Kind::List { form: ListForm::Text, .. } => Form::Text,
+            Kind::List { element, form: ListForm::Boxed } => Form::Boxed(self.describe(element)?),
+            Kind::List { element, form } => {
+                Form::List { element: self.describe(element)?, is_map: form != ListForm::Sequence }
+            }
+            Kind::Opaque(ref opaque) => match shapes.way(shape, opaque)? {
+                Way::Proxy(proxy) => Form::Boxed(self.describe(proxy.import.from)?),
+                #[cfg(feature = "serde")]
+                Way::Serde(_) => Form::Cbor,
+            },
+            Kind::Skipped(_) | Kind::Ruled(..) => {
+                Form::Variants(alloc::vec![description::Variant {
+                    name: "".into(),
+                    fields: Vec::new()
+                }])
+            }
+        };
+        Ok(id)
+    }
+
+    fn describe_variant(&mut self, variant: &Variant, name: &str) -> Result<description::Variant> {
+        let fields = self.shapes.fields(variant);
+        check_names(&fields, "fields")?;
+        if let Some(field) =
+            self.shapes.kept(variant).find(|it| self.shapes.filler(it.shape).is_none())
+        {
+            return Err(lacks_default().within(&path_of(variant, field)));
+        }
+        let fields = fields.into_iter().map(|(field, names)| {
+            let node =
+                self.describe(field.shape).map_err(|it| it.within(&path_of(variant, field)))?;
+            Ok(description::Field { name: names[0].into(), at: field.at, node })
+        });
+        Ok(description::Variant { name: name.into(), fields: fields.collect::<Result<_>>()? })
+    }
+}
+
+pub(super) fn lacks_default() -> Error {
+    let reason = "a skipped field is not saved, and this one has no `Default` for a load to give it; \
+                  add `missing = ..` beside `skip`";
+    Error::unsaveable("", reason)
+}
+
+fn check_names<T>(parts: &[WithNames<'_, T>], what: &str) -> Result {
+    let mut names: Vec<_> = parts.iter().map(|(_, names)| names[0]).collect();
+    names.sort_unstable();
+    match names.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(Error::unsaveable(
+            "",
+            format!("two {what} have the `name` {:?}; change one", pair[0]),
+        )),
+        None => Ok(()),
+    }
+}

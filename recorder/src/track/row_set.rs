@@ -1,0 +1,48 @@
+use super::deltas::are_consecutive;
+use super::matrix::Matrix;
+use crate::bits::{self, PlaceSet, ones};
+use crate::index::{Place, Row};
+
+/// The rows that have changed since a file was last told.
+pub(crate) struct RowSet {
+    /// Each row under the place of its number.
+    bits: PlaceSet,
+    is_empty: bool,
+}
+
+impl RowSet {
+    pub const fn new() -> Self {
+        Self { bits: PlaceSet::new(), is_empty: true }
+    }
+
+    pub const fn is_empty(&self) -> bool {
+        self.is_empty
+    }
+
+    #[inline]
+    pub fn insert(&mut self, row: Row) {
+        self.bits.insert(Place(row.0));
+        self.is_empty = false;
+    }
+
+    /// Inserts the rows of those of up to 64 cells that are in `mask`.
+    pub(super) fn insert_cells(&mut self, matrix: &Matrix, cells: &[u32], mask: u64) {
+        if matrix.cells_per_row() == 1 && mask == bits::first(cells.len()) && are_consecutive(cells)
+        {
+            self.bits.insert_run(Place(cells[0]), cells.len());
+            self.is_empty = false;
+        } else {
+            ones(mask).for_each(|index| self.insert(matrix.row_of(cells[index])));
+        }
+    }
+
+    /// In ascending order.
+    pub fn iter(&self) -> impl Iterator<Item = Row> {
+        self.bits.iter().map(|place| Row(place.0))
+    }
+
+    pub fn clear(&mut self) {
+        self.bits.clear();
+        self.is_empty = true;
+    }
+}

@@ -1,0 +1,267 @@
+//! Recording a history from the tables of a file, as a mirror would from a world.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::tables::{SavedAllocator, SavedEntity, SavedOutsiders, WorldTables, read_handle};
+use crate::container::FrameRecordContainer;
+use crate::format::{Catalog, Error, Input, Result, Rows, ensure};
+use crate::index::{EntityId, Row};
+use crate::memory::Footprint;
+use crate::world::adapter::SavedHandles;
+use crate::world::by_id::ById;
+use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
+use crate::world::id_set::IdSet;
+use crate::world::loaded::Outsiders;
+
+/// Set in the table of each loaded location. It is then no table of the world, and only a resume
+/// puts entities in its order.
+const LOADED_TABLE: u32 = 1 << 31;
+
+/// Slots are passed on within a batch, and within this many kinds of those.
+const MOST_BATCHES: u32 = 4096;
+
+/// Invariant: an id is in use while its entity is a member, or has a row in the file.
+pub struct HistoryLoader<E> {
+    pub history: History<E>,
+    pub outsiders: FrameRecordContainer<Outsiders<E>>,
+    tables: WorldTables,
+    handles: SavedHandles<E>,
+    ids: HashMap<u32, EntityId>,
+    entries: ById<Entry>,
+    /// By the rows of the table of entities: their ids, and the words of their types.
+    by_row: Vec<EntityId>,
+    types: Vec<u32>,
+    /// By column, the entity of each row of its table.
+    owners: Vec<Vec<EntityId>>,
+    /// The entities that the next frame has to record.
+    changed: IdSet,
+    /// Only kept for its memory.
+    pairs: Vec<(u32, Row)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    key: u32,
+    /// In the table of entities.
+    row: Option<u32>,
+    is_immune: bool,
+}
+
+const NO_OWNER: &str = "a component belongs to no entity in time";
+
+impl<E: Copy + Eq> HistoryLoader<E> {
+    pub fn new(catalog: &mut Catalog, like: &History<E>, handles: SavedHandles<E>) -> Result<Self> {
+        Ok(Self {
+            history: like.empty_twin(catalog.retention),
+            outsiders: FrameRecordContainer::new(),
+            tables: WorldTables::new(catalog, like.columns())?,
+            handles,
+            ids: HashMap::new(),
+            entries: ById::new(),
+            by_row: Vec::new(),
+            types: Vec::new(),
+            owners: alloc::vec![Vec::new(); like.columns().len()],
+            changed: IdSet::default(),
+            pairs: Vec::new(),
+        })
+    }
+
+    pub fn group(&self) -> &str {
+        &self.tables.group
+    }
+
+    /// The entity of a key, if the history still has it.
+    pub fn id(&self, key: u32) -> Option<EntityId> {
+        self.ids.get(&key).copied()
+    }
+
+    /// Takes what tells whether each entity was last seen immune.
+    pub fn take_immunity(&mut self) -> impl Fn(EntityId) -> bool + use<E> {
+        let entries = core::mem::replace(&mut self.entries, ById::new());
+        move |id| entries[id].is_immune
+    }
+
+    pub fn read(&mut self, input: &mut Input) -> Result {
+        let tables = &input.tables;
+        self.history
+            .begin_some(input.frame, |column| tables.get(self.tables.columns[column]).is_some());
+        if input.is_whole {
+            (0..self.by_row.len() as u32).for_each(|row| self.unlist(row));
+        }
+        if let Some(entities) = tables.get(self.tables.entities) {
+            self.follow_rows(input, entities)?;
+        }
+        self.record_entities(input)?;
+        self.record_values(input)?;
+        for &row in input.tables.get(self.tables.teleports).iter().flat_map(|it| &it.file.came) {
+            let key = input.tables.get(self.tables.teleports).map(|it| it.file.key(row));
+            key.and_then(|key| self.id(key))
+                .into_iter()
+                .for_each(|id| self.history.record_teleport(id));
+        }
+        if let Some(saved) = input.changed::<SavedOutsiders>(self.tables.outsiders)? {
+            let outsiders =
+                saved.into_iter().map(|(name, bits)| Ok((name, read_handle(&self.handles, bits)?)));
+            self.outsiders.set(input.frame, outsiders.collect::<Result<_>>()?);
+        }
+        self.history.commit(match &input.changed::<SavedAllocator>(self.tables.allocator)? {
+            Some(Some(state)) => AllocatorState::Saved(state),
+            Some(None) => AllocatorState::Unknown,
+            None => AllocatorState::Unchanged,
+        });
+        Ok(())
+    }
+
+    const fn words(&self) -> usize {
+        self.owners.len().div_ceil(WORD_TYPES)
+    }
+
+    fn types(&mut self, row: u32) -> &mut [u32] {
+        let words = self.words();
+        &mut self.types[row as usize * words..][..words]
+    }
+
+    fn unlist(&mut self, row: u32) {
+        let id = self.by_row[row as usize];
+        if self.entries.get(id).is_some_and(|entry| entry.row == Some(row)) {
+            self.entries[id].row = None;
+            self.types(row).fill(0);
+            self.changed.insert(id);
+        }
+    }
+
+    /// Gives an entity a type, or takes that from it.
+    fn set_type(&mut self, id: EntityId, column: usize, has: bool) -> Result {
+        let row = self.entries[id].row.ok_or(Error::Corrupt(NO_OWNER))?;
+        let (word, bit) = (&mut self.types(row)[column / WORD_TYPES], 1 << (column % WORD_TYPES));
+        ensure((*word & bit != 0) != has, "an entity has a component twice")?;
+        *word ^= bit;
+        self.changed.insert(id);
+        Ok(())
+    }
+
+    /// Finds out who has come and gone, and with which types.
+    fn follow_rows(&mut self, input: &Input, entities: Rows<'_>) -> Result {
+        let columns = |this: &Self, column: usize| input.tables.get(this.tables.columns[column]);
+        for column in 0..self.owners.len() {
+            for &(row, _) in columns(self, column).iter().flat_map(|rows| &rows.file.went) {
+                self.set_type(self.owners[column][row as usize], column, false)?;
+            }
+        }
+        for &(row, _) in &entities.file.went {
+            ensure(self.types(row).iter().all(|&word| word == 0), NO_OWNER)?;
+            self.unlist(row);
+        }
+        for &row in &entities.file.came {
+            let key = entities.file.key(row);
+            let id = *self.ids.entry(key).or_insert_with(|| {
+                let id = self.history.lives_mut().add();
+                self.entries.set(id, Entry { key, ..Entry::default() }, Entry::default());
+                id
+            });
+            ensure(self.entries[id].row.replace(row).is_none(), "two entities have one key")?;
+            self.by_row.resize(self.by_row.len().max(row as usize + 1), id);
+            self.types.resize(self.by_row.len() * self.words(), 0);
+            self.by_row[row as usize] = id;
+        }
+        entities.written().for_each(|row| self.changed.insert(self.by_row[row as usize]));
+        for column in 0..self.owners.len() {
+            let Some(rows) = columns(self, column) else { continue };
+            for &row in &rows.file.came {
+                let id = self.id(rows.file.key(row)).ok_or(Error::Corrupt(NO_OWNER))?;
+                self.set_type(id, column, true)?;
+                let owners = &mut self.owners[column];
+                owners.resize(owners.len().max(row as usize + 1), id);
+                owners[row as usize] = id;
+            }
+        }
+        Ok(())
+    }
+
+    fn record_entities(&mut self, Input { tables, importer, .. }: &mut Input) -> Result {
+        let words = self.words();
+        for &id in self.changed.as_slice() {
+            let Some((row, entities)) = self.entries[id].row.zip(tables.get(self.tables.entities))
+            else {
+                continue;
+            };
+            let SavedEntity { handle, is_immune, batch, position } = entities.get(row, importer)?;
+            let (handle, types) =
+                (read_handle(&self.handles, handle)?, &self.types[row as usize * words..][..words]);
+            ensure(!is_immune || types.iter().all(|&word| word == 0), NO_OWNER)?;
+            let location = Location { table: batch | LOADED_TABLE, position };
+            self.history.record_entity(
+                (id, handle),
+                is_immune,
+                types,
+                (batch % MOST_BATCHES, Some(location)),
+            );
+            self.history.record_name(id, handle);
+            self.entries[id].is_immune = is_immune;
+        }
+        for index in 0..self.changed.as_slice().len() {
+            let id = self.changed.as_slice()[index];
+            if self.entries[id].row.is_none() && self.history.lives().serial(id).is_some() {
+                self.history.record_absence(id);
+                self.release_if_unused(id);
+            }
+        }
+        self.changed.clear();
+        Ok(())
+    }
+
+    fn record_values(&mut self, Input { tables, importer, .. }: &mut Input) -> Result {
+        for (column, owners) in self.owners.iter().enumerate() {
+            let Some(rows) = tables.get(self.tables.columns[column]) else { continue };
+            self.pairs.clear();
+            for row in rows.written() {
+                let slot = owners.get(row as usize).and_then(|&id| self.history.slot(id));
+                self.pairs.push((
+                    row,
+                    self.history.present_row(slot, column).ok_or(Error::Corrupt(NO_OWNER))?,
+                ));
+            }
+            self.history.columns_mut()[column].values_mut().load(rows, &self.pairs, importer)?;
+        }
+        Ok(())
+    }
+
+    fn release_if_unused(&mut self, id: EntityId) {
+        let (Entry { key, row, .. }, lives) = (self.entries[id], self.history.lives_mut());
+        if row.is_none() && !lives.is_member(id) && lives.serial(id).is_some() {
+            lives.release(id);
+            self.ids.remove(&key);
+        }
+    }
+
+    fn release_expired(&mut self) {
+        while let Some(id) = self.history.pop_expired() {
+            self.release_if_unused(id);
+        }
+    }
+
+    pub fn truncate_after(&mut self, frame: u64) {
+        let Self { history, changed, entries, .. } = self;
+        history.seek_all(frame, &mut |id| changed.insert(id));
+        let living = self.by_row.iter().copied().filter(|&id| entries[id].row.is_some());
+        history.truncate(true, living, &mut |id| changed.insert(id));
+        self.outsiders.truncate_after(frame);
+        self.release_expired();
+    }
+
+    pub fn discard_before(&mut self, frame: u64) {
+        self.history.discard_before(frame);
+        self.outsiders.discard_before(frame);
+        self.release_expired();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let (history, living) = (&self.history, self.by_row.len());
+        let columns = (0..self.owners.len()).map(|column| history.column_footprint(column, living));
+        let own =
+            history.lives().apportion(self.entries.bytes() + self.ids.allocation_size(), living);
+        columns.sum::<Footprint>() + history.footprint(living) + own
+    }
+}

@@ -1,0 +1,55 @@
+//! What the handles in loaded frames mean, where they are not those of the history's own entities.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::RangeInclusive;
+
+use crate::container::FrameRecordContainer;
+
+/// Entities outside time, each with the name that the game has given it.
+pub(super) type Outsiders<E> = Vec<(String, E)>;
+
+/// A loaded frame has the handles of another world. One that names no entity of that frame may be a
+/// stranger's here.
+pub struct Loaded<E> {
+    /// The last frame that is from a file.
+    pub last: Option<u64>,
+    /// Whether the file has the state of the handle allocator. A resume then keeps the world from
+    /// issuing the handles of the dead again.
+    pub has_allocator: bool,
+    /// Those of the loaded frames.
+    pub saved_outsiders: FrameRecordContainer<Outsiders<E>>,
+    /// Those of this world.
+    pub outsiders: Outsiders<E>,
+}
+
+impl<E> Default for Loaded<E> {
+    fn default() -> Self {
+        let (saved_outsiders, outsiders) = Default::default();
+        Self { last: None, has_allocator: false, saved_outsiders, outsiders }
+    }
+}
+
+impl<E> Loaded<E> {
+    pub fn has(&self, frame: u64) -> bool {
+        Some(frame) <= self.last
+    }
+
+    /// The outsiders that the values of a frame refer to.
+    pub fn outsiders_in(&self, frame: u64) -> &[(String, E)] {
+        match self.has(frame) {
+            true => self.saved_outsiders.get(frame).map_or(&[], Vec::as_slice),
+            false => &self.outsiders,
+        }
+    }
+
+    #[inline]
+    pub fn follow_range(&mut self, range: Option<RangeInclusive<u64>>) {
+        let Some(last) = self.last else { return };
+        self.last =
+            range.filter(|range| *range.start() <= last).map(|range| last.min(*range.end()));
+        if self.last.is_none() {
+            self.saved_outsiders.clear();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Taking on a history that is from a file.
+
+use super::Mirror;
+use crate::index::EntityId;
+use crate::world::adapter::Adapter;
+use crate::world::history::{History, State};
+
+impl<A: Adapter> Mirror<A> {
+    /// Gets to know the members of `history`, none of which is in the world. It has just been cleared.
+    /// Those that were last seen immune have left time, and no seek brings them here.
+    pub fn adopt(
+        &mut self,
+        history: &mut History<A::Entity>,
+        is_immune: &dyn Fn(EntityId) -> bool,
+    ) {
+        for id in history.lives().ids() {
+            self.tables.add_loaded(id, is_immune(id));
+            if history.lives().serial(id).is_some() {
+                self.directory.add(id, history.names().get(id));
+                self.let_go_unless_member(history, id);
+            }
+        }
+        self.tables.change_all();
+        self.follow_range(history);
+    }
+
+    fn let_go_unless_member(&mut self, history: &mut History<A::Entity>, id: EntityId) {
+        if !history.lives().is_member(id) {
+            self.let_go(history, id);
+        }
+    }
+
+    /// Notes the world that a loaded history is to be shown in.
+    pub fn enter_world(&mut self, world: &A::World) {
+        self.world_id = self.adapter.world_id(world);
+    }
+
+    /// Completes the mapping of a loaded frame, so that no handle in it leads to the wrong entity.
+    pub(super) fn map_strangers(&mut self, history: &History<A::Entity>) {
+        let Some(handles) = A::SAVED_HANDLES.filter(|_| self.loaded.has(history.cursor())) else {
+            return;
+        };
+        for (name, old) in self.loaded.outsiders_in(history.cursor()) {
+            let own = self.loaded.outsiders.iter().find(|(own, _)| own == name);
+            own.into_iter().for_each(|&(_, new)| self.directory.map_other(*old, new));
+        }
+        let (dangling, tables) = ((handles.dangling)(), &self.tables);
+        let revived = tables.changed.since_restore.as_slice().iter().copied();
+        for id in tables.all_ids().chain(revived).filter(|&id| tables[id].is_alive) {
+            let handle = self.directory.handle(id);
+            let is_in_frame = history.state(id) != State::Absent;
+            match is_in_frame && history.names().get(id) == handle {
+                true if self.loaded.has_allocator => {}
+                true => self.directory.map_other(handle, handle),
+                false => self.directory.map_other(handle, dangling),
+            }
+        }
+        self.directory.mapping_mut().otherwise = (!self.loaded.has_allocator).then_some(dangling);
+    }
+}
