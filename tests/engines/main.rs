@@ -9,6 +9,8 @@ mod bevy;
 mod in_2d {
     use {rapier2d::prelude as engine, recorder::rapier2d as adapter};
 
+    const SAMPLE: &[u8] = include_bytes!("../files/format_1/rapier2d.rec");
+
     fn spin(speed: f32) -> f32 {
         speed
     }
@@ -30,6 +32,8 @@ mod in_2d {
 #[path = "rapier"]
 mod in_3d {
     use {rapier3d::prelude as engine, recorder::rapier3d as adapter};
+
+    const SAMPLE: &[u8] = include_bytes!("../files/format_1/rapier3d.rec");
 
     fn spin(speed: f32) -> engine::Vector {
         engine::Vector::Z * speed

@@ -51,7 +51,7 @@ impl Settings {
 
 impl Recordable for Settings {
     fn schema() -> impl Schema<Self> {
-        opaque_by(|a: &Self, b: &Self| a.is_blank() == b.is_blank())
+        opaque_by(|a: &Self, b: &Self| (a.is_blank(), a.bodies) == (b.is_blank(), b.bodies))
             .saved_with_serde()
             .size(|it: &Self| it.blueprint.as_deref().map_or(0, Blueprint::bytes))
             .handles(|it: &mut Self, handles| {

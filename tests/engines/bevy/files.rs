@@ -14,6 +14,10 @@ fn save(game: &mut Game) -> Vec<u8> {
     file
 }
 
+const HIERARCHY: &[u8] = include_bytes!("../../files/format_1/bevy_hierarchy.rec");
+const MESSAGES: &[u8] = include_bytes!("../../files/format_1/bevy_messages.rec");
+const STATES: &[u8] = include_bytes!("../../files/format_1/bevy_states.rec");
+
 fn named(game: &mut Game, name: &str) -> Option<Entity> {
     let mut all = game.world().query::<(Entity, &Name)>();
     all.iter(game.world()).find(|it| it.1.as_str() == name).map(|it| it.0)
@@ -51,38 +55,43 @@ fn entities_resources_and_the_hierarchy_come_into_a_running_game() {
     first.run(5);
     let file = save(&mut first);
 
-    let (mut game, level) = game(3);
-    let old = game.spawn(Health(9));
-    game.world().insert_resource(Score(77));
-    game.run(3);
-    game.pause();
-    let report = Playback::load(game.world(), &file[..]).unwrap();
-    assert_eq!((report.to_string(), game.playback().frame()), ("read frames 0..=15".into(), 15));
-    let [hero, pet] = ["hero", "pet"].map(|it| named(&mut game, it).unwrap());
-    assert_eq!((game.children(level), game.children(hero)), (vec![hero], vec![pet]));
-    assert_eq!(
-        (game.x(hero), game.get(hero), game.get(pet)),
-        (15.0, Some(&Stunned(2)), Some(&Target(hero)))
-    );
-    assert_eq!(game.world().get_resource(), Some(&Leader(hero)));
-    assert!(!game.exists(old) && !game.world().contains_resource::<Score>());
-    assert_eq!((game.all::<Sprite>().len(), game.get(pet)), (5, Some(&Sprite("dressed"))));
+    for file in [&file[..], HIERARCHY] {
+        let (mut game, level) = game(3);
+        let old = game.spawn(Health(9));
+        game.world().insert_resource(Score(77));
+        game.run(3);
+        game.pause();
+        let report = Playback::load(game.world(), file).unwrap();
+        assert_eq!(
+            (report.to_string(), game.playback().frame()),
+            ("read frames 0..=15".into(), 15)
+        );
+        let [hero, pet] = ["hero", "pet"].map(|it| named(&mut game, it).unwrap());
+        assert_eq!((game.children(level), game.children(hero)), (vec![hero], vec![pet]));
+        assert_eq!(
+            (game.x(hero), game.get(hero), game.get(pet)),
+            (15.0, Some(&Stunned(2)), Some(&Target(hero)))
+        );
+        assert_eq!(game.world().get_resource(), Some(&Leader(hero)));
+        assert!(!game.exists(old) && !game.world().contains_resource::<Score>());
+        assert_eq!((game.all::<Sprite>().len(), game.get(pet)), (5, Some(&Sprite("dressed"))));
 
-    game.seek(7);
-    let hat = named(&mut game, "hat").unwrap();
-    assert_eq!(
-        (game.children(hero), game.world().get_resource()),
-        (vec![pet, hat], Some(&Score(1)))
-    );
-    game.seek(2);
-    game.resume();
-    assert_eq!((game.run(2), game.x(hero), game.children(hero)), (4, 4.0, vec![hat, pet]));
-    assert!(!game.world().contains_resource::<Leader>());
-    assert_eq!(take_warnings(), [""; 0]);
+        game.seek(7);
+        let hat = named(&mut game, "hat").unwrap();
+        assert_eq!(
+            (game.children(hero), game.world().get_resource()),
+            (vec![pet, hat], Some(&Score(1)))
+        );
+        game.seek(2);
+        game.resume();
+        assert_eq!((game.run(2), game.x(hero), game.children(hero)), (4, 4.0, vec![hat, pet]));
+        assert!(!game.world().contains_resource::<Leader>());
+        assert_eq!(take_warnings(), [""; 0]);
 
-    let file = save(&mut game);
-    assert_eq!(Playback::load(first.world(), &file[..]).unwrap().frames, 0..=4);
-    assert_eq!(first.all::<Name>().len(), 3);
+        let file = save(&mut game);
+        assert_eq!(Playback::load(first.world(), &file[..]).unwrap().frames, 0..=4);
+        assert_eq!(first.all::<Name>().len(), 3);
+    }
 }
 
 #[test]
@@ -139,7 +148,7 @@ fn a_message_in_flight_is_read_after_a_load() {
     fn strike(mut hits: MessageWriter<Hit>, all: Query<Entity, With<Health>>) {
         hits.write_batch(all.iter().map(Hit));
     }
-    let [mut first, mut second] = [0, 2].map(|strangers| {
+    let [mut first, mut second, mut third] = [0, 2, 1].map(|strangers| {
         let (mut game, _) = game(strangers);
         game.app
             .rewind_message::<Hit>()
@@ -148,10 +157,13 @@ fn a_message_in_flight_is_read_after_a_load() {
     });
     first.spawn((Name::new("hero"), Health(100)));
     first.run(10);
-    Playback::load(second.world(), &save(&mut first)[..]).unwrap();
-    assert_eq!(second.playback().messages::<Hit>().count(), 10);
-    second.resume();
-    for game in [&mut first, &mut second] {
+    let file = save(&mut first);
+    for (game, file) in [(&mut second, &file[..]), (&mut third, MESSAGES)] {
+        Playback::load(game.world(), file).unwrap();
+        assert_eq!(game.playback().messages::<Hit>().count(), 10);
+        game.resume();
+    }
+    for game in [&mut first, &mut second, &mut third] {
         let (frame, hero) = (game.run(3), named(game, "hero").unwrap());
         assert_eq!((frame, game.get(hero)), (13, Some(&Health(88))));
     }
@@ -216,17 +228,20 @@ fn states_are_saved_with_their_past_and_their_next() {
     let frames: Vec<_> = (0..9).map(|_| (first.run(1), look(&mut first))).collect();
     assert_eq!(frames[8].1, (Screen::Dead, None, Some(Wave::Boss), false));
     second.run(1);
-    Playback::load(second.world(), &save(&mut first)[..]).unwrap();
-    for &(frame, expected) in frames.iter().rev() {
-        second.seek(frame);
-        assert_eq!(look(&mut second), expected, "in {frame}");
+    let file = save(&mut first);
+    for file in [&file[..], STATES] {
+        Playback::load(second.world(), file).unwrap();
+        for &(frame, expected) in frames.iter().rev() {
+            second.seek(frame);
+            assert_eq!(look(&mut second), expected, "in {frame}");
+        }
+        second.seek(6);
+        second.resume();
+        assert_eq!((second.run(1), look(&mut second)), frames[6]);
+        assert!(second.world().contains_resource::<PreviousState<Alive>>());
+        second.seek(3);
+        assert!(!second.world().contains_resource::<PreviousState<Alive>>());
     }
-    second.seek(6);
-    second.resume();
-    assert_eq!((second.run(1), look(&mut second)), frames[6]);
-    assert!(second.world().contains_resource::<PreviousState<Alive>>());
-    second.seek(3);
-    assert!(!second.world().contains_resource::<PreviousState<Alive>>());
 }
 
 #[test]

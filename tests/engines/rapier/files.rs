@@ -73,19 +73,32 @@ fn a_pendulum_keeps_its_settings_its_handles_and_its_swing() {
     (0..30).for_each(|_| world.step());
     let (mass, swung) = (world.bodies[body].mass(), world.bodies[body].translation());
 
-    let (mut entities, mut world, mut playback) = (hecs::World::new(), pile(2), controller());
-    playback.load((&mut entities, &mut world), &file[..]).unwrap();
-    playback.resume((&mut entities, &mut world)).unwrap();
-    (0..30).for_each(|_| world.step());
-    let bob = *entities.query_mut::<&Bob>().into_iter().next().unwrap();
-    let (body, collider) = (&world.bodies[bob.body], &world.colliders[bob.colliders[0]]);
-    assert_eq!((body.user_data, body.mass(), collider.friction()), (7, mass, 0.9));
-    assert_eq!((collider.parent(), bob.colliders[1]), (Some(bob.body), ColliderHandle::invalid()));
-    assert_eq!(
-        (world.impulse_joints.get(bob.joint).unwrap().body2(), world.bodies.len()),
-        (bob.body, 2)
-    );
-    assert!(body.translation().distance(swung) < 1e-3);
+    // Each load gives new handles, which the next file has from there on.
+    let mut files = [file, super::SAMPLE.into()];
+    for (turn, strangers) in [2, 2, 5, 5, 1, 1].into_iter().enumerate() {
+        let file = &mut files[turn % 2];
+        let (mut entities, mut world, mut playback) =
+            (hecs::World::new(), pile(strangers), controller());
+        playback.load((&mut entities, &mut world), &file[..]).unwrap();
+        playback.resume((&mut entities, &mut world)).unwrap();
+        playback.update((&mut entities, &mut world)).unwrap();
+        file.clear();
+        playback.save(file).unwrap();
+
+        (0..30).for_each(|_| world.step());
+        let bob = *entities.query_mut::<&Bob>().into_iter().next().unwrap();
+        let (body, collider) = (&world.bodies[bob.body], &world.colliders[bob.colliders[0]]);
+        assert_eq!((body.user_data, body.mass(), collider.friction()), (7, mass, 0.9));
+        assert_eq!(
+            (collider.parent(), bob.colliders[1]),
+            (Some(bob.body), ColliderHandle::invalid())
+        );
+        assert_eq!(
+            (world.impulse_joints.get(bob.joint).unwrap().body2(), world.bodies.len()),
+            (bob.body, 2)
+        );
+        assert!(body.translation().distance(swung) < 1e-3);
+    }
 }
 
 #[test]
