@@ -2,49 +2,14 @@
 
 #[path = "support/boxes.rs"]
 mod boxes;
+#[path = "support/flat_scene.rs"]
+mod flat_scene;
 mod support;
 
-use boxes::flat;
-use hecs::{Entity, World};
-use recorder::hecs::WorldRecorder;
-use recorder::{PlaybackController, Recordable};
-use support::{Playback, Times, print_figure, section, with_heap};
-
-const MINUTE: usize = 60 * 60;
-
-#[derive(Recordable, Clone, Copy, Default, PartialEq, Debug)]
-struct Pose2([f32; 2], f32);
-
-#[derive(Recordable, Clone, Copy, Default, PartialEq, Debug)]
-struct Motion2([f32; 2], f32);
-
-struct FlatScene {
-    world: World,
-    playback: Playback,
-    heap: f64,
-}
+use flat_scene::{FlatScene, MINUTE};
+use support::{Times, print_figure, section};
 
 impl FlatScene {
-    /// Records `busy` boxes, scattered among `resting` entities that never change.
-    fn record(busy: usize, resting: usize, frames: usize) -> Self {
-        let (mut boxes, mut world) = (flat::Boxes::new(busy), World::new());
-        let spawn = |index| world.spawn((Pose2([index as f32, 1.0], 0.5), Motion2::default()));
-        let entities: Vec<Entity> = (0..busy + resting).map(spawn).collect();
-        let recorder = WorldRecorder::new().track::<Pose2>().track::<Motion2>();
-        let (mut playback, mut heap) = with_heap(|| PlaybackController::new(recorder));
-        for _ in 0..frames {
-            for (body, &entity) in boxes.step().zip(entities.iter().step_by(entities.len() / busy))
-            {
-                let (pose, motion) =
-                    world.query_one_mut::<(&mut Pose2, &mut Motion2)>(entity).unwrap();
-                *pose = Pose2(body.translation().to_array(), body.rotation().angle());
-                *motion = Motion2(body.linvel().to_array(), body.angvel());
-            }
-            heap += with_heap(|| playback.update(&mut world).unwrap()).1;
-        }
-        Self { world, playback, heap }
-    }
-
     fn seek_times(&mut self) -> Times {
         let mut rng = fastrand::Rng::with_seed(1);
         let seek = |scene: &mut Self| {

@@ -14,7 +14,11 @@ const SHOTS_PER_TICK: usize = 50;
 const TICK: f32 = 1.0 / 60.0;
 
 macro_rules! components {
-    ($($item:item)*) => { $(#[derive(Recordable, Clone, Debug, PartialEq)] $item)* };
+    ($($item:item)*) => { $(
+        #[derive(Recordable, Clone, Debug, PartialEq)]
+        #[cfg_attr(feature = "snapshots", derive(serde::Serialize))]
+        $item
+    )* };
 }
 
 components! {

@@ -2,6 +2,8 @@
 
 mod bad_files;
 mod disk;
+mod forged;
+mod format_1;
 mod patches;
 mod streams;
 mod values;

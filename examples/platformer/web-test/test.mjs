@@ -81,8 +81,22 @@ async function play(page, url) {
     return now.audio.frames > lastHeard.audio.frames + 20_000;
   });
 
+  // A reload offers the game as it was paused, with all of its past.
+  const paused = await status();
+  const pausedAt = Date.now();
+  await until("the pause is saved", ({ saves }) => saves > paused.saves + 1 || Date.now() > pausedAt + 15_000);
+  await page.reload({ timeout: PATIENCE_MS });
+  const offered = await until("the save is loaded", () => true);
+  assert.deepEqual(offered.game, paused.game, "the loaded game");
+  assert.equal(offered.saves, 0, "the save was replaced before the player chose");
+  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+  await page.keyboard.press("Enter");
+  await until("it is saved anew", ({ saves }) => saves > 0);
+  await page.keyboard.down("r");
+  await until("it rewinds to its start", ({ game }) => game.playhead === 0);
+
   const trip = [start, moved, back].map(({ game }) => game.x.toFixed(2)).join(" -> ");
-  console.log(`ok: player x ${trip}, sound flows, no console errors`);
+  console.log(`ok: player x ${trip}, sound flows, a reload continues, no console errors`);
 }
 
 const folder = process.argv[2];

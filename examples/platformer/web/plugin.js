@@ -5,7 +5,7 @@
   // Longer survives slower frames; shorter makes the sound react sooner.
   const QUEUE_SECONDS = 0.1;
 
-  const status = { game: null, audio: { frames: 0, audibleFrames: 0 } };
+  const status = { game: null, saves: 0, audio: { frames: 0, audibleFrames: 0 } };
   window.platformer = status;
 
   let context = null;

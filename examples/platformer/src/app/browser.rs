@@ -12,10 +12,27 @@ unsafe extern "C" {
     /// Lets scripts on the page, such as the browser test, see what the game is doing.
     pub safe fn publish_state(player_x: f32, player_y: f32, playhead: f64, is_playback: bool);
     fn audio_queue(samples: *const f32, len: usize);
+    safe fn save_len() -> usize;
+    fn save_read(to: *mut u8, len: usize);
+    fn save_write(bytes: *const u8, len: usize, is_new: bool) -> bool;
 }
 
 /// Plays interleaved samples after those that are queued already.
 pub fn queue_stereo(samples: &[f32]) {
     // SAFETY: the plugin only reads `len` floats from the pointer, and copies them before it returns.
     unsafe { audio_queue(samples.as_ptr(), samples.len()) }
+}
+
+/// The save that the page found when it was loaded.
+pub fn stored() -> Vec<u8> {
+    let mut file = vec![0; save_len()];
+    // SAFETY: the plugin only writes `len` bytes to the pointer.
+    unsafe { save_read(file.as_mut_ptr(), file.len()) };
+    file
+}
+
+/// Appends to the save, or replaces it if it `is_new`. Tells whether the page can still store any.
+pub fn store(bytes: &[u8], is_new: bool) -> bool {
+    // SAFETY: the plugin only reads `len` bytes from the pointer, and copies them before it returns.
+    unsafe { save_write(bytes.as_ptr(), bytes.len(), is_new) }
 }

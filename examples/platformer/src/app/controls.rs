@@ -35,6 +35,10 @@ impl Default for Controls {
 }
 
 impl Controls {
+    pub fn paused() -> Self {
+        Self { is_paused: true, ..Self::default() }
+    }
+
     /// Call it once per drawn frame.
     pub fn poll(&mut self, game: &Game) {
         if is_key_pressed(KeyCode::Q) {
@@ -90,6 +94,10 @@ pub fn chosen_room(current: usize) -> Option<usize> {
     let numbered =
         [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3].into_iter().position(is_key_pressed);
     numbered.or(is_key_pressed(KeyCode::Backspace).then_some(current))
+}
+
+pub fn accepts_offer() -> bool {
+    any_pressed(&[KeyCode::Enter, KeyCode::KpEnter])
 }
 
 fn any_down(keys: &[KeyCode]) -> bool {

@@ -4,6 +4,7 @@
 mod browser;
 mod controls;
 mod sound;
+mod storage;
 mod view;
 
 use std::error::Error;
@@ -31,20 +32,43 @@ pub struct App {
     view: View,
     sound: Option<Sound>,
     has_tried_sound: bool,
+    /// What is asked of a player who has a save. Until the answer, no time passes and that stays.
+    offer: Option<Offer>,
+    save: Option<storage::Save>,
+}
+
+pub enum Offer {
+    /// The game is that of the save.
+    Continue,
+    /// With the reason why it cannot be loaded.
+    StartOver(String),
 }
 
 impl App {
     pub fn new() -> Result<Self, Box<dyn Error>> {
-        Ok(Self {
-            game: Game::new(ROOMS[0]())?,
-            room: 0,
-            fade: FADE_TICKS,
+        let ((game, room), offer) = match storage::read().map(|file| Game::recover(&file)) {
+            Some(Ok(saved)) => (saved, Some(Offer::Continue)),
+            failure => {
+                let reason = failure.and_then(Result::err).map(|error| error.to_string());
+                ((Game::new(ROOMS[0]())?, 0), reason.map(Offer::StartOver))
+            }
+        };
+        let mut app = Self {
+            game,
+            room,
+            fade: if offer.is_some() { 0 } else { FADE_TICKS },
             timestep: FixedTimestep::new(TICK_RATE)?,
             controls: Controls::default(),
             view: View::new()?,
             sound: None,
             has_tried_sound: false,
-        })
+            offer,
+            save: None,
+        };
+        if app.offer.is_none() {
+            app.start_saving();
+        }
+        Ok(app)
     }
 
     pub fn update(&mut self) -> Result<(), recorder::Error> {
@@ -56,10 +80,20 @@ impl App {
         if let Some(room) = controls::chosen_room(self.room) {
             self.enter(room)?;
         }
+        if matches!(self.offer, Some(Offer::Continue)) && controls::accepts_offer() {
+            self.controls = Controls::paused();
+            self.start_saving();
+        }
         self.controls.poll(&self.game);
         let elapsed = Duration::try_from_secs_f32(get_frame_time()).unwrap_or_default();
         for _ in 0..self.timestep.advance(elapsed) {
-            self.tick()?;
+            if self.offer.is_none() {
+                self.tick()?;
+            }
+        }
+        if let Some(Err(error)) = self.save.as_mut().map(|save| save.write(elapsed)) {
+            warn!("The game is no longer saved: {}", error);
+            self.save = None;
         }
         if let Some(sound) = &mut self.sound {
             sound.feed_output();
@@ -75,6 +109,14 @@ impl App {
     pub fn draw(&mut self) {
         self.view.draw(&self.game, &self.controls, self.room);
         view::curtain(self.fade as f32 / FADE_TICKS as f32, self.is_finished());
+        self.offer.iter().for_each(|offer| view::offer(offer, &self.game));
+    }
+
+    /// Replaces the save by this room.
+    fn start_saving(&mut self) {
+        (self.offer, self.save) = (None, None);
+        let save = storage::start(self.game.saver());
+        self.save = save.inspect_err(|error| warn!("The game is not saved: {}", error)).ok();
     }
 
     fn tick(&mut self) -> Result<(), recorder::Error> {
@@ -100,6 +142,7 @@ impl App {
     fn enter(&mut self, room: usize) -> Result<(), recorder::Error> {
         (self.game, self.room, self.fade) = (Game::new(ROOMS[room]())?, room, FADE_TICKS);
         self.controls = Controls::default();
+        self.start_saving();
         Ok(())
     }
 }

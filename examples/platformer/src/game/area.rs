@@ -1,7 +1,7 @@
 //! Axis-aligned boxes, for the rules that need no physics engine.
 
 /// A box in tiles, with y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(recorder::Recordable, Clone, Copy, Debug, PartialEq)]
 pub struct Area {
     /// The middle.
     pub center: [f32; 2],

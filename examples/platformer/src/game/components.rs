@@ -1,7 +1,7 @@
 //! The game's own components.
 //!
-//! Those that change derive `Recordable` and are tracked in `history.rs`. The others need nothing:
-//! the recorder leaves them alone, and keeps them for an entity that a rewind may bring back.
+//! They are tracked in `history.rs`. A rewind would need that only for those that change, but so a
+//! loaded entity comes whole, and what never changes is stored once.
 
 use recorder::Recordable;
 use recorder::components::{Animator, Transform2};
@@ -9,7 +9,7 @@ use recorder::components::{Animator, Transform2};
 use super::Area;
 
 /// The width and the height of an entity.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Size(pub [f32; 2]);
 
 impl Size {
@@ -20,7 +20,7 @@ impl Size {
 }
 
 /// Can be stood on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Solid;
 
 /// The character under control. Its momentum is in its rigid body.
@@ -53,7 +53,7 @@ pub enum Gait {
 pub type Figure = Animator<Gait>;
 
 /// Replays an abandoned future of the player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Recordable, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ghost {
     /// The switch on which it ends.
     pub switch: u8,
@@ -62,14 +62,14 @@ pub struct Ghost {
 }
 
 /// Unbroken glass.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Pane {
     /// The fastest impact that it survives.
     pub strength: f32,
 }
 
 /// A triangle of glass.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Shard {
     /// The corners, around the entity's place.
     pub corners: [[f32; 2]; 3],
@@ -87,7 +87,7 @@ pub struct Icicle {
 }
 
 /// A condition that drives a gate or a platform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Recordable, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wire {
     /// Always on.
     Always,
@@ -104,7 +104,7 @@ pub enum Wire {
 }
 
 /// The route of a moving platform.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Route {
     /// Where its middle starts.
     pub from: [f32; 2],
@@ -122,7 +122,7 @@ pub struct Platform {
 }
 
 /// A barrier that sinks into the floor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Gate {
     /// What it fills when shut.
     pub doorway: Area,
@@ -144,15 +144,15 @@ pub struct Lever {
     pub is_pulled: bool,
 }
 
-/// A key. It is immune, so there is no point in recording it.
-#[derive(Clone, Copy, Debug, Default)]
+/// A key. It is immune, so there is no point in tracking it.
+#[derive(Recordable, Clone, Copy, Debug, Default)]
 pub struct Key {
     /// Whether it follows the player.
     pub is_taken: bool,
 }
 
 /// A lamp, which also has a `Light`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Lamp {
     /// Whether it is faulty.
     pub flickers: bool,

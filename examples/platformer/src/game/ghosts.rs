@@ -1,12 +1,16 @@
 //! Ghosts: futures that the player abandoned on a switch, played again as clips.
 
+use std::sync::Arc;
+
 use hecs::Entity;
 use recorder::Error;
 use recorder::components::Transform2;
+use recorder::file::{self, Metadata};
 use recorder::hecs::Clip;
 use recorder::world::Play;
 
 use super::components::{Ghost, Player, Size, Switch};
+use super::physics::Body;
 use super::scene::Scene;
 use super::{Event, EventKind, Playback, player};
 
@@ -17,10 +21,23 @@ use super::{Event, EventKind, Playback, player};
 #[derive(Default)]
 pub struct Ghosts {
     clips: Vec<(Ghost, Clip)>,
+    /// The same, for a save.
+    pub files: Vec<GhostFile>,
     next_serial: u32,
 }
 
+pub type GhostFile = (Ghost, Arc<[u8]>);
+
 impl Ghosts {
+    pub fn load(files: Vec<GhostFile>, playback: &Playback) -> Result<Self, file::Error> {
+        let load = |(ghost, file): &GhostFile| {
+            Ok((*ghost, playback.recorder().0.load_clip(&file[..], &Metadata::default())?.0))
+        };
+        let clips = files.iter().map(load).collect::<Result<_, file::Error>>()?;
+        let next_serial = files.iter().map(|(ghost, _)| ghost.serial).max().unwrap_or(0);
+        Ok(Self { clips, files, next_serial })
+    }
+
     /// Copies the future that a resume is about to discard, if it ends on a switch.
     pub fn keep_future(&mut self, scene: &Scene, playback: &Playback) -> Result<(), Error> {
         let (recorder, now) = (&playback.recorder().0, playback.frame());
@@ -30,11 +47,18 @@ impl Ghosts {
         }
         let last_place = recorder.get::<Transform2>(scene.player, newest)?;
         if let Some(switch) = last_place.and_then(|place| switch_under(scene, &place)) {
-            let clip = recorder.clip(&[scene.player], now + 1..)?;
+            let clip =
+                recorder.clip(&[scene.player], now + 1..)?.without::<Player>().without::<Body>();
             self.next_serial += 1;
             let ghost = Ghost { switch, serial: self.next_serial };
             self.clips.retain(|(older, _)| older.switch != switch);
-            self.clips.push((ghost, clip.without::<Player>()));
+            self.files.retain(|(older, _)| older.switch != switch);
+            let mut file = Vec::new();
+            // It fails only for a type that keeps the whole game from being saved.
+            if clip.save(&mut file, &Metadata::default()).is_ok() {
+                self.files.push((ghost, file.into()));
+            }
+            self.clips.push((ghost, clip));
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ pub fn shatter_on_impact(scene: &mut Scene, playback: &mut Playback) -> Result<(
     let Some((entity, body, pane)) = struck_pane(scene, velocity) else { return Ok(()) };
 
     // Through the recorders, so that the pane comes back whole and under the same handles.
-    let (entities, bodies, _) = playback.recorder_mut();
+    let (entities, bodies, ..) = playback.recorder_mut();
     entities.despawn(&mut scene.world, entity)?;
     bodies.remove_body(&mut scene.physics, body.0)?;
 

@@ -13,9 +13,11 @@ mod physics;
 mod player;
 mod rng;
 pub mod rooms;
+mod saves;
 mod scene;
 mod spawn;
 mod terrain;
+mod timeless;
 
 use hecs::World;
 use recorder::Error;
@@ -53,6 +55,7 @@ impl Game {
     pub fn new(room: Room) -> Result<Self, Error> {
         let mut scene = spawn::scene(room);
         let mut playback = history::controller()?;
+        scene.timeless.copy_from(&mut scene.world, &[]);
         playback.update(scene.state())?;
         Ok(Self { scene, playback, ghosts: Ghosts::default(), has_escaped: false })
     }
@@ -68,6 +71,7 @@ impl Game {
             machines::move_immune_platforms(&mut self.scene);
         } else {
             self.simulate(input)?;
+            self.scene.timeless.copy_from(&mut self.scene.world, &self.ghosts.files);
         }
         self.playback.update(self.scene.state())?;
         // The key is immune, so it follows the player whichever way time runs.

@@ -1,6 +1,7 @@
 //! The link between entities and rapier's bodies.
 
 use rapier2d::prelude::*;
+use recorder::Recordable;
 use recorder::components::Transform2;
 
 use super::scene::Scene;
@@ -10,7 +11,7 @@ use super::{Area, DELTA, Terrain};
 pub const GRAVITY: f32 = 40.0;
 
 /// The rigid body of an entity.
-#[derive(Clone, Copy, Debug)]
+#[derive(Recordable, Clone, Copy, Debug)]
 pub struct Body(pub RigidBodyHandle);
 
 /// Shards and the player pass through each other, so debris never blocks the way.

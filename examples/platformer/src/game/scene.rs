@@ -5,6 +5,7 @@ use rapier2d::prelude::PhysicsWorld;
 use recorder::components::Transform2;
 
 use super::rooms::Room;
+use super::timeless::Timeless;
 use super::{Area, Event, Rng, player};
 
 pub struct Scene {
@@ -12,6 +13,7 @@ pub struct Scene {
     pub world: World,
     pub physics: PhysicsWorld,
     pub rng: Rng,
+    pub timeless: Timeless,
     pub player: Entity,
     /// What has happened in this tick.
     pub events: Vec<Event>,
@@ -19,8 +21,8 @@ pub struct Scene {
 
 impl Scene {
     /// The parts that rewind, in the order of the controller's recorders.
-    pub fn state(&mut self) -> (&mut World, &mut PhysicsWorld, &mut Rng) {
-        (&mut self.world, &mut self.physics, &mut self.rng)
+    pub fn state(&mut self) -> (&mut World, &mut PhysicsWorld, &mut Rng, &mut Timeless) {
+        (&mut self.world, &mut self.physics, &mut self.rng, &mut self.timeless)
     }
 
     pub fn player_area(&self) -> Area {

@@ -21,7 +21,15 @@ pub fn scene(room: Room) -> Scene {
     let doorway = Area::standing_at(room.exit, [2.0; 2]);
     world.spawn((Transform2::at(doorway.center), light([0.3, 1.0, 0.6], 1.5, 6.0)));
     world.spawn((AudioSource { pitch: room.music_pitch, ..AudioSource::new("waltz") },));
-    Scene { room, world, physics, rng: Rng::new(0), player, events: Vec::new() }
+    Scene {
+        room,
+        world,
+        physics,
+        rng: Rng::new(0),
+        timeless: Default::default(),
+        player,
+        events: Vec::new(),
+    }
 }
 
 fn light(color: [f32; 3], intensity: f32, range: f32) -> Light {

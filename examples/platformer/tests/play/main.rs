@@ -1,5 +1,6 @@
 //! Scripted play, without a window.
 
 mod pilot;
+mod saves;
 mod solutions;
 mod time;

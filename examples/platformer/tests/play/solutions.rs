@@ -12,7 +12,7 @@ fn escapes(room: Room, inputs: impl IntoIterator<Item = Input>) -> bool {
     game.has_escaped()
 }
 
-fn solve_the_drop() -> Vec<Input> {
+pub fn solve_the_drop() -> Vec<Input> {
     let mut pilot = Pilot::new(rooms::the_drop());
     pilot.run_to(10.3);
     pilot.hold_until(IDLE, |game| first_platform(game)[0] > 16.0);
@@ -31,7 +31,7 @@ fn solve_the_drop() -> Vec<Input> {
     pilot.inputs
 }
 
-fn solve_the_ferry() -> Vec<Input> {
+pub fn solve_the_ferry() -> Vec<Input> {
     let mut pilot = Pilot::new(rooms::the_ferry());
     pilot.run_to(9.0);
     pilot.hold_until(IDLE, |game| first_platform(game)[1] > 8.0);
@@ -57,7 +57,7 @@ fn cross_the_pit(pilot: &mut Pilot) {
     pilot.run_to(19.0);
 }
 
-fn solve_the_crowd() -> Vec<Input> {
+pub fn solve_the_crowd() -> Vec<Input> {
     let mut pilot = Pilot::new(rooms::the_crowd());
     pilot.run_to(2.8);
     pilot.hold(IDLE, 10);

@@ -1,11 +1,12 @@
 //! The words on screen: the room's hint, the controls, and the notices.
 
 use macroquad::prelude::*;
-use platformer::Game;
 use platformer::rooms::ROOMS;
+use platformer::{Game, TICK_RATE};
 
 use super::canvas::{ROOM, SCREEN, TILE, centered_text, text, text_width};
 use super::palette::{COAT, DANGER, IRON, MASONRY, NIGHT, PAPER};
+use crate::app::Offer;
 
 const CONTROLS: [(&str, &str); 9] = [
     ("A D", "move"),
@@ -45,6 +46,33 @@ fn draw_controls() {
         x = text(key, x + 6.0, BASELINE, SIZE, PAPER);
         x = text(action, x + 13.0, BASELINE, SIZE, IRON) + 22.0;
     }
+}
+
+/// Asks a player who has a save, over the room that it has.
+pub fn offer(offer: &Offer, game: &Game) {
+    let newest = game.playback().range().map_or(0, |frames| *frames.end());
+    let seconds = newest / u64::from(TICK_RATE);
+    let (title, detail, keys) = match offer {
+        Offer::Continue => (
+            "Continue?",
+            format!(
+                "{}, with {}:{:02} to rewind through",
+                game.room().name,
+                seconds / 60,
+                seconds % 60
+            ),
+            "Enter continues, paused. Backspace restarts the room, and 1 the game.",
+        ),
+        Offer::StartOver(reason) => (
+            "Your save cannot be loaded",
+            reason.chars().take(90).collect(),
+            "Backspace starts over, and replaces it.",
+        ),
+    };
+    draw_rectangle(0.0, 230.0, SCREEN.x, 190.0, NIGHT.with_alpha(0.92));
+    centered_text(title, 290.0, 32.0, COAT);
+    centered_text(&detail, 335.0, 26.0, PAPER);
+    centered_text(keys, 380.0, 26.0, IRON);
 }
 
 /// Darkens everything between rooms, and after the last one shows the ending.

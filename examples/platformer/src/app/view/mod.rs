@@ -15,7 +15,7 @@ use platformer::Game;
 
 use super::controls::Controls;
 use canvas::ROOM;
-pub use hud::curtain;
+pub use hud::{curtain, offer};
 use lighting::Lighting;
 
 pub struct View {

@@ -1,0 +1,39 @@
+//! Files that were altered, checksums and all. `fuzz/` looks for more.
+
+mod seal;
+mod uses;
+
+use std::fs;
+
+use crate::format_1::checks::{CLIP, HISTORY, STREAM};
+use crate::format_1::game;
+
+fn accepting_uses(bytes: &[u8]) -> usize {
+    let file = seal::seal(bytes);
+    uses::USES.iter().filter_map(|it| it(&file)).count()
+}
+
+#[test]
+fn sealing_a_sound_file_changes_nothing_and_every_use_is_reached() {
+    assert!(seal::seal(HISTORY) == HISTORY && seal::seal(CLIP) == CLIP);
+    assert_eq!([HISTORY, STREAM, CLIP].map(|it| accepting_uses(it)), [3, 3, 1]);
+}
+
+#[test]
+fn an_altered_file_is_refused_or_works() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let accepted = (0..150).filter(|round| {
+        let mut file = [HISTORY, STREAM, CLIP][round % 3].to_vec();
+        let at = random.usize(..file.len());
+        file[at] ^= 1 << random.u8(..8);
+        accepting_uses(&file) > 0
+    });
+    assert!((20..130).contains(&accepted.count()));
+}
+
+#[test]
+fn what_the_fuzzer_has_found_is_refused_or_works() {
+    let found = fs::read_dir("tests/files/forged/found").unwrap().map(|it| it.unwrap().path());
+    let tried = found.map(|path| accepting_uses(&fs::read(path).unwrap()));
+    assert!(tried.count() > 0);
+}
