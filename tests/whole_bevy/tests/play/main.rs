@@ -19,6 +19,8 @@ mod types;
 mod avian_2d {
     use {avian2d as engine, recorder::avian2d as adapter};
 
+    const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/avian2d.rec");
+
     pub const fn xy(x: f32, y: f32) -> bevy::math::Vec2 {
         bevy::math::Vec2::new(x, y)
     }
@@ -40,6 +42,8 @@ mod avian_2d {
 #[path = "avian"]
 mod avian_3d {
     use {avian3d as engine, recorder::avian3d as adapter};
+
+    const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/avian3d.rec");
 
     pub const fn xy(x: f32, y: f32) -> bevy::math::Vec3 {
         bevy::math::Vec3::new(x, y, 0.0)
@@ -65,6 +69,8 @@ mod rapier_2d {
 
     use crate::avian_2d::xy;
 
+    const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/bevy_rapier2d.rec");
+
     fn block(width: f32, height: f32) -> engine::prelude::Collider {
         engine::prelude::Collider::cuboid(width / 2.0, height / 2.0)
     }
@@ -77,6 +83,8 @@ mod rapier_3d {
     use {bevy_rapier3d as engine, recorder::bevy_rapier3d as adapter};
 
     use crate::avian_3d::xy;
+
+    const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/bevy_rapier3d.rec");
 
     fn block(width: f32, height: f32) -> engine::prelude::Collider {
         engine::prelude::Collider::cuboid(width / 2.0, height / 2.0, width / 2.0)

@@ -101,7 +101,7 @@ fn rotations_directions_and_colors_blend_as_such() {
 
 #[test]
 fn sprites_lights_names_and_visibility_come_back() {
-    let image = Assets::<Image>::default().add(Image::default());
+    let image: Handle<Image> = bevy::asset::uuid_handle!("6a1f0c52-8d3e-4b97-a5c4-0e2d7b913f68");
     let cell = |index: usize| Sprite {
         color: Color::srgb(index as f32, 0.0, 0.0),
         rect: Some(Rect::new(index as f32, 0.0, 8.0, 8.0)),
@@ -163,5 +163,56 @@ fn a_sprite_is_saved_with_the_path_or_the_uuid_of_its_assets() {
     assert!(
         error.starts_with("cannot save `Sprite.image`: nothing would find this asset"),
         "{error}"
+    );
+}
+
+#[test]
+fn the_sample_of_format_1_loads() {
+    #[derive(Recordable, Debug, Default)]
+    struct Looks {
+        place: (Transform, Rot2, Rect, Option<(Dir2, Dir3, Dir3A)>),
+        time: (Timer, Stopwatch),
+        colors: (Color, Srgba),
+        sprite: (Sprite, Anchor, Visibility, Name),
+        lights: (PointLight, SpotLight, DirectionalLight),
+    }
+    let rotation = Quat::from_xyzw(0.0, 0.6, 0.0, 0.8);
+    let transform = Transform::from_xyz(1.0, 2.0, 3.0).with_rotation(rotation);
+    let atlas = TextureAtlas { index: 3, ..default() };
+    let mut looks = Looks {
+        place: (
+            transform,
+            Rot2::FRAC_PI_2,
+            Rect::new(1.0, 2.0, 3.0, 4.0),
+            Some((Dir2::NEG_X, Dir3::Z, Dir3A::Y)),
+        ),
+        time: (Timer::new(Duration::from_secs(2), TimerMode::Repeating), Stopwatch::new()),
+        colors: (Color::oklch(0.1, 0.2, 3.0), Srgba::RED),
+        sprite: (
+            Sprite::from_atlas_image(default(), atlas),
+            Anchor::TOP_RIGHT,
+            Visibility::Hidden,
+            "hero".into(),
+        ),
+        lights: (
+            PointLight { intensity: 2.0, ..default() },
+            SpotLight { outer_angle: 0.5, ..default() },
+            default(),
+        ),
+    };
+    looks.time.0.tick(Duration::from_secs(5));
+    looks.time.1.tick(Duration::from_secs(7));
+    let mut player = AnimationPlayer::default();
+    player.play(2.into()).repeat().set_speed(0.5).set_seek_time(0.25);
+
+    let mut playback =
+        PlaybackController::new((Recorder::<Looks>::new(), Recorder::<AnimationPlayer>::new()));
+    let (mut loaded, mut loaded_player) = default();
+    let sample = &include_bytes!("../../../files/format_1/bevy_types.rec")[..];
+    let report = playback.load((&mut loaded, &mut loaded_player), sample).unwrap();
+    assert_eq!(report.to_string(), "read frames 0..=0");
+    assert_eq!(
+        format!("{loaded:?} {:?}", loaded_player.animation(2.into())),
+        format!("{looks:?} {:?}", player.animation(2.into()))
     );
 }

@@ -31,27 +31,31 @@ fn bodies_and_joints_are_loaded_and_play_on() {
     let mut file = Vec::new();
     first.world().resource_mut::<Playback>().save(&mut file).unwrap();
 
-    let mut game = physics(false, RewindPlugin::default());
-    game.app.add_observer(
-        |bare: On<CameBackBare>, bobs: Query<(), With<Sensor>>, mut commands: Commands| {
-            if bobs.contains(bare.entity) {
-                commands.entity(bare.entity).insert(Mass(1.0));
-            }
-        },
-    );
-    pile(&mut game, 3);
-    game.run(30);
-    Playback::load(game.world(), &file[..]).unwrap();
-    game.run(2);
-    assert_eq!(poses(&mut game), poses(&mut first));
-    game.seek(40);
-    assert_eq!(poses(&mut game), early);
-    game.resume();
-    game.run(150);
-    let bob = game.all::<Sensor>()[0];
-    let swing = game.get::<Transform>(bob).unwrap().translation - Vec3::new(20.0, 10.0, 0.0);
-    assert!((swing.length() - 2.0).abs() < 0.05, "{swing}");
-    let heights = game.all::<Collider>().into_iter().filter(|&it| game.get::<Rewind>(it).is_some());
-    assert_eq!(heights.filter(|&it| (0.4..2.0).contains(&height(&game, it))).count(), 8);
-    assert_eq!(take_warnings(), [""; 0]);
+    for (file, is_of_today) in [(&file[..], true), (super::SAMPLE, false)] {
+        let mut game = physics(false, RewindPlugin::default());
+        game.app.add_observer(
+            |bare: On<CameBackBare>, bobs: Query<(), With<Sensor>>, mut commands: Commands| {
+                if bobs.contains(bare.entity) {
+                    commands.entity(bare.entity).insert(Mass(1.0));
+                }
+            },
+        );
+        pile(&mut game, 3);
+        game.run(30);
+        Playback::load(game.world(), file).unwrap();
+        game.run(2);
+        let last = poses(&mut game);
+        game.seek(40);
+        // Another machine's physics can differ in the last bits.
+        assert!(!is_of_today || (last == poses(&mut first) && poses(&mut game) == early));
+        game.resume();
+        game.run(150);
+        let bob = game.all::<Sensor>()[0];
+        let swing = game.get::<Transform>(bob).unwrap().translation - Vec3::new(20.0, 10.0, 0.0);
+        assert!((swing.length() - 2.0).abs() < 0.05, "{swing}");
+        let heights =
+            game.all::<Collider>().into_iter().filter(|&it| game.get::<Rewind>(it).is_some());
+        assert_eq!(heights.filter(|&it| (0.4..2.0).contains(&height(&game, it))).count(), 8);
+        assert_eq!(take_warnings(), [""; 0]);
+    }
 }

@@ -200,23 +200,26 @@ fn bodies_and_joints_are_loaded_and_play_on() {
     let mut file = Vec::new();
     first.world().resource_mut::<Playback>().save(&mut file).unwrap();
 
-    let mut game = physics();
-    game.spawn(crate_at(0.0, 0.5));
-    game.run(5);
-    Playback::load(game.world(), &file[..]).unwrap();
-    let loaded = game.all::<ImpulseJoint>()[0];
-    assert_eq!(game.get::<Transform>(loaded), first.get(bob));
-    game.resume();
-    game.run(150);
-    let mut heights: Vec<_> = game
-        .all::<RigidBody>()
-        .iter()
-        .map(|&it| game.get::<Transform>(it).unwrap().translation.y)
-        .collect();
-    heights.sort_by(f32::total_cmp);
-    assert!(
-        heights.len() == 3 && (heights[0] - 0.5).abs() < 0.05 && heights[1] > 7.9,
-        "{heights:?}"
-    );
-    assert_eq!(take_warnings(), [""; 0]);
+    for (file, tolerance) in [(&file[..], 0.0), (super::SAMPLE, 0.01)] {
+        let mut game = physics();
+        game.spawn(crate_at(0.0, 0.5));
+        game.run(5);
+        Playback::load(game.world(), file).unwrap();
+        let loaded = game.all::<ImpulseJoint>()[0];
+        let [loaded, saved] = [game.get::<Transform>(loaded), first.get(bob)].map(Option::unwrap);
+        assert!(loaded.translation.distance(saved.translation) <= tolerance);
+        game.resume();
+        game.run(150);
+        let mut heights: Vec<_> = game
+            .all::<RigidBody>()
+            .iter()
+            .map(|&it| game.get::<Transform>(it).unwrap().translation.y)
+            .collect();
+        heights.sort_by(f32::total_cmp);
+        assert!(
+            heights.len() == 3 && (heights[0] - 0.5).abs() < 0.05 && heights[1] > 7.9,
+            "{heights:?}"
+        );
+        assert_eq!(take_warnings(), [""; 0]);
+    }
 }
