@@ -56,7 +56,7 @@ pub fn for_files(
                 quote!(#private::missing::<#ty, _>(|| #schema, || #default))
             }
             ("migrate", Some(function)) => {
-                quote_spanned!(place_of(function)=> #probe.migrated(|| #schema, #function))
+                quote_spanned!(place_of(function)=> #probe.migrated(|| #schema, #private::Named::#what, #function))
             }
             _ => schema,
         }

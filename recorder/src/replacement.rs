@@ -19,7 +19,10 @@ fn folder_of(path: &Path) -> &Path {
 impl Replacement {
     pub fn of(path: &Path) -> io::Result<Self> {
         // A link stays a link, and the file keeps its permissions.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let path = match fs::canonicalize(path) {
+            Ok(path) => path,
+            Err(_) => fs::canonicalize(folder_of(path))?.join(path.file_name().unwrap_or_default()),
+        };
         let create = |path: &Path| File::create_new(path);
         let file = Builder::new().prefix(".saving-").make_in(folder_of(&path), create)?;
         if let Ok(old) = fs::metadata(&path) {
@@ -32,12 +35,15 @@ impl Replacement {
         self.file.as_file_mut()
     }
 
-    /// Returns the file, to which more can be added.
-    pub fn commit(self) -> io::Result<File> {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn commit(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
-        let file = self.file.persist(&self.path)?;
+        self.file.persist(&self.path)?;
         // The new name then survives a loss of power too. Not every system can sync a folder.
         _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
-        Ok(file)
+        Ok(())
     }
 }

@@ -93,6 +93,10 @@ impl Feed {
         Ok(true)
     }
 
+    pub fn is_open(&self) -> bool {
+        !self.0.lock().is_closed
+    }
+
     pub fn fail(&self, error: Error) {
         self.0.lock().failure = Some(error);
     }
@@ -207,6 +211,12 @@ impl<W: Write> Stream<W> {
         Ok(self.file.take().expect("only this takes the file"))
     }
 
+    /// Whether nothing more will be added to the file: after an error, a load, or any other end.
+    #[must_use]
+    pub fn has_ended(&self) -> bool {
+        self.shared.lock().is_closed
+    }
+
     fn outcome(&self) -> Result {
         if self.has_failed {
             Err(io::Error::other("this stream has failed before").into())
@@ -280,6 +290,6 @@ impl<W: Write> Drop for Stream<W> {
 
 impl<W: Write> fmt::Debug for Stream<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream").field("has_ended", &self.writer.is_none()).finish_non_exhaustive()
+        f.debug_struct("Stream").field("has_ended", &self.has_ended()).finish_non_exhaustive()
     }
 }

@@ -70,9 +70,9 @@ fn other_formats_and_other_games_have_errors_of_their_own() {
     playback.save(&mut named).unwrap();
 
     let errors = refusals([b"{}".to_vec(), newer, named, save([1.5])]);
-    assert!(matches!(errors[..2], [Error::NotOurs, Error::NewerFormat { format: 2 }]));
-    assert!(matches!(&errors[2], Error::OtherGame { name } if name == "Dive"));
-    assert!(matches!(&errors[3], Error::OtherGame { name } if name.is_empty()));
+    assert!(matches!(errors[..2], [Error::NotOurs, Error::NewerFormat { format: 2, .. }]));
+    assert!(matches!(&errors[2], Error::OtherGame { name, .. } if name == "Dive"));
+    assert!(matches!(&errors[3], Error::OtherGame { name, .. } if name.is_empty()));
 }
 
 #[test]
@@ -84,7 +84,21 @@ fn metadata_is_read_from_the_start_of_a_file_alone() {
         (metadata.get("thumbnail"), metadata.text("thumbnail")),
         (Some(&[0xff, 0, 7][..]), None)
     );
-    assert!(file.position() < 64);
+    assert!(file.position() < 64 && !metadata.is_clip());
+    assert!(metadata.entries().eq([("thumbnail", &[0xff, 0, 7][..])]));
+
+    let mut world = World::new();
+    assert_eq!(controller().recover(&mut world, file).unwrap().frames, 0..=39);
+}
+
+#[test]
+fn a_file_of_this_game_with_none_of_its_types_is_refused() {
+    let (mut file, mut playback) = (Vec::new(), PlaybackController::new(Recorder::new()));
+    playback.set_metadata(Metadata::new("Climb"));
+    playback.update(&mut 0_u8).unwrap();
+    playback.save(&mut file).unwrap();
+    let error = refusals([file]).remove(0).to_string();
+    assert!(error.starts_with("cannot load `u8`") && error.contains("`alias = ..`"), "{error}");
 }
 
 #[test]

@@ -117,3 +117,30 @@ fn a_save_without_room_leaves_the_old_file_and_nothing_else() {
     assert!(String::from_utf8(output.stdout).unwrap().contains("1 passed"));
     assert!(fs::read(&path).unwrap() == old && fs::read_dir(&directory).unwrap().count() == 1);
 }
+
+#[test]
+fn a_stream_spares_an_older_file_until_it_has_a_frame_and_is_not_saved_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("autosave.rec");
+    fs::write(&path, save([1, 2, 3])).unwrap();
+    let frames_on_disk = || load(&fs::read(&path).unwrap(), 0).unwrap().0;
+
+    let (mut playback, mut score) = (PlaybackController::new(Recorder::new()), 0);
+    let stream = playback.stream_to_path(&path).unwrap();
+    assert!(!stream.has_ended());
+    playback.recover(&mut score, fs::File::open(&path).unwrap()).unwrap();
+    assert!(stream.has_ended() && stream.finish().is_ok());
+    assert_eq!(
+        (frames_on_disk(), fs::read_dir(folder.path()).unwrap().count()),
+        (vec![1, 2, 3], 1)
+    );
+
+    playback.clear();
+    let stream = playback.stream_to_path(&path).unwrap();
+    playback.update(&mut 7).unwrap();
+    assert!(playback.save_to_path(&path).unwrap_err().to_string().contains("`end_stream`"));
+    playback.update(&mut 8).unwrap();
+    stream.finish().unwrap();
+    assert_eq!(frames_on_disk(), [7, 8]);
+    playback.save_to_path(&path).unwrap();
+}

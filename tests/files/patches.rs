@@ -1,9 +1,10 @@
 //! A file that is loaded by a later version of its game.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::time::Duration;
 
-use recorder::Recordable;
 use recorder::file::Error;
+use recorder::{PlaybackController, Recordable, Recorder};
 use serde::{Deserialize, Serialize};
 
 use crate::{load, save};
@@ -66,6 +67,49 @@ fn a_collection_may_become_another() {
     assert_refused::<_, [u8; 2]>([1_u8, 2, 3]);
     assert_refused::<_, [u8; 2]>(vec![1_u8]);
     assert_refused::<_, HashSet<u8>>(vec![1_u8, 1]);
+}
+
+#[test]
+fn handles_and_durations_are_not_taken_for_their_numbers() {
+    #[derive(Recordable, Clone, Default)]
+    struct Seconds(f32);
+
+    let entity = hecs::World::new().spawn(());
+    assert_eq!(patch::<_, Option<hecs::Entity>>(entity), Some(entity));
+    assert_refused::<_, f64>(entity);
+    assert_refused::<_, Option<hecs::Entity>>(1_u64 << 32);
+    assert_refused::<_, Seconds>(Duration::from_millis(1500));
+    assert_refused::<_, Duration>((1_u64, 2_u32));
+    assert_refused::<_, u128>([1_u64, 2]);
+}
+
+#[test]
+fn a_tuple_that_loses_a_field_has_to_say_which() {
+    #[derive(Recordable, Clone, Debug, Default, PartialEq)]
+    struct First(#[record(name = "0")] u8);
+    #[derive(Recordable, Clone, Debug, Default, PartialEq)]
+    struct Last(#[record(name = "2")] u8);
+
+    assert_refused::<_, (u8, u8)>((1_u8, 2_u8, 3_u8));
+    assert_eq!(patch::<_, First>((1_u8, 2_u8, 3_u8)), First(1));
+    assert_eq!(patch::<_, Last>((1_u8, 2_u8, 3_u8)), Last(3));
+}
+
+#[test]
+fn the_keys_of_a_map_may_gain_a_field_but_not_lose_one() {
+    #[derive(Recordable, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Column {
+        x: u8,
+    }
+    #[derive(Recordable, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Cell {
+        x: u8,
+        #[record(missing)]
+        z: u8,
+    }
+    let grown: BTreeMap<Cell, u8> = patch(BTreeMap::from([(Column { x: 1 }, 7_u8)]));
+    assert_eq!(grown, [(Cell { x: 1, z: 0 }, 7)].into());
+    assert_refused::<_, BTreeMap<Column, u8>>(grown);
 }
 
 mod shipped {
@@ -164,6 +208,47 @@ fn a_function_migrates_a_field_or_a_whole_type() {
     // What the patched game saves is not migrated again.
     assert_eq!(load(&save(titled.clone()), Titled::default()).unwrap().0, titled);
     assert_eq!(load(&save(merged.clone()), Merged::default()).unwrap().0, merged);
+}
+
+#[test]
+fn an_old_name_tells_that_a_number_has_changed_its_meaning() {
+    #[derive(Recordable)]
+    struct Degrees {
+        degrees: f32,
+    }
+    #[derive(Recordable, Clone, Debug, Default, PartialEq)]
+    struct Turns {
+        #[record(alias = "degrees", migrate = |it: f32| it / 360.0)]
+        turns: f32,
+    }
+    assert_eq!(patch::<_, Turns>(Degrees { degrees: 180.0 }), Turns { turns: 0.5 });
+    assert_eq!(patch::<_, Turns>(Turns { turns: 0.5 }), Turns { turns: 0.5 });
+
+    #[derive(Recordable)]
+    struct Percent(f32);
+    #[derive(Recordable, Clone, Debug, Default, PartialEq)]
+    #[record(alias = "Percent", migrate = |it: Percent| Share(it.0 / 100.0))]
+    struct Share(f32);
+    let (shares, _) = load(&save([Percent(50.0)]), Share::default()).unwrap();
+    assert_eq!(load(&save(shares), Share::default()).unwrap().0, [Share(0.5)]);
+
+    // Within another type, it has no name.
+    let error = PlaybackController::new(Recorder::<Vec<Share>>::new()).check_saveable();
+    assert!(error.unwrap_err().to_string().contains("no file tells whether to run it"));
+}
+
+#[test]
+fn a_migration_that_may_or_may_not_be_meant_is_an_error() {
+    #[derive(Recordable)]
+    struct Old {
+        share: u8,
+    }
+    #[derive(Recordable, Clone, Default)]
+    struct New {
+        #[record(migrate = |percent: u32| percent as f32 / 100.0)]
+        share: f32,
+    }
+    assert_refused::<_, New>(Old { share: 50 });
 }
 
 mod opaque {

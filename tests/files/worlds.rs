@@ -131,11 +131,11 @@ fn a_clip_is_a_file_of_its_own() {
     let (mut file, game) = (Vec::new(), Metadata::new("Climb"));
     playback.recorder().clip(&[climber], 5..8).unwrap().save(&mut file, &game).unwrap();
     let error = playback.load(&mut world, &file[..]).unwrap_err();
-    assert!(matches!(error, Error::WrongContent { is_clip: true }));
+    assert!(matches!(error, Error::WrongContent { is_clip: true, .. }));
 
     let (mut world, mut later) = (World::new(), controller());
     let error = later.recorder().load_clip(&saved(&mut playback)[..], &game).unwrap_err();
-    assert!(matches!(error, Error::WrongContent { is_clip: false }));
+    assert!(matches!(error, Error::WrongContent { is_clip: false, .. }));
     let (clip, _) = later.recorder().load_clip(&file[..], &game).unwrap();
     let ghost = world.spawn((Sprite,));
     later.recorder_mut().play_clip(&mut world, &clip, &[ghost], Play::looped()).unwrap();

@@ -4,9 +4,11 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
+use std::path::PathBuf;
 
 use super::bookmarks::Bookmarks;
 use crate::format::{Catalog, Metadata, Output, Parts, Result, Saver, TableId, Walk};
+use crate::replacement::Replacement;
 use crate::stream::Feed;
 
 /// Lists the parts of a controller.
@@ -20,8 +22,16 @@ pub(super) type SavedBookmarks = Vec<(String, u64)>;
 #[derive(Default)]
 pub(super) struct Files {
     pub metadata: Metadata,
-    /// The stream, and its capture unless the history has been cleared since its last step.
-    pub stream: Option<Box<(Feed, Option<Capture>)>>,
+    pub stream: Option<Box<Streaming>>,
+}
+
+pub(super) struct Streaming {
+    pub feed: Feed,
+    /// `None` if the history has been cleared since the last step.
+    pub capture: Option<Capture>,
+    pub path: Option<PathBuf>,
+    /// A file without a frame is not worth an older one, so this waits for the first.
+    pub replacement: Option<Replacement>,
 }
 
 #[derive(Clone, Copy)]

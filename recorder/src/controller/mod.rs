@@ -237,7 +237,7 @@ impl<R: Timeline> PlaybackController<R> {
         if self.status.mode != Mode::Repeating {
             self.status.clear();
             #[cfg(feature = "file")]
-            self.files.stream.iter_mut().for_each(|stream| stream.1 = None);
+            self.files.stream.iter_mut().for_each(|stream| stream.capture = None);
             self.guarded(|this| {
                 this.recorder.clear();
                 this.events.clear();

@@ -9,6 +9,7 @@ pub enum Error {
     /// The file is not one of this library's.
     NotOurs,
     /// The file is from a later version of the library.
+    #[non_exhaustive]
     NewerFormat {
         /// The number of its format.
         format: u32,
@@ -19,11 +20,13 @@ pub enum Error {
     /// The file has been altered, and this is how that shows.
     Corrupt(&'static str),
     /// The file has another game's name, or none of this game's types.
+    #[non_exhaustive]
     OtherGame {
         /// The name that it has, which may be empty.
         name: String,
     },
     /// The file is a clip where a history was expected, or the reverse.
+    #[non_exhaustive]
     WrongContent {
         /// Whether it is a clip.
         is_clip: bool,
@@ -107,7 +110,7 @@ impl fmt::Display for Error {
             Self::NewerFormat { format } => {
                 write!(f, "the file has format {format}, and needs a later version of the game")
             }
-            Self::CutShort => f.write_str("the file is cut short; `recover` loads what it has"),
+            Self::CutShort => f.write_str("the file is cut short"),
             Self::Corrupt(sign) => write!(f, "the file is corrupt: {sign}"),
             Self::OtherGame { name } if name.is_empty() => {
                 f.write_str("the file is from another game: none of its types is tracked")

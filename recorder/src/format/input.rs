@@ -123,7 +123,8 @@ impl Tables {
                     .zip(&self.matches)
                     .filter(|(it, found)| found.is_none() && is_named(it, number));
                 if pass < 2 || (free.next().is_none() && rivals.count() == 1) {
-                    let plan = make_plan(&tables[number].declaration.description, &entry.ty)?;
+                    let saved = &tables[number].declaration;
+                    let plan = make_plan((&saved.name, &saved.description), &entry.ty)?;
                     (self.matches[id], self.is_matched[number]) = (Some((number, plan)), true);
                 }
             }
@@ -132,22 +133,23 @@ impl Tables {
     }
 
     /// Refuses a file that has types, of which the game has none, or a world of which it has none.
-    pub(super) fn check_game(&self, name: &str) -> Result {
+    pub(super) fn check_game(&self, name: &str, is_own_game: bool) -> Result {
         let tables = || self.chunks.tables().iter().map(|it| &it.declaration).zip(&self.is_matched);
-        let is_foreign = |of: &dyn Fn(Role, &str) -> bool| {
-            let mut found = tables()
-                .filter(|(it, _)| of(it.role, &it.group))
-                .map(|(_, found)| *found)
-                .peekable();
-            found.peek().is_some() && !found.any(|found| found)
+        let foreign = |of: &dyn Fn(Role, &str) -> bool| {
+            let mut found = tables().filter(|(it, _)| of(it.role, &it.group));
+            found.clone().next().filter(|_| !found.any(|(_, is_matched)| *is_matched))
         };
-        let has_foreign_world =
-            is_foreign(&|role, group| role == Role::Component && group == "world");
-        if has_foreign_world || is_foreign(&|role, _| matches!(role, Role::Component | Role::Value))
-        {
-            return Err(Error::OtherGame { name: name.into() });
+        let found = foreign(&|role, group| role == Role::Component && group == "world")
+            .or_else(|| foreign(&|role, _| matches!(role, Role::Component | Role::Value)));
+        match found {
+            None => Ok(()),
+            Some(_) if !is_own_game => Err(Error::OtherGame { name: name.into() }),
+            Some((saved, _)) => {
+                let reason = "the game tracks neither this nor any other type of the file; if it has \
+                              been renamed, add `alias = ..`";
+                Err(Error::incompatible(reason).of_type(&saved.name))
+            }
         }
-        Ok(())
     }
 
     /// The types and fields that only the file has, and those that only the game has.

@@ -75,6 +75,17 @@ impl Metadata {
         str::from_utf8(self.get(name)?).ok()
     }
 
+    /// All entries, in the order of their names.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.entries.iter().map(|(name, value)| (&**name, &**value))
+    }
+
+    /// Whether the file that this was read from is a clip, and not a history.
+    #[must_use]
+    pub const fn is_clip(&self) -> bool {
+        self.is_clip
+    }
+
     /// The frames of the file that this was read from. The start of a stream does not know them.
     #[must_use]
     pub fn frames(&self) -> Option<RangeInclusive<u64>> {

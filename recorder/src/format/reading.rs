@@ -1,7 +1,7 @@
 //! Going through a file, and feeding the frames that count to a sink.
 
 use alloc::vec::Vec;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek};
 
 use super::error::{Error, Result};
 use super::input::Input;
@@ -45,8 +45,8 @@ fn look_ahead(frames: &mut [u64], mut last: u64) {
 impl Reading {
     /// Finds how much of a file is sound, and goes back to its start.
     pub fn survey(file: &mut (impl Read + Seek)) -> Result<Self> {
-        let (start, mut reading, mut frames) =
-            (file.stream_position()?, Self::default(), Vec::new());
+        let (mut reading, mut frames) = (Self::default(), Vec::new());
+        file.rewind()?;
         let mut records = RecordReader::start(file)?;
         records.next()?;
         reading.damage = loop {
@@ -62,7 +62,7 @@ impl Reading {
                 Err(error) => return Err(error),
             }
         };
-        file.seek(SeekFrom::Start(start))?;
+        file.rewind()?;
         look_ahead(&mut frames, u64::MAX);
         Ok(Self { replaced_from: Some(frames), ..reading })
     }
@@ -76,7 +76,7 @@ impl Reading {
     ) -> Result<Report> {
         let mut records = RecordReader::start(file)?;
         let metadata = Metadata::of_records(&mut records)?;
-        let mut is_own_game = metadata.check(own, is_clip)?;
+        let (is_own_game, mut is_checked) = (metadata.check(own, is_clip)?, false);
         // The frames so far, and whether the sink has had the last step.
         let (mut frames, mut is_in_step) = (None::<(u64, u64)>, false);
         for chunk in 0..self.replaced_from.as_ref().map_or(usize::MAX, Vec::len) {
@@ -95,8 +95,8 @@ impl Reading {
                 for offset in 0..run.len {
                     input.tables.chunks.step()?;
                     input.tables.match_new()?;
-                    if !core::mem::replace(&mut is_own_game, true) {
-                        input.tables.check_game(metadata.game())?;
+                    if !core::mem::replace(&mut is_checked, true) {
+                        input.tables.check_game(metadata.game(), is_own_game)?;
                     }
                     let Some(frame) = run.frame(offset).filter(|&frame| frame < end) else {
                         is_in_step = false;

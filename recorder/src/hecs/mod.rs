@@ -74,6 +74,7 @@ impl Recordable for Entity {
     fn schema() -> impl Schema<Self> {
         let from_bits = |bits| Self::from_bits(bits).unwrap_or(Self::DANGLING);
         schema::via(|entity: &Self| entity.to_bits().get(), from_bits)
+            .meaning("hecs handle")
             .handles(|entity, handles| handles.visit(entity))
     }
 }

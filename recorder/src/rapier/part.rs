@@ -59,7 +59,7 @@ pub trait Typed: Copy + Into<Part> + 'static {
 }
 
 macro_rules! handle_types {
-    ($($H:ident $kind:literal),*) => {
+    ($($H:ident $kind:literal $meaning:literal),*) => {
         $(
             impl From<$H> for Part {
                 fn from(handle: $H) -> Self {
@@ -71,8 +71,8 @@ macro_rules! handle_types {
             impl Recordable for $H {
                 #[inline]
                 fn schema() -> impl Schema<Self> {
-                    let parts = via(|it: &Self| it.into_raw_parts(), |(index, age)| Self::from_raw(index, age));
-                    parts.handles(|handle, handles| handles.visit(handle))
+                    let bits = via(|it: &Self| Part::from(*it).0, |bits| Part(bits).typed());
+                    bits.meaning($meaning).handles(|handle, handles| handles.visit(handle))
                 }
             }
 
@@ -95,7 +95,11 @@ macro_rules! handle_types {
     };
 }
 
-handle_types!(RigidBodyHandle 0, ColliderHandle 1, ImpulseJointHandle 2);
+handle_types!(
+    RigidBodyHandle 0 "rapier body handle",
+    ColliderHandle 1 "rapier collider handle",
+    ImpulseJointHandle 2 "rapier joint handle"
+);
 
 fn map<H: Typed>(value: &mut dyn Any, parts: Handles<'_>) {
     let handles: &mut [H] = if value.is::<H>() {

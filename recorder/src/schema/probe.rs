@@ -37,7 +37,7 @@ use super::map::Entries;
 use super::map_types::Map;
 use super::opaque::{Opaque, Print, Sameness, print};
 use super::recordable::{Recordable, Schema};
-use super::saving::{HasSerde, Maker, Proxy, SaveRule, migrated, missing, ruled};
+use super::saving::{HasSerde, Maker, Named, Proxy, SaveRule, migrated, missing, ruled};
 use super::sequence::Elements;
 use super::shared::{Contents, Equality, KnownContents, known_shared, shared};
 use super::skipped::{Kept, Made};
@@ -331,12 +331,13 @@ impl<T> Probe<T, 0> {
     pub fn migrated<S: Schema<T>, M: Maker<S>, Old: Recordable, F>(
         &self,
         schema: M,
+        what: Named,
         migrate: F,
     ) -> impl Schema<T> + use<T, S, M, Old, F>
     where
         F: Fn(Old) -> T + Copy + Send + Sync + 'static,
     {
-        migrated((schema, || Known::<Old>::NEW), migrate)
+        migrated((schema, || Known::<Old>::NEW), what, migrate)
     }
 
     #[inline]

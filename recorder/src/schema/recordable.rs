@@ -1,5 +1,6 @@
 //! The two public traits.
 
+use alloc::string::String;
 use core::any::Any;
 
 use super::attributes::{
@@ -142,14 +143,22 @@ pub trait Schema<T>: Codec<T> + Sized {
         saving::aliased(self, Named::Type, alias)
     }
 
+    /// Says in files what the numbers of a [`via`](super::via) stand for, such as `"duration"`. They then
+    /// load only as a type with the same meaning, so that a patch cannot take a handle for a score. That
+    /// of an entity's handle ends in `handle`. An opaque type or a box has none.
+    #[inline]
+    fn meaning(self, meaning: &'static str) -> impl Schema<T> {
+        saving::ruled(self, move |_| Some(SaveRule::Meaning(meaning)))
+    }
+
     /// Saves an opaque value as the `Recordable` that `into` makes of it, and loads it with `from`.
     /// Either can give a reason why it cannot. `from` also gets the context of the load, which is
     /// `()` unless a timeline has provided one. A type that is not opaque needs none of this.
     #[inline]
     fn saved_as<P: Recordable>(
         self,
-        into: fn(&T) -> Result<P, &'static str>,
-        from: fn(P, &dyn Any) -> Result<T, &'static str>,
+        into: fn(&T) -> Result<P, String>,
+        from: fn(P, &dyn Any) -> Result<T, String>,
     ) -> impl Schema<T>
     where
         T: Send + Sync + 'static,

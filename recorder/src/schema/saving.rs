@@ -3,7 +3,6 @@
 #![cfg_attr(not(feature = "file"), allow(dead_code))]
 
 use alloc::boxed::Box;
-#[cfg(feature = "serde")]
 use alloc::string::String;
 use core::any::{Any, TypeId, type_name};
 use core::borrow::Borrow;
@@ -19,7 +18,7 @@ use crate::shape::{Rule, Shapes};
 type Part<'a> = (&'a mut [u32], usize);
 
 /// Why a function of a schema's could not save or load a value.
-type Outcome = Result<(), &'static str>;
+type Outcome = Result<(), String>;
 
 /// Stores the value that a field has if a file lacks it.
 pub(crate) type Filler = Box<dyn Fn(Part<'_>, &mut Writer<'_>) + Send + Sync>;
@@ -28,7 +27,9 @@ pub(crate) enum SaveRule {
     Name(Label),
     Alias(Label),
     Missing(Filler),
-    Migration(Conversion),
+    Meaning(&'static str),
+    /// On a type or on a field.
+    Migration(Named, Conversion),
     /// These two are for an opaque type, whose id they have.
     Proxy(Proxy),
     #[cfg(feature = "serde")]
@@ -44,7 +45,7 @@ pub(crate) struct Label {
 }
 
 /// What a name is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Named {
     /// The type that the schema is for.
     Type,
@@ -158,17 +159,21 @@ pub fn missing<T, S: Codec<T>>(codec: impl Maker<S>, value: impl Maker<T>) -> im
 #[inline]
 pub(super) fn migrated<T, S: Codec<T>, Old, O: Codec<Old>>(
     (codec, old): (impl Maker<S>, impl Maker<O>),
+    what: Named,
     migrate: impl Fn(Old) -> T + Copy + Send + Sync + 'static,
 ) -> impl Codec<T> {
     ruled(codec(), move |shapes| {
-        Some(SaveRule::Migration(Conversion {
-            from: old().describe(shapes),
-            run: Box::new(move |from, (words, at), writer, _| {
-                let value = migrate(old().build(from, 0, &mut writer.reader()));
-                codec().store(&value, words, at, writer);
-                Ok(())
-            }),
-        }))
+        Some(SaveRule::Migration(
+            what,
+            Conversion {
+                from: old().describe(shapes),
+                run: Box::new(move |from, (words, at), writer, _| {
+                    let value = migrate(old().build(from, 0, &mut writer.reader()));
+                    codec().store(&value, words, at, writer);
+                    Ok(())
+                }),
+            },
+        ))
     })
 }
 
@@ -190,7 +195,7 @@ impl Proxy {
             impl Codec<P>,
             impl Fn(&T, &mut [u32], &mut Writer<'_>) -> Outcome + Send + Sync + 'static,
         ),
-        import: impl Fn(P, &dyn Any) -> Result<T, &'static str> + Send + Sync + 'static,
+        import: impl Fn(P, &dyn Any) -> Result<T, String> + Send + Sync + 'static,
     ) -> Self {
         let import = Conversion {
             from: codec.describe(shapes),

@@ -24,7 +24,7 @@ fn saved<T: Borrow<str> + Clone + Send + Sync + 'static>(
             text::store(text.borrow(), (words, 0), writer);
             Ok(())
         };
-        let import = move |text, _: &dyn Any| make(text);
+        let import = move |text, _: &dyn Any| Ok(make(text)?);
         Some(SaveRule::Proxy(Proxy::new(shapes, (Text, export), import).shared::<T>()))
     })
 }

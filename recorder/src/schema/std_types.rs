@@ -19,7 +19,7 @@ use super::known::Known;
 use super::map::Entries;
 use super::map_types::Map;
 use super::recordable::{Recordable, Schema};
-use super::saving::migrated;
+use super::saving::{Named, migrated};
 use super::sequence::Elements;
 use super::shared::known_shared;
 use super::skipped::Made;
@@ -27,13 +27,13 @@ use super::text::Text;
 use super::variants::{Parts, Reversed, for_tuples};
 use super::via::via;
 
-/// These two differ in their shapes, so that no file has one taken for the other.
 #[inline]
 fn unsigned_halves() -> impl Schema<u128> {
     via(
         |n: &u128| [*n as u64, (n >> 64) as u64],
         |[low, high]| u128::from(low) | u128::from(high) << 64,
     )
+    .meaning("u128")
 }
 
 #[inline]
@@ -42,6 +42,12 @@ fn signed_halves() -> impl Schema<i128> {
         |n: &i128| (*n as u64, (n >> 64) as i64),
         |(low, high)| i128::from(low) | i128::from(high) << 64,
     )
+    .meaning("i128")
+}
+
+#[inline]
+fn signed_halves_or_i64() -> impl Schema<i128> {
+    migrated((signed_halves, i64::schema), Named::Type, i128::from)
 }
 
 macro_rules! recordable {
@@ -60,11 +66,11 @@ macro_rules! recordable {
 recordable! {
     [] () => Made(|| ());
     [T: ?Sized + Send + Sync + 'static] PhantomData<T> => Made(|| PhantomData);
-    [] u128 => migrated((unsigned_halves, u64::schema), u128::from);
-    [] i128 => migrated((|| migrated((signed_halves, i64::schema), i128::from), u64::schema), i128::from);
+    [] u128 => migrated((unsigned_halves, u64::schema), Named::Type, u128::from);
+    [] i128 => migrated((signed_halves_or_i64, u64::schema), Named::Type, i128::from);
     [] Duration => via(|time: &Duration| (time.as_secs(), time.subsec_nanos()), |(seconds, nanos): (u64, u32)| {
         Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos.into()))
-    });
+    }).meaning("duration");
     [N: Recordable + Copy] Wrapping<N> => via(|n: &Wrapping<N>| n.0, Wrapping);
     [] String => Text;
     [] Box<str> => Text;

@@ -16,7 +16,7 @@ pub trait Bits: Copy + PartialEq + Send + Sync + 'static {
 #[derive(Recordable, Clone)]
 struct Link<E: Bits> {
     born: u8,
-    #[record(with = opaque().saved_as(|it: &E| Ok(it.to_bits()), |it, _| E::from_bits(it).ok_or("no handle")))]
+    #[record(with = opaque().saved_as(|it: &E| Ok(it.to_bits()), |it, _| E::from_bits(it).ok_or("no handle".into())))]
     older: E,
 }
 

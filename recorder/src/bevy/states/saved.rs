@@ -65,14 +65,14 @@ fn set_next<S: FreelyMutableState + Recordable>(
 fn make_previous<S: FreelyMutableState>(
     state: S,
     _: &dyn Any,
-) -> Result<PreviousState<S>, &'static str> {
+) -> Result<PreviousState<S>, alloc::string::String> {
     let (mut world, mut schedule) = (World::new(), Schedule::default());
     S::register_state(&mut schedule);
     world.init_resource::<Messages<StateTransitionEvent<S>>>();
     world.insert_resource(State::new(state.clone()));
     world.insert_resource(NextState::Pending(state));
     schedule.run(&mut world);
-    world.remove_resource().ok_or("Bevy has made no `PreviousState` of it")
+    world.remove_resource().ok_or_else(|| "Bevy has made no `PreviousState` of it".into())
 }
 
 /// The `PreviousState` of a computed state, which no file has.

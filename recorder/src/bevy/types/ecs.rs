@@ -24,6 +24,7 @@ impl Recordable for Entity {
     fn schema() -> impl Schema<Self> {
         via(|id: &Self| id.to_bits(), |bits| Self::try_from_bits(bits).unwrap_or(Self::PLACEHOLDER))
             .step()
+            .meaning("bevy handle")
             .handles(|id, handles| handles.visit(id))
     }
 }

@@ -22,7 +22,8 @@ struct Staged<'a, R> {
 
 impl<R: Timeline> PlaybackController<R> {
     /// Replaces the history by that of a file, and shows the frame that the game was on when it was
-    /// saved, paused. Under a window or a budget, it keeps the newest frames that fit.
+    /// saved, paused. Under a window or a budget, it keeps the newest frames that fit, and shows the
+    /// oldest of those if that one is gone.
     ///
     /// Entities that have a tracked component and are not immune make way for those of the file. These
     /// come [bare](crate::world::WorldRecorder::take_bare), for the game to dress. All others are left
@@ -41,7 +42,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// Like [`load`](Self::load), for a [stream](Self::stream), which a crash may have cut short. It
     /// loads all that is before any [damage](Report::damage).
     ///
-    /// It reads the file twice, and so knows which frames a later resume discards. `load` cannot, and
+    /// It reads the file twice from its start, and so knows which frames a later resume discards. `load` cannot, and
     /// under a window or a budget may have given up older frames for those.
     ///
     /// # Errors

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::RangeBounds;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use crate::container::span_within;
@@ -28,7 +28,8 @@ impl<R: Timeline> PlaybackController<R> {
         self.events.log_mut::<E>();
     }
 
-    /// Finds out whether all that is tracked can be saved. Call it at start-up, or in a test.
+    /// Finds out whether all that is tracked can be saved. Call it at start-up, or in a test, after
+    /// [`register_events`](Self::register_events).
     ///
     /// # Errors
     /// [`Error::Unsaveable`], which names the type and the fix.
@@ -82,11 +83,17 @@ impl<R: Timeline> PlaybackController<R> {
     /// when it is all on the disk. So a crash or a full disk leaves that whole.
     ///
     /// # Errors
-    /// As for `save`.
+    /// As for `save`, and [`Error::Io`] for the file of the [stream](Self::stream_to_path), which would
+    /// go on unseen.
     pub fn save_to_path(&mut self, path: impl AsRef<Path>) -> core::result::Result<(), Error> {
         let mut replacement = Replacement::of(path.as_ref())?;
+        let stream = self.files.stream.as_ref().filter(|it| it.feed.is_open());
+        if stream.is_some_and(|it| it.path.as_deref() == Some(replacement.path())) {
+            let reason = "the stream writes this file; call `end_stream` first";
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, reason).into());
+        }
         self.save(replacement.file())?;
-        Ok(replacement.commit().map(drop)?)
+        Ok(replacement.commit()?)
     }
 
     /// The header of a file, unless none can be written now.

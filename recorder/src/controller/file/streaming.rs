@@ -3,10 +3,10 @@
 use alloc::boxed::Box;
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::controller::PlaybackController;
-use crate::controller::capture::Capture;
+use crate::controller::capture::{Capture, Streaming};
 use crate::format::{Error, FileWriter, Parts, Result, Walk};
 use crate::replacement::Replacement;
 use crate::stream::{Feed, Stream};
@@ -14,7 +14,7 @@ use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
     /// Writes the history so far to `file`, and keeps the file up to date from then on, through rewinds,
-    /// resumes and clears. Each update only copies what has changed. Compressing and writing are left
+    /// resumes and clears. A clear reaches it with the next frame. Each update only copies what has changed. Compressing and writing are left
     /// to the [`Stream`], which can go to another thread.
     ///
     /// It ends any earlier stream. So do a load, [`end_stream`](Self::end_stream), and dropping the
@@ -24,11 +24,12 @@ impl<R: Timeline> PlaybackController<R> {
     /// As for [`save`](Self::save), but an empty history is none. Later ones come from the stream.
     pub fn stream<W: Write>(&mut self, mut file: W) -> core::result::Result<Stream<W>, Error> {
         let (writer, capture) = self.start_stream(&mut file)?;
-        Ok(self.open_stream(file, writer, capture))
+        Ok(self.open_stream((file, writer), capture, (None, None)))
     }
 
-    /// Like [`stream`](Self::stream), to the file at `path`. An older one stays whole until this has the
-    /// history so far.
+    /// Like [`stream`](Self::stream), to the file at `path`. It takes the place of an older one once
+    /// it has the history so far, or with the first frame if that is empty. So [`recover`](Self::recover)
+    /// that one before the game plays.
     ///
     /// # Errors
     /// As for `stream`.
@@ -37,9 +38,13 @@ impl<R: Timeline> PlaybackController<R> {
         path: impl AsRef<Path>,
     ) -> core::result::Result<Stream<File>, Error> {
         let mut replacement = Replacement::of(path.as_ref())?;
-        let (writer, capture) = self.start_stream(replacement.file())?;
-        let file = replacement.commit().inspect_err(|_| self.stop_watching())?;
-        Ok(self.open_stream(file, writer, capture))
+        let (mut file, path) = (replacement.file().try_clone()?, replacement.path().into());
+        let (writer, capture) = self.start_stream(&mut file)?;
+        let mut replacement = Some(replacement);
+        if let Some(replacement) = replacement.take_if(|_| capture.is_some()) {
+            replacement.commit().inspect_err(|_| self.stop_watching())?;
+        }
+        Ok(self.open_stream((file, writer), capture, (Some(path), replacement)))
     }
 
     /// Adds nothing more to the stream, if there is one. That then finishes its file.
@@ -69,12 +74,12 @@ impl<R: Timeline> PlaybackController<R> {
 
     fn open_stream<W: Write>(
         &mut self,
-        file: W,
-        writer: FileWriter,
+        (file, writer): (W, FileWriter),
         capture: Option<Capture>,
+        (path, replacement): (Option<PathBuf>, Option<Replacement>),
     ) -> Stream<W> {
         let (feed, stream) = Feed::open(file, writer);
-        self.files.stream = Some(Box::new((feed, capture)));
+        self.files.stream = Some(Box::new(Streaming { feed, capture, path, replacement }));
         stream
     }
 
@@ -85,11 +90,11 @@ impl<R: Timeline> PlaybackController<R> {
         }
         let playhead = self.saved_playhead();
         let lacks_notes = |capture: &Capture| capture.lacks_notes(playhead, &self.bookmarks);
-        let is_due = |it: &mut Box<(Feed, Option<Capture>)>| {
-            frame.is_some() || it.1.as_ref().is_some_and(lacks_notes)
+        let is_due = |it: &mut Box<Streaming>| {
+            frame.is_some() || it.capture.as_ref().is_some_and(lacks_notes)
         };
         let Some(mut stream) = self.files.stream.take_if(is_due) else { return };
-        let (feed, capture) = &mut *stream;
+        let Streaming { feed, capture, replacement, .. } = &mut *stream;
         let fed = self.guarded(|this| {
             let capture = match capture {
                 Some(capture) => capture,
@@ -97,7 +102,9 @@ impl<R: Timeline> PlaybackController<R> {
             };
             capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Live)?;
             capture.take_notes(playhead, &this.bookmarks)?;
-            feed.send(&mut capture.output.step)
+            let goes_on = feed.send(&mut capture.output.step)?;
+            replacement.take_if(|_| goes_on).map(Replacement::commit).transpose()?;
+            Ok(goes_on)
         });
         match fed {
             Ok(true) => return self.files.stream = Some(stream),

@@ -21,11 +21,15 @@ pub(crate) struct Description {
     has_references: Vec<bool>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Node {
     pub bits: usize,
+    /// Empty for most. See [`Schema::meaning`](crate::schema::Schema::meaning).
+    pub meaning: String,
     pub form: Form,
 }
 
+#[derive(PartialEq)]
 pub(crate) enum Form {
     Number(Number),
     /// A struct is one variant without a name.
@@ -44,11 +48,13 @@ pub(crate) enum Form {
     Cbor,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Variant {
     pub name: String,
     pub fields: Vec<Field>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Field {
     pub name: String,
     pub at: usize,
@@ -104,7 +110,7 @@ impl Description {
 
     pub fn write(&self, bytes: &mut Vec<u8>) -> Result {
         put_number(bytes, self.nodes.len());
-        for Node { bits, form } in &self.nodes {
+        for Node { bits, meaning, form } in &self.nodes {
             let (code, numbers): (_, &[usize]) = match *form {
                 Form::Number(number) => {
                     (NUMBERS.iter().take_while(|&&it| it != number).count() as u8, &[])
@@ -117,6 +123,7 @@ impl Description {
                 Form::Cbor => (CBOR, &[]),
             };
             put_number(bytes, *bits);
+            put_name(bytes, meaning)?;
             bytes.push(code);
             numbers.iter().for_each(|&number| put_number(bytes, number));
             let Form::Variants(variants) = form else { continue };
@@ -142,7 +149,7 @@ impl Description {
             Ok(Variant { name: wire.name()?.into(), fields: wire.list(field)? })
         };
         let nodes = (0..wire.up_to(limits::NODES)?).map(|_| {
-            let bits = wire.up_to(limits::BITS)?;
+            let (bits, meaning) = (wire.up_to(limits::BITS)?, wire.name()?.into());
             let form = match wire.byte()? {
                 code @ ..VARIANTS => Form::Number(NUMBERS[usize::from(code)]),
                 VARIANTS => Form::Variants(wire.list(variant)?),
@@ -158,7 +165,7 @@ impl Description {
                 CBOR => Form::Cbor,
                 _ => return Err(Error::Corrupt("a type has a part of an unknown kind")),
             };
-            Ok(Node { bits, form })
+            Ok(Node { bits, meaning, form })
         });
         Self::new(nodes.collect::<Result<_>>()?)
     }
@@ -169,7 +176,7 @@ impl Description {
 fn check(nodes: &[Node], id: NodeId, known: &mut [Option<bool>], depth: usize) -> Result<bool> {
     const MISPLACED: &str = "the parts of a type do not fit together";
     limits::DEPTH.check(depth)?;
-    let &Node { bits, ref form } = nodes.get(id).ok_or(Error::Corrupt(MISPLACED))?;
+    let &Node { bits, ref form, .. } = nodes.get(id).ok_or(Error::Corrupt(MISPLACED))?;
     if let Some(has_references) = known[id] {
         return Ok(has_references);
     }

@@ -44,9 +44,9 @@ impl FileType {
         let (shapes, own) = (FileShapes(shapes), short_name(full_name));
         let rules = shapes.0.save_rules.iter().flatten().filter_map(|rule| rule.downcast_ref());
         let names = type_names(full_name, rules);
-        let mut describer = Describer { shapes: &shapes, nodes: Vec::new(), known: HashMap::new() };
-        describer.describe(root).map_err(|error| error.of_type(&own))?;
-        let description = Arc::new(Description::new(describer.nodes)?);
+        let nodes =
+            Describer::nodes_of(&shapes, root, true).map_err(|error| error.of_type(&own))?;
+        let description = Arc::new(Description::new(nodes)?);
         Ok(Arc::new(Self { names, converter, description, shapes, root }))
     }
 
@@ -88,6 +88,21 @@ impl FileShapes {
             Rule::Saved(position) => self.0.save_rules.as_ref()?[position as usize].downcast_ref(),
             _ => None,
         })
+    }
+
+    pub fn meaning(&self, shape: ShapeId) -> &'static str {
+        let is_box =
+            matches!(self.kind(shape), Kind::Opaque(_) | Kind::List { form: ListForm::Boxed, .. });
+        let meaning = self.rules(shape).find_map(|rule| match *rule {
+            SaveRule::Meaning(meaning) if !is_box => Some(meaning),
+            _ => None,
+        });
+        meaning.unwrap_or_default()
+    }
+
+    /// Whether a field has a `name`, and not only the one that it has in Rust.
+    pub fn is_named(&self, field: &Field) -> bool {
+        !self.names(field.shape, Named::Field, "")[0].is_empty()
     }
 
     fn names(&self, shape: ShapeId, of: Named, own: &'static str) -> Vec<&'static str> {
@@ -162,16 +177,43 @@ struct Describer<'a> {
     shapes: &'a FileShapes,
     nodes: Vec<Node>,
     known: HashMap<ShapeId, NodeId>,
+    checks_migrations: bool,
 }
 
 impl Describer<'_> {
+    fn nodes_of(shapes: &FileShapes, root: ShapeId, checks_migrations: bool) -> Result<Vec<Node>> {
+        let (nodes, known) = Default::default();
+        let mut describer = Describer { shapes, nodes, known, checks_migrations };
+        describer.describe(root).map(|_| describer.nodes)
+    }
+
+    /// Refuses a migration from the present form, unless an old name tells which files need it. Only
+    /// the outermost type has a name in a file.
+    fn check_migrations(&self, shape: ShapeId, is_root: bool) -> Result {
+        let form_of = |shape| Self::nodes_of(self.shapes, shape, false).ok();
+        for rule in self.shapes.rules(shape).filter(|_| self.checks_migrations) {
+            let &SaveRule::Migration(what, ref old) = rule else { continue };
+            let has_alias = self.shapes.names(shape, what, "").len() > 1;
+            if !(has_alias && (is_root || what == Named::Field))
+                && form_of(old.from).is_some_and(|old| Some(old) == form_of(shape))
+            {
+                let reason = "its `migrate` takes the form that it has now, so no file tells whether \
+                              to run it; rename the field, and give that `alias` and `migrate`";
+                return Err(Error::unsaveable("", reason));
+            }
+        }
+        Ok(())
+    }
+
     fn describe(&mut self, shape: ShapeId) -> Result<NodeId> {
         let (id, shapes) = (self.nodes.len(), self.shapes);
         if let Some(&known) = self.known.get(&shape) {
             return Ok(known);
         }
         self.known.insert(shape, id);
-        self.nodes.push(Node { bits: shapes.bits(shape), form: Form::Text });
+        self.check_migrations(shape, id == 0)?;
+        let (bits, meaning) = (shapes.bits(shape), shapes.meaning(shape).into());
+        self.nodes.push(Node { bits, meaning, form: Form::Text });
         self.nodes[id].form = match *shapes.kind(shape) {
             Kind::Number(number) => Form::Number(number),
             Kind::Variants(ref variants) => {

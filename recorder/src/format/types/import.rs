@@ -123,7 +123,7 @@ impl<'a> Import<'a> {
             Action::Unwrap(offset, inner) => self.run(inner, from + offset, (words, at), depth)?,
             Action::Convert { to, migration, first } => {
                 let conversion = match migration.and_then(|it| plan.to.shapes.rules(to).nth(it)) {
-                    Some(SaveRule::Migration(conversion)) => Some(conversion),
+                    Some(SaveRule::Migration(_, conversion)) => Some(conversion),
                     _ => self.proxy(to).map(|proxy| &proxy.import),
                 };
                 let conversion = conversion.ok_or_else(no_way)?;

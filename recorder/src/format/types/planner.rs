@@ -14,7 +14,7 @@ use super::plan::{Action, ActionId, Arm, Move, Plan};
 use crate::format::error::{Error, Result, join};
 use crate::format::limits;
 use crate::index::ShapeId;
-use crate::schema::SaveRule;
+use crate::schema::{Named, SaveRule};
 use crate::shape::{Kind, ListForm, Number, Variant, layout};
 
 /// Of several ways to load a part, the first with the best fit is taken.
@@ -22,9 +22,14 @@ use crate::shape::{Kind, ListForm, Number, Variant, layout};
 enum Fit {
     Same,
     Converted,
-    /// Something is dropped or filled in, or a variant is gone.
+    /// A field is filled in, a variant is gone, or only the values can tell.
+    Partial,
+    /// A field is dropped.
     Lossy,
 }
+
+/// What the file knows only by an alias, if anything.
+type Renamed = Option<Named>;
 
 type Found<T = Action> = Result<(T, Fit)>;
 
@@ -33,14 +38,18 @@ struct Planner<'a> {
     to: &'a FileShapes,
     actions: Vec<Action>,
     /// A pair that is still being planned is taken to be the same, so that a type can hold itself.
-    known: HashMap<(NodeId, ShapeId), Found<ActionId>>,
+    known: HashMap<(NodeId, ShapeId, Renamed), Found<ActionId>>,
     depth: usize,
 }
 
-pub(crate) fn make_plan(from: &Arc<Description>, to: &Arc<FileType>) -> Result<Plan> {
+pub(crate) fn make_plan(
+    (name, from): (&str, &Arc<Description>),
+    to: &Arc<FileType>,
+) -> Result<Plan> {
     let (actions, known) = Default::default();
     let mut planner = Planner { from, to: &to.shapes, actions, known, depth: 0 };
-    planner.plan(0, to.root).map_err(|error| error.of_type(to.name()))?;
+    let renamed = (name != to.name()).then_some(Named::Type);
+    planner.plan_renamed(0, to.root, renamed).map_err(|error| error.of_type(to.name()))?;
     Ok(Plan { from: from.clone(), to: to.clone(), actions: planner.actions })
 }
 
@@ -78,26 +87,46 @@ fn copy_of(error: &Error) -> Error {
 
 impl Planner<'_> {
     fn plan(&mut self, from: NodeId, to: ShapeId) -> Found<ActionId> {
-        if let Some(known) = self.known.get(&(from, to)) {
+        self.plan_renamed(from, to, None)
+    }
+
+    fn plan_renamed(&mut self, from: NodeId, to: ShapeId, renamed: Renamed) -> Found<ActionId> {
+        let (key, id) = ((from, to, renamed), self.actions.len());
+        if let Some(known) = self.known.get(&key) {
             return known.as_ref().copied().map_err(copy_of);
         }
-        let (id, shapes) = (self.actions.len(), self.to);
         self.depth = limits::DEPTH.check(self.depth + 1)?;
         self.actions.push(Action::Fail);
-        self.known.insert((from, to), Ok((id, Fit::Same)));
-        let mut found = self.plan_directly(from, to);
-        for (migration, rule) in shapes.rules(to).enumerate() {
-            if let SaveRule::Migration(conversion) = rule {
-                found = best(found, || self.convert(from, to, (conversion.from, Some(migration))));
-            }
-        }
+        self.known.insert(key, Ok((id, Fit::Same)));
+        let found = self.plan_or_migrate(from, to, renamed);
         self.depth -= 1;
         let found = found.map(|(action, fit)| {
             self.actions[id] = action;
             (id, fit)
         });
-        self.known.insert((from, to), found.as_ref().copied().map_err(copy_of));
+        self.known.insert(key, found.as_ref().copied().map_err(copy_of));
         found
+    }
+
+    fn plan_or_migrate(&mut self, from: NodeId, to: ShapeId, renamed: Renamed) -> Found {
+        let (shapes, mut migrated) = (self.to, Err(self.mismatch(from, to)));
+        let direct = self.plan_directly(from, to);
+        let is_current = matches!(direct, Ok((_, Fit::Same)));
+        for (position, rule) in shapes.rules(to).enumerate() {
+            if let &SaveRule::Migration(what, ref old) = rule
+                && (!is_current || renamed == Some(what))
+            {
+                migrated = best(migrated, || self.convert(from, to, (old.from, Some(position))));
+            }
+        }
+        match (&direct, &migrated) {
+            (Ok((_, Fit::Same)), Ok((_, Fit::Same))) => migrated,
+            (Ok((_, own)), Ok((_, other))) if own == other => Err(Error::incompatible(
+                "what was saved is as near to its present form as to that of a `migrate`; add one \
+                 that takes exactly the saved form",
+            )),
+            _ => best(direct, || migrated),
+        }
     }
 
     fn convert(
@@ -121,17 +150,18 @@ impl Planner<'_> {
                     Way::Proxy(proxy) => self.convert(from, to, (proxy.import.from, None)),
                     #[cfg(feature = "serde")]
                     Way::Serde(_) => {
-                        let fit = if matches!(form, Form::Cbor) { Fit::Same } else { Fit::Lossy };
+                        let fit = if matches!(form, Form::Cbor) { Fit::Same } else { Fit::Partial };
                         Ok((Action::Cbor(from, to), fit))
                     }
                 };
             }
             #[cfg(feature = "serde")]
-            (Form::Cbor, _) => return Ok((Action::Cbor(from, to), Fit::Lossy)),
+            (Form::Cbor, _) => return Ok((Action::Cbor(from, to), Fit::Partial)),
             (_, &Kind::List { element, form: ListForm::Boxed }) => {
                 let (each, fit) = self.plan(from, element)?;
                 return Ok((Action::Elements { from: None, to, each }, fit));
             }
+            _ if self.from[from].meaning != self.to.meaning(to) => Err(self.mismatch(from, to)),
             (&Form::Number(old), &Kind::Number(new)) if numbers::are_related(old, new) => {
                 let (old, new) = ((old, self.from[from].bits), (new, self.to.bits(to)));
                 let is_copy = old == new && old.0 != Number::Char;
@@ -162,6 +192,9 @@ impl Planner<'_> {
         (to, new): (ShapeId, ShapeId),
     ) -> Found {
         let (each, fit) = self.plan(old, new)?;
+        if matches!(self.to.kind(to), Kind::List { form: ListForm::Map { .. }, .. }) {
+            self.check_keys(old, new)?;
+        }
         let (lens, bits) = match (&self.from[from].form, self.to.kind(to)) {
             (&Form::Array { len: old, .. }, &Kind::Array { len: new, .. }) => {
                 ([old, new], self.to.bits(to))
@@ -189,6 +222,21 @@ impl Planner<'_> {
                 Ok((Action::Copy(bits), fit))
             }
             _ => Ok((Action::Elements { from: Some(from), to, each }, fit)),
+        }
+    }
+
+    /// Refuses the entries of a map if two of their keys could become one.
+    fn check_keys(&mut self, from: NodeId, to: ShapeId) -> Result {
+        let (Some([old, ..]), Kind::Variants(new)) =
+            (self.from[from].form.fields(), self.to.kind(to))
+        else {
+            return Ok(());
+        };
+        match new[0].fields.first().map(|new| self.plan(old.node, new.shape)) {
+            Some(Ok((_, Fit::Lossy))) => Err(Error::incompatible(
+                "its keys have lost a field, so two of them could now be one; add `migrate = ..`",
+            )),
+            _ => Ok(()),
         }
     }
 
@@ -221,7 +269,7 @@ impl Planner<'_> {
             }
             all if all.iter().all(Option::is_none) => Err(self.mismatch(from, to)),
             all if all.iter().any(Option::is_none) => {
-                Ok((Action::Variants(from, arms), Fit::Lossy))
+                Ok((Action::Variants(from, arms), fit.max(Fit::Partial)))
             }
             _ => Ok((Action::Variants(from, arms), fit)),
         }
@@ -236,21 +284,30 @@ impl Planner<'_> {
         let (fields, mut arm, mut fit) =
             (self.to.fields(new), self.new_arm(variants, tag)?, Fit::Same);
         let found = match_names(&fields, &saved.collect::<Vec<_>>());
-        for (&(field, _), &found) in fields.iter().zip(&found) {
+        for (&(field, ref names), &found) in fields.iter().zip(&found) {
             let path = path_of(new, field);
             if let Some(saved) = found.map(|found| &old.fields[found]) {
-                let (action, own) =
-                    self.plan(saved.node, field.shape).map_err(|it| it.within(&path))?;
+                let renamed = (saved.name != names[0]).then_some(Named::Field);
+                let planned = self.plan_renamed(saved.node, field.shape, renamed);
+                let (action, own) = planned.map_err(|it| it.within(&path))?;
                 arm.moves.push(Move { path, from: saved.at, to: field.at, action });
                 fit = fit.max(own);
             } else if self.to.filler(field.shape).is_some() {
                 arm.filled.push((field.at, field.shape, Some(path)));
-                fit = Fit::Lossy;
+                fit = fit.max(Fit::Partial);
             } else {
                 return Err(lacks_field().within(&path));
             }
         }
         let dropped = old.fields.iter().enumerate().filter(|(at, _)| !found.contains(&Some(*at)));
+        let is_position = |name: &str| name.parse::<usize>().is_ok();
+        if dropped.clone().any(|(_, field)| is_position(&field.name))
+            && fields.iter().any(|(field, names)| is_position(names[0]) && !self.to.is_named(field))
+        {
+            let reason = "it has lost a field, and those of a tuple have no names to tell which; give \
+                          each that is left its old position, as in `name = \"1\"`, or add `migrate = ..`";
+            return Err(Error::incompatible(reason).within(new.name));
+        }
         arm.dropped.extend(dropped.map(|(_, field)| join(&old.name, &field.name)));
         let fit = if arm.dropped.is_empty() { fit } else { Fit::Lossy };
         Ok((arm, fit))
@@ -268,7 +325,7 @@ impl Planner<'_> {
 
     fn unwrap(&mut self, from: NodeId, to: ShapeId) -> Found {
         match self.from[from].form.fields() {
-            Some([field]) if is_wrapped(&field.name) => {
+            Some([field]) if is_wrapped(&field.name) && self.from[from].meaning.is_empty() => {
                 let (inner, fit) = self.plan(field.node, to)?;
                 Ok((Action::Unwrap(field.at, inner), fit.max(Fit::Converted)))
             }
@@ -283,7 +340,7 @@ impl Planner<'_> {
             _ => return Err(self.mismatch(from, to)),
         };
         match &self.to.fields(&variants[tag])[..] {
-            [(field, names)] if is_wrapped(names[0]) => {
+            [(field, names)] if is_wrapped(names[0]) && self.to.meaning(to).is_empty() => {
                 let (action, fit) = self.plan(from, field.shape)?;
                 let moves =
                     alloc::vec![Move { path: String::new(), from: 0, to: field.at, action }];
@@ -302,7 +359,9 @@ impl Planner<'_> {
                 [""] => "a struct".into(),
                 ref names => format!("an enum with {names:?}"),
             };
+        let (old_meaning, new_meaning) = (&self.from[from].meaning, self.to.meaning(to));
         let old = match self.from[from].form {
+            _ if !old_meaning.is_empty() => format!("`{old_meaning}`"),
             Form::Number(number) => format!("`{}`", numbers::name((number, self.from[from].bits))),
             Form::Variants(ref variants) => of_variants(&mut variants.iter().map(|it| &*it.name)),
             Form::Array { len, .. } => format!("an array of {len}"),
@@ -312,6 +371,7 @@ impl Planner<'_> {
             Form::Cbor => "serde's, which needs the feature `serde`,".into(),
         };
         let new = match *self.to.kind(to) {
+            _ if !new_meaning.is_empty() => format!("`{new_meaning}`"),
             Kind::Number(number) => format!("`{}`", numbers::name((number, self.to.bits(to)))),
             Kind::Variants(ref variants) => of_variants(&mut variants.iter().map(|it| it.name)),
             Kind::Array { len, .. } => format!("an array of {len}"),

@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use std::io::{Read, Write};
+use std::path::Path;
 
 use hashbrown::HashMap;
 use recorder_derive::Recordable;
@@ -12,6 +13,7 @@ use crate::format::{
     Catalog, Error, FileWriter, Input, Metadata, Output, Reading, Report, Result, Role, Sink,
     TableId, ensure,
 };
+use crate::replacement::Replacement;
 use crate::schema::Cache;
 use crate::values::{Excerpt, ValueType};
 use crate::world::adapter::Adapter;
@@ -95,6 +97,20 @@ impl<A: Adapter> Clip<A> {
             output.step.clear();
         }
         writer.finish(&mut file)
+    }
+
+    /// Like [`save`](Self::save), to the file at `path`, which it replaces at once or not at all.
+    ///
+    /// # Errors
+    /// As for `save`.
+    pub fn save_to_path(
+        &self,
+        path: impl AsRef<Path>,
+        metadata: &Metadata,
+    ) -> core::result::Result<(), Error> {
+        let mut replacement = Replacement::of(path.as_ref())?;
+        self.save(replacement.file(), metadata)?;
+        Ok(replacement.commit()?)
     }
 
     /// Reads a clip of some of `types`. It `is_foreign` if its other handles mean nothing in this world.
