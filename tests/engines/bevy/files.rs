@@ -8,6 +8,9 @@ use recorder::file::Error;
 
 use super::game::*;
 
+#[path = "../../files/forged/seal.rs"]
+mod seal;
+
 fn save(game: &mut Game) -> Vec<u8> {
     let mut file = Vec::new();
     game.world().resource_mut::<Playback>().save(&mut file).unwrap();
@@ -92,6 +95,29 @@ fn entities_resources_and_the_hierarchy_come_into_a_running_game() {
         assert_eq!(Playback::load(first.world(), &file[..]).unwrap().frames, 0..=4);
         assert_eq!(first.all::<Name>().len(), 3);
     }
+}
+
+#[test]
+fn a_child_of_an_entity_that_no_file_has_is_loaded_without_a_parent() {
+    let (mut first, level) = game(0);
+    let unnamed = first.world().spawn_empty().id();
+    let hero = first.spawn((Name::new("hero"), at(0.0), ChildOf(unnamed)));
+    for parent in [level, unnamed] {
+        first.run(2);
+        first.set(hero, ChildOf(parent));
+    }
+    first.run(2);
+
+    let (mut game, level) = game(1);
+    Playback::load(game.world(), &save(&mut first)[..]).unwrap();
+    let hero = named(&mut game, "hero").unwrap();
+    for (frame, parent) in [(6, None), (3, Some(ChildOf(level))), (2, None), (1, None)] {
+        game.seek(frame);
+        assert_eq!((game.get(hero), game.x(hero)), (parent.as_ref(), frame as f32));
+    }
+    game.resume();
+    assert_eq!((game.run(1), game.get::<ChildOf>(hero)), (2, None));
+    assert!(matches!(&take_warnings()[..], [warning] if warning.contains("`name_outsider`")));
 }
 
 #[test]
@@ -250,4 +276,24 @@ fn a_state_that_cannot_be_saved_is_named_with_the_fix() {
     game.app.add_plugins(StatesPlugin).init_state::<Screen>().rewind_state::<Screen>();
     let error = game.world().resource_mut::<Playback>().check_saveable().unwrap_err().to_string();
     assert!(error.contains("Screen`: derive `Recordable` for it, and use `rewind_saved_state`"));
+}
+
+#[test]
+fn a_forged_file_is_refused_or_works() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let accepted = (0..300).filter(|_| {
+        let (mut file, (mut game, _)) = (HIERARCHY.to_vec(), game(1));
+        for _ in 0..random.u8(1..3) {
+            file[random.usize(..HIERARCHY.len())] ^= 1 << random.u8(..8);
+        }
+        let Ok(report) = Playback::load(game.world(), &seal::seal(&file)[..]) else { return false };
+        for frame in [*report.frames.start(), random.u64(report.frames)] {
+            game.seek(frame);
+        }
+        game.resume();
+        game.run(2);
+        save(&mut game).len() > 100
+    });
+    assert!(accepted.count() > 10);
+    take_warnings();
 }

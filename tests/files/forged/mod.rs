@@ -3,8 +3,6 @@
 mod seal;
 mod uses;
 
-use std::fs;
-
 use crate::format_1::checks::{CLIP, HISTORY, STREAM};
 use crate::format_1::game;
 
@@ -29,11 +27,4 @@ fn an_altered_file_is_refused_or_works() {
         accepting_uses(&file) > 0
     });
     assert!((20..130).contains(&accepted.count()));
-}
-
-#[test]
-fn what_the_fuzzer_has_found_is_refused_or_works() {
-    let found = fs::read_dir("tests/files/forged/found").unwrap().map(|it| it.unwrap().path());
-    let tried = found.map(|path| accepting_uses(&fs::read(path).unwrap()));
-    assert!(tried.count() > 0);
 }

@@ -30,7 +30,7 @@ impl<T: Trackable> Access<T> for BevyAdapter {
     }
 
     fn insert(&mut self, world: &mut World, entity: Entity, component: T) {
-        edit(world, entity, |entity| _ = entity.insert(component));
+        super::inserting::insert(world, entity, component);
     }
 
     fn remove(&mut self, world: &mut World, entity: Entity) {

@@ -8,9 +8,9 @@ use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 
+use super::inserting::insert;
 use super::writer::{TableQuery, Trackable, Writer};
 use crate::bevy::reach::query_with_disabled;
-use crate::bevy_shared::edit;
 
 #[derive(Default)]
 pub(super) struct Columns {
@@ -39,7 +39,7 @@ impl<T: Trackable> AnyColumn for Column<T> {
         // Before any is inserted: a one-to-one link takes that of the entity whose turn is next.
         self.replacements.retain(|&entity, _| world.get::<T>(entity).is_some());
         for (entity, value) in self.replacements.drain(..) {
-            edit(world, entity, |entity| _ = entity.insert(value));
+            insert(world, entity, value);
         }
     }
 

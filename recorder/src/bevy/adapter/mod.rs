@@ -3,6 +3,7 @@
 mod access;
 mod columns;
 mod entities;
+mod inserting;
 mod resources;
 mod tables;
 mod ticks;

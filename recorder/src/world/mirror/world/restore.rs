@@ -39,7 +39,9 @@ impl<A: Adapter> Mirror<A> {
             self.write_values(history, world, playhead);
             self.adapter.flush(world);
             self.take_census_in(history, world, true, false);
-            self.reshape(history, world, playhead);
+            if !self.reshape(history, world, playhead) {
+                self.pass_over_incomplete(history, world);
+            }
         }
         if A::ARRANGES {
             if is_step {
@@ -70,6 +72,21 @@ impl<A: Adapter> Mirror<A> {
             self.take_census_in(history, world, true, !A::CASCADES);
         }
         !A::CASCADES
+    }
+
+    /// Has the next restore look again at those whose components the world has refused. It may take the
+    /// values of another frame, as it does a link to another parent.
+    fn pass_over_incomplete(&mut self, history: &History<A::Entity>, world: &A::World) {
+        for index in 0..self.changed().len() {
+            let id = self.changed()[index];
+            let lacks = |column| {
+                history.present_row(history.slot(id), column).is_some()
+                    && !self.has(world, id, column)
+            };
+            if self.tables[id].is_alive && (0..self.links.len()).any(lacks) {
+                self.tables[id].is_passed_over = true;
+            }
+        }
     }
 
     /// Moves the history to the playhead.
