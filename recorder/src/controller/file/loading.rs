@@ -1,13 +1,12 @@
 //! Reading a history from a file. It is built beside the game's own, which it replaces only once the
 //! whole file has proved sound.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
 use std::io::{Read, Seek};
 
+use super::saving::Loaders;
 use crate::controller::PlaybackController;
 use crate::controller::capture::{SavedBookmarks, SavedPlayhead};
-use crate::format::{Error, Input, Loader, Parts, Reading, Report, Result, Sink, ensure};
+use crate::format::{Error, Input, Parts, Reading, Report, Result, Sink, ensure};
 use crate::memory::Footprint;
 use crate::retention::Evictable;
 use crate::status::Mode;
@@ -16,7 +15,7 @@ use crate::timeline::{Playhead, Timeline};
 /// The history so far.
 struct Staged<'a, R> {
     controller: &'a mut PlaybackController<R>,
-    loaders: Vec<Box<dyn Loader>>,
+    loaders: Loaders,
     frames: Option<(u64, u64)>,
 }
 
@@ -97,7 +96,7 @@ impl<R: Timeline> PlaybackController<R> {
     fn replace_history(
         &mut self,
         state: &mut R::State<'_>,
-        loaders: Vec<Box<dyn Loader>>,
+        loaders: Loaders,
         (first, last): (u64, u64),
     ) {
         // Each pause has its resume, so that the hooks of what stays are in step.

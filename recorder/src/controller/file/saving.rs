@@ -15,6 +15,9 @@ use crate::schema::Recordable;
 use crate::status::Mode;
 use crate::timeline::Timeline;
 
+/// One for each part, in their order.
+pub(super) type Loaders = Vec<Box<dyn Loader>>;
+
 impl<R: Timeline> PlaybackController<R> {
     /// Sets what the start of each file says from now on, and the name by which the files of another
     /// game are refused.
@@ -110,7 +113,7 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// An empty history for each part, with the tables of all.
-    pub(super) fn loaders(&mut self) -> Result<(Catalog, NoteTables, Vec<Box<dyn Loader>>)> {
+    pub(super) fn loaders(&mut self) -> Result<(Catalog, NoteTables, Loaders)> {
         let (mut catalog, mut loaders) = (Catalog::default(), Vec::new());
         catalog.retention = self.retention;
         let notes = NoteTables::new(&mut catalog)?;
