@@ -62,7 +62,7 @@ fn a_load_replaces_those_in_time_and_leaves_the_others_alone() {
 #[test]
 fn the_playhead_and_teleports_are_saved() {
     let (mut world, climber, mut playback) = climb(5);
-    playback.recorder_mut().mark_teleport(&mut world, climber).unwrap();
+    playback.recorder_mut().mark_teleport(&world, climber).unwrap();
     world.insert_one(climber, Height(100.0)).unwrap();
     playback.update(&mut world).unwrap();
     playback.play(&mut world, -1.5).unwrap();

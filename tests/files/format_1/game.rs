@@ -162,7 +162,9 @@ impl Game {
     fn move_all(&mut self, time: u32) {
         self.values = (self.values.0 + 10.0, (time / 4) as f32, time % 7);
         let moving = self.world.query_mut::<(&Id, &mut Place)>().without::<&Immune>();
-        for (&Id(id), Place([x, y])) in moving.into_iter().filter(|it| (time + it.0.0) % 5 > 0) {
+        for (&Id(id), Place([x, y])) in
+            moving.into_iter().filter(|it| !(time + it.0.0).is_multiple_of(5))
+        {
             (*x, *y) = (*x + 0.25, (time * time + id) as f32 / 8.0);
         }
         for numbers in self.world.query_mut::<&mut Numbers>() {
