@@ -1,7 +1,9 @@
 use alloc::collections::{BTreeMap, VecDeque};
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::{Bound, RangeBounds, RangeInclusive};
 
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::memory::Footprint;
@@ -39,6 +41,7 @@ pub struct FrameRecordContainer<T> {
     spare: Run<T>,
     run_len: usize,
     len: usize,
+    futures: Shelf<Vec<(u64, T)>>,
 }
 
 #[derive(Clone)]
@@ -76,7 +79,13 @@ impl<T> FrameRecordContainer<T> {
     /// An empty container.
     #[must_use]
     pub const fn new() -> Self {
-        Self { runs: BTreeMap::new(), spare: Run::new(), run_len: RUN_LEN, len: 0 }
+        Self {
+            runs: BTreeMap::new(),
+            spare: Run::new(),
+            run_len: RUN_LEN,
+            len: 0,
+            futures: Shelf::new(),
+        }
     }
 
     /// The number of records.
@@ -196,12 +205,36 @@ impl<T> FrameRecordContainer<T> {
 
     /// Removes every record later than `frame`.
     pub fn truncate_after(&mut self, frame: u64) {
+        self.take_after(frame, |_| ());
+    }
+
+    /// Does what a [`Timeline`](crate::Timeline::branch) is asked to. No other method sees the records
+    /// that are set aside, but for `clear`.
+    pub fn branch(&mut self, edit: BranchEdit) {
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                let mut later = Vec::new();
+                self.take_after(frame, |record| later.push(record));
+                later.shrink_to_fit();
+                if let bytes @ 1.. = later.bytes() {
+                    self.futures.put(branch, later, bytes);
+                }
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                let later = self.futures.take(branch);
+                self.extend(later.into_iter().flatten().rev());
+            }
+            BranchEdit::Drop { branch } => _ = self.futures.take(branch),
+        }
+    }
+
+    /// Calls `take` with each record that is later than `frame`, last first.
+    fn take_after(&mut self, frame: u64, mut take: impl FnMut((u64, T))) {
         while let Some(mut last) = self.runs.last_entry() {
             let run = last.get_mut();
             let keep = run.count_through(frame);
             self.len -= run.frames.len() - keep;
-            run.frames.truncate(keep);
-            run.values.truncate(keep);
+            run.frames.drain(keep..).zip(run.values.drain(keep..)).rev().for_each(&mut take);
             if keep > 0 {
                 return;
             }
@@ -233,6 +266,7 @@ impl<T> FrameRecordContainer<T> {
             self.spare = run;
         }
         self.len = 0;
+        self.futures.clear();
     }
 
     /// Keeps up to `len` appended records in one run, which then slides without allocating.
@@ -257,7 +291,9 @@ impl<T> FrameRecordContainer<T> {
         // A node of the map has room for eleven entries, and the root outlives them.
         let nodes = self.runs.len().max(bytes.min(1)).div_ceil(8) * 11 * size_of::<(u64, Run<T>)>();
         let capacity = bytes / (size_of::<u64>() + size_of::<T>());
-        Footprint::fixed(nodes) + Footprint::shared(bytes, capacity, 0, self.len)
+        Footprint::fixed(nodes)
+            + Footprint::shared(bytes, capacity, 0, self.len)
+            + self.futures.footprint()
     }
 }
 

@@ -52,7 +52,7 @@ pub enum Error {
     },
     /// The call belongs to live play, and time is paused.
     InPlayback,
-    /// The call would move time or edit the history during a determinism check.
+    /// The call would move time or edit the history during a determinism check or a rollback.
     Repeating,
     /// The game has changed since the last recorded frame, and the call would lose the change.
     UnrecordedChanges,
@@ -108,6 +108,19 @@ pub enum Error {
         /// The entity, as `Debug` prints its handle.
         entity: String,
     },
+    /// There is no such branch. It may have been dropped, or have gone with the frame that it forked from.
+    UnknownBranch,
+    /// The branch that the game is on cannot be dropped.
+    CurrentBranch,
+    /// The entity is in no [recall](crate::world::WorldRecorder::recall).
+    NotRecalled,
+    /// The call needs a method that a [`Timeline`](crate::Timeline) does not implement.
+    NotImplemented {
+        /// The name of its type.
+        timeline: &'static str,
+        /// The name of the method.
+        method: &'static str,
+    },
 }
 
 impl Error {
@@ -161,9 +174,9 @@ impl fmt::Display for Error {
                 "the budget of {budget} bytes is too small: one frame takes {needed} bytes"
             ),
             Self::InPlayback => f.write_str("time is paused; resume first"),
-            Self::Repeating => {
-                f.write_str("a determinism check is repeating frames; its step may only simulate")
-            }
+            Self::Repeating => f.write_str(
+                "a determinism check or a rollback is repeating frames; its step may only simulate",
+            ),
             Self::UnrecordedChanges => {
                 f.write_str("the game has changed since the last recorded frame; update first")
             }
@@ -196,6 +209,14 @@ impl fmt::Display for Error {
             }
             Self::DirectDespawn { entity } => {
                 write!(f, "entity {entity} was despawned directly; give it to `despawn_later`")
+            }
+            Self::UnknownBranch => f.write_str("there is no such branch; it may have been dropped"),
+            Self::CurrentBranch => {
+                f.write_str("the current branch cannot be dropped; switch to another first")
+            }
+            Self::NotRecalled => f.write_str("the entity is not being recalled"),
+            Self::NotImplemented { timeline, method } => {
+                write!(f, "`{timeline}` does not implement `Timeline::{method}`")
             }
             Self::MissingColumn(component) => write!(
                 f,

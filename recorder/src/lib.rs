@@ -43,8 +43,10 @@ extern crate self as recorder;
 extern crate std;
 
 mod bits;
+mod branch;
 mod buffer;
 mod cells;
+mod checksum;
 mod clock;
 mod container;
 mod controller;
@@ -119,8 +121,9 @@ pub mod schema;
 pub mod tape;
 pub mod world;
 
+pub use branch::{Branch, BranchEdit};
 pub use container::FrameRecordContainer;
-pub use controller::{Crossing, PlaybackController};
+pub use controller::{BranchInfo, Crossing, PlaybackController};
 pub use direction::Direction;
 pub use error::Error;
 pub use findings::{DeterminismReport, Divergence, UntrackedType};

@@ -137,6 +137,18 @@ impl<T: Copy> Pages<T> {
         self.slices(position, len).for_each(|slice| items.extend_from_slice(slice));
     }
 
+    /// The `len` items from `position` on, with no room to spare.
+    pub fn copy(&self, position: u64, len: usize) -> Vec<T> {
+        let mut items = Vec::with_capacity(len);
+        self.read_into(position, len, &mut items);
+        items
+    }
+
+    /// The items from `position` to the end.
+    pub fn copy_from(&self, position: u64) -> Vec<T> {
+        self.copy(position, (self.end - position) as usize)
+    }
+
     pub fn truncate(&mut self, end: u64) {
         let ((page, offset), used) = (self.locate(end), self.len().div_ceil(self.page_len()));
         for (index, items) in self.pages.range_mut(page..used).enumerate() {

@@ -28,6 +28,10 @@ pub(crate) trait Evictable {
 
     fn discard_before(&mut self, frame: u64);
 
+    /// Drops a branch that is to go before any frame does, and tells whether there was one. The current
+    /// branch ends at `last`.
+    fn give_up_branch(&mut self, last: u64) -> bool;
+
     /// Checks that a budget can hold its newest frame.
     fn fits(&self, budget: usize) -> Result<(), Error> {
         let needed = self.footprint().fixed;
@@ -47,19 +51,22 @@ pub(crate) trait Evictable {
         let Some(budget) = retention.budget else { return first };
         // The first round discards no frame, but lets the recorders free what they held in
         // reserve. Later rounds speed up, so that a large excess does not go frame by frame.
-        for round in 0_u64.. {
+        let mut round = 0_u64;
+        loop {
             // The spare room that is left after that is not freed by discarding. It is made up
             // for by older frames, as long as that leaves the history half of its room.
             let Footprint { fixed, history, spare } = self.footprint();
             let spare =
                 if round == 0 { spare } else { spare.min(budget.saturating_sub(fixed) / 2) };
             if fixed + history + spare <= budget || (round > 0 && first == last) {
-                break;
+                return first;
             }
-            first = first.saturating_add(round.div_ceil(8)).min(last);
+            if round == 0 || !self.give_up_branch(last) {
+                first = first.saturating_add(round.div_ceil(8)).min(last);
+                round += 1;
+            }
             self.discard_before(first);
         }
-        first
     }
 }
 

@@ -55,9 +55,10 @@ pub struct Status {
     pub(crate) range: Option<RangeInclusive<u64>>,
     pub(crate) clock: Clock,
     pub(crate) last_cut: Cut,
+    pub(crate) is_rolling_back: bool,
 }
 
-/// The latest resume or clear. It lets the tape notice one that leaves no other trace.
+/// The latest resume, switch or clear. It lets the tape notice one that leaves no other trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cut {
     count: u32,
@@ -107,6 +108,12 @@ impl Status {
         if self.position() == *end as f64 { 0.0 } else { self.speed() }
     }
 
+    /// As [`PlaybackController::is_rolling_back`](crate::PlaybackController::is_rolling_back).
+    #[must_use]
+    pub const fn is_rolling_back(&self) -> bool {
+        self.is_rolling_back
+    }
+
     /// As [`PlaybackController::pause`](crate::PlaybackController::pause).
     ///
     /// # Errors
@@ -154,7 +161,7 @@ impl Status {
 
     /// As [`PlaybackController::clear`](crate::PlaybackController::clear).
     pub fn clear(&mut self) {
-        if self.mode != Mode::Repeating {
+        if self.check_mode() != Err(Error::Repeating) {
             self.cut(None);
         }
     }
@@ -164,6 +171,11 @@ impl Status {
         self.clock.place(frame);
         self.clock.stop();
         (self.mode, self.range) = (Mode::Recording, range);
+        self.note_cut(frame);
+    }
+
+    /// Notes that the frames after `frame` are no longer those that they were.
+    pub(crate) const fn note_cut(&mut self, frame: u64) {
         self.last_cut = Cut { count: self.last_cut.count.wrapping_add(1), frame };
     }
 
@@ -181,6 +193,7 @@ impl Status {
     /// Whether time may be moved, or a frame recorded.
     pub(crate) const fn check_mode(&self) -> Result<(), Error> {
         match self.mode {
+            Mode::Recording if self.is_rolling_back => Err(Error::Repeating),
             Mode::Recording | Mode::Playback => Ok(()),
             Mode::Repeating => Err(Error::Repeating),
             Mode::Interrupted => Err(Error::Interrupted),

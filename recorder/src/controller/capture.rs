@@ -1,13 +1,18 @@
 //! Taking the steps of one file from the parts of a controller.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use std::path::PathBuf;
 
+use recorder_derive::Recordable;
+
 use super::bookmarks::Bookmarks;
-use crate::format::{Catalog, Metadata, Output, Parts, Result, Saver, TableId, Walk};
+use super::tree::Tree;
+use crate::branch::Branch;
+use crate::format::{Catalog, Line, Metadata, Output, Parts, Result, Saver, TableId, Walk};
 use crate::replacement::Replacement;
 use crate::stream::Feed;
 
@@ -17,6 +22,44 @@ pub(super) type List<'a> = &'a mut dyn FnMut(&mut Parts<'_>);
 /// The frame and the fraction of a game that is in playback.
 pub(super) type SavedPlayhead = Option<(u64, f64)>;
 pub(super) type SavedBookmarks = Vec<(String, u64)>;
+
+#[derive(Recordable)]
+pub(super) struct SavedBranch {
+    pub number: u64,
+    pub name: Option<String>,
+    /// Some of those on its frames that the current branch lacks. Each is listed with one branch.
+    pub bookmarks: SavedBookmarks,
+}
+
+/// What a controller has beside its parts.
+#[derive(Clone, Copy)]
+pub(super) struct Notes<'a> {
+    pub playhead: SavedPlayhead,
+    pub bookmarks: &'a Bookmarks,
+    pub tree: &'a Tree,
+}
+
+impl Notes<'_> {
+    /// From the least recently visited to the current one. None if there is nothing to say of that.
+    fn branches(self, has_others: bool) -> Vec<SavedBranch> {
+        let (Self { tree, bookmarks, .. }, mut own) = (self, BTreeMap::<_, SavedBookmarks>::new());
+        for (branch, frame, name) in bookmarks.aside() {
+            own.entry(*branch).or_default().push((name.clone(), *frame));
+        }
+        let mut all = if has_others { tree.by_visit() } else { Vec::new() };
+        all.extend(Some(tree.current()).filter(|&it| !all.is_empty() || tree.name(it).is_some()));
+        let saved = |branch: Branch| SavedBranch {
+            number: branch.0,
+            name: tree.name(branch).map(String::from),
+            bookmarks: own.remove(&branch).unwrap_or_default(),
+        };
+        all.into_iter().map(saved).collect()
+    }
+
+    fn versions(self) -> Option<[u32; 2]> {
+        Some([self.bookmarks.version(), self.tree.version()])
+    }
+}
 
 /// What a controller keeps for files.
 #[derive(Default)]
@@ -38,12 +81,18 @@ pub(super) struct Streaming {
 pub(super) struct NoteTables {
     pub playhead: TableId,
     pub bookmarks: TableId,
+    pub branches: TableId,
 }
 
 impl NoteTables {
     pub fn new(catalog: &mut Catalog) -> Result<Self> {
         let playhead = catalog.add_own::<SavedPlayhead>("", "playhead")?;
-        Ok(Self { playhead, bookmarks: catalog.add_own::<SavedBookmarks>("", "bookmarks")? })
+        let bookmarks = catalog.add_own::<SavedBookmarks>("", "bookmarks")?;
+        Ok(Self {
+            playhead,
+            bookmarks,
+            branches: catalog.add_own::<Vec<SavedBranch>>("", "branches")?,
+        })
     }
 }
 
@@ -53,8 +102,9 @@ pub(super) struct Capture {
     notes: NoteTables,
     /// What the file has.
     playhead: SavedPlayhead,
-    bookmark_version: Option<u32>,
+    versions: Option<[u32; 2]>,
     last_frame: Option<u64>,
+    newest_branch: Branch,
 }
 
 struct PartSaver {
@@ -64,16 +114,18 @@ struct PartSaver {
 }
 
 impl Capture {
-    pub fn new() -> Result<Self> {
+    pub fn new(has_branches: bool) -> Result<Self> {
         let mut output = Output::default();
+        output.has_branches = has_branches;
         let notes = NoteTables::new(&mut output.catalog)?;
         Ok(Self {
             output,
             savers: Vec::new(),
             notes,
             playhead: None,
-            bookmark_version: None,
+            versions: None,
             last_frame: None,
+            newest_branch: Branch::default(),
         })
     }
 
@@ -102,29 +154,42 @@ impl Capture {
         })
     }
 
+    /// The line of a frame on the game's `branch`, which has forked from `left` if it is new.
+    pub fn line(&self, branch: Branch, left: Option<Branch>) -> Line {
+        let is_new = self.last_frame.is_some() && branch > self.newest_branch;
+        Line { source: left.filter(|_| is_new).unwrap_or(branch), ..Line::of(branch) }
+    }
+
     /// Adds to the step of the output what the parts have for a frame, or only for notes.
-    pub fn take_parts(&mut self, list: List<'_>, frame: Option<u64>, walk: Walk) -> Result {
+    pub fn take_parts(&mut self, list: List<'_>, frame: Option<(u64, Line)>, walk: Walk) -> Result {
         let Output { step, is_cut, .. } = &mut self.output;
-        (step.frame, step.is_first) = (frame, self.last_frame.is_none());
-        *is_cut = frame.is_some() && frame <= self.last_frame;
-        self.last_frame = frame.or(self.last_frame);
+        (step.frame, step.is_first, *is_cut) = (None, self.last_frame.is_none(), false);
+        if let Some((frame, line)) = frame {
+            *is_cut = Some(frame) <= self.last_frame || line.branch != step.line.branch;
+            (step.frame, step.line, self.last_frame) = (Some(frame), line, Some(frame));
+            self.newest_branch = self.newest_branch.max(line.branch);
+        }
         self.each_part(list, |part, saver, output| part.save(saver, output, walk))
     }
 
     /// Whether the file lacks any of these.
-    pub fn lacks_notes(&self, playhead: SavedPlayhead, bookmarks: &Bookmarks) -> bool {
-        (self.playhead, self.bookmark_version) != (playhead, Some(bookmarks.version()))
+    pub fn lacks_notes(&self, notes: Notes<'_>) -> bool {
+        (self.playhead, self.versions) != (notes.playhead, notes.versions())
     }
 
     /// Adds the controller's own notes to the step.
-    pub fn take_notes(&mut self, playhead: SavedPlayhead, bookmarks: &Bookmarks) -> Result {
-        if core::mem::replace(&mut self.playhead, playhead) != playhead {
-            self.output.set(self.notes.playhead, (0, 0), &playhead)?;
+    pub fn take_notes(&mut self, notes: Notes<'_>) -> Result {
+        if core::mem::replace(&mut self.playhead, notes.playhead) != notes.playhead {
+            self.output.set(self.notes.playhead, (0, 0), &notes.playhead)?;
         }
-        if self.bookmark_version.replace(bookmarks.version()) != Some(bookmarks.version()) {
+        if core::mem::replace(&mut self.versions, notes.versions()) != notes.versions() {
             let saved: SavedBookmarks =
-                bookmarks.iter().map(|(name, frame)| (name.into(), frame)).collect();
+                notes.bookmarks.iter().map(|(name, frame)| (name.into(), frame)).collect();
             self.output.set(self.notes.bookmarks, (0, 0), &saved)?;
+            let branches = notes.branches(self.output.has_branches);
+            if !branches.is_empty() || self.output.number(self.notes.branches).is_some() {
+                self.output.set(self.notes.branches, (0, 0), &branches)?;
+            }
         }
         Ok(())
     }

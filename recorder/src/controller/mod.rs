@@ -1,9 +1,10 @@
 //! The controller: it applies the rules of [`Status`] to a timeline, and keeps events and bookmarks.
 //!
-//! `bookmarks` and `events` are data that it owns, and `capture` what it has of a file. `notes`,
-//! `retention`, `determinism` and `file` are more of its methods.
+//! `bookmarks`, `events` and `tree` are data that it owns, and `capture` what it has of a file. `notes`,
+//! `retention`, `branches`, `revising`, `determinism` and `file` are more of its methods.
 
 mod bookmarks;
+mod branches;
 #[cfg(feature = "file")]
 mod capture;
 mod determinism;
@@ -12,14 +13,19 @@ mod events;
 mod file;
 mod notes;
 mod retention;
+mod revising;
+mod tree;
 
 use core::fmt;
 use core::ops::RangeInclusive;
 
 use bookmarks::Bookmarks;
+pub use branches::BranchInfo;
 pub use events::Crossing;
 use events::Events;
+use tree::Tree;
 
+use crate::branch::Branch;
 use crate::error::Error;
 use crate::retention::{Evictable, Retention};
 use crate::status::{Mode, Status, check_speed};
@@ -59,6 +65,10 @@ pub struct PlaybackController<R> {
     retention: Retention,
     events: Events,
     bookmarks: Bookmarks,
+    keeps_branches: bool,
+    tree: Tree,
+    /// The branch that a resume has left, unless there has been a switch since.
+    rewound_from: Option<Branch>,
     #[cfg(feature = "file")]
     files: capture::Files,
 }
@@ -76,6 +86,9 @@ impl<R: Timeline> PlaybackController<R> {
             retention: Retention::default(),
             events: Events::default(),
             bookmarks: Bookmarks::default(),
+            keeps_branches: false,
+            tree: Tree::default(),
+            rewound_from: None,
             #[cfg(feature = "file")]
             files: Default::default(),
         }
@@ -113,16 +126,20 @@ impl<R: Timeline> PlaybackController<R> {
     /// [`Error::FrameLimit`], [`Error::BudgetTooSmall`] and [`Error::MissingColumn`], all only while
     /// recording. Deferred despawns and clips belong to the simulation, and have run by then.
     pub fn update(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        self.check(&state)?;
+        self.update_state(&mut state)
+    }
+
+    fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
+        self.check(state)?;
         if self.status.mode == Mode::Recording {
             let frame = self.status.next_frame()?;
-            self.guarded(|this| this.record(&mut state, frame))?;
+            self.guarded(|this| this.record(state, frame))?;
             self.feed_stream(Some(frame));
             return Ok(());
         }
         let from = self.frame();
         self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?, 1.0);
-        self.show(&mut state, from);
+        self.show(state, from);
         Ok(())
     }
 
@@ -207,35 +224,47 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// Continues live play from the recorded frame under the playhead, and discards every later
-    /// frame. Does nothing while recording.
+    /// frame, unless it [keeps branches](Self::with_branches). Does nothing while recording.
     ///
     /// # Errors
     /// Only that of a recorder that refuses `state`.
     pub fn resume(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
+        self.resume_with(&mut state, |this, state, frame| {
+            this.continue_from(state, frame, Mode::Recording);
+        })
+    }
+
+    /// `hand_over` gives the state back to the game, at a frame.
+    fn resume_with<'a>(
+        &mut self,
+        state: &mut R::State<'a>,
+        hand_over: impl FnOnce(&mut Self, &mut R::State<'a>, u64),
+    ) -> Result<(), Error> {
         if self.status.mode != Mode::Playback {
             return self.status.resume();
         }
-        self.check(&state)?;
+        self.check(state)?;
+        self.check_branching()?;
+        let (before, frame) = (self.status.clone(), self.frame());
         self.status.resume()?;
-        let frame = self.frame();
         self.guarded(|this| {
-            this.continue_from(&mut state, frame, Mode::Recording);
-            this.recorder.truncate_after(frame);
-            this.events.truncate_after(frame);
-            this.bookmarks.truncate_after(frame);
+            hand_over(this, state, frame);
+            this.leave_future(&before);
         });
         self.feed_stream(Some(frame));
         Ok(())
     }
 
-    /// Forgets all frames, events and bookmarks, as for a new level. The next update records
+    /// Forgets all frames, branches, events and bookmarks, as for a new level. The next update records
     /// frame 0, in the memory of the old history. This is also the way on after a panic.
     ///
     /// It does not touch the game. To keep a world that may be paused, use
     /// [`resume_and_clear`](Self::resume_and_clear).
     pub fn clear(&mut self) {
-        if self.status.mode != Mode::Repeating {
+        if self.status.check_mode() != Err(Error::Repeating) {
             self.status.clear();
+            self.tree.clear();
+            self.rewound_from = None;
             #[cfg(feature = "file")]
             self.files.stream.iter_mut().for_each(|stream| stream.capture = None);
             self.guarded(|this| {
@@ -252,10 +281,10 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::Repeating`], and that of a recorder that refuses `state`.
     pub fn resume_and_clear(&mut self, state: R::State<'_>) -> Result<(), Error> {
-        match self.status.mode {
-            Mode::Repeating => return Err(Error::Repeating),
-            Mode::Playback => self.resume(state)?,
-            Mode::Recording | Mode::Interrupted => {}
+        match self.status.check_mode() {
+            Ok(()) => self.resume(state)?,
+            Err(Error::Interrupted) => {}
+            Err(error) => return Err(error),
         }
         self.clear();
         Ok(())

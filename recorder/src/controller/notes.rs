@@ -40,12 +40,13 @@ impl<R: Timeline> PlaybackController<R> {
         Ok(())
     }
 
-    /// [Seeks](Self::seek) to a bookmark.
+    /// [Seeks](Self::seek) to a bookmark, or [switches](Self::switch) to one on another branch.
     ///
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn seek_bookmark(&mut self, state: R::State<'_>, name: &str) -> Result<(), Error> {
-        self.seek(state, self.bookmarks.frame_of(name)?)
+        let (branch, frame) = self.bookmarks.find(name)?;
+        self.switch(state, branch.unwrap_or(self.branch()), frame)
     }
 
     /// Removes a bookmark, and returns its frame.
@@ -53,7 +54,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::UnknownBookmark`].
     pub fn remove_bookmark(&mut self, name: &str) -> Result<u64, Error> {
-        let frame = self.bookmarks.frame_of(name)?;
+        let (_, frame) = self.bookmarks.find(name)?;
         if self.status.mode != Mode::Repeating {
             self.bookmarks.remove(name);
             self.feed_stream(None);
@@ -61,7 +62,7 @@ impl<R: Timeline> PlaybackController<R> {
         Ok(frame)
     }
 
-    /// The name and frame of each bookmark, ordered by frame.
+    /// The name and frame of each bookmark on the current branch, ordered by frame.
     pub fn bookmarks(&self) -> impl DoubleEndedIterator<Item = (&str, u64)> {
         self.bookmarks.iter()
     }

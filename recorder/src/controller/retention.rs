@@ -107,6 +107,9 @@ impl<R: Timeline> PlaybackController<R> {
         if let bytes @ 1.. = self.bookmarks.footprint().total() {
             report.push("bookmarks", bytes);
         }
+        if let bytes @ 1.. = self.tree.footprint().total() {
+            report.push("branches", bytes);
+        }
         report.sort();
         report
     }
@@ -118,10 +121,18 @@ impl<R: Timeline> PlaybackController<R> {
 
 impl<R: Timeline> Evictable for PlaybackController<R> {
     fn footprint(&self) -> Footprint {
-        self.recorder.footprint() + self.events.footprint() + self.bookmarks.footprint()
+        self.recorder.footprint()
+            + self.events.footprint()
+            + self.bookmarks.footprint()
+            + self.tree.footprint()
+    }
+
+    fn give_up_branch(&mut self, last: u64) -> bool {
+        self.edit_tree(|tree, apply| tree.drop_least_visited(last, apply))
     }
 
     fn discard_before(&mut self, frame: u64) {
+        self.edit_tree(|tree, apply| tree.drop_before(frame, apply));
         self.recorder.discard_before(frame);
         self.events.discard_before(frame);
         self.bookmarks.discard_before(frame);

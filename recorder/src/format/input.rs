@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::catalog::{Catalog, Entry, TableId};
 use super::error::{Error, Result};
-use super::tables::{ChunkReader, Decoder, Role};
+use super::tables::{ChunkReader, Decoder, Line, Role};
 use super::types::{Importer, Plan, blurred, make_plan};
 use crate::schema::Reader;
 
@@ -15,6 +15,9 @@ pub(crate) struct Input {
     pub tables: Tables,
     pub importer: Importer,
     pub frame: u64,
+    pub line: Line,
+    /// The first frame of the history that is being built.
+    pub first: u64,
     /// Whether every row has come, because the loader has not had the step before.
     pub is_whole: bool,
 }
@@ -90,6 +93,11 @@ impl Tables {
     pub fn get(&self, TableId(id): TableId) -> Option<Rows<'_>> {
         let (number, plan) = self.matches.get(id)?.as_ref()?;
         Some(Rows { file: &self.chunks.tables()[*number], plan })
+    }
+
+    /// The number in the file of the table that one has been matched to.
+    pub fn number(&self, TableId(id): TableId) -> Option<usize> {
+        Some(self.matches.get(id)?.as_ref()?.0)
     }
 
     /// Matches the tables that the last step has declared: by name, then by alias, and then by a

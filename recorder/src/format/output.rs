@@ -18,6 +18,8 @@ pub(crate) struct Output {
     /// Whether frames have been discarded since the last step. The heap may then have given the
     /// numbers of their entries to others.
     pub is_cut: bool,
+    /// Whether the file has the other branches of the history, if there are any.
+    pub has_branches: bool,
     /// By the tables of the catalog.
     outlets: Vec<Outlet>,
     declared: usize,
@@ -43,6 +45,11 @@ impl Output {
             Some(number) if number < self.step.tables.len() => number,
             _ => self.make_room(id),
         }
+    }
+
+    /// The number of a table in the file, once that has it.
+    pub fn number(&self, TableId(id): TableId) -> Option<usize> {
+        self.outlets.get(id)?.number
     }
 
     #[cold]

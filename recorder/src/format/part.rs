@@ -3,11 +3,13 @@
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 use core::fmt;
+use core::ops::RangeInclusive;
 
 use super::catalog::Catalog;
 use super::error::{Error, Result};
 use super::input::Input;
 use super::output::Output;
+use crate::branch::{Branch, BranchEdit};
 use crate::memory::Footprint;
 
 /// What a part remembers of one file that it is written to.
@@ -42,7 +44,15 @@ pub(crate) trait Part {
     fn loader(&self, catalog: &mut Catalog) -> Result<Box<dyn Loader>>;
 
     /// Takes over what its loader has read. It has just been cleared.
-    fn adopt(&mut self, loader: Box<dyn Loader>);
+    fn adopt(&mut self, _loader: Box<dyn Loader>) {}
+
+    /// Whether it can only be given its frames one by one, and so has to [`fill`](Self::fill) each branch.
+    fn needs_filling(&self) -> bool {
+        false
+    }
+
+    /// Takes the frames after its newest from its loader, which is on the same branch.
+    fn fill(&mut self, _loader: &mut dyn Loader, _frames: RangeInclusive<u64>) {}
 }
 
 /// A history that is being read. The game's own stays as it is until the whole file has proved sound.
@@ -51,15 +61,26 @@ pub(crate) trait Loader: Any {
     fn read(&mut self, input: &mut Input) -> Result;
 
     /// Reads the notes, after the last step.
-    fn finish(&mut self, _: &mut Input) -> Result {
+    fn finish(&mut self, _: &mut Input, _: Kept<'_>) -> Result {
         Ok(())
     }
 
     fn truncate_after(&mut self, frame: u64);
 
+    fn branch(&mut self, edit: BranchEdit);
+
     fn discard_before(&mut self, frame: u64);
 
     fn footprint(&self) -> Footprint;
+}
+
+/// The branches that a load ends with.
+#[derive(Clone, Copy)]
+pub(crate) struct Kept<'a> {
+    pub current: Branch,
+    /// The one that the game was on. That is the same, unless a window or a budget has lost it.
+    pub noted: Branch,
+    pub has: &'a dyn Fn(Branch) -> bool,
 }
 
 type Visit<'a> = &'a mut dyn FnMut(&'static str, &mut dyn Part) -> Result;

@@ -16,8 +16,9 @@ pub(crate) trait Sink {
     /// Forgets every frame.
     fn restart(&mut self) -> Result;
 
-    /// Takes a frame that is at most one later than the last. It replaces that frame and all later.
-    fn read(&mut self, input: &mut Input) -> Result;
+    /// Takes a frame that is at most one later than the last of its branch. It replaces that frame and all
+    /// later. Tells whether it has read the tables.
+    fn read(&mut self, input: &mut Input) -> Result<bool>;
 }
 
 /// What is known of a file before it is read.
@@ -29,6 +30,11 @@ pub(crate) struct Reading {
     /// The chunk that starts its last history.
     first_chunk: usize,
     damage: Option<Error>,
+}
+
+/// With branches, a frame can be needed even though a later step goes back before it.
+fn has_branches(runs: &[Run]) -> bool {
+    runs.iter().any(Run::has_branches)
 }
 
 fn earliest(runs: &[Run]) -> u64 {
@@ -45,7 +51,7 @@ fn look_ahead(frames: &mut [u64], mut last: u64) {
 impl Reading {
     /// Finds how much of a file is sound, and goes back to its start.
     pub fn survey(file: &mut (impl Read + Seek)) -> Result<Self> {
-        let (mut reading, mut frames) = (Self::default(), Vec::new());
+        let (mut reading, mut frames, mut is_branched) = (Self::default(), Vec::new(), false);
         file.rewind()?;
         let mut records = RecordReader::start(file)?;
         records.next()?;
@@ -56,6 +62,7 @@ impl Reading {
                         Run::read_all(&mut Wire(payload), &mut Allowance::of_chunk(payload.len()))?;
                     reading.first_chunk = if is_first { frames.len() } else { reading.first_chunk };
                     frames.push(earliest(&runs));
+                    is_branched = (is_branched && !is_first) || has_branches(&runs);
                 }
                 Ok(_) => break None,
                 Err(damage @ (Error::CutShort | Error::Corrupt(_))) => break Some(damage),
@@ -63,6 +70,9 @@ impl Reading {
             }
         };
         file.rewind()?;
+        if is_branched {
+            frames.fill(u64::MAX);
+        }
         look_ahead(&mut frames, u64::MAX);
         Ok(Self { replaced_from: Some(frames), ..reading })
     }
@@ -90,6 +100,9 @@ impl Reading {
                 frames.take().map_or(Ok(()), |_| sink.restart())?;
             }
             let mut ends: Vec<_> = runs.chunks(1).map(earliest).collect();
+            if has_branches(&runs) {
+                ends.fill(u64::MAX);
+            }
             look_ahead(&mut ends, self.replaced_from.as_ref().map_or(u64::MAX, |it| it[chunk]));
             for (run, end) in runs.into_iter().zip(ends) {
                 for offset in 0..run.len {
@@ -102,14 +115,15 @@ impl Reading {
                         is_in_step = false;
                         continue;
                     };
-                    let follows = frames.is_some_and(|(_, newest)| frame == newest + 1);
+                    let line = if offset == 0 { run.line } else { run.line.continued() };
+                    let follows = core::mem::replace(&mut input.line, line).branch == line.branch
+                        && frames.is_some_and(|(_, newest)| frame == newest + 1);
                     (input.frame, input.is_whole) = (frame, !(is_in_step && follows));
                     if input.is_whole {
                         input.tables.chunks.list_all();
                     }
-                    sink.read(input)?;
-                    (frames, is_in_step) =
-                        (Some((frames.map_or(frame, |it| it.0.min(frame)), frame)), true);
+                    is_in_step = sink.read(input)?;
+                    frames = Some((frames.map_or(frame, |it| it.0.min(frame)), frame));
                 }
             }
             input.tables.chunks.finish()?;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, append, lengthen};
 use crate::frame_log::FrameLog;
 use crate::memory::Footprint;
@@ -39,6 +40,8 @@ pub(super) struct Ledger {
     /// its own.
     free: Vec<u32>,
     swaps: FrameLog<Swap>,
+    /// What came in those counts as `Older`, and stays until its branch is dropped.
+    futures: Shelf<Vec<(u64, Swap)>>,
     /// The number of swaps at the back of the log in which nothing has gone yet.
     unpaired: usize,
     /// By [`Age`]: the entries of the newest frame, and those that only older ones have.
@@ -92,6 +95,7 @@ impl Ledger {
             entries: Vec::new(),
             free: Vec::new(),
             swaps: FrameLog::new(),
+            futures: Shelf::new(),
             unpaired: 0,
             tallies: [Tally { count: 0, bytes: 0 }; 2],
             recycled: 0,
@@ -205,6 +209,35 @@ impl Ledger {
         }
     }
 
+    pub fn branch(&mut self, edit: BranchEdit, release: Release<'_>) {
+        let came = |(_, swap): &(u64, Swap)| Some(swap.came).filter(|&number| number != 0);
+        let went = |(_, swap): &(u64, Swap)| Some(swap.went).filter(|&number| number != 0);
+        let (newest, older) = (Some(Age::Newest), Some(Age::Older));
+        self.unpaired = 0;
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                let later = self.swaps.split_off(frame);
+                later.iter().filter_map(went).for_each(|it| self.age(it, older, newest));
+                later.iter().filter_map(came).for_each(|it| self.age(it, newest, older));
+                if let bytes @ 1.. = later.bytes() {
+                    self.futures.put(branch, later, bytes);
+                }
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                let later = self.futures.take(branch).unwrap_or_default();
+                later.iter().filter_map(came).for_each(|it| self.age(it, older, newest));
+                later.iter().filter_map(went).for_each(|it| self.age(it, newest, older));
+                self.swaps.append(later);
+            }
+            BranchEdit::Drop { branch } => {
+                for number in self.futures.take(branch).iter().flatten().filter_map(came) {
+                    self.age(number, older, None);
+                    self.free(number, release);
+                }
+            }
+        }
+    }
+
     pub fn discard_before(&mut self, frame: u64, release: Release<'_>) {
         self.unpaired = 0;
         while let Some((_, Swap { went, .. })) = self.swaps.pop_through(frame) {
@@ -253,6 +286,7 @@ impl Ledger {
         self.entries.clear();
         self.free.clear();
         self.swaps.clear();
+        self.futures.clear();
         self.shares.iter_mut().for_each(|shares| shares.clear());
         (self.unpaired, self.tallies, self.recycled) = Default::default();
     }
@@ -267,6 +301,7 @@ impl Ledger {
                 self.free.bytes() + self.shares.as_ref().map_or(0, |it| it.allocation_size()),
             )
             + self.swaps.footprint()
+            + self.futures.footprint()
     }
 
     /// Calls `charge` with the lane of each entry, and its share of the footprint.

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::edit::Edit;
 use super::list::{List, ListRef, ListView};
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::direction::Direction;
 use crate::frame_log::FrameLog;
@@ -33,6 +34,8 @@ pub(super) struct Lists {
     chains: Vec<Chain>,
     log: Pages<u32>,
     edits: FrameLog<Logged>,
+    /// The edits of each, with their frames and the versions that they lead to.
+    futures: Shelf<Vec<(u64, ListRef, Edit)>>,
     /// The last edit that was read.
     edit: Edit,
 }
@@ -62,6 +65,7 @@ impl Lists {
             chains: Vec::new(),
             log: Pages::new(1024),
             edits: FrameLog::new(),
+            futures: Shelf::new(),
             edit,
         }
     }
@@ -208,6 +212,34 @@ impl Lists {
         }
     }
 
+    pub fn branch(&mut self, edit: BranchEdit) {
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                let mut later =
+                    Vec::with_capacity(self.edits.len() - self.edits.count_through(frame));
+                for (frame, &Logged { list, position }) in self.edits.between(frame, u64::MAX) {
+                    let mut edit = Edit::default();
+                    read(&self.log, position, &mut edit);
+                    later.push((frame, list, edit));
+                }
+                self.truncate_after(Some(frame));
+                if let bytes @ 1.. =
+                    later.bytes() + later.iter().map(|it| it.2.bytes()).sum::<usize>()
+                {
+                    self.futures.put(branch, later, bytes);
+                }
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                for (frame, list, edit) in self.futures.take(branch).into_iter().flatten() {
+                    self.reach(ListRef { version: list.version.wrapping_sub(1), ..list });
+                    self.edit(list.number, &edit, frame);
+                    self.chains[list.number as usize - 1].is_just_edited = false;
+                }
+            }
+            BranchEdit::Drop { branch } => _ = self.futures.take(branch),
+        }
+    }
+
     pub fn discard_before(&mut self, frame: u64, frees: bool) {
         while let Some((_, Logged { list, .. })) = self.edits.pop_through(frame) {
             if self.lists[list.number as usize - 1].version == list.version.wrapping_sub(1) {
@@ -237,6 +269,7 @@ impl Lists {
         self.chains.clear();
         self.log.clear();
         self.edits.clear();
+        self.futures.clear();
     }
 
     /// The memory of the table of lists.
@@ -245,7 +278,10 @@ impl Lists {
     }
 
     pub fn edit_footprint(&self) -> Footprint {
-        Footprint::fixed(self.edit.bytes()) + self.log.footprint(0) + self.edits.footprint()
+        Footprint::fixed(self.edit.bytes())
+            + self.log.footprint(0)
+            + self.edits.footprint()
+            + self.futures.footprint()
     }
 
     /// Calls `charge` with the number of the list of each edit, and its share of the footprint and

@@ -9,6 +9,7 @@
 //! `ledger` knows for which frames each entry is needed. [`SkippedFields`] is no history: it has
 //! the last value of each skipped field. `difference` explains how two values differ.
 
+mod checksum;
 mod difference;
 mod edit;
 mod hunks;

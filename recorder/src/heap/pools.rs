@@ -10,6 +10,7 @@ use super::hunks::Hunk;
 use super::ledger::{Ledger, Owner};
 use super::list::{List, ListRef, ListView, Words};
 use super::lists::Lists;
+use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room};
 use crate::direction::Direction;
 use crate::index::ShapeId;
@@ -314,6 +315,11 @@ impl Heap {
     pub fn truncate_after(&mut self, frame: Option<u64>) {
         self.lists.truncate_after(frame);
         self.each_ledger(|ledger, release| ledger.truncate_after(frame, release));
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.lists.branch(edit);
+        self.each_ledger(|ledger, release| ledger.branch(edit, release));
     }
 
     pub fn discard_before(&mut self, frame: u64) {

@@ -39,6 +39,9 @@ pub type WorldRecorder = crate::world::WorldRecorder<HecsAdapter>;
 /// What some entities of a hecs world did, to play on others.
 pub type Clip = crate::world::Clip<HecsAdapter>;
 
+/// A second playhead in the history of a hecs world.
+pub type View = crate::world::View<HecsAdapter>;
+
 impl WorldRecorder {
     /// [Despawns](Self::despawn) every entity, immune ones too. Use it in place of `World::clear`
     /// when the history is to go on: after that, hecs issues the same handles again, and a new

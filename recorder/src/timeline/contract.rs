@@ -3,6 +3,7 @@
 use core::cell::RefCell;
 use core::ops::RangeInclusive;
 
+use crate::branch::BranchEdit;
 use crate::error::Error;
 use crate::findings::{DeterminismReport, Divergence};
 #[cfg(feature = "file")]
@@ -131,7 +132,8 @@ pub trait Timeline {
 
     /// Called when live play starts again, right after a [`restore`](Self::restore) to the same
     /// whole frame. The determinism check calls it too, in [`Mode::Repeating`], and does not
-    /// truncate afterwards.
+    /// truncate afterwards. No restore comes first if the playhead
+    /// [`keeps_changes`](Playhead::keeps_changes).
     fn resume(&mut self, state: &mut Self::State<'_>, playhead: Playhead<'_>) {}
 
     /// Finds a difference between `state` and the playhead's frame, for the determinism check.
@@ -145,6 +147,26 @@ pub trait Timeline {
     ) -> Option<Divergence> {
         playhead.note_skipped(core::any::type_name::<Self>());
         None
+    }
+
+    /// Sets later frames aside, takes them back or forgets them, for a controller
+    /// [with branches](crate::PlaybackController::with_branches). They count in the footprint, and `clear`
+    /// forgets them. A [`FrameLog`](crate::FrameLog::branch) and a
+    /// [`FrameRecordContainer`](crate::FrameRecordContainer::branch) do this in one call.
+    ///
+    /// # Errors
+    /// For every edit or for none. The default is [`Error::NotImplemented`].
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        Err(Error::NotImplemented { timeline: core::any::type_name::<Self>(), method: "branch" })
+    }
+
+    /// Its part of a controller's [`checksum`](crate::PlaybackController::checksum). `frame` is the last one
+    /// that was recorded or restored.
+    ///
+    /// # Errors
+    /// The default is [`Error::NotImplemented`].
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        Err(Error::NotImplemented { timeline: core::any::type_name::<Self>(), method: "checksum" })
     }
 
     /// Adds the parts of the [`footprint`](Self::footprint) to `report`.
@@ -186,6 +208,9 @@ pub struct Playhead<'a> {
     /// `Repeating` for the frames of a determinism check, and otherwise `Playback`. To
     /// [`Timeline::resume`], it is the mode that follows.
     pub mode: Mode,
+    /// To [`Timeline::resume`], whether this is a [commit](crate::PlaybackController::commit). What the game
+    /// has changed since the last restore is then to stay.
+    pub keeps_changes: bool,
     /// During a determinism check, where what could not be compared is noted.
     pub(crate) report: Option<&'a RefCell<DeterminismReport>>,
 }
@@ -199,6 +224,7 @@ impl Playhead<'_> {
             fraction: 0.0,
             handles: Handles::default(),
             mode: Mode::Playback,
+            keeps_changes: false,
             report: None,
         }
     }

@@ -4,6 +4,8 @@ use core::any::{Any, TypeId};
 use core::ops::RangeInclusive;
 
 use super::contract::{Playhead, Timeline};
+use crate::branch::BranchEdit;
+use crate::checksum::Checksum;
 use crate::error::Error;
 use crate::findings::Divergence;
 use crate::handles::{HandleMap, Handles};
@@ -120,6 +122,15 @@ macro_rules! tuple_timeline {
 
             fn truncate_after(&mut self, frame: u64) {
                 $(self.$i.truncate_after(frame);)+
+            }
+
+            fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+                $(self.$i.branch(edit)?;)+
+                Ok(())
+            }
+
+            fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+                Ok(Checksum::START$(.and(self.$i.checksum(frame)?))+.0)
             }
 
             fn discard_before(&mut self, frame: u64) {

@@ -1,10 +1,19 @@
 //! What a track asks of its log.
 
+use alloc::boxed::Box;
+use core::any::Any;
+
 use super::batch::Batch;
 use super::matrix::Matrix;
 use super::mover::Mover;
 use super::reading::Reading;
+use crate::branch::BranchEdit;
 use crate::memory::Footprint;
+
+/// Where a second matrix is in a log, in the terms of that.
+pub(super) trait Whereabouts: Any + Send + Sync {
+    fn bytes(&self) -> usize;
+}
 
 /// The differences between the frames of a matrix. A *record* is the difference between a frame
 /// and the one before; a frame in which nothing changed has none.
@@ -22,8 +31,24 @@ pub(super) trait Log: Send + Sync {
     fn commit(&mut self, frame: u64, matrix: &Matrix);
     /// Moves the matrix from the frame `from`, where the last call left it, to the frame `to`.
     fn seek(&mut self, mover: &mut Mover<'_, '_>, from: u64, to: u64);
+    /// Where its matrix is, for a copy of that. `None` if the frame says all.
+    fn whereabouts(&self) -> Option<Box<dyn Whereabouts>> {
+        None
+    }
+    /// Like [`Self::seek`], for such a copy. No frame that this has been at has been discarded or replaced.
+    fn seek_copy(
+        &mut self,
+        _own: &Matrix,
+        (mover, _whereabouts): (&mut Mover<'_, '_>, Option<&mut dyn Whereabouts>),
+        (from, to): (u64, u64),
+    ) {
+        self.seek(mover, from, to);
+    }
     /// Drops the records after `frame`, where the matrix is, and gets ready to write.
     fn truncate_after(&mut self, frame: u64, matrix: &Matrix);
+    /// For a `Keep` or a `Rejoin`, the matrix is at the fork, and stays there. A `Keep` only copies, and
+    /// a truncation follows it. One comes before a `Rejoin`.
+    fn branch(&mut self, edit: BranchEdit, matrix: &Matrix);
     /// `frees` says that there is a budget, so that memory must not be kept for reuse.
     fn discard_before(&mut self, frame: u64, frees: bool);
     fn clear(&mut self);

@@ -12,6 +12,7 @@ use crate::prefetch::{self, Span};
 /// change, so that scanning an ECS table reads the matrix in order however the table is shuffled.
 ///
 /// Invariant: `places` and `rows` are the inverse of one another.
+#[derive(Clone)]
 pub(crate) struct Matrix {
     width: usize,
     /// The cells of a row. A log numbers them in the order of their rows.

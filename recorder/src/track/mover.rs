@@ -18,7 +18,18 @@ pub(super) struct Mover<'a, 't> {
     pub watch: Option<&'a mut super::row_set::RowSet>,
 }
 
-impl Mover<'_, '_> {
+impl<'a> Mover<'a, '_> {
+    /// With nobody to tell.
+    pub const fn new(matrix: &'a mut Matrix) -> Self {
+        Self {
+            matrix,
+            neighbour: None,
+            touched: None,
+            #[cfg(feature = "file")]
+            watch: None,
+        }
+    }
+
     /// Whether it matters that it is given only cells that change.
     pub const fn is_watched(&self) -> bool {
         #[cfg(feature = "file")]

@@ -16,6 +16,7 @@ use super::mover::Mover;
 use super::reading::Reading;
 use super::word_mask::OVERRUN;
 use crate::bits::ones;
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::{Buffer, append, lengthen, with_headroom};
 use crate::container::FrameRecordContainer;
 use crate::direction::Direction;
@@ -41,6 +42,13 @@ pub(super) struct Ring {
     window: usize,
     has_headroom: bool,
     reader: Reader,
+    futures: Shelf<Future>,
+}
+
+/// Its words go back to the positions that they had.
+struct Future {
+    words: Vec<u32>,
+    records: Vec<(u64, Record)>,
 }
 
 /// The lowest and highest cell of a batch, and where in its record it starts.
@@ -138,6 +146,7 @@ impl Ring {
             window,
             has_headroom: false,
             reader: Reader::new(width),
+            futures: Shelf::new(),
         }
     }
 
@@ -268,6 +277,28 @@ impl Log for Ring {
         self.records.truncate_after(frame);
     }
 
+    fn branch(&mut self, edit: BranchEdit, _: &Matrix) {
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                let later = self.records.range(frame + 1..).map(|(frame, record)| (frame, *record));
+                let mut records: Vec<_> = later.collect();
+                records.shrink_to_fit();
+                let Some((_, first)) = records.first() else { return };
+                let words = self.words.copy_from(first.start);
+                let bytes = words.bytes() + records.bytes();
+                self.futures.put(branch, Future { words, records }, bytes);
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                let Some(Future { words, records }) = self.futures.take(branch) else { return };
+                debug_assert_eq!(records[0].1.start, self.words.end());
+                self.words.extend(&words);
+                self.records.extend(records);
+                self.record_start = self.words.end();
+            }
+            BranchEdit::Drop { branch } => _ = self.futures.take(branch),
+        }
+    }
+
     fn discard_before(&mut self, frame: u64, frees: bool) {
         if !core::mem::replace(&mut self.has_headroom, true) && !frees {
             // A new record is written before the oldest one goes.
@@ -289,6 +320,7 @@ impl Log for Ring {
         self.words.clear();
         self.records.clear();
         self.index.clear();
+        self.futures.clear();
         self.record_start = 0;
     }
 
@@ -328,6 +360,9 @@ impl Log for Ring {
 
     fn footprint(&self) -> Footprint {
         let working = self.reader.kept.bytes() + self.reader.deltas.bytes() + self.index.bytes();
-        Footprint::fixed(working) + self.words.footprint(0) + self.records.footprint()
+        Footprint::fixed(working)
+            + self.words.footprint(0)
+            + self.records.footprint()
+            + self.futures.footprint()
     }
 }

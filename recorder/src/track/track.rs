@@ -6,7 +6,7 @@ use core::ops::RangeInclusive;
 
 use super::batch::Batch;
 use super::deltas::{self, BATCH_ROWS};
-use super::log::Log;
+use super::log::{Log, Whereabouts};
 use super::matrix::Matrix;
 use super::mover::{Mover, Touched};
 use super::neighbour::Neighbour;
@@ -15,6 +15,7 @@ use super::reading::{Reading, RowHistory};
 use super::ring::Ring;
 #[cfg(feature = "file")]
 use super::row_set::RowSet;
+use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::cells::{SMALL_CELL, cell_width, row_width};
 use crate::index::{Place, Row};
@@ -44,6 +45,8 @@ pub(crate) struct Track {
     /// The cells that have changed in the frame being recorded.
     changed_cells: usize,
     log: Box<dyn Log>,
+    /// Only a track that [follows](Self::follow) another can have any.
+    whereabouts: Option<Box<dyn Whereabouts>>,
     retention: Retention,
     /// Whether `log` is the kind that `retention` calls for.
     configured: bool,
@@ -65,6 +68,7 @@ impl Track {
             wide_rows: Vec::new(),
             changed_cells: 0,
             log: Box::new(Packed::new(cell_width(width), None)),
+            whereabouts: None,
             retention: Retention::default(),
             configured: true,
             #[cfg(feature = "file")]
@@ -75,6 +79,13 @@ impl Track {
     /// A track that can [`straddle`](Self::straddle).
     pub fn blending(width: usize) -> Self {
         Self { neighbour: Some(Box::new(Neighbour::new(width))), ..Self::new(width) }
+    }
+
+    /// A copy of the matrix of `source`, to [follow](Self::follow) that.
+    pub fn beside(source: &Self) -> Self {
+        let new = if source.neighbour.is_some() { Self::blending } else { Self::new };
+        let (matrix, whereabouts) = (source.matrix.clone(), source.log.whereabouts());
+        Self { matrix, at: source.at, newest: source.newest, whereabouts, ..new(source.width) }
     }
 
     /// Picks the kind of log. A history that has begun keeps its kind until it is cleared.
@@ -296,13 +307,53 @@ impl Track {
 
     #[inline]
     pub fn seek_watching(&mut self, frame: u64, touched: Option<Touched<'_>>) {
-        if frame != self.at {
-            self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
-            self.move_to(frame, touched);
+        self.seek_by(None, frame, touched);
+    }
+
+    /// Gets both `frame` and the next ready for [`Self::words_from`], in as few steps as it can.
+    pub fn straddle(&mut self, frame: u64, touched: Option<Touched<'_>>) {
+        self.straddle_by(None, frame, touched);
+    }
+
+    /// Seeks or straddles by the log of the track that this is a [copy](Self::beside) of. That has not
+    /// discarded or replaced the frame that this is at.
+    pub fn follow(
+        &mut self,
+        source: &mut Self,
+        (frame, straddles): (u64, bool),
+        touched: Option<Touched<'_>>,
+    ) {
+        self.newest = source.newest;
+        lengthen(self.matrix.words_mut(), source.matrix.words().len(), 0);
+        match straddles {
+            true => self.straddle_by(Some(source), frame, touched),
+            false => self.seek_by(Some(source), frame, touched),
         }
     }
 
-    fn move_to(&mut self, frame: u64, touched: Option<Touched<'_>>) {
+    #[inline]
+    fn seek_by(&mut self, source: Option<&mut Self>, frame: u64, touched: Option<Touched<'_>>) {
+        if frame != self.at {
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
+            self.move_to(source, frame, touched);
+        }
+    }
+
+    fn straddle_by(
+        &mut self,
+        mut source: Option<&mut Self>,
+        frame: u64,
+        mut touched: Option<Touched<'_>>,
+    ) {
+        let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
+        if self.at != near || self.neighbour.as_ref().and_then(|it| it.frame()) != Some(far) {
+            self.seek_by(source.as_deref_mut(), near, touched.as_mut().map(|it| it as Touched<'_>));
+            self.neighbour.iter_mut().for_each(|neighbour| neighbour.start(&self.matrix, near));
+            self.move_to(source, far, touched);
+        }
+    }
+
+    fn move_to(&mut self, source: Option<&mut Self>, frame: u64, touched: Option<Touched<'_>>) {
         debug_assert!(Some(frame) <= self.newest);
         let neighbour = self.neighbour.as_deref_mut().filter(|it| it.frame().is_some());
         let mut mover = Mover {
@@ -312,18 +363,17 @@ impl Track {
             #[cfg(feature = "file")]
             watch: self.watch.as_mut(),
         };
-        self.log.seek(&mut mover, self.at, frame);
-        self.at = frame;
-    }
-
-    /// Gets both `frame` and the next ready for [`Self::words_from`], in as few steps as it can.
-    pub fn straddle(&mut self, frame: u64, mut touched: Option<Touched<'_>>) {
-        let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
-        if self.at != near || self.neighbour.as_ref().and_then(|it| it.frame()) != Some(far) {
-            self.seek_watching(near, touched.as_mut().map(|it| it as Touched<'_>));
-            self.neighbour.iter_mut().for_each(|neighbour| neighbour.start(&self.matrix, near));
-            self.move_to(far, touched);
+        match source {
+            Some(Self { log, matrix, .. }) => {
+                log.seek_copy(
+                    matrix,
+                    (&mut mover, self.whereabouts.as_deref_mut()),
+                    (self.at, frame),
+                );
+            }
+            None => self.log.seek(&mut mover, self.at, frame),
         }
+        self.at = frame;
     }
 
     /// The `len` rows from `place` on, in a frame that the last seek or straddle got ready. Only
@@ -362,6 +412,24 @@ impl Track {
         if self.newest.is_some_and(|newest| frame < newest) {
             self.newest = Some(frame);
             self.begin();
+        }
+    }
+
+    /// For a `Keep` or a `Rejoin`, the matrix goes to the fork.
+    pub fn branch(&mut self, edit: BranchEdit) {
+        match edit {
+            BranchEdit::Keep { frame, .. } if Some(frame) < self.newest => {
+                self.seek(frame);
+                self.log.branch(edit, &self.matrix);
+                self.truncate_after(frame);
+            }
+            BranchEdit::Rejoin { last, .. } if self.newest.is_some() => {
+                self.begin();
+                self.log.branch(edit, &self.matrix);
+                self.newest = self.newest.max(Some(last));
+            }
+            BranchEdit::Drop { .. } => self.log.branch(edit, &self.matrix),
+            _ => {}
         }
     }
 
@@ -407,6 +475,7 @@ impl Track {
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
         let neighbour = self.neighbour.as_ref().map_or(0, |it| size_of::<Neighbour>() + it.bytes());
         let working = self.batch.bytes() + self.wide_rows.bytes() + size_of_val(&*self.log);
+        let working = working + self.whereabouts.as_ref().map_or(0, |it| it.bytes());
         Footprint::shared(self.matrix.bytes() + neighbour, self.row_capacity(), newest, older)
             + Footprint::fixed(working)
             + self.log.footprint()

@@ -6,6 +6,7 @@ use core::any::{Any, TypeId};
 use core::ops::RangeInclusive;
 
 use super::{ROW, Recorder};
+use crate::branch::BranchEdit;
 use crate::format::{
     Catalog, FileType, Input, Loader, Output, Part, Parts, Result, Role, Saver, TableId, Walk,
 };
@@ -38,7 +39,7 @@ impl Tables {
 struct ValueSaver {
     tables: Tables,
     is_bound: bool,
-    /// During a walk: the frame that the history was at, and the watch of the walk.
+    /// During a walk: the frame that the history was at, and the watch that it had.
     left: Option<u64>,
     watch: Option<RowSet>,
 }
@@ -67,39 +68,20 @@ impl<T: 'static> Recorder<T> {
         self.values.save(value, output)
     }
 
-    /// Calls `each` with every frame and its value, in order.
-    fn for_each_value(&mut self, mut each: impl FnMut(u64, T)) {
-        for frame in self.range().into_iter().flatten() {
-            self.values.seek(frame, 0.0);
-            self.values.reach_lists();
-            self.values.get(ROW).into_iter().for_each(|value| each(frame, value));
-        }
-    }
-
     fn empty_twin(&self, retention: Retention) -> Self {
         let mut twin = Self::of_values(self.lender.clone(), Values::new(self.values.ty().clone()));
         twin.configure(retention);
         twin
     }
 
-    /// Gives a loaded history the frames of its controller. It has had its first value in the earlier
-    /// ones, or if it has none, `value` in all.
+    /// Gives a loaded history that has no value `value` in all frames.
     pub(super) fn cover(&mut self, value: &T, range: RangeInclusive<u64>) {
-        if self.range.as_ref() == Some(&range) {
-            return;
-        }
-        let mut loaded = core::mem::replace(self, self.empty_twin(self.retention));
-        loaded.for_each_value(|frame, value| {
-            self.append(if self.range.is_none() { *range.start() } else { frame }, &value);
-        });
         if self.range.is_none() {
             self.append(*range.start(), value);
+            if range.start() < range.end() {
+                self.append(*range.end(), value);
+            }
         }
-        if self.range.as_ref() != Some(&range) {
-            self.values.begin(*range.end());
-            self.values.commit(*range.end());
-        }
-        (self.range, self.teleports) = (Some(range), loaded.teleports);
     }
 }
 
@@ -118,21 +100,17 @@ impl<T: 'static> Part for Recorder<T> {
         else {
             return Ok(());
         };
-        if walk == Walk::Live {
-            return self.save_frame(saver, output, frame);
+        if walk == Walk::Past && saver.left.is_none() {
+            (saver.left, saver.watch) =
+                (Some(self.values.track().frame()), self.values.watch().take());
         }
-        saver.left.get_or_insert(self.values.track().frame());
-        core::mem::swap(self.values.watch(), &mut saver.watch);
-        let saved = self.save_frame(saver, output, frame);
-        core::mem::swap(self.values.watch(), &mut saver.watch);
-        saved
+        self.save_frame(saver, output, frame)
     }
 
     fn end_walk(&mut self, saver: &mut Saver, goes_live: bool) {
         let Some(ValueSaver { left: Some(frame), watch, .. }) = saver.downcast_mut() else {
             return;
         };
-        core::mem::swap(self.values.watch(), watch);
         self.values.seek(*frame, 0.0);
         self.values.reach_lists();
         if !goes_live {
@@ -157,15 +135,19 @@ impl<T: 'static> Part for Recorder<T> {
 }
 
 impl<T: 'static> Loader for ValueLoader<T> {
-    fn read(&mut self, Input { tables, importer, frame, .. }: &mut Input) -> Result {
+    fn read(&mut self, Input { tables, importer, frame, first, .. }: &mut Input) -> Result {
         let (Recorder { values, range, teleports, .. }, frame) = (&mut self.recorder, *frame);
         let Some(rows) = tables.get(self.tables.value) else { return Ok(()) };
         let written = rows.written().next();
-        if range.is_some() || written.is_some() {
-            values.begin(frame);
-            written.map_or(Ok(()), |row| values.load(rows, &[(row, ROW)], importer))?;
-            values.commit(frame);
-            *range = Some(range.as_ref().map_or(frame, |range| *range.start())..=frame);
+        // A value that comes late has been the same in the earlier frames.
+        let start = (range.is_none() && *first < frame).then_some(*first);
+        for frame in start.into_iter().chain([frame]) {
+            if range.is_some() || written.is_some() {
+                values.begin(frame);
+                written.map_or(Ok(()), |row| values.load(rows, &[(row, ROW)], importer))?;
+                values.commit(frame);
+                *range = Some(range.as_ref().map_or(frame, |range| *range.start())..=frame);
+            }
         }
         if tables.get(self.tables.teleports).is_some_and(|it| !it.file.came.is_empty()) {
             teleports.push(frame, ());
@@ -175,6 +157,10 @@ impl<T: 'static> Loader for ValueLoader<T> {
 
     fn truncate_after(&mut self, frame: u64) {
         self.recorder.truncate_after(frame);
+    }
+
+    fn branch(&mut self, edit: BranchEdit) {
+        self.recorder.edit_branch(edit);
     }
 
     fn discard_before(&mut self, frame: u64) {
@@ -195,7 +181,7 @@ struct OwnValues<'a, S, T> {
 
 impl Parts<'_> {
     /// Lists a value that `timeline` has in each frame, under `name`. A save calls `get` with each
-    /// frame. A load clears the timeline, and then calls `set` with each frame in order, unless the
+    /// frame. A load clears the timeline, and then calls `set` with each frame of each branch in order, unless the
     /// file is from before the value was added.
     ///
     /// ```
@@ -259,9 +245,20 @@ impl<S, T: Recordable> Part for OwnValues<'_, S, T> {
         Recorder::<T>::new().loader(catalog)
     }
 
-    fn adopt(&mut self, loader: Box<dyn Loader>) {
-        let mut recorder = Recorder::<T>::new();
-        recorder.adopt(loader);
-        recorder.for_each_value(|frame, value| (self.set)(self.timeline, frame, value));
+    fn needs_filling(&self) -> bool {
+        true
+    }
+
+    fn fill(&mut self, loader: &mut dyn Loader, frames: RangeInclusive<u64>) {
+        let loader = (loader as &mut dyn Any).downcast_mut::<ValueLoader<T>>();
+        let Some(Recorder { values, range: Some(_), .. }) = loader.map(|it| &mut it.recorder)
+        else {
+            return;
+        };
+        for frame in frames {
+            values.seek(frame, 0.0);
+            values.reach_lists();
+            values.get(ROW).into_iter().for_each(|value| (self.set)(self.timeline, frame, value));
+        }
     }
 }

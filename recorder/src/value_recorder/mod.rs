@@ -1,3 +1,4 @@
+mod branches;
 #[cfg(feature = "file")]
 mod file;
 
@@ -6,7 +7,9 @@ use core::any::{TypeId, type_name};
 use core::fmt;
 use core::ops::RangeInclusive;
 
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::Room;
+use crate::checksum::Checksum;
 use crate::error::Error;
 use crate::findings::Divergence;
 use crate::frame_log::FrameLog;
@@ -59,6 +62,7 @@ pub struct Recorder<T> {
     /// The frames that the value jumped to.
     teleports: FrameLog<()>,
     teleports_next: bool,
+    futures: Shelf<branches::Future>,
 }
 
 /// The one row of the track.
@@ -92,6 +96,7 @@ impl<T: 'static> Recorder<T> {
             mode: Mode::Recording,
             teleports: FrameLog::new(),
             teleports_next: false,
+            futures: Shelf::new(),
         }
     }
 
@@ -142,7 +147,7 @@ impl<T: 'static> Recorder<T> {
             }
             Some((first, newest)) if frame == newest => {
                 replaced = Some(self.differs(value));
-                if frame == first { self.clear() } else { self.truncate_after(frame - 1) }
+                if frame == first { self.clear_line() } else { self.truncate_after(frame - 1) }
             }
             _ => {}
         }
@@ -255,7 +260,7 @@ impl<T: 'static> Recorder<T> {
     pub fn truncate_after(&mut self, frame: u64) {
         let Some(range) = self.range().filter(|range| frame < *range.end()) else { return };
         if frame < *range.start() {
-            return self.clear();
+            return self.clear_line();
         }
         self.values.truncate_after(frame);
         self.teleports.truncate_after(frame);
@@ -280,6 +285,12 @@ impl<T: 'static> Recorder<T> {
 
     /// Forgets every frame, and keeps the memory for new ones.
     pub fn clear(&mut self) {
+        self.clear_line();
+        self.futures.clear();
+    }
+
+    /// Leaves the branches in which it began by itself.
+    fn clear_line(&mut self) {
         self.values.clear();
         self.values.grow(1);
         self.teleports.clear();
@@ -314,7 +325,7 @@ impl<T: 'static> Timeline for Recorder<T> {
         self.teleports_next = self.teleports.pop_after(newest).is_some();
         match newest {
             Some(frame) => self.truncate_after(frame),
-            None => self.clear(),
+            None => self.clear_line(),
         }
     }
 
@@ -332,13 +343,24 @@ impl<T: 'static> Timeline for Recorder<T> {
         self.discard_before(frame);
     }
 
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.edit_branch(edit);
+        Ok(())
+    }
+
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        Error::check_frame(frame, self.range())?;
+        self.values.seek(frame, 0.0);
+        Ok(self.values.checksum(Checksum::START, ROW).0)
+    }
+
     fn clear(&mut self) {
         self.clear();
         self.mode = Mode::Recording;
     }
 
     fn footprint(&self) -> Footprint {
-        self.values.footprint(1, 0) + self.teleports.footprint()
+        self.values.footprint(1, 0) + self.teleports.footprint() + self.futures.footprint()
     }
 
     fn configure(&mut self, retention: Retention) {
@@ -363,7 +385,8 @@ impl<T: 'static> Timeline for Recorder<T> {
     fn resume(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
         self.mode = playhead.resumed_mode();
         if self.values.ty().has_hooks {
-            self.show(value, playhead, Fields::All);
+            let fields = if playhead.keeps_changes { Fields::ResumeOnly } else { Fields::All };
+            self.show(value, playhead, fields);
             self.run_hook(value, Hook::Resume);
         }
     }

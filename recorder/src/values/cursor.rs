@@ -5,6 +5,7 @@ use core::ops::{Range, RangeInclusive};
 
 use super::store::Values;
 use crate::frame_log::FrameLog;
+use crate::handles::Handles;
 use crate::index::Row;
 use crate::schema::{Cache, Reader, Slice, Writer};
 use crate::track::RowHistory;
@@ -97,8 +98,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Stores the value at `frame` somewhere else, and tells whether there is one.
-    pub fn copy(&self, frame: u64, to: (&mut [u32], &mut Writer<'_>)) -> bool {
+    pub fn copy(
+        &self,
+        frame: u64,
+        handles: Option<&Handles<'_>>,
+        to: (&mut [u32], &mut Writer<'_>),
+    ) -> bool {
         let converter = &self.values.ty().converter;
-        self.read(frame, |words, reader| converter.convert((words, reader), None, to)).is_some()
+        self.read(frame, |words, reader| converter.convert((words, reader), handles, to)).is_some()
     }
 }

@@ -5,6 +5,7 @@ use alloc::sync::Arc;
 use super::cursor::{Cursor, Rows};
 use super::value_type::ValueType;
 use crate::buffer::Buffer;
+use crate::handles::Handles;
 use crate::heap::Heap;
 use crate::schema::{Cache, Reader, Slice, Writer};
 
@@ -20,11 +21,19 @@ impl Excerpt {
         Self { ty, rows: Rows::default(), heap: Heap::new(), bytes: 0 }
     }
 
-    pub fn of_cursor(ty: &Arc<ValueType>, cursor: Cursor<'_>) -> Self {
+    /// `handles` gives those with which to update the value of each frame.
+    pub fn of_cursor<'h>(
+        ty: &Arc<ValueType>,
+        cursor: Cursor<'_>,
+        handles: &dyn Fn(u64) -> Handles<'h>,
+    ) -> Self {
         let mut excerpt = Self::new(ty.clone());
-        if ty.has_references {
+        if ty.has_references || ty.relevant(&handles(*cursor.span().start())).is_some() {
             for frame in cursor.changes() {
-                excerpt.push(frame, &mut |words, writer| cursor.copy(frame, (words, writer)));
+                let handles = handles(frame);
+                excerpt.push(frame, &mut |words, writer| {
+                    cursor.copy(frame, ty.relevant(&handles), (words, writer))
+                });
             }
         } else {
             excerpt.rows = cursor.into_rows();

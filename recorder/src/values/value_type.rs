@@ -33,7 +33,7 @@ pub(crate) struct ValueType {
     pub bytes: usize,
     /// Whether every part that is kept is compared by its words.
     pub is_all_known: bool,
-    has_handle_visitor: bool,
+    pub has_handle_visitor: bool,
     opaque_types: Vec<TypeId>,
 }
 

@@ -8,14 +8,12 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::adapter::Adapter;
-use super::clip::Part;
+use super::clip::{Part, Workroom};
 use super::history::{History, State};
 use super::mirror::{Goal, Mirror};
 use super::tables::Entry;
 use crate::findings::{Divergence, UntrackedType};
-use crate::handles::Handles;
 use crate::index::EntityId;
-use crate::schema::Scratch;
 use crate::timeline::Playhead;
 
 pub(super) struct Check<A: Adapter> {
@@ -194,18 +192,13 @@ impl<A: Adapter> Check<A> {
         }
         for (id, parts) in core::mem::take(&mut self.spared) {
             if parts.is_some() && !mirror.entry(id).is_alive && mirror.entry(id).is_kept {
-                mirror.revive(history, world, id);
+                mirror.revive(history, world, id, false);
             }
             for part in
                 parts.iter().flatten().filter(|_| mirror.entry(id).is_alive).collect::<Vec<_>>()
             {
                 let handle = mirror.handle(id);
-                part.apply(
-                    &mut mirror.live(world),
-                    handle,
-                    0,
-                    (&Handles::default(), &mut Scratch::default()),
-                );
+                part.apply(&mut mirror.live(world), handle, (0, 0.0), &mut Workroom::default());
             }
             mirror.edit_entry(id, |entry| entry.is_spared = false);
             if !history.lives().is_member(id) {

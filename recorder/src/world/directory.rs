@@ -22,7 +22,7 @@ const FORMER_HANDLES: u32 = 256;
 /// An entity that comes back and cannot have its old handle gets a new one. Its id stays, and
 /// `mapping` then leads from its name in the frame shown to that handle.
 ///
-/// Invariant: `handles` lists each id in use. No two living entities have the same handle,
+/// Invariant: `handles` lists each id in use, but for the dead of other branches. No two living entities have the same handle,
 /// but the dead keep their last, which the world may have issued again.
 pub(super) struct Directory<E> {
     handles: HandleTable<E>,
@@ -79,7 +79,9 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     /// and of those the one that has it now, the one that the frame shown calls so, or else the latest.
     pub fn find(&self, history: &History<E>, tables: &Tables, handle: E) -> Option<EntityId> {
         let lives = history.lives();
-        let rank = |&id: &EntityId| (lives.is_member(id), tables[id].is_alive, lives.serial(id));
+        let rank = |&id: &EntityId| {
+            (lives.is_member(id), tables[id].is_alive, lives.born(id).is_some(), lives.serial(id))
+        };
         let holder = self.handles.holders(handle).max_by_key(rank);
         let member = holder.filter(|&id| lives.is_member(id));
         let named = || {
@@ -101,6 +103,19 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     #[inline]
     pub fn add(&mut self, id: EntityId, handle: E) {
         self.handles.insert(id, handle);
+    }
+
+    /// Stops finding a dead entity by its handle.
+    pub fn unlist(&mut self, id: EntityId) {
+        self.handles.remove(id);
+    }
+
+    /// Notes that the line has an entity again, under a name that may not be its handle.
+    pub fn relist(&mut self, id: EntityId, is_alive: bool) {
+        self.handles.relist(id);
+        if is_alive {
+            self.renamed.insert(id);
+        }
     }
 
     /// Forgets an entity that is gone from the world and is no member.
@@ -175,6 +190,13 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.mapping.known.entry(old).or_insert(new);
     }
 
+    /// Maps to `dangling` the handles that are no names, of the entities that have another name.
+    pub fn shield_renamed(&mut self, dangling: E) {
+        for &id in self.renamed.as_slice() {
+            self.mapping.known.entry(self.handles.handle(id)).or_insert(dangling);
+        }
+    }
+
     #[cfg(feature = "file")]
     pub const fn mapping_mut(&mut self) -> &mut Mapping<E> {
         &mut self.mapping
@@ -240,18 +262,25 @@ impl<E: Copy + Eq + Hash + 'static> Mapping<E> {
     }
 }
 
-/// The derive takes containers apart, but cannot see through a type alias or parameter.
 impl<E: Copy + Eq + Hash + 'static> HandleMap for Mapping<E> {
     fn maps(&self, id: TypeId) -> bool {
-        [TypeId::of::<E>(), TypeId::of::<Option<E>>(), TypeId::of::<Vec<E>>()].contains(&id)
+        holds_handles::<E>(id)
     }
 
     fn map(&self, value: &mut dyn Any) {
-        let update = |handle: &mut E| {
-            *handle = *self.known.get(handle).or(self.otherwise.as_ref()).unwrap_or(handle)
-        };
-        value.downcast_mut::<E>().into_iter().for_each(update);
-        value.downcast_mut::<Option<E>>().into_iter().flatten().for_each(update);
-        value.downcast_mut::<Vec<E>>().into_iter().flatten().for_each(update);
+        map_handles(value, |old| *self.known.get(&old).or(self.otherwise.as_ref()).unwrap_or(&old));
     }
+}
+
+/// The derive takes containers apart, but cannot see through a type alias or parameter.
+pub(super) fn holds_handles<E: 'static>(id: TypeId) -> bool {
+    [TypeId::of::<E>(), TypeId::of::<Option<E>>(), TypeId::of::<Vec<E>>()].contains(&id)
+}
+
+/// Updates a value of one of those types.
+pub(super) fn map_handles<E: Copy + 'static>(value: &mut dyn Any, new: impl Fn(E) -> E) {
+    let update = |handle: &mut E| *handle = new(*handle);
+    value.downcast_mut::<E>().into_iter().for_each(update);
+    value.downcast_mut::<Option<E>>().into_iter().flatten().for_each(update);
+    value.downcast_mut::<Vec<E>>().into_iter().flatten().for_each(update);
 }

@@ -10,6 +10,8 @@ use crate::index::EntityId;
 use crate::prefetch::AT_ONCE;
 
 const END: EntityId = EntityId(u32::MAX);
+/// In place of the next id, for one that is in no chain.
+const UNLISTED: EntityId = EntityId(u32::MAX - 1);
 
 /// A hash table that gains one bucket at a time, by splitting another: *linear hashing*. An ordinary
 /// one takes five times the memory, and stalls a frame to move all its entries when it is full.
@@ -96,7 +98,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     /// Lists an entity that is not listed.
     #[inline]
     pub fn insert(&mut self, id: EntityId, handle: E) {
-        self.entries.set(id, (handle, END), (handle, END));
+        self.entries.set(id, (handle, END), (handle, UNLISTED));
         while self.buckets.len() < self.entries.len() {
             self.split();
         }
@@ -119,10 +121,21 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         }
     }
 
-    /// Unlists an entity, which keeps its handle.
+    /// Undoes [`Self::remove`], if that has been done.
+    pub fn relist(&mut self, id: EntityId) {
+        if self.entries[id].1 == UNLISTED {
+            self.link(id);
+        }
+    }
+
+    /// Unlists an entity if it is listed. It keeps its handle.
     #[inline]
     pub fn remove(&mut self, id: EntityId) {
-        let (bucket, following) = (self.bucket(self.handle(id)), self.entries[id].1);
+        let following = core::mem::replace(&mut self.entries[id].1, UNLISTED);
+        if following == UNLISTED {
+            return;
+        }
+        let bucket = self.bucket(self.handle(id));
         let mut link = &mut self.buckets[bucket];
         while let next = *link
             && next != id

@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
+use crate::branch::{BranchEdit, Shelf};
 use crate::container::FrameRecordContainer;
 
 /// Entities outside time, each with the name that the game has given it.
@@ -14,6 +15,8 @@ pub(super) type Outsiders<E> = Vec<(String, E)>;
 pub struct Loaded<E> {
     /// The last frame that is from a file.
     pub last: Option<u64>,
+    /// That of each branch that has been left since the load. The others are all from the file.
+    lasts: Shelf<Option<u64>>,
     /// Whether the file has the state of the handle allocator. A resume then keeps the world from
     /// issuing the handles of the dead again.
     pub has_allocator: bool,
@@ -25,8 +28,8 @@ pub struct Loaded<E> {
 
 impl<E> Default for Loaded<E> {
     fn default() -> Self {
-        let (saved_outsiders, outsiders) = Default::default();
-        Self { last: None, has_allocator: false, saved_outsiders, outsiders }
+        let (lasts, saved_outsiders, outsiders) = Default::default();
+        Self { last: None, lasts, has_allocator: false, saved_outsiders, outsiders }
     }
 }
 
@@ -43,13 +46,34 @@ impl<E> Loaded<E> {
         }
     }
 
+    /// [`Self::follow_range`] is to come after it.
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.saved_outsiders.branch(edit);
+        match edit {
+            BranchEdit::Keep { branch, .. } if self.last.is_some() => {
+                self.lasts.put(branch, self.last, 0)
+            }
+            BranchEdit::Rejoin { branch, last } if self.last.is_some() => {
+                self.last = self.lasts.take(branch).unwrap_or(Some(last));
+            }
+            BranchEdit::Drop { branch } => _ = self.lasts.take(branch),
+            _ => {}
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.last = None;
+        self.lasts.clear();
+        self.saved_outsiders.clear();
+    }
+
     #[inline]
     pub fn follow_range(&mut self, range: Option<RangeInclusive<u64>>) {
         let Some(last) = self.last else { return };
         self.last =
             range.filter(|range| *range.start() <= last).map(|range| last.min(*range.end()));
         if self.last.is_none() {
-            self.saved_outsiders.clear();
+            self.clear();
         }
     }
 }

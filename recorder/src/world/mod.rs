@@ -7,6 +7,7 @@
 // The `mirror` knows one live world: its `directory` says which handle stands for which entity of
 // the history, and its `tables` where that is. It records from the world, and shows a frame in it.
 // The determinism `check` and the `ghosts` use both, and the `recorder` owns all four.
+// A `view` is a second mirror, and `today` has the handles that a recall needs for earlier frames.
 // `file` saves and loads a history, and `loaded` knows what the handles in loaded frames mean.
 
 mod adapter;
@@ -29,9 +30,12 @@ mod mirror;
 mod recorder;
 mod rooms;
 mod tables;
+mod today;
+mod view;
 
 pub use self::recorder::WorldRecorder;
 pub use adapter::{Access, Adapter, Departure, Key, Revival, SavedHandles, Storage};
 pub use census::Census;
 pub use clip::Clip;
 pub use ghosts::Play;
+pub use view::View;

@@ -30,7 +30,7 @@ pub(super) struct Entry {
     pub is_spared: bool,
     /// Whether the restore under way has passed over one of its components.
     pub is_passed_over: bool,
-    /// Whether it is from a file, and has not been in this world yet.
+    /// Whether it is from a file or another world, and has not been in this world yet.
     pub is_loaded: bool,
     /// Whether it has come back bare, and the game is yet to be told.
     is_bare: bool,
@@ -190,8 +190,7 @@ impl Tables {
         self.entries.set(id, Entry { is_alive: true, ..Entry::default() }, Entry::default());
     }
 
-    /// Adds an entity that only a loaded history has.
-    #[cfg(feature = "file")]
+    /// Adds an entity that only the history has.
     pub fn add_loaded(&mut self, id: EntityId, is_immune: bool) {
         self.entries.set(
             id,

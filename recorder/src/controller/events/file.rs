@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 
 use super::{AnyLog, Events, Log};
+use crate::branch::BranchEdit;
 use crate::format::{
     Catalog, FileType, Input, Loader, Output, Part, Parts, Result, Role, Saver, TableId, Walk,
 };
@@ -64,6 +65,10 @@ impl<E: Recordable + Clone> Loader for EventLoader<E> {
 
     fn truncate_after(&mut self, frame: u64) {
         self.log.truncate_after(frame, None);
+    }
+
+    fn branch(&mut self, edit: BranchEdit) {
+        self.log.branch(edit, None);
     }
 
     fn discard_before(&mut self, frame: u64) {

@@ -2,12 +2,16 @@
 
 #[cfg(feature = "file")]
 mod file;
+mod rollback;
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::{Any, type_name};
 
+use rollback::Rollback;
+
+use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room, can_allocate};
 use crate::direction::Direction;
 use crate::error::Error;
@@ -53,6 +57,7 @@ pub(super) struct Log<E> {
     /// How many notices more than usual may wait, until a frame has been recorded.
     grace: usize,
     missed: u64,
+    rollback: Rollback<E>,
 }
 
 /// The number of events that had happened before and after.
@@ -68,6 +73,9 @@ trait AnyLog: Any + Send + Sync {
     fn age_notices(&mut self, share: Option<usize>);
     fn truncate_after(&mut self, frame: u64, share: Option<usize>);
     fn discard_before(&mut self, frame: u64, share: Option<usize>);
+    fn branch(&mut self, edit: BranchEdit, share: Option<usize>);
+    fn begin_rollback(&mut self, frame: u64, handles: &Handles<'_>, share: Option<usize>);
+    fn end_rollback(&mut self, frame: u64);
     fn clear(&mut self);
     fn footprint(&self) -> Footprint;
     fn name(&self) -> &'static str;
@@ -89,6 +97,7 @@ impl<E: Recordable + Clone> Log<E> {
             notice_bytes: 0,
             grace: 0,
             missed: 0,
+            rollback: Rollback::new(),
         }
     }
 
@@ -207,7 +216,7 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
 
     fn truncate_after(&mut self, frame: u64, share: Option<usize>) {
         // The events that go make room for their own notices.
-        self.grace = self.events.len() - self.events.count_through(frame);
+        self.grace = self.grace.max(self.events.len() - self.events.count_through(frame));
         self.settle(&Handles::default(), share);
         while let Some((_, event)) = self.events.pop_after(Some(frame)) {
             self.drop_event(event);
@@ -224,8 +233,26 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
         self.free_room(share);
     }
 
+    fn branch(&mut self, edit: BranchEdit, share: Option<usize>) {
+        if let BranchEdit::Keep { frame, .. } = edit {
+            self.grace = self.grace.max(self.events.len() - self.events.count_through(frame));
+            self.settle(&Handles::default(), share);
+        }
+        self.events.branch(edit).into_iter().for_each(|(_, event)| self.drop_event(event));
+    }
+
+    fn begin_rollback(&mut self, frame: u64, handles: &Handles<'_>, share: Option<usize>) {
+        self.settle(&Handles::default(), share);
+        self.take_old_events(frame, handles);
+    }
+
+    fn end_rollback(&mut self, frame: u64) {
+        self.notify_of_changes(frame);
+    }
+
     fn clear(&mut self) {
         self.events.clear();
+        self.rollback.clear();
         self.notices.clear();
         self.moves.clear();
         (self.event_bytes, self.notice_bytes, self.grace, self.missed) = Default::default();
@@ -235,6 +262,7 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
         self.events.footprint()
             + self.notices.history_footprint()
             + self.moves.history_footprint()
+            + self.rollback.footprint()
             + Footprint::history(self.event_bytes + self.notice_bytes)
     }
 
@@ -273,6 +301,19 @@ impl Events {
 
     pub fn discard_before(&mut self, frame: u64) {
         self.each(|log, share| log.discard_before(frame, share));
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.each(|log, share| log.branch(edit, share));
+    }
+
+    /// Sets aside the events after `frame`, to be compared with those that take their place.
+    pub fn begin_rollback(&mut self, frame: u64, handles: &Handles<'_>) {
+        self.each(|log, share| log.begin_rollback(frame, handles, share));
+    }
+
+    pub fn end_rollback(&mut self, frame: u64) {
+        self.each(|log, _| log.end_rollback(frame));
     }
 
     pub fn clear(&mut self) {

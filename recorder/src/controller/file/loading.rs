@@ -1,28 +1,24 @@
 //! Reading a history from a file. It is built beside the game's own, which it replaces only once the
 //! whole file has proved sound.
 
+use alloc::vec::Vec;
 use std::io::{Read, Seek};
 
 use super::saving::Loaders;
+use super::staging::Staged;
+use crate::branch::Branch;
 use crate::controller::PlaybackController;
-use crate::controller::capture::{SavedBookmarks, SavedPlayhead};
-use crate::format::{Error, Input, Parts, Reading, Report, Result, Sink, ensure};
-use crate::memory::Footprint;
+use crate::controller::capture::{SavedBookmarks, SavedBranch, SavedPlayhead};
+use crate::controller::tree::Tree;
+use crate::format::{Error, Input, Kept, Parts, Reading, Report, Result, ensure};
 use crate::retention::Evictable;
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 
-/// The history so far.
-struct Staged<'a, R> {
-    controller: &'a mut PlaybackController<R>,
-    loaders: Loaders,
-    frames: Option<(u64, u64)>,
-}
-
 impl<R: Timeline> PlaybackController<R> {
     /// Replaces the history by that of a file, and shows the frame that the game was on when it was
     /// saved, paused. Under a window or a budget, it keeps the newest frames that fit, and shows the
-    /// oldest of those if that one is gone.
+    /// oldest of those if that one is gone. Only a controller [with branches](Self::with_branches) loads those.
     ///
     /// Entities that have a tracked component and are not immune make way for those of the file. These
     /// come [bare](crate::world::WorldRecorder::take_bare), for the game to dress. All others are left
@@ -64,19 +60,28 @@ impl<R: Timeline> PlaybackController<R> {
         if self.status.mode != Mode::Interrupted {
             self.check(&state)?;
         }
+        self.check_branching()?;
         let ((catalog, notes, loaders), mut input) = (self.loaders()?, Input::default());
         input.tables.catalog = catalog;
         if let Some(context) = Parts::context(&mut |parts| self.list_parts(parts)) {
             input.importer.context = context;
         }
-        let (metadata, mut staged) =
-            (self.files.metadata.clone(), Staged { controller: self, loaders, frames: None });
-        let report = reading.run((file, &metadata, false), &mut input, &mut staged)?;
-        let Staged { mut loaders, frames, .. } = staged;
-        let (first, last) = frames.unwrap_or_default();
-        loaders.iter_mut().try_for_each(|loader| loader.finish(&mut input))?;
+        let (metadata, mut staged) = (self.files.metadata.clone(), Staged::new(self, loaders));
+        let mut report = reading.run((file, &metadata, false), &mut input, &mut staged)?;
+        let branches: Vec<SavedBranch> = input.only(notes.branches)?.unwrap_or_default();
+        staged.settle(&branches);
+        let Staged { mut loaders, frames, tree, .. } = staged;
+        let ((first, last), current) = (frames.unwrap_or_default(), tree.current());
+        let noted = branches.last().map_or(current, |it| Branch(it.number));
+        let kept = Kept { current, noted, has: &|branch| tree.has(branch) };
+        loaders.iter_mut().try_for_each(|loader| loader.finish(&mut input, kept))?;
+        report.frames = *report.frames.start()..=last;
+        if branches.len() > 1 && !self.keeps_branches {
+            report.dropped.push("branches".into());
+        }
         let bookmarks: SavedBookmarks = input.only(notes.bookmarks)?.unwrap_or_default();
-        let playhead: SavedPlayhead = input.only(notes.playhead)?.flatten();
+        let playhead: SavedPlayhead =
+            input.only(notes.playhead)?.flatten().filter(|_| noted == current);
         ensure(
             playhead.is_none_or(|it| (0.0..1.0).contains(&it.1)),
             "the playhead is in no frame",
@@ -84,9 +89,9 @@ impl<R: Timeline> PlaybackController<R> {
         drop(input);
 
         self.end_stream();
-        self.replace_history(&mut state, loaders, (first, last));
-        self.bookmarks
-            .replace(bookmarks.into_iter().filter(|(_, frame)| (first..=last).contains(frame)));
+        self.replace_history(&mut state, (loaders, tree), (first, last));
+        let others = branches.into_iter().map(|it| (Branch(it.number), it.bookmarks));
+        self.set_loaded_bookmarks(others.chain([(noted, bookmarks)]), (first, last));
         self.guarded(|this| {
             this.show_loaded(&mut state, playhead.unwrap_or((last, 0.0)), (first, last))
         });
@@ -96,7 +101,7 @@ impl<R: Timeline> PlaybackController<R> {
     fn replace_history(
         &mut self,
         state: &mut R::State<'_>,
-        loaders: Loaders,
+        (mut loaders, tree): (Loaders, Tree),
         (first, last): (u64, u64),
     ) {
         // Each pause has its resume, so that the hooks of what stays are in step.
@@ -105,8 +110,10 @@ impl<R: Timeline> PlaybackController<R> {
         }
         self.clear();
         (self.status.mode, self.status.range) = (Mode::Playback, Some(first..=last));
-        let mut loaders = loaders.into_iter();
+        self.tree.replace(tree);
         self.guarded(|this| {
+            this.fill_parts(&mut loaders, (first, last));
+            let mut loaders = loaders.into_iter();
             // These parts have been listed before, and nothing has failed.
             _ = Parts::visit(&mut |parts| this.list_parts(parts), &mut |_, part| {
                 loaders.next().into_iter().for_each(|loader| part.adopt(loader));
@@ -115,6 +122,47 @@ impl<R: Timeline> PlaybackController<R> {
             this.recorder.loaded(state, first..=last);
             this.recorder.pause(state);
         });
+    }
+
+    /// Gives each branch to the parts that [need filling](crate::format::Part::needs_filling). All others
+    /// are still empty.
+    fn fill_parts(&mut self, loaders: &mut Loaders, (first, mut last): (u64, u64)) {
+        let mut needs = Vec::new();
+        _ = Parts::visit(&mut |parts| self.list_parts(parts), &mut |_, part| {
+            needs.push(part.needs_filling());
+            Ok(())
+        });
+        let mut own: Vec<_> =
+            loaders.iter_mut().zip(needs).filter(|it| it.1).map(|it| it.0).collect();
+        let tour = if own.is_empty() { Vec::new() } else { self.tree.tour() };
+        for (branch, is_first_visit) in [(self.branch(), true)].into_iter().chain(tour) {
+            let start = self.tree.node(branch).map_or(first, |node| node.fork + 1);
+            self.tree.enter(branch, &mut last, &mut |edit| {
+                _ = self.recorder.branch(edit);
+                own.iter_mut().for_each(|loader| loader.branch(edit));
+            });
+            let mut own = own.iter_mut().filter(|_| is_first_visit);
+            _ = Parts::visit(&mut |parts| self.list_parts(parts), &mut |_, part| {
+                let loader = part.needs_filling().then(|| own.next()).flatten();
+                loader.into_iter().for_each(|loader| part.fill(&mut ***loader, start..=last));
+                Ok(())
+            });
+        }
+    }
+
+    /// Sets those that are on frames which have been loaded.
+    fn set_loaded_bookmarks(
+        &mut self,
+        by_branch: impl Iterator<Item = (Branch, SavedBookmarks)>,
+        (first, last): (u64, u64),
+    ) {
+        let tree = &self.tree;
+        self.bookmarks.replace(by_branch.filter(|it| tree.has(it.0)).flat_map(|(branch, all)| {
+            let frames = first..=tree.node(branch).map_or(last, |node| node.last);
+            all.into_iter().filter(move |it| frames.contains(&it.1)).map(move |(name, frame)| {
+                (name, Some(tree.keeper(branch, frame)).filter(|&it| it != tree.current()), frame)
+            })
+        }));
     }
 
     fn show_loaded(
@@ -132,41 +180,5 @@ impl<R: Timeline> PlaybackController<R> {
         self.status.clock.place(frame.clamp(first, last));
         self.status.clock.fraction = if (first..last).contains(&frame) { fraction } else { 0.0 };
         self.recorder.restore(state, self.playhead());
-    }
-}
-
-impl<R: Timeline> Sink for Staged<'_, R> {
-    fn restart(&mut self) -> Result {
-        self.loaders.clear();
-        (self.loaders, self.frames) = (self.controller.loaders()?.2, None);
-        Ok(())
-    }
-
-    fn read(&mut self, input: &mut Input) -> Result {
-        let (frame, retention) = (input.frame, self.controller.retention);
-        match self.frames {
-            Some((first, _)) if frame <= first => self.restart()?,
-            Some((_, newest)) if frame <= newest => {
-                self.loaders.iter_mut().for_each(|it| it.truncate_after(frame - 1))
-            }
-            _ => {}
-        }
-        self.loaders.iter_mut().try_for_each(|loader| loader.read(input))?;
-        if let Some(budget) = retention.budget {
-            self.fits(budget)?;
-        }
-        let first = self.frames.map_or(frame, |(first, _)| first);
-        self.frames = Some((self.evict(retention, first, frame), frame));
-        Ok(())
-    }
-}
-
-impl<R> Evictable for Staged<'_, R> {
-    fn footprint(&self) -> Footprint {
-        self.loaders.iter().map(|loader| loader.footprint()).sum()
-    }
-
-    fn discard_before(&mut self, frame: u64) {
-        self.loaders.iter_mut().for_each(|loader| loader.discard_before(frame));
     }
 }

@@ -1,6 +1,7 @@
 //! The controller's methods for files. `saving` and `streaming` take steps from its parts, and
-//! `loading` builds a history beside the game's own.
+//! `loading` has `staging` build a history beside the game's own.
 
 mod loading;
 mod saving;
+mod staging;
 mod streaming;

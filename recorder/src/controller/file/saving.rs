@@ -8,8 +8,9 @@ use std::path::Path;
 
 use crate::container::span_within;
 use crate::controller::PlaybackController;
-use crate::controller::capture::{Capture, NoteTables, SavedPlayhead};
-use crate::format::{Catalog, Error, FileWriter, Loader, Metadata, Parts, Result, Walk};
+use crate::controller::capture::{Capture, NoteTables, Notes};
+use crate::controller::tree::Node;
+use crate::format::{Catalog, Error, FileWriter, Line, Loader, Metadata, Parts, Result, Walk};
 use crate::replacement::Replacement;
 use crate::schema::Recordable;
 use crate::status::Mode;
@@ -40,7 +41,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.loaders().map(drop)
     }
 
-    /// Writes the whole history, with its events, its bookmarks and the playhead. The game goes on as if
+    /// Writes the whole history, with its branches, events and bookmarks, and the playhead. The game goes on as if
     /// nothing had happened.
     ///
     /// ```
@@ -66,7 +67,8 @@ impl<R: Timeline> PlaybackController<R> {
         self.save_span(file, ..)
     }
 
-    /// Like [`save`](Self::save), for only some `frames`. An open end is that end of the history.
+    /// Like [`save`](Self::save), for only some `frames`. An open end is that end of the history. Unless
+    /// that is all of them, it saves no other branch.
     ///
     /// # Errors
     /// As for `save`, and [`Error::Playback`] for frames that the history does not have.
@@ -104,6 +106,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.status.check_mode()?;
         self.recorder.verify_history(self.range())?;
         self.check_saveable()?;
+        self.check_branching()?;
         self.files.metadata.header(false, frames)
     }
 
@@ -124,33 +127,60 @@ impl<R: Timeline> PlaybackController<R> {
         Ok((catalog, notes, loaders))
     }
 
-    pub(super) fn saved_playhead(&self) -> SavedPlayhead {
-        (self.status.mode == Mode::Playback).then_some((self.frame(), self.status.clock.fraction))
+    pub(super) fn notes(&self) -> Notes<'_> {
+        let playhead = (self.frame(), self.status.clock.fraction);
+        let playhead = (self.status.mode == Mode::Playback).then_some(playhead);
+        Notes { playhead, bookmarks: &self.bookmarks, tree: &self.tree }
     }
 
-    /// Writes the frames `first..=last`, and then the notes. If it `goes_live`, the capture can go on
-    /// with the frames that are recorded next.
+    /// Writes the frames `first..=last`, the other branches if those are all, and then the notes. If it
+    /// `goes_live`, the capture can go on with the frames that are recorded next.
     pub(super) fn write_past(
         &mut self,
         (writer, file): (&mut FileWriter, &mut dyn Write),
         (first, last): (u64, u64),
         goes_live: bool,
     ) -> Result<Capture> {
-        let (mut capture, playhead) = (Capture::new()?, self.saved_playhead());
-        self.guarded(|this| {
-            let written = (first..=last).map(Some).chain([None]).try_for_each(|frame| {
-                capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Past)?;
-                if frame.is_none() {
-                    capture.take_notes(playhead, &this.bookmarks)?;
-                }
-                writer.add(file, &capture.output.step)?;
-                capture.output.step.clear();
-                Ok(())
-            });
-            let ended =
-                capture.end_walk(&mut |parts| this.list_parts(parts), goes_live && written.is_ok());
-            written.and(ended)
-        })?;
-        Ok(capture)
+        let is_whole = self.range() == Some(first..=last);
+        let (mut capture, playhead) = (Capture::new(is_whole)?, self.notes().playhead);
+        let mut write = |this: &mut Self, frame: Option<(u64, Line)>| {
+            capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Past)?;
+            if frame.is_none() {
+                capture.take_notes(Notes { playhead, ..this.notes() })?;
+            }
+            writer.add(file, &capture.output.step).map(|()| capture.output.step.clear())
+        };
+        let written = self.guarded(|this| {
+            let line = Line::of(this.branch());
+            (first..=last).try_for_each(|frame| write(this, Some((frame, line))))?;
+            if is_whole {
+                this.write_other_branches(&mut write)?;
+            }
+            write(this, None)
+        });
+        let goes_live = goes_live && written.is_ok();
+        let ended =
+            self.guarded(|this| capture.end_walk(&mut |parts| this.list_parts(parts), goes_live));
+        written.and(ended).map(|()| capture)
+    }
+
+    /// Even after an error, it goes on to the branch that it began on.
+    fn write_other_branches(
+        &mut self,
+        write: &mut impl FnMut(&mut Self, Option<(u64, Line)>) -> Result,
+    ) -> Result {
+        let mut written = Ok(());
+        for (branch, is_first_visit) in self.tree.tour() {
+            let Some(Node { parent, fork, last, .. }) = self.tree.node(branch) else { continue };
+            self.enter(branch);
+            if is_first_visit && written.is_ok() {
+                let line = Line { branch, source: parent, is_aside: true };
+                written = write(self, Some((fork, line))).and_then(|()| {
+                    (fork + 1..=last)
+                        .try_for_each(|frame| write(self, Some((frame, line.continued()))))
+                });
+            }
+        }
+        written
     }
 }

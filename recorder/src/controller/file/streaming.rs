@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::controller::PlaybackController;
-use crate::controller::capture::{Capture, Streaming};
+use crate::controller::capture::{Capture, Notes, Streaming};
 use crate::format::{Error, FileWriter, Parts, Result, Walk};
 use crate::replacement::Replacement;
 use crate::stream::{Feed, Stream};
@@ -14,8 +14,8 @@ use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
     /// Writes the history so far to `file`, and keeps the file up to date from then on, through rewinds,
-    /// resumes and clears. A clear reaches it with the next frame. Each update only copies what has changed. Compressing and writing are left
-    /// to the [`Stream`], which can go to another thread.
+    /// resumes, switches and clears. A clear reaches it with the next frame. Each update only copies what has
+    /// changed. Compressing and writing are left to the [`Stream`], which can go to another thread.
     ///
     /// It ends any earlier stream. So do a load, [`end_stream`](Self::end_stream), and dropping the
     /// controller.
@@ -88,20 +88,20 @@ impl<R: Timeline> PlaybackController<R> {
         if self.files.stream.is_none() || self.status.check_mode().is_err() {
             return;
         }
-        let playhead = self.saved_playhead();
-        let lacks_notes = |capture: &Capture| capture.lacks_notes(playhead, &self.bookmarks);
-        let is_due = |it: &mut Box<Streaming>| {
-            frame.is_some() || it.capture.as_ref().is_some_and(lacks_notes)
-        };
-        let Some(mut stream) = self.files.stream.take_if(is_due) else { return };
+        let (notes, capture) =
+            (self.notes(), self.files.stream.iter().find_map(|it| it.capture.as_ref()));
+        let is_due = frame.is_some() || capture.is_some_and(|capture| capture.lacks_notes(notes));
+        let playhead = notes.playhead;
+        let Some(mut stream) = self.files.stream.take_if(|_| is_due) else { return };
         let Streaming { feed, capture, replacement, .. } = &mut *stream;
         let fed = self.guarded(|this| {
             let capture = match capture {
                 Some(capture) => capture,
-                None => capture.insert(Capture::new()?),
+                None => capture.insert(Capture::new(true)?),
             };
+            let frame = frame.map(|frame| (frame, capture.line(this.branch(), this.rewound_from)));
             capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Live)?;
-            capture.take_notes(playhead, &this.bookmarks)?;
+            capture.take_notes(Notes { playhead, ..this.notes() })?;
             let goes_on = feed.send(&mut capture.output.step)?;
             replacement.take_if(|_| goes_on).map(Replacement::commit).transpose()?;
             Ok(goes_on)

@@ -1,12 +1,13 @@
 //! Some steps of a file: which frames they are, the tables that they add, and the series of all.
 
-use alloc::collections::VecDeque;
+use alloc::collections::{BTreeMap, VecDeque};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::decoder::Decoder;
 use super::encoder::Encoder;
-use super::step::{Declaration, Role, Step};
+use super::step::{Declaration, Line, Role, Step};
+use crate::branch::Branch;
 use crate::format::error::{Error, Result, ensure};
 use crate::format::limits::{self, Allowance};
 use crate::format::series::Payload;
@@ -16,11 +17,17 @@ use crate::format::wire::{Wire, put_name, put_number};
 /// A reader holds a whole chunk, and so this bounds its memory, unless one step has more.
 const MOST_ITEMS: usize = 1 << 19;
 
+/// The flags of a chunk.
+const IS_FIRST: u8 = 1;
+const HAS_BRANCHES: u8 = 2;
+
 /// Steps that follow one another: consecutive frames, or only notes.
 #[derive(Clone, Copy)]
 pub(crate) struct Run {
     pub first_frame: Option<u64>,
     pub len: usize,
+    /// That of its first step.
+    pub line: Line,
 }
 
 impl Run {
@@ -28,18 +35,31 @@ impl Run {
         Some(self.first_frame? + offset as u64)
     }
 
+    pub fn has_branches(&self) -> bool {
+        self.line != Line::default()
+    }
+
+    fn read_line(wire: &mut Wire<'_>) -> Result<Line> {
+        let (branch, source, is_aside) =
+            (Branch(wire.number()?), Branch(wire.number()?), wire.byte()?);
+        ensure(is_aside <= 1 && branch.0 < 1 << 63, "a run of steps makes no sense")?;
+        Ok(Line { branch, source, is_aside: is_aside == 1 })
+    }
+
     /// Whether a chunk starts a new history, and its runs.
     pub fn read_all(wire: &mut Wire<'_>, allowance: &mut Allowance) -> Result<(bool, Vec<Self>)> {
-        let is_first = wire.byte()?;
+        let flags = wire.byte()?;
         let runs = wire.list(|wire| {
             let (first_frame, len) =
                 (wire.number()?.checked_sub(1), allowance.spend(wire.number()?)?);
             let end = first_frame.unwrap_or(0).checked_add(len as u64);
             ensure(len > 0 && end.is_some(), "a run of steps makes no sense")?;
-            Ok(Self { first_frame, len })
+            let has_line = flags & HAS_BRANCHES != 0 && first_frame.is_some();
+            let line = if has_line { Self::read_line(wire)? } else { Line::default() };
+            Ok(Self { first_frame, len, line })
         })?;
-        ensure(is_first <= 1 && !runs.is_empty(), "a chunk has no steps")?;
-        Ok((is_first == 1, runs))
+        ensure(flags <= IS_FIRST | HAS_BRANCHES && !runs.is_empty(), "a chunk has no steps")?;
+        Ok((flags & IS_FIRST != 0, runs))
     }
 }
 
@@ -71,9 +91,12 @@ impl ChunkWriter {
             debug_assert!(self.is_empty());
             *self = Self { is_first: true, ..Self::default() };
         }
-        match self.runs.last_mut().filter(|last| last.frame(last.len) == step.frame) {
+        let line = step.frame.map(|_| step.line).unwrap_or_default();
+        let goes_on =
+            |last: &&mut Run| (last.frame(last.len), last.line.continued()) == (step.frame, line);
+        match self.runs.last_mut().filter(goes_on) {
             Some(last) => last.len += 1,
-            None => self.runs.push(Run { first_frame: step.frame, len: 1 }),
+            None => self.runs.push(Run { first_frame: step.frame, len: 1, line }),
         }
         for Declaration { group, role, name, description } in &step.declared {
             let (count, bytes) = &mut self.declarations;
@@ -102,11 +125,18 @@ impl ChunkWriter {
         let mut payload = Payload::default();
         payload.count(core::mem::take(&mut self.steps) as usize);
         let bytes = payload.plain();
-        bytes.push(core::mem::take(&mut self.is_first).into());
+        let has_branches = self.runs.iter().any(Run::has_branches);
+        let is_first = core::mem::take(&mut self.is_first);
+        bytes.push(u8::from(is_first) * IS_FIRST + u8::from(has_branches) * HAS_BRANCHES);
         put_number(bytes, self.runs.len());
-        for Run { first_frame, len } in self.runs.drain(..) {
+        for Run { first_frame, len, line } in self.runs.drain(..) {
             put_number(bytes, first_frame.map_or(0, |frame| frame + 1));
             put_number(bytes, len);
+            if has_branches && first_frame.is_some() {
+                put_number(bytes, line.branch.0);
+                put_number(bytes, line.source.0);
+                bytes.push(line.is_aside.into());
+            }
         }
         let (count, declarations) = core::mem::take(&mut self.declarations);
         put_number(bytes, count);
@@ -135,7 +165,8 @@ pub(crate) struct ChunkReader {
     /// Whether tables that are not busy list rows too.
     has_listed_all: bool,
     has_begun: bool,
-    newest: Option<u64>,
+    /// The last frame of each branch.
+    lasts: BTreeMap<Branch, u64>,
 }
 
 impl ChunkReader {
@@ -153,11 +184,7 @@ impl ChunkReader {
             *self = Self { has_begun: true, ..Self::default() };
         }
         ensure(self.has_begun, "its first chunk starts no history")?;
-        for run in runs.iter().filter(|run| run.first_frame.is_some()) {
-            let follows = self.newest.is_none_or(|newest| run.first_frame <= Some(newest + 1));
-            ensure(follows, "frames are missing")?;
-            self.newest = run.frame(run.len - 1);
-        }
+        runs.iter().try_for_each(|&run| self.follow(run))?;
         let known = self.tables.len();
         self.read_declarations(wire, runs.iter().map(|run| run.len).sum())?;
         self.busy.drain(..).for_each(|number| self.tables[number].list_none());
@@ -172,6 +199,20 @@ impl ChunkReader {
         ensure(wire.0.iter().all(|&byte| byte == 0), "a chunk goes on after its end")?;
         (self.allowance, self.position) = (allowance, 0);
         Ok((is_first, runs))
+    }
+
+    /// Checks that a run goes on from a frame that there is.
+    fn follow(&mut self, run: Run) -> Result {
+        let (Some(first), Line { branch, source, is_aside }) = (run.first_frame, run.line) else {
+            return Ok(());
+        };
+        let follows = match self.lasts.get(&source) {
+            Some(&last) if branch == source => first <= last + 1,
+            Some(&last) => first <= last && !self.lasts.contains_key(&branch),
+            None => self.lasts.is_empty() && branch == source && !is_aside,
+        };
+        self.lasts.insert(branch, first + (run.len as u64 - 1));
+        ensure(follows, "frames are missing")
     }
 
     fn read_declarations(&mut self, wire: &mut Wire<'_>, steps: usize) -> Result {

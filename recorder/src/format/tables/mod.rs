@@ -12,4 +12,4 @@ mod step;
 
 pub(crate) use chunk::{ChunkReader, ChunkWriter, Run};
 pub(crate) use decoder::Decoder;
-pub(crate) use step::{Changes, Declaration, Role, Step};
+pub(crate) use step::{Changes, Declaration, Line, Role, Step};

@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use crate::branch::Branch;
 use crate::format::types::Description;
 
 /// What the rows of a table are.
@@ -28,10 +29,32 @@ pub(crate) struct Declaration {
     pub description: Arc<Description>,
 }
 
+/// The branch that a step's frame is on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub branch: Branch,
+    /// The same, unless the step begins `branch`. It then repeats the frame of this one that it forks from.
+    pub source: Branch,
+    /// Whether the game is on another branch.
+    pub is_aside: bool,
+}
+
+impl Line {
+    pub const fn of(branch: Branch) -> Self {
+        Self { branch, source: branch, is_aside: false }
+    }
+
+    /// That of the frames that follow it.
+    pub const fn continued(self) -> Self {
+        Self { source: self.branch, ..self }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Step {
     /// `None` if only notes change.
     pub frame: Option<u64>,
+    pub line: Line,
     /// Whether it starts a new history, which has no tables yet.
     pub is_first: bool,
     /// The tables that it adds.

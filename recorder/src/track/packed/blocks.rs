@@ -1,5 +1,7 @@
 //! Blocks of records, and the keys by which a seek enters one without replaying the others.
 
+use alloc::vec::Vec;
+
 use super::records::Mark;
 use crate::cells::MOST_LANES;
 use crate::container::FrameRecordContainer;
@@ -28,7 +30,7 @@ pub(super) struct Block {
     /// The words of its set of cells, which follows its keys.
     set_words: usize,
     /// Where its cells and its keys are.
-    cells: u64,
+    pub cells: u64,
     keys: u64,
 }
 
@@ -112,6 +114,22 @@ impl Blocks {
 
     pub fn cells_of(&self, block: &Block) -> impl Iterator<Item = &[u32]> {
         self.cells.slices(block.cells, block.entries)
+    }
+
+    /// The words of `entries` entries, from the first of `key` on.
+    pub fn copy_keys(&self, block: &Block, key: Key, entries: usize) -> Vec<u32> {
+        self.keys.copy(self.key_position(block, key, 0), entries * self.width)
+    }
+
+    /// Gives the last block the end `keys` that it had when it may have had fewer entries. The
+    /// others rest through it.
+    pub fn extend_end_keys(&mut self, block: &Block, keys: &[u32]) {
+        let mut resting = self.copy_keys(block, Key::StartWords, block.entries);
+        for key in keys.chunks(keys.len() / 3) {
+            self.keys.extend(key);
+            self.keys.extend(&resting[key.len()..]);
+            resting.fill(0);
+        }
     }
 
     /// Ends the last block, whose keys have been written, with the set of its cells.

@@ -1,11 +1,12 @@
 //! The working state of the block that a shard is in.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::{State, is_busy};
-use super::records::Records;
+use super::records::{Mark, Records};
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
@@ -39,7 +40,70 @@ pub(super) struct Entries {
     was_scattered: bool,
 }
 
+/// A copy of the entries of a block, with a matrix that has a row for each.
+pub(super) struct Detached {
+    entries: Entries,
+    matrix: Matrix,
+}
+
+impl Detached {
+    /// Replays some records, which end their block.
+    pub fn write_end_keys(
+        mut self,
+        (records, Range { mut start, end }): (&Records, Range<Mark>),
+        blocks: &mut Blocks,
+        codec: &mut GroupCodec,
+    ) {
+        while let Some(next) = records.after(start).filter(|_| start != end) {
+            self.entries.step(records, (start, next), &mut Mover::new(&mut self.matrix), codec);
+            start = next;
+        }
+        self.entries.write_end_keys(blocks, &self.matrix, &mut codec.codes);
+    }
+}
+
 impl Entries {
+    /// Those of a block that starts with these `words`.
+    pub fn at_start(width: usize, words: Vec<u32>) -> Detached {
+        let zeros = alloc::vec![0; words.len().next_multiple_of(OVERRUN)];
+        let cells = (0..(words.len() / width) as u32).collect();
+        let mut matrix = Matrix::new(width);
+        *matrix.words_mut() = words;
+        let entries = Self { cells, slopes: zeros.clone(), curves: zeros, ..Self::new(width) };
+        Detached { entries, matrix }
+    }
+
+    /// These as they are now.
+    pub fn at_hand(&self, matrix: &Matrix) -> Detached {
+        let mut words = alloc::vec![0; self.len() * self.width];
+        let groups =
+            self.cells.chunks(GROUP_ENTRIES).zip(words.chunks_mut(GROUP_ENTRIES * self.width));
+        groups.for_each(|(cells, words)| matrix.gather(cells, words));
+        let mut copy = Self::at_start(self.width, words);
+        copy.entries.slopes.clone_from(&self.slopes);
+        copy.entries.curves.clone_from(&self.curves);
+        copy
+    }
+
+    /// A copy that cannot write.
+    pub fn for_reading(&self) -> Self {
+        let [cells, slopes, curves] = [&self.cells, &self.slopes, &self.curves].map(Vec::clone);
+        Self { cells, slopes, curves, ..Self::new(self.width) }
+    }
+
+    /// Adds the entries that their block has got since they were loaded, which have not changed yet.
+    pub fn catch_up(&mut self, blocks: &Blocks, block: &Block) {
+        let new = blocks.cells.slices(block.cells + self.len() as u64, block.entries - self.len());
+        new.for_each(|cells| self.cells.extend_from_slice(cells));
+        let words = (block.entries * self.width).next_multiple_of(OVERRUN);
+        lengthen(&mut self.slopes, words, 0);
+        lengthen(&mut self.curves, words, 0);
+    }
+
+    pub const fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn new(width: usize) -> Self {
         Self { width, ..Self::default() }
     }
@@ -91,8 +155,13 @@ impl Entries {
         }
     }
 
-    /// Writes the end keys. `room` is for the words of one group.
+    /// Ends the last block. `room` is for the words of one group.
     pub fn close(&self, blocks: &mut Blocks, matrix: &Matrix, room: &mut [u32]) {
+        self.write_end_keys(blocks, matrix, room);
+        blocks.close(&self.cells);
+    }
+
+    fn write_end_keys(&self, blocks: &mut Blocks, matrix: &Matrix, room: &mut [u32]) {
         let mut asked = 0;
         let mut write = |words: &[u32]| {
             // These pages have waited long, and have left the cache.
@@ -107,7 +176,6 @@ impl Entries {
         for state in [&self.slopes, &self.curves] {
             state[..self.len() * self.width].chunks(256).for_each(&mut write);
         }
-        blocks.close(&self.cells);
     }
 
     /// The slopes and curves of one entry.
@@ -222,8 +290,24 @@ impl Entries {
         }
     }
 
+    /// Replays the record between two marks, from the first to the second.
+    pub fn step(
+        &mut self,
+        records: &Records,
+        (from, to): (Mark, Mark),
+        mover: &mut Mover<'_, '_>,
+        codec: &mut GroupCodec,
+    ) {
+        let (direction, mut asked) = (Direction::of_move(from.count, to.count), 0);
+        for group in records.groups(from, to) {
+            records.prefetch_after(&group, &mut asked);
+            let changed = records.decode(&group, codec);
+            self.replay((group.number, changed), codec, mover, direction);
+        }
+    }
+
     /// Applies a group whose codes have just been decoded.
-    pub fn replay(
+    fn replay(
         &mut self,
         (number, changed): (usize, u64),
         codec: &mut GroupCodec,

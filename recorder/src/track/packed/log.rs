@@ -1,18 +1,23 @@
 //! The log itself, which hands each cell to its shard.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::any::Any;
 
 use super::blocks::{MOST_RECORDS, SHARD_CELLS};
+use super::future::Future;
 use super::group::GroupCodec;
 use super::past;
+use super::position::Position;
 use super::predict::is_busy;
 use super::shard::Shard;
 use crate::bits::{self, ones};
+use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::Buffer;
 use crate::memory::Footprint;
 use crate::track::batch::Batch;
 use crate::track::deltas::{are_consecutive, with_width};
-use crate::track::log::Log;
+use crate::track::log::{Log, Whereabouts};
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
 use crate::track::reading::Reading;
@@ -25,6 +30,8 @@ pub struct Packed {
     has_budget: bool,
     shards: Vec<Shard>,
     codec: GroupCodec,
+    /// Each with the number of its shard.
+    futures: Shelf<Vec<(usize, Future)>>,
 }
 
 impl Packed {
@@ -32,7 +39,14 @@ impl Packed {
         // A budget is shared by many logs, each of which has pages that are partly empty.
         let page_bytes = budget.map_or(usize::MAX, |bytes| bytes / 512).clamp(256, 4096);
         let (shards, codec) = (Vec::new(), GroupCodec::new(width));
-        Self { width, page_bytes, has_budget: budget.is_some(), shards, codec }
+        Self {
+            width,
+            page_bytes,
+            has_budget: budget.is_some(),
+            shards,
+            codec,
+            futures: Shelf::new(),
+        }
     }
 
     #[cold]
@@ -54,7 +68,7 @@ impl Packed {
         let shard = &mut self.shards[number];
         if !shard.has_changes {
             shard.has_changes = true;
-            shard.entries.prefetch();
+            shard.entries_mut().prefetch();
         }
         shard
     }
@@ -64,9 +78,15 @@ impl Packed {
         with_width!(width, {
             for index in ones(changed) {
                 let (cell, delta) = (cells[index], &deltas[index * width..][..width]);
-                self.changing_shard(cell).entries.add(cell, delta);
+                self.changing_shard(cell).entries_mut().add(cell, delta);
             }
         });
+    }
+}
+
+impl Whereabouts for Vec<Position> {
+    fn bytes(&self) -> usize {
+        self.iter().map(Position::bytes).sum()
     }
 }
 
@@ -78,7 +98,7 @@ impl Log for Packed {
         for is_first in [true, false] {
             for &cell in batch.cells() {
                 let shard = self.shards.get(cell as usize / SHARD_CELLS);
-                shard.into_iter().for_each(|shard| shard.entries.prefetch_cell(cell, is_first));
+                shard.into_iter().for_each(|shard| shard.entries().prefetch_cell(cell, is_first));
             }
         }
         self.add_each(batch.cells(), batch.deltas(), bits::first(batch.cells().len()));
@@ -90,7 +110,9 @@ impl Log for Packed {
         }
         let is_run = are_consecutive(cells);
         let first_changed = cells[changed.trailing_zeros() as usize];
-        if !is_run || !self.changing_shard(first_changed).entries.add_run(cells, deltas, changed) {
+        if !is_run
+            || !self.changing_shard(first_changed).entries_mut().add_run(cells, deltas, changed)
+        {
             self.add_each(cells, deltas, changed);
         }
         true
@@ -108,10 +130,49 @@ impl Log for Packed {
         self.shards.iter_mut().for_each(|shard| shard.seek(mover, to, &mut self.codec));
     }
 
+    fn whereabouts(&self) -> Option<Box<dyn Whereabouts>> {
+        Some(Box::new(self.shards.iter().map(|shard| shard.position().copy()).collect::<Vec<_>>()))
+    }
+
+    fn seek_copy(
+        &mut self,
+        own: &Matrix,
+        (mover, whereabouts): (&mut Mover<'_, '_>, Option<&mut dyn Whereabouts>),
+        (_, to): (u64, u64),
+    ) {
+        let positions =
+            whereabouts.and_then(|it| (it as &mut dyn Any).downcast_mut::<Vec<Position>>());
+        let positions = positions.expect("whereabouts go back to the log that they are from");
+        positions.resize_with(self.shards.len(), || Position::new(self.width));
+        for (shard, position) in self.shards.iter_mut().zip(positions) {
+            shard.seek_other(own, (position, mover), to, &mut self.codec);
+        }
+    }
+
     fn truncate_after(&mut self, frame: u64, matrix: &Matrix) {
         self.shards
             .iter_mut()
             .for_each(|shard| shard.truncate_after(frame, matrix, &mut self.codec));
+    }
+
+    fn branch(&mut self, edit: BranchEdit, matrix: &Matrix) {
+        match edit {
+            BranchEdit::Keep { branch, .. } => {
+                let copy = |(number, shard): (_, &Shard)| Some((number, shard.copy_future()?));
+                let mut futures: Vec<_> = self.shards.iter().enumerate().filter_map(copy).collect();
+                futures.shrink_to_fit();
+                if let bytes @ 1.. = futures.iter().map(|(_, it)| it.bytes()).sum::<usize>() {
+                    let bytes = bytes + futures.bytes();
+                    self.futures.put(branch, futures, bytes);
+                }
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                for (number, future) in self.futures.take(branch).into_iter().flatten() {
+                    self.shards[number].rejoin(future, matrix, &mut self.codec);
+                }
+            }
+            BranchEdit::Drop { branch } => _ = self.futures.take(branch),
+        }
     }
 
     fn discard_before(&mut self, frame: u64, frees: bool) {
@@ -121,6 +182,7 @@ impl Log for Packed {
 
     fn clear(&mut self) {
         self.shards.iter_mut().for_each(Shard::clear);
+        self.futures.clear();
     }
 
     fn reserve(&mut self, _: usize, _: usize) {
@@ -147,5 +209,6 @@ impl Log for Packed {
     fn footprint(&self) -> Footprint {
         Footprint::fixed(self.shards.bytes() + self.codec.heap())
             + self.shards.iter().map(Shard::footprint).sum()
+            + self.futures.footprint()
     }
 }

@@ -84,7 +84,7 @@ fn walk_back(
         for (part, key) in [Key::EndSlopes, Key::EndCurves].into_iter().enumerate() {
             let words = &mut state[part * width..][..width];
             match shard.is_open(block) {
-                true => words.copy_from_slice(shard.entries.state_of(entry)[part]),
+                true => words.copy_from_slice(shard.entries().state_of(entry)[part]),
                 false => blocks.keys.read(blocks.key_position(block, key, entry), words),
             }
         }

@@ -1,5 +1,6 @@
 //! The byte stream of a packed log, which can be walked in both directions.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::group::{GroupCodec, read_mask};
@@ -34,6 +35,19 @@ pub(super) struct Records {
     pub front: Mark,
     pub back: Mark,
     next_group: usize,
+}
+
+/// A copy of the last records.
+pub(super) struct LaterRecords {
+    bytes: Vec<u8>,
+    index: Vec<u8>,
+    back: Mark,
+}
+
+impl LaterRecords {
+    pub const fn bytes(&self) -> usize {
+        self.bytes.capacity() + self.index.capacity()
+    }
 }
 
 impl Records {
@@ -109,6 +123,19 @@ impl Records {
         let Range { start, end } = group.bytes;
         self.bytes.read(start, &mut codec.bytes[..(end - start) as usize]);
         codec.decode()
+    }
+
+    pub fn copy_after(&self, mark: Mark) -> LaterRecords {
+        let (bytes, index) = (self.bytes.copy_from(mark.byte), self.index.copy_from(mark.index));
+        LaterRecords { bytes, index, back: self.back }
+    }
+
+    /// The back is the mark that they were copied after.
+    pub fn append(&mut self, later: LaterRecords) {
+        self.bytes.extend(&later.bytes);
+        self.index.extend(&later.index);
+        self.back = later.back;
+        debug_assert_eq!((self.back.byte, self.back.index), (self.bytes.end(), self.index.end()));
     }
 
     pub fn truncate(&mut self, back: Mark) {

@@ -1,46 +1,35 @@
-//! The log of some neighbouring cells: where it is in its blocks, and how it moves.
+//! The log of some neighbouring cells.
 
 use super::blocks::{Block, Blocks};
 use super::entries::Entries;
+use super::future::Future;
 use super::group::GroupCodec;
+use super::position::Position;
 use super::records::{Mark, Records};
-use crate::direction::Direction;
 use crate::memory::Footprint;
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
 
 pub(super) struct Shard {
-    pub entries: Entries,
     pub has_changes: bool,
     records: Records,
     blocks: Blocks,
-    /// Where the matrix is.
-    cursor: Mark,
-    holding: Holding,
+    /// That of the matrix that is recorded. In no block, it is at the back, and the next record starts one.
+    own: Position,
+    /// Whether the last block has no end keys yet. `own` is then in it, at the back.
+    is_open: bool,
     /// See [`Block::is_full`].
     phase: u64,
-}
-
-/// Which block `entries` is about.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Holding {
-    /// None: the cursor is at the back, and the next record starts a block.
-    Nothing,
-    /// The last block, which has no end keys yet. The cursor is at the back.
-    Open,
-    /// The block whose first record has this frame.
-    Closed(u64),
 }
 
 impl Shard {
     pub fn new(width: usize, page_bytes: usize, phase: u64) -> Self {
         Self {
-            entries: Entries::new(width),
             has_changes: false,
             records: Records::new(page_bytes),
             blocks: Blocks::new(width, page_bytes),
-            cursor: Mark::default(),
-            holding: Holding::Nothing,
+            own: Position::new(width),
+            is_open: false,
             phase,
         }
     }
@@ -53,9 +42,23 @@ impl Shard {
         &self.blocks
     }
 
-    /// Whether `block` has no end keys, because `entries` and the matrix are at its end.
+    pub const fn position(&self) -> &Position {
+        &self.own
+    }
+
+    #[inline]
+    pub const fn entries(&self) -> &Entries {
+        &self.own.entries
+    }
+
+    #[inline]
+    pub const fn entries_mut(&mut self) -> &mut Entries {
+        &mut self.own.entries
+    }
+
+    /// Whether `block` has no end keys, because the entries and the matrix are at its end.
     pub fn is_open(&self, block: &Block) -> bool {
-        self.holding == Holding::Open && block.end == self.records.back
+        self.is_open && block.end == self.records.back
     }
 
     /// Ends a record that has changes. If it `looks_ahead`, it also gets some of the memory for the
@@ -67,16 +70,16 @@ impl Shard {
         codec: &mut GroupCodec,
         looks_ahead: bool,
     ) {
-        if self.holding == Holding::Nothing {
-            let block = self.blocks.new_block(self.cursor);
-            self.blocks.index.set(frame, block);
-            self.holding = Holding::Open;
+        let Position { entries, cursor, block } = &mut self.own;
+        if block.is_none() {
+            self.blocks.index.set(frame, self.blocks.new_block(*cursor));
+            (*block, self.is_open) = (Some(frame), true);
         }
-        self.entries.encode((&mut self.blocks, &mut self.records), matrix, codec);
+        entries.encode((&mut self.blocks, &mut self.records), matrix, codec);
         self.records.commit(frame);
-        self.cursor = self.records.back;
+        *cursor = self.records.back;
         if let Some(block) = self.blocks.index.last_mut() {
-            (block.end, block.entries) = (self.cursor, self.entries.len());
+            (block.end, block.entries) = (*cursor, entries.len());
         }
         // Playback starts by writing the end keys, and must not allocate.
         let (closing, keys) = (self.blocks.closing_words(), &mut self.blocks.keys);
@@ -84,100 +87,113 @@ impl Shard {
         if looks_ahead && closing > 4 * keys.page_len() {
             keys.hold((keys.capacity() + closing / 64).min(keys.len() + closing + closing * 3 / 2));
         }
-        self.close_if_full(matrix, codec);
+        self.end_block_if_full(matrix, codec);
     }
 
-    fn close_if_full(&mut self, matrix: &Matrix, codec: &mut GroupCodec) {
+    /// Writes the end keys of the last block, unless it has them.
+    fn close(&mut self, matrix: &Matrix, codec: &mut GroupCodec) {
+        if core::mem::take(&mut self.is_open) {
+            self.own.entries.close(&mut self.blocks, matrix, &mut codec.codes);
+        }
+    }
+
+    fn end_block_if_full(&mut self, matrix: &Matrix, codec: &mut GroupCodec) {
         let last = self.blocks.index.last();
         if last.is_none_or(|(_, last)| last.is_full(self.records.front, self.phase)) {
-            self.entries.close(&mut self.blocks, matrix, &mut codec.codes);
-            self.entries.clear();
-            self.holding = Holding::Nothing;
+            self.close(matrix, codec);
+            self.own.entries.clear();
+            self.own.block = None;
         }
     }
 
     pub fn seek(&mut self, mover: &mut Mover<'_, '_>, frame: u64, codec: &mut GroupCodec) {
-        if self.cursor.frame <= frame && self.next_through(frame).is_none() {
+        if !self.own.is_at(&self.records, frame) {
+            self.close(mover.matrix, codec);
+            let log = (&self.records, &self.blocks);
+            self.own.seek(log, (frame, self.own.jump_for(log, frame)), mover, codec);
+        }
+    }
+
+    /// Moves another matrix than `own`, whose frames have not been discarded since it last moved.
+    pub fn seek_other(
+        &mut self,
+        own: &Matrix,
+        (other, mover): (&mut Position, &mut Mover<'_, '_>),
+        frame: u64,
+        codec: &mut GroupCodec,
+    ) {
+        if other.is_at(&self.records, frame) {
             return;
         }
-        let last = self.blocks.index.last().filter(|_| self.holding == Holding::Open);
-        if let Some((first_frame, _)) = last {
-            self.holding = Holding::Closed(first_frame);
-            self.entries.close(&mut self.blocks, mover.matrix, &mut codec.codes);
+        let jump = other.jump_for((&self.records, &self.blocks), frame);
+        match jump {
+            Some(jump) if jump.is_to_end && self.is_open(&jump.block) => self.close(own, codec),
+            Some(_) => {}
+            None => {
+                let block = other.block.and_then(|first| self.blocks.index.get(first));
+                block.into_iter().for_each(|block| other.entries.catch_up(&self.blocks, block));
+            }
         }
-        self.enter_block(mover, frame);
-        while self.cursor.frame > frame {
-            self.step(mover, self.records.before(self.cursor), codec);
-        }
-        while let Some(next) = self.next_through(frame) {
-            self.step(mover, next, codec);
-        }
-    }
-
-    /// Puts the cursor in the block for `frame`, unless it is there and nearer than either edge.
-    fn enter_block(&mut self, mover: &mut Mover<'_, '_>, frame: u64) {
-        let index = &self.blocks.index;
-        let Some((first_frame, &block)) = index.get_record(frame).or(index.first()) else { return };
-        let Block { start, end, .. } = block;
-        let to_end = end.frame.saturating_sub(frame);
-        let is_whole = start.count >= self.records.front.count;
-        let to_start = if is_whole { frame.saturating_sub(first_frame) + 1 } else { u64::MAX };
-        // An edge costs about as much as a few records.
-        let is_near = self.cursor.frame.abs_diff(frame) <= to_end.min(to_start).saturating_add(8);
-        if self.holding == Holding::Closed(first_frame) && is_near {
-            return;
-        }
-        let edge = if to_end <= to_start { end } else { start };
-        self.blocks.jump(mover, self.cursor, edge);
-        self.entries.load(&self.blocks, &block, edge == end);
-        (self.cursor, self.holding) = (edge, Holding::Closed(first_frame));
-    }
-
-    /// Moves the cursor over one record, to `next`.
-    fn step(&mut self, mover: &mut Mover<'_, '_>, next: Mark, codec: &mut GroupCodec) {
-        let direction = Direction::of_move(self.cursor.count, next.count);
-        let mut asked = 0;
-        for group in self.records.groups(self.cursor, next) {
-            self.records.prefetch_after(&group, &mut asked);
-            let changed = self.records.decode(&group, codec);
-            self.entries.replay((group.number, changed), codec, mover, direction);
-        }
-        self.cursor = next;
-    }
-
-    fn next_through(&self, frame: u64) -> Option<Mark> {
-        self.records.after(self.cursor).filter(|next| next.frame <= frame)
+        other.seek((&self.records, &self.blocks), (frame, jump), mover, codec);
     }
 
     pub fn truncate_after(&mut self, frame: u64, matrix: &Matrix, codec: &mut GroupCodec) {
-        if !matches!(self.holding, Holding::Closed(_)) {
+        if self.is_open || self.own.block.is_none() {
             return;
         }
-        self.records.truncate(self.cursor);
+        self.records.truncate(self.own.cursor);
         self.blocks.reopen(frame);
         match self.blocks.index.last_mut() {
-            Some(block) => block.end = self.cursor,
-            None => self.entries.clear(),
+            Some(block) => block.end = self.own.cursor,
+            None => self.own.entries.clear(),
         }
-        self.entries.reopen();
-        self.holding = Holding::Open;
-        self.close_if_full(matrix, codec);
+        self.own.entries.reopen();
+        self.is_open = true;
+        self.end_block_if_full(matrix, codec);
+    }
+
+    /// The records after the cursor, if there are any.
+    pub fn copy_future(&self) -> Option<Future> {
+        let has_any = self.own.cursor != self.records.back;
+        has_any.then(|| Future::copy(&self.records, &self.blocks, self.own.cursor))
+    }
+
+    /// Appends what was copied at the cursor, which is at the back.
+    pub fn rejoin(&mut self, future: Future, matrix: &Matrix, codec: &mut GroupCodec) {
+        let last = self.blocks.index.last().map(|(first_frame, block)| (first_frame, *block));
+        if let (None, Some((_, block))) = (self.own.block, last) {
+            self.own.entries.load(&self.blocks, &block, true);
+        }
+        match (future.continues_block(), self.is_open) {
+            (true, false) => self.blocks.reopen(self.own.cursor.frame),
+            (true, true) => self.is_open = false,
+            (false, _) => self.close(matrix, codec),
+        }
+        future.append((&mut self.records, &mut self.blocks), (&self.own.entries, matrix), codec);
+        self.own.block = last.map(|(first_frame, _)| first_frame);
+        if let (None, Some((first_frame, block))) = (last, self.blocks.index.first()) {
+            self.own.entries.load(&self.blocks, block, false);
+            self.own.block = Some(first_frame);
+        }
     }
 
     pub fn discard_before(&mut self, frame: u64) {
         self.records.discard_before(frame);
-        self.blocks.discard_before(frame, self.holding == Holding::Open);
+        self.blocks.discard_before(frame, self.is_open);
     }
 
     pub fn clear(&mut self) {
         self.records.clear();
         self.blocks.clear();
-        self.entries.clear();
-        self.entries.drop_changes();
-        (self.cursor, self.holding, self.has_changes) = (Mark::default(), Holding::Nothing, false);
+        self.own.entries.clear();
+        self.own.entries.drop_changes();
+        (self.own.cursor, self.own.block) = (Mark::default(), None);
+        (self.is_open, self.has_changes) = (false, false);
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::fixed(self.entries.heap()) + self.records.footprint() + self.blocks.footprint()
+        Footprint::fixed(self.own.entries.heap())
+            + self.records.footprint()
+            + self.blocks.footprint()
     }
 }

@@ -51,15 +51,6 @@ impl Values {
         Ok(())
     }
 
-    /// Takes the lists back to the frame of the rows, after a walk has left them at another.
-    pub fn reach_lists(&mut self) {
-        let Self { ty, track, heap, .. } = self;
-        for row in track.matrix().words().chunks(ty.width.max(1)).take_while(|_| ty.has_references)
-        {
-            heap.reach_all(&ty.shapes, ty.root, (row, 0));
-        }
-    }
-
     /// The value of a row. `T` is the type of the values.
     pub fn get<T: 'static>(&self, row: Row) -> Option<T> {
         let (mut value, rows, mut cache) = (None, [row], Cache::default());

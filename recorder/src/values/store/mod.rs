@@ -2,6 +2,7 @@
 
 #[cfg(feature = "file")]
 mod file;
+mod following;
 pub(super) mod playback;
 
 use alloc::string::String;
@@ -9,7 +10,9 @@ use alloc::sync::Arc;
 
 use super::value_type::ValueType;
 use crate::bits::{MASK_LEN, PlaceSet};
+use crate::branch::BranchEdit;
 use crate::buffer::Room;
+use crate::checksum::Checksum;
 use crate::heap::{Heap, SkippedFields};
 use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
@@ -255,6 +258,16 @@ impl Values {
         self.scratch.finish();
     }
 
+    /// Adds a row to `sum`.
+    #[inline]
+    pub fn checksum(&self, sum: Checksum, row: Row) -> Checksum {
+        let (ty, words) = (&self.ty, self.track.row(row));
+        if ty.has_references || ty.has_handle_visitor {
+            return self.heap.checksum(sum, (&ty.shapes, ty.root), (words, 0));
+        }
+        words.iter().fold(sum, |sum, &word| sum.and(word.into()))
+    }
+
     /// Drops what is kept for a row that no frame has a value in.
     pub fn forget(&mut self, row: Row) {
         self.skipped.forget(row);
@@ -285,6 +298,11 @@ impl Values {
     pub fn truncate_after(&mut self, frame: u64) {
         self.track.truncate_after(frame);
         self.heap.truncate_after(Some(frame));
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.track.branch(edit);
+        self.heap.branch(edit);
     }
 
     pub fn discard_before(&mut self, frame: u64) {

@@ -189,7 +189,10 @@ impl<A: Adapter> Sink for ClipSink<'_, A> {
         Err(Error::Corrupt(GOES_BACK))
     }
 
-    fn read(&mut self, Input { tables, importer, frame, is_whole }: &mut Input) -> Result {
+    fn read(
+        &mut self,
+        Input { tables, importer, frame, is_whole, .. }: &mut Input,
+    ) -> Result<bool> {
         ensure(self.newest.replace(*frame).is_none() || !*is_whole, GOES_BACK)?;
         for (column, (table, since)) in self.tables.iter_mut().enumerate() {
             let (Some(rows), ty) = (tables.get(*table), &self.types[column].0) else { continue };
@@ -213,6 +216,6 @@ impl<A: Adapter> Sink for ClipSink<'_, A> {
                 });
             }
         }
-        Ok(())
+        Ok(true)
     }
 }

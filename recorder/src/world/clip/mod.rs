@@ -3,20 +3,26 @@
 #[cfg(feature = "file")]
 pub(super) mod file;
 
+use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt;
+use core::hash::Hash;
 use core::ops::RangeInclusive;
 
 use super::adapter::Adapter;
 use super::component::{Component, Live, NewValue};
 use super::directory::Mapping;
 use super::history::{Column, History};
+use super::mirror::Mirror;
+use super::today::Today;
 use crate::buffer::Buffer;
-use crate::handles::Handles;
+use crate::heap::Heap;
 use crate::index::EntityId;
-use crate::schema::{Cache, Scratch};
+use crate::memory::Footprint;
+use crate::schema::{Between, Cache, Scratch};
+use crate::shape::Blender;
 use crate::values::Excerpt;
 
 /// What some entities, its *actors*, did over a span of frames. Play it on others with
@@ -36,23 +42,29 @@ pub struct Clip<A: Adapter> {
 }
 
 impl<A: Adapter> Clip<A> {
-    /// Copies the frames `first..=last` of `actors`, each of which is given with its id.
+    /// Copies the frames `first..=last` of `actors`, each of which is given with its id. With `today`,
+    /// its values have the handles of today.
     pub(super) fn cut(
-        history: &History<A::Entity>,
-        components: &[&Arc<dyn Component<A>>],
+        (history, mirror): (&History<A::Entity>, &Mirror<A>),
         actors: &[(A::Entity, EntityId)],
         (first, last): (u64, u64),
+        today: Option<&Today<'_, A>>,
     ) -> Self {
         let (mut names, mut parts) = (Vec::new(), Vec::new());
         let ids: Vec<_> = actors.iter().map(|(_, id)| *id).collect();
-        for (actor, &id) in ids.iter().enumerate() {
-            let own = history.names().over(history.lives(), id, first, last);
+        for (actor, &(handle, id)) in actors.iter().enumerate() {
+            let own = match today {
+                Some(_) => alloc::vec![handle],
+                None => history.names().over(history.lives(), id, first, last),
+            };
             names.extend(own.into_iter().map(|name| (name, actor)));
         }
+        let components: Vec<_> = mirror.components().collect();
+        let handles = |frame| today.map(|today| today.of_frame(frame)).unwrap_or_default();
         history.read(&ids, 0..components.len(), first..=last, &mut |column, cursors| {
             for (actor, cursor) in cursors.into_iter().enumerate() {
-                let excerpt =
-                    cursor.map(|it| Excerpt::of_cursor(history.columns()[column].ty(), it));
+                let excerpt = cursor
+                    .map(|it| Excerpt::of_cursor(history.columns()[column].ty(), it, &handles));
                 let part =
                     excerpt.map(|it| Part { excerpt: it, component: components[column].clone() });
                 parts.extend(part.map(|part| (actor, Arc::new(part))));
@@ -94,26 +106,34 @@ impl<A: Adapter> Clip<A> {
         self
     }
 
-    /// Shows `frame` on `ghosts`, which has the handle of each actor's ghost, and whether it is
-    /// to be written. The rest is room to work in.
-    pub(super) fn show(
-        &self,
-        live: &mut Live<'_, A>,
-        frame: u64,
-        ghosts: &[(A::Entity, bool)],
-        (cast, scratch): (&mut Mapping<A::Entity>, &mut Scratch),
-    ) {
-        cast.clear();
-        cast.otherwise = self.dangling;
-        cast.known.extend(self.names.iter().map(|&(name, actor)| (name, ghosts[actor].0)));
+    /// How much later its last frame is than its first.
+    pub(super) fn len(&self) -> u64 {
+        self.frames.end() - self.frames.start()
+    }
+
+    /// Whether an actor has any component in `frame`.
+    pub(super) fn has(&self, actor: usize, frame: u64) -> bool {
+        let later = self.parts[self.parts.partition_point(|(it, _)| *it < actor)..].iter();
+        let mut own = later.take_while(|(it, _)| *it == actor);
+        own.any(|(_, part)| part.excerpt.words_at(frame).flatten().is_some())
+    }
+
+    /// Shows `frame` on the ghosts of `room`.
+    pub(super) fn show(&self, live: &mut Live<'_, A>, frame: u64, room: &mut Workroom<A::Entity>) {
+        let names = self.names.iter().map(|&(name, actor)| (name, room.ghosts[actor].0));
+        room.cast.clear();
+        room.cast.otherwise = self.dangling;
+        room.cast
+            .known
+            .extend(names.filter(|(name, ghost)| name != ghost || self.dangling.is_some()));
         for (actor, part) in &self.parts {
-            if let (handle, true) = ghosts[*actor]
+            if let (handle, Some(fraction)) = room.ghosts[*actor]
                 && live.adapter.contains(live.world, handle)
             {
-                part.apply(live, handle, frame, (&cast.handles(), scratch));
+                part.apply(live, handle, (frame, fraction), room);
             }
         }
-        scratch.finish();
+        room.scratch.finish();
         live.adapter.flush(live.world);
     }
 
@@ -144,6 +164,32 @@ impl<A: Adapter> fmt::Debug for Clip<A> {
     }
 }
 
+/// What showing a clip needs. All but `ghosts` is only kept for its memory.
+pub(super) struct Workroom<E> {
+    /// By actor: the handle of its ghost, and if that is to be written, how far towards the next frame.
+    pub ghosts: Vec<(E, Option<f32>)>,
+    cast: Mapping<E>,
+    scratch: Scratch,
+    blenders: BTreeMap<TypeId, Blender>,
+    blend_heap: Heap,
+}
+
+impl<E> Default for Workroom<E> {
+    fn default() -> Self {
+        let (ghosts, cast, scratch, blenders) = Default::default();
+        Self { ghosts, cast, scratch, blenders, blend_heap: Heap::new() }
+    }
+}
+
+impl<E: Eq + Hash> Workroom<E> {
+    pub fn footprint(&self) -> Footprint {
+        let blenders: usize = self.blenders.values().map(|it| size_of_val(it) + it.bytes()).sum();
+        Footprint::fixed(self.ghosts.bytes() + self.cast.known.allocation_size() + blenders)
+            + Footprint::fixed(self.blend_heap.footprint().total())
+            + self.scratch.footprint()
+    }
+}
+
 /// One component of one entity, over some frames.
 pub(super) struct Part<A: Adapter> {
     excerpt: Excerpt,
@@ -162,17 +208,28 @@ impl<A: Adapter> Part<A> {
         Self { excerpt, component }
     }
 
-    /// Gives `entity` the component as it is at `frame`, with `handles` updated.
+    /// Gives `entity` the component as it is at a fraction of the way from `frame` to the next, with its
+    /// handles updated.
     pub fn apply(
         &self,
         live: &mut Live<'_, A>,
         entity: A::Entity,
-        frame: u64,
-        (handles, scratch): (&Handles<'_>, &mut Scratch),
+        (frame, fraction): (u64, f32),
+        Workroom { cast, scratch, blenders, blend_heap, .. }: &mut Workroom<A::Entity>,
     ) {
-        let Some(words) = self.excerpt.words_at(frame) else { return };
-        let (ty, mut cache) = (self.excerpt.ty(), Cache::default());
-        let (reader, handles) = (&mut self.excerpt.reader(&mut cache), ty.relevant(handles));
+        let Some(mut words) = self.excerpt.words_at(frame) else { return };
+        let (ty, mut cache, handles) = (self.excerpt.ty(), Cache::default(), cast.handles());
+        let (reader, handles) = (&mut self.excerpt.reader(&mut cache), ty.relevant(&handles));
+        let next = (fraction > 0.0 && ty.blends).then(|| self.excerpt.words_at(frame + 1));
+        if let Some(frames) = words.zip(next.flatten().flatten()).filter(|(now, next)| now != next)
+        {
+            let blender = blenders.entry(ty.id).or_default();
+            blender.grow(&ty.shapes, ty.root, 1);
+            let (blended, targets) =
+                blender.blend((&ty.shapes, ty.root), frames.into(), 1, fraction);
+            (words, reader.between) =
+                (Some(blended), Some(Between { targets, fraction, heap: blend_heap }));
+        }
         match (words, self.component.get(live, entity, &mut |_| ())) {
             (Some(words), true) => {
                 self.component.modify(live, entity, &mut |value| match handles {

@@ -4,7 +4,10 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::tables::{SavedAllocator, SavedEntity, SavedOutsiders, WorldTables, read_handle};
+use super::tables::{
+    SavedAllocator, SavedEntity, SavedOutsiders, SavedUnrecorded, WorldTables, read_handle,
+};
+use crate::branch::BranchEdit;
 use crate::container::FrameRecordContainer;
 use crate::format::{Catalog, Error, Input, Result, Rows, ensure};
 use crate::index::{EntityId, Row};
@@ -35,6 +38,7 @@ pub struct HistoryLoader<E> {
     types: Vec<u32>,
     /// By column, the entity of each row of its table.
     owners: Vec<Vec<EntityId>>,
+    unrecorded: SavedUnrecorded,
     /// The entities that the next frame has to record.
     changed: IdSet,
     /// Only kept for its memory.
@@ -63,6 +67,7 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             by_row: Vec::new(),
             types: Vec::new(),
             owners: alloc::vec![Vec::new(); like.columns().len()],
+            unrecorded: Vec::new(),
             changed: IdSet::default(),
             pairs: Vec::new(),
         })
@@ -84,9 +89,15 @@ impl<E: Copy + Eq> HistoryLoader<E> {
     }
 
     pub fn read(&mut self, input: &mut Input) -> Result {
+        if let Some(unrecorded) = input.changed(self.tables.unrecorded)? {
+            self.unrecorded = unrecorded;
+        }
         let tables = &input.tables;
-        self.history
-            .begin_some(input.frame, |column| tables.get(self.tables.columns[column]).is_some());
+        self.go_to_end();
+        self.history.begin_some(input.frame, |column| {
+            let number = tables.number(self.tables.columns[column]);
+            number.is_some_and(|number| !self.unrecorded.contains(&(number as u32)))
+        });
         if input.is_whole {
             (0..self.by_row.len() as u32).for_each(|row| self.unlist(row));
         }
@@ -171,6 +182,7 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             let Some(rows) = columns(self, column) else { continue };
             for &row in &rows.file.came {
                 let id = self.id(rows.file.key(row)).ok_or(Error::Corrupt(NO_OWNER))?;
+                ensure(self.history.columns()[column].is_active(), NO_OWNER)?;
                 self.set_type(id, column, true)?;
                 let owners = &mut self.owners[column];
                 owners.resize(owners.len().max(row as usize + 1), id);
@@ -180,7 +192,7 @@ impl<E: Copy + Eq> HistoryLoader<E> {
         Ok(())
     }
 
-    fn record_entities(&mut self, Input { tables, importer, .. }: &mut Input) -> Result {
+    fn record_entities(&mut self, Input { tables, importer, line, .. }: &mut Input) -> Result {
         let words = self.words();
         for &id in self.changed.as_slice() {
             let Some((row, entities)) = self.entries[id].row.zip(tables.get(self.tables.entities))
@@ -199,7 +211,11 @@ impl<E: Copy + Eq> HistoryLoader<E> {
                 (batch % MOST_BATCHES, Some(location)),
             );
             self.history.record_name(id, handle);
-            self.entries[id].is_immune = is_immune;
+            if !line.is_aside
+                || self.history.lives().born(id) == self.history.range().map(|it| *it.end())
+            {
+                self.entries[id].is_immune = is_immune;
+            }
         }
         for index in 0..self.changed.as_slice().len() {
             let id = self.changed.as_slice()[index];
@@ -248,6 +264,29 @@ impl<E: Copy + Eq> HistoryLoader<E> {
         let living = self.by_row.iter().copied().filter(|&id| entries[id].row.is_some());
         history.truncate(true, living, &mut |id| changed.insert(id));
         self.outsiders.truncate_after(frame);
+        self.release_expired();
+    }
+
+    /// Moves the cursor to the newest frame, which a change of branch leaves it before.
+    pub fn go_to_end(&mut self) {
+        if let Some(last) =
+            self.history.range().map(|it| *it.end()).filter(|&it| it != self.history.cursor())
+        {
+            self.history.seek_all(last, &mut |id| self.changed.insert(id));
+        }
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        let Self { history, changed, .. } = self;
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                history.seek_all(frame, &mut |id| changed.insert(id));
+                history.keep(branch, self.by_row.iter().copied(), &mut |_| ());
+            }
+            BranchEdit::Rejoin { branch, .. } => history.rejoin(branch, &mut |_| ()),
+            BranchEdit::Drop { branch } => history.drop_future(branch),
+        }
+        self.outsiders.branch(edit);
         self.release_expired();
     }
 

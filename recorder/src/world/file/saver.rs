@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::tables::{SavedAllocator, SavedEntity, SavedOutsiders, WorldTables};
+use super::tables::{SavedAllocator, SavedEntity, SavedOutsiders, SavedUnrecorded, WorldTables};
 use crate::bits::ones;
 use crate::format::{Catalog, KEYS, Output, Result, Walk};
 use crate::heap::Heap;
@@ -24,6 +24,7 @@ pub struct HistorySaver<E> {
     /// By the tables of the world, whose own numbers mean nothing to another.
     batches: HashMap<u32, u32>,
     outsiders: SavedOutsiders,
+    unrecorded: SavedUnrecorded,
     has_begun: bool,
     walk: Option<PastWalk>,
     /// Only kept for their memory.
@@ -40,7 +41,7 @@ struct Known {
 }
 
 struct PastWalk {
-    /// Where the cursor was.
+    /// Where the cursor was, and what the history was noting its changes in.
     left: u64,
     watches: Watches,
     /// The births of those that are no members, which a seek passes over. The next is last.
@@ -61,6 +62,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
             next_key: 0,
             batches: HashMap::new(),
             outsiders: Vec::new(),
+            unrecorded: Vec::new(),
             has_begun: false,
             walk: None,
             changed: Vec::new(),
@@ -98,23 +100,21 @@ impl<E: Copy + Eq> HistorySaver<E> {
             let others = lives.ids().filter(|&id| !lives.is_member(id));
             let mut births: Vec<_> = others.filter_map(|id| Some((lives.born(id)?, id))).collect();
             births.sort_unstable_by(|a, b| b.cmp(a));
-            PastWalk { left: history.cursor(), watches: Watches::default(), births }
+            let mut watches = Watches::default();
+            history.swap_watches(&mut watches);
+            PastWalk { left: history.cursor(), watches, births }
         });
-        history.swap_watches(&mut walk.watches);
         history.seek_all(frame, &mut |_| ());
         while let Some((_, id)) = walk.births.pop_if(|(born, _)| *born <= frame) {
             self.changed.push(id);
         }
-        let saved = self.save_frame(history, loaded, output);
-        history.swap_watches(&mut walk.watches);
         self.walk = Some(walk);
-        saved
+        self.save_frame(history, loaded, output)
     }
 
     /// See [`Part::end_walk`](crate::format::Part::end_walk).
     pub fn end_walk(&mut self, history: &mut History<E>, goes_live: bool) {
         let Some(PastWalk { left, mut watches, .. }) = self.walk.take() else { return };
-        history.swap_watches(&mut watches);
         history.seek_all(left, &mut |_| ());
         history.columns_mut().iter_mut().for_each(|column| column.values_mut().reach_lists());
         if !goes_live {
@@ -146,6 +146,13 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let columns = history.columns_mut().iter_mut().zip(&self.tables.columns);
         for (column, &table) in columns.filter(|(column, _)| column.covers(frame)) {
             column.values_mut().save(table, output)?;
+        }
+        let columns = history.columns().iter().zip(&self.tables.columns);
+        let unrecorded = columns.filter(|(column, _)| !column.covers(frame));
+        let unrecorded = unrecorded.filter_map(|(_, &table)| Some(output.number(table)? as u32));
+        if !unrecorded.clone().eq(self.unrecorded.iter().copied()) {
+            self.unrecorded = unrecorded.collect();
+            output.set(self.tables.unrecorded, (0, 0), &self.unrecorded)?;
         }
         let present = |id| self.known.get(id).filter(|known| known.is_present);
         let mut jumping: Vec<_> =

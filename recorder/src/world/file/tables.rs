@@ -18,6 +18,7 @@ pub(super) struct WorldTables {
     pub teleports: TableId,
     pub allocator: TableId,
     pub outsiders: TableId,
+    pub unrecorded: TableId,
     /// By column. Each has a row for the entities that have its type.
     pub columns: Vec<TableId>,
 }
@@ -33,6 +34,8 @@ pub(super) struct SavedEntity {
 
 pub(super) type SavedAllocator = Option<Vec<u64>>;
 pub(super) type SavedOutsiders = Vec<(String, u64)>;
+/// The numbers of the tables that only other frames have recorded.
+pub(super) type SavedUnrecorded = Vec<u32>;
 
 impl WorldTables {
     pub fn new(catalog: &mut Catalog, columns: &[Column]) -> Result<Self> {
@@ -42,6 +45,7 @@ impl WorldTables {
             teleports: catalog.add_own::<()>(&group, "teleports")?,
             allocator: catalog.add_own::<SavedAllocator>(&group, "allocator")?,
             outsiders: catalog.add_own::<SavedOutsiders>(&group, "outsiders")?,
+            unrecorded: catalog.add_own::<SavedUnrecorded>(&group, "unrecorded")?,
             columns: Vec::new(),
             group,
         };

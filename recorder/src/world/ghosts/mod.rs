@@ -1,23 +1,27 @@
 //! Playing clips on entities while the game records on.
 //!
 //! Where a ghost is in its clip follows from the frame number alone, and what the clip writes is
-//! recorded like any other change. So ghosts rewind with no state of their own.
+//! recorded like any other change. So ghosts rewind with no state of their own. A `recall` is a clip too,
+//! and `recalling` has what is done for those alone.
 
 #[cfg(feature = "file")]
 pub(super) mod file;
+mod recall;
+mod recalling;
 
 use alloc::vec::Vec;
 
+use recall::Recall;
+
 use super::adapter::Adapter;
-use super::clip::Clip;
-use super::directory::Mapping;
+use super::clip::{Clip, Workroom};
 use super::history::{History, Serial};
 use super::mirror::Mirror;
+use crate::branch::{Branch, BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, append};
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
-use crate::schema::Scratch;
 
 /// How a [`Clip`] is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,27 +81,28 @@ pub(super) struct Ghosts<A: Adapter> {
     /// The clips that a determinism check starts again, with their ghosts. The first frame goes to
     /// those entities of the repeat, which then substitute for the recorded ghosts.
     repeated: Vec<(Clip<A>, Play, Vec<A::Entity>)>,
-    /// Only kept for their memory.
-    handles: Vec<(A::Entity, bool)>,
-    cast: Mapping<A::Entity>,
-    scratch: Scratch,
+    /// A copy of all that each other branch has, with their ends. So none depends on another.
+    futures: Shelf<Vec<(Playing<A>, Option<u64>)>>,
+    room: Workroom<A::Entity>,
     /// Counts the changes to `playing` and `ended`, so that a file can tell when to look at them.
     version: u32,
 }
 
-/// One call of `play_clip`.
+/// One call of `play_clip` or `recall`.
 struct Playing<A: Adapter> {
     /// The version that it began with.
-    #[cfg_attr(not(feature = "file"), allow(dead_code))]
     number: u32,
     clip: Clip<A>,
     play: Play,
+    /// With this, `play` means nothing.
+    recall: Option<Recall>,
     /// The first frame that it writes. `None` while no frame has been numbered.
     start: Option<u64>,
     /// By actor.
     ghosts: Vec<Ghost<A::Entity>>,
 }
 
+#[derive(Clone)]
 struct Ghost<E> {
     id: EntityId,
     serial: Option<Serial>,
@@ -115,23 +120,40 @@ impl<E: Copy + Eq> Ghost<E> {
         history.lives().serial(self.id) == self.serial
     }
 
-    fn plays_in<A: Adapter<Entity = E>>(&self, (history, mirror): Both<'_, A>, frame: u64) -> bool {
-        self.is_known(history)
-            && mirror.entry(self.id).is_alive
-            && self.stop.is_none_or(|it| frame < it)
+    fn handle<A: Adapter<Entity = E>>(&self, (history, mirror): Both<'_, A>) -> E {
+        if self.is_known(history) { mirror.handle(self.id) } else { self.first_handle }
     }
 }
 
 impl<A: Adapter> Playing<A> {
-    /// The frame of the clip that `frame` gets, if any ghost is there to get it.
+    /// Whether one of its ghosts takes part in `frame`. The dead do in a recall.
+    fn writes(&self, ghost: &Ghost<A::Entity>, (history, mirror): Both<'_, A>, frame: u64) -> bool {
+        ghost.is_known(history)
+            && (self.recall.is_some() || mirror.entry(ghost.id).is_alive)
+            && ghost.stop.is_none_or(|it| frame < it)
+    }
+
+    /// The frame of the clip that `frame` gets, if any ghost is there to get it. For a recall, any.
     fn clip_frame(&self, both: Both<'_, A>, frame: u64) -> Option<u64> {
         let elapsed = self.start.map_or(Some(0), |start| frame.checked_sub(start))?;
-        let has_ghost = self.ghosts.iter().any(|ghost| ghost.plays_in(both, frame));
-        self.play.frame(self.clip.frames().into_inner(), elapsed).filter(|_| has_ghost)
+        let shown = match &self.recall {
+            Some(recall) => (!recall.has_ended(elapsed, self.clip.len())).then_some(0),
+            None => self.play.frame(self.clip.frames().into_inner(), elapsed),
+        };
+        shown.filter(|_| self.ghosts.iter().any(|ghost| self.writes(ghost, both, frame)))
     }
 
     fn bytes(&self) -> usize {
-        self.ghosts.bytes() + self.clip.share_of_bytes()
+        self.ghosts.bytes()
+            + self.clip.share_of_bytes()
+            + self.recall.as_ref().map_or(0, Recall::bytes)
+    }
+}
+
+impl<A: Adapter> Clone for Playing<A> {
+    fn clone(&self) -> Self {
+        let (clip, recall, ghosts) = (self.clip.clone(), self.recall.clone(), self.ghosts.clone());
+        Self { clip, recall, ghosts, ..*self }
     }
 }
 
@@ -143,20 +165,22 @@ impl<A: Adapter> Ghosts<A> {
             ended_bytes: 0,
             next_to_weigh: 0,
             repeated: Vec::new(),
-            handles: Vec::new(),
-            cast: Mapping::default(),
-            scratch: Scratch::default(),
+            futures: Shelf::new(),
+            room: Workroom::default(),
             version: 0,
         }
     }
 
     /// Plays `clip` from the next frame on, in place of anything that `ghosts` were playing.
-    pub fn play(
+    pub fn play(&mut self, both: Both<'_, A>, clip: &Clip<A>, ghosts: &[EntityId], play: Play) {
+        self.start(both, (clip.clone(), play, None), ghosts);
+    }
+
+    fn start(
         &mut self,
         (history, mirror): Both<'_, A>,
-        clip: &Clip<A>,
+        (clip, play, recall): (Clip<A>, Play, Option<Recall>),
         ghosts: &[EntityId],
-        play: Play,
     ) {
         ghosts.iter().for_each(|&id| self.stop(history, id));
         let ghost = |&id| Ghost {
@@ -167,7 +191,7 @@ impl<A: Adapter> Ghosts<A> {
         };
         let (start, ghosts) = (history.next_frame(), ghosts.iter().map(ghost).collect());
         let number = self.note_change();
-        append(&mut self.playing, Playing { number, clip: clip.clone(), play, start, ghosts });
+        append(&mut self.playing, Playing { number, clip, play, recall, start, ghosts });
     }
 
     const fn note_change(&mut self) -> u32 {
@@ -198,53 +222,67 @@ impl<A: Adapter> Ghosts<A> {
         ended.between(frame, u64::MAX).map(|(_, (playing, _))| playing).chain(playing)
     }
 
-    /// Whether a clip will write to an entity in the frame after the cursor.
-    pub fn is_playing(&self, both: Both<'_, A>, id: EntityId) -> bool {
+    /// What will write to an entity in the frame after the cursor.
+    fn playing_on(&self, both: Both<'_, A>, id: EntityId) -> Option<&Playing<A>> {
         let frame = both.0.next_frame().unwrap_or(0);
-        Self::in_frame(&self.playing, &self.ended, frame).any(|playing| {
-            playing.clip_frame(both, frame).is_some()
-                && playing.ghosts.iter().any(|ghost| ghost.id == id && ghost.plays_in(both, frame))
+        Self::in_frame(&self.playing, &self.ended, frame).find(|playing| {
+            playing.ghosts.iter().any(|ghost| ghost.id == id && playing.writes(ghost, both, frame))
+                && playing.clip_frame(both, frame).is_some()
         })
     }
 
-    /// Writes what the clips have for `frame`. A repeat leaves out the immune ghosts, which have
-    /// had that frame already and will not be restored.
+    /// Whether a clip will write to an entity in the frame after the cursor.
+    pub fn is_playing(&self, both: Both<'_, A>, id: EntityId) -> bool {
+        self.playing_on(both, id).is_some_and(|playing| playing.recall.is_none())
+    }
+
+    /// Writes what the clips have for `frame`, and adds to `teleports` those that a recall makes jump. A
+    /// repeat leaves out the immune ghosts, which have had that frame already and will not be restored.
     pub fn show(
         &mut self,
         (history, mirror): (&mut History<A::Entity>, &mut Mirror<A>),
         world: &mut A::World,
         (frame, is_repeat): (u64, bool),
+        teleports: &mut Vec<A::Entity>,
     ) {
-        let Self { cast, scratch, .. } = self;
+        let room = &mut self.room;
         for playing in Self::in_frame(&self.playing, &self.ended, frame) {
             let Some(clip_frame) = playing.clip_frame((history, mirror), frame) else { continue };
-            self.handles.clear();
-            self.handles.extend(playing.ghosts.iter().map(|ghost| {
-                let handle = if ghost.is_known(history) {
-                    mirror.handle(ghost.id)
-                } else {
-                    ghost.first_handle
-                };
-                let is_written = ghost.plays_in((history, mirror), frame);
-                (handle, is_written && !(is_repeat && mirror.entry(ghost.id).is_immune))
-            }));
-            playing.clip.show(&mut mirror.live(world), clip_frame, &self.handles, (cast, scratch));
-            self.handles.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
+            if playing.recall.is_some() {
+                playing.show_recall((history, mirror), world, frame, (room, teleports));
+            } else {
+                room.ghosts.clear();
+                room.ghosts.extend(playing.ghosts.iter().map(|ghost| {
+                    let is_written = playing.writes(ghost, (history, mirror), frame)
+                        && !(is_repeat && mirror.entry(ghost.id).is_immune);
+                    (ghost.handle((history, mirror)), is_written.then_some(0.0))
+                }));
+                playing.clip.show(&mut mirror.live(world), clip_frame, room);
+            }
+            room.ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
         }
         for (clip, play, ghosts) in self.repeated.drain(..) {
             let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };
             let is_immune =
                 |handle| mirror.living(handle).is_some_and(|id| mirror.entry(id).is_immune);
-            let ghosts: Vec<_> =
-                ghosts.into_iter().map(|handle| (handle, !is_immune(handle))).collect();
-            clip.show(&mut mirror.live(world), clip_frame, &ghosts, (cast, scratch));
-            ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
+            room.ghosts.clear();
+            room.ghosts.extend(ghosts.into_iter().map(|it| (it, (!is_immune(it)).then_some(0.0))));
+            clip.show(&mut mirror.live(world), clip_frame, room);
+            room.ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
         }
     }
 
     /// Notes that `frame` has been recorded. The clips that it had nothing of have ended.
-    pub fn record(&mut self, both: Both<'_, A>, frame: u64) {
-        let count = self.playing.len();
+    pub fn record(&mut self, (history, mirror): (&mut History<A::Entity>, &Mirror<A>), frame: u64) {
+        // A window can pass the death of a member before its recall gets there.
+        let recalls = self.playing.iter().filter(|playing| playing.recall.is_some());
+        for ghost in recalls.flat_map(|playing| &playing.ghosts) {
+            let is_member = ghost.is_known(history) && history.lives().is_member(ghost.id);
+            if is_member && !mirror.entry(ghost.id).is_alive {
+                history.lives_mut().hold(ghost.id);
+            }
+        }
+        let (both, count) = ((&*history, mirror), self.playing.len());
         self.playing.iter_mut().for_each(|playing| _ = playing.start.get_or_insert(frame));
         for playing in self.playing.extract_if(.., |it| it.clip_frame(both, frame).is_none()) {
             let bytes = playing.bytes();
@@ -273,10 +311,7 @@ impl<A: Adapter> Ghosts<A> {
 
     /// Goes back to how things were when `frame` was recorded.
     pub fn truncate_after(&mut self, both: Both<'_, A>, frame: u64) {
-        self.undo_record(Some(frame));
-        self.playing.retain(|playing| playing.start.is_some_and(|start| start <= frame));
-        let ghosts = self.playing.iter_mut().flat_map(|playing| &mut playing.ghosts);
-        ghosts.for_each(|ghost| ghost.stop = ghost.stop.filter(|&stop| stop <= frame));
+        self.go_back(frame);
         // A ghost that had died can live on from here, if it was brought back and made immune.
         for index in (0..self.ended.len()).rev() {
             let plays =
@@ -287,6 +322,50 @@ impl<A: Adapter> Ghosts<A> {
                 self.ended_bytes -= bytes;
                 append(&mut self.playing, playing);
             }
+        }
+    }
+
+    fn go_back(&mut self, frame: u64) {
+        self.undo_record(Some(frame));
+        self.playing.retain(|playing| playing.start.is_some_and(|start| start <= frame));
+        let ghosts = self.playing.iter_mut().flat_map(|playing| &mut playing.ghosts);
+        ghosts.for_each(|ghost| ghost.stop = ghost.stop.filter(|&stop| stop <= frame));
+    }
+
+    /// Those of the line, each with its end if it has one.
+    fn all(&self) -> impl Iterator<Item = (&Playing<A>, Option<u64>)> {
+        let ended = self.ended.iter().map(|(end, (playing, _))| (playing, Some(end)));
+        ended.chain(self.playing.iter().map(|playing| (playing, None)))
+    }
+
+    fn add(&mut self, playing: Playing<A>, end: Option<u64>) {
+        let (Some(end), bytes) = (end, playing.bytes()) else { return self.playing.push(playing) };
+        self.ended.push(end, (playing, bytes));
+        self.ended_bytes += bytes;
+    }
+
+    fn set_aside(&mut self, branch: Branch, all: Vec<(Playing<A>, Option<u64>)>) {
+        if !all.is_empty() {
+            let bytes = all.bytes() + all.iter().map(|(it, _)| it.bytes()).sum::<usize>();
+            self.futures.put(branch, all, bytes);
+        }
+    }
+
+    /// `first` is the first frame of the history.
+    pub fn branch(&mut self, edit: BranchEdit, first: u64) {
+        self.note_change();
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                self.set_aside(branch, self.all().map(|(it, end)| (it.clone(), end)).collect());
+                self.go_back(frame);
+            }
+            BranchEdit::Rejoin { branch, .. } => {
+                self.clear_line();
+                let all = self.futures.take(branch).into_iter().flatten();
+                all.for_each(|(playing, end)| self.add(playing, end));
+                self.discard_before(first);
+            }
+            BranchEdit::Drop { branch } => _ = self.futures.take(branch),
         }
     }
 
@@ -302,16 +381,21 @@ impl<A: Adapter> Ghosts<A> {
     }
 
     pub fn clear(&mut self) {
+        self.clear_line();
+        self.repeated.clear();
+        self.futures.clear();
+    }
+
+    fn clear_line(&mut self) {
         self.playing.clear();
         self.ended.clear();
-        self.repeated.clear();
         self.ended_bytes = 0;
     }
 
     pub fn footprint(&self) -> Footprint {
-        let room = self.playing.bytes() + self.handles.bytes() + self.cast.known.allocation_size();
-        Footprint { fixed: room, history: self.ended_bytes, spare: 0 }
+        Footprint { fixed: self.playing.bytes(), history: self.ended_bytes, spare: 0 }
             + self.ended.footprint()
-            + self.scratch.footprint()
+            + self.futures.footprint()
+            + self.room.footprint()
     }
 }

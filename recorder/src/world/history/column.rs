@@ -101,6 +101,31 @@ impl Column {
         self.is_active && !was_active
     }
 
+    /// For a [follower](super::Follower): takes the values that `source` has now.
+    pub(super) fn copy(&mut self, source: &Self) {
+        (self.values, self.is_active) = (Values::beside(&source.values), false);
+    }
+
+    /// Like [`Self::seek`], for a copy. That covers no frame, so its world's own entities are left alone.
+    pub(super) fn follow(&mut self, source: &mut Self, (frame, fraction): (u64, f32)) -> bool {
+        if source.covers(frame) && self.values.track().newest().is_none() {
+            self.copy(source);
+        }
+        let was_active = core::mem::replace(&mut self.is_active, source.covers(frame));
+        if self.is_active {
+            self.values.follow(&mut source.values, frame, fraction);
+        }
+        self.is_active && !was_active
+    }
+
+    /// For a copy: gives a slot a row of the source, or none.
+    pub(super) fn share_row(&mut self, slot: Slot, row: Option<Row>) {
+        if self.ty().width > 0 {
+            lengthen(&mut self.rows, slot.index() + 1, None);
+            self.rows[slot.index()] = row.and_then(|row| NonZeroU32::new(row.0 + 1));
+        }
+    }
+
     /// The component of each of `count` entities, in the recorded part of `span`. `stays` has those
     /// in which they had it. `None` for one that never did.
     pub(super) fn cursors(

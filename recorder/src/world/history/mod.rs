@@ -4,16 +4,18 @@
 //! twice across a rewind. `lives` says whether each existed, and `names` the handle that it had, by
 //! which the values of that frame refer to it. `slots` has its types and its place in the order of
 //! queries, and leads to its row in the `column` of each type. `allocator` has what decided the next
-//! handles. `frames` holds them all at one frame.
+//! handles. `frames` holds them all at one frame, and a `follower` shows another.
 
 mod allocator;
 mod column;
+mod follower;
 mod frames;
 mod lives;
 mod names;
 mod slots;
 
 pub(super) use column::Column;
+pub(super) use follower::{Follower, News};
 #[cfg(feature = "file")]
 pub(super) use frames::file::Watches;
 pub(super) use frames::{AllocatorState, History};

@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 
 use super::lives::{Lives, Serial};
+use crate::branch::BranchEdit;
 use crate::buffer::Room;
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
@@ -42,6 +43,11 @@ impl<E: Copy + Eq> Names<E> {
         self.names[id]
     }
 
+    /// Sets the first name of an entity that is yet to be born at the cursor.
+    pub fn set(&mut self, id: EntityId, name: E) {
+        self.names.set(id, name, name);
+    }
+
     /// Notes that an entity has `handle` in `frame`, which is being recorded. If that is not its
     /// name so far, it logs a rename.
     pub fn record(&mut self, lives: &Lives, id: EntityId, handle: E, frame: u64) {
@@ -60,6 +66,17 @@ impl<E: Copy + Eq> Names<E> {
             renamed(rename.id);
         };
         if from < to { renames.for_each(apply) } else { renames.rev().for_each(apply) }
+    }
+
+    /// The renames between two frames, oldest first: each with its frame, and the names before and after.
+    pub fn between(
+        &self,
+        lives: &Lives,
+        a: u64,
+        b: u64,
+    ) -> impl DoubleEndedIterator<Item = (u64, EntityId, [E; 2])> {
+        let renames = self.log.between(a, b).filter(|(_, it)| lives.serial(it.id) == it.serial);
+        renames.map(|(frame, it)| (frame, it.id, [it.before, it.after]))
     }
 
     /// The names that an entity has in `first..=last`.
@@ -82,6 +99,10 @@ impl<E: Copy + Eq> Names<E> {
 
     pub fn truncate_after(&mut self, frame: u64) {
         self.log.truncate_after(frame);
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.log.branch(edit);
     }
 
     pub fn discard_before(&mut self, frame: u64) {

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
+use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room, append};
 use crate::index::{EntityId, Row, Slot};
 use crate::memory::Footprint;
@@ -51,6 +52,8 @@ pub struct Slots {
     offered: Lists<Slot>,
     blank: Vec<Slot>,
     blank_count: usize,
+    /// Whether `offered` is that of another branch.
+    has_branched: bool,
     /// During a seek, the slots that it has changed.
     touched: Vec<Slot>,
     /// Only kept for its memory.
@@ -82,6 +85,12 @@ pub struct Stay {
     pub presence: u32,
 }
 
+/// The owner of a slot and its location, in a track of owners.
+pub fn owner_of(owners: &Track, slot: Slot) -> Option<(EntityId, Location)> {
+    let &[owner, table, position] = owners.matrix().words().as_chunks().0.get(slot.index())?;
+    Some((EntityId(owner.checked_sub(1)?), Location { table, position }))
+}
+
 impl Slots {
     pub fn new() -> Self {
         Self {
@@ -93,6 +102,7 @@ impl Slots {
             offered: Lists::new(),
             blank: Vec::new(),
             blank_count: 0,
+            has_branched: false,
             touched: Vec::new(),
             next_presence: Vec::new(),
             retention: Retention::default(),
@@ -101,6 +111,11 @@ impl Slots {
 
     fn tracks(&mut self) -> impl Iterator<Item = &mut Track> {
         self.presence.iter_mut().chain([&mut self.owners])
+    }
+
+    /// Those of owners and of presence.
+    pub fn tracks_mut(&mut self) -> (&mut Track, &mut [Track]) {
+        (&mut self.owners, &mut self.presence)
     }
 
     pub fn configure(&mut self, retention: Retention) {
@@ -171,6 +186,13 @@ impl Slots {
 
     pub fn begin(&mut self) {
         self.tracks().for_each(Track::begin);
+        if core::mem::take(&mut self.has_branched) {
+            for slot in (0..self.slots.len()).map(Slot::new) {
+                if self.slots[slot.index()].users > 0 && self.owner(slot).is_none() {
+                    self.offer(slot);
+                }
+            }
+        }
     }
 
     /// Finds a slot for an entity that has `types` types in `table`. All who take one in a frame do
@@ -373,6 +395,11 @@ impl Slots {
 
     pub fn truncate_after(&mut self, frame: u64) {
         self.tracks().for_each(|track| track.truncate_after(frame));
+    }
+
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.tracks().for_each(|track| track.branch(edit));
+        self.has_branched |= matches!(edit, BranchEdit::Keep { .. });
     }
 
     pub fn discard_before(&mut self, frame: u64) {

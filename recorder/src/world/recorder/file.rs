@@ -7,8 +7,9 @@ use core::any::{Any, TypeId};
 use std::io::Read;
 
 use super::WorldRecorder;
+use crate::branch::BranchEdit;
 use crate::format::{
-    Catalog, Error, Input, Loader, Metadata, Output, Part, Report, Result, Saver, Walk,
+    Catalog, Error, Input, Kept, Loader, Metadata, Output, Part, Report, Result, Saver, Walk,
 };
 use crate::memory::Footprint;
 use crate::world::adapter::Adapter;
@@ -22,7 +23,7 @@ use crate::world::history::Watches;
 struct WorldSaver<E> {
     history: HistorySaver<E>,
     ghosts: GhostSaver,
-    /// The first frame that was written, and the last.
+    /// The first frame that was written, and the last on the branch of the game.
     frames: Option<(u64, u64)>,
 }
 
@@ -94,11 +95,18 @@ impl<A: Adapter> Part for WorldRecorder<A> {
         };
         if let Some(frame) = output.step.frame {
             history.save((&mut self.history, &self.mirror.loaded), output, (frame, walk))?;
-            *frames = Some((frames.map_or(frame, |(first, _)| first), frame));
+            if !output.step.line.is_aside {
+                *frames = Some((frames.map_or(frame, |(first, _)| first), frame));
+            }
         }
         // A walk has met every ghost only at its end, which is a step of notes.
         match frames.filter(|_| walk == Walk::Live || output.step.frame.is_none()) {
-            Some((first, last)) => self.ghosts.save((ghosts, history), output, first..=last),
+            Some((first, last)) => {
+                // A switch can have made the line longer since the last step.
+                let newest = self.history.range().filter(|_| walk == Walk::Live);
+                let last = newest.map_or(last, |range| *range.end());
+                self.ghosts.save((ghosts, history), output, (first..=last, output.has_branches))
+            }
             None => Ok(()),
         }
     }
@@ -143,15 +151,24 @@ impl<A: Adapter> Loader for WorldLoader<A> {
         self.history.read(input)
     }
 
-    fn finish(&mut self, input: &mut Input) -> Result {
+    fn finish(&mut self, input: &mut Input, kept: Kept<'_>) -> Result {
+        self.history.go_to_end();
         let is_foreign = self.history.history.allocator_len().is_none();
-        self.ghosts =
-            Ghosts::load((self.ghost_tables, &self.history), input, (&self.types, is_foreign))?;
+        self.ghosts = Ghosts::load(
+            (self.ghost_tables, &self.history),
+            input,
+            (&self.types, is_foreign),
+            kept,
+        )?;
         Ok(())
     }
 
     fn truncate_after(&mut self, frame: u64) {
         self.history.truncate_after(frame);
+    }
+
+    fn branch(&mut self, edit: BranchEdit) {
+        self.history.branch(edit);
     }
 
     fn discard_before(&mut self, frame: u64) {

@@ -2,7 +2,9 @@
 
 #[cfg(feature = "file")]
 mod file;
+mod recall;
 mod timeline;
+mod viewing;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -18,6 +20,7 @@ use super::ghosts::{Ghosts, Play};
 use super::history::History;
 use super::mirror::{Marker, Mirror};
 use super::rooms::LoadMeter;
+use super::view::Identity;
 use crate::buffer::append;
 use crate::error::Error;
 use crate::schema::{Converter, Recordable, Schema, TypedSchema};
@@ -62,6 +65,7 @@ pub struct WorldRecorder<A: Adapter> {
     /// The types whose changes the game marks.
     marked_types: Vec<TypeId>,
     load: LoadMeter,
+    identity: Identity,
 }
 
 impl<A: Adapter + Default> WorldRecorder<A> {
@@ -85,6 +89,7 @@ impl<A: Adapter> WorldRecorder<A> {
             teleports: Vec::new(),
             marked_types: Vec::new(),
             load: LoadMeter::default(),
+            identity: Identity::default(),
         }
     }
 
@@ -370,8 +375,12 @@ impl<A: Adapter> WorldRecorder<A> {
         let span = self.history.span(&frames)?;
         let with_id = |&handle| Some((handle, self.mirror.find(&self.history, handle)?));
         let actors: Option<Vec<_>> = actors.iter().map(with_id).collect();
-        let components: Vec<_> = self.mirror.components().collect();
-        Ok(Clip::cut(&self.history, &components, &actors.ok_or(Error::UnknownEntity)?, span))
+        Ok(Clip::cut(
+            (&self.history, &self.mirror),
+            &actors.ok_or(Error::UnknownEntity)?,
+            span,
+            None,
+        ))
     }
 
     /// Plays `clip` on `ghosts`, one for each of its actors, in place of anything that they were
@@ -428,12 +437,8 @@ impl<A: Adapter> WorldRecorder<A> {
         }
         self.mirror.take_census(&mut self.history, world);
         let ids: Option<Vec<_>> = ghosts.iter().map(|&ghost| self.mirror.living(ghost)).collect();
-        self.ghosts.play(
-            (&self.history, &self.mirror),
-            clip,
-            &ids.ok_or(Error::UnknownEntity)?,
-            play,
-        );
+        let both = (&self.history, &self.mirror);
+        self.ghosts.play(both, clip, &ids.ok_or(Error::UnknownEntity)?, play);
         Ok(())
     }
 

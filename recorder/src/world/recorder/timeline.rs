@@ -3,6 +3,7 @@
 use core::ops::RangeInclusive;
 
 use super::WorldRecorder;
+use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room, can_allocate};
 use crate::error::Error;
 use crate::findings::Divergence;
@@ -34,13 +35,17 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
         self.run_despawns(world);
         let is_repeat = self.mode == Mode::Repeating;
-        self.ghosts.show((&mut self.history, &mut self.mirror), world, (frame, is_repeat));
+        let both = (&mut self.history, &mut self.mirror);
+        self.ghosts.show(both, world, (frame, is_repeat), &mut self.teleports);
+        if is_repeat {
+            self.teleports.clear();
+        }
     }
 
     fn record(&mut self, world: &mut &mut A::World, frame: u64) {
         let changed = self.mirror.record(&mut self.history, world, frame, &self.teleports);
         self.teleports.clear();
-        self.ghosts.record((&self.history, &self.mirror), frame);
+        self.ghosts.record((&mut self.history, &self.mirror), frame);
 
         let retention = self.history.retention();
         let Some(window) = retention.window.filter(|_| retention.is_ring()) else { return };
@@ -112,6 +117,30 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         }
         self.mirror.truncate(&mut self.history, Some(frame.min(newest)));
         self.ghosts.truncate_after((&self.history, &self.mirror), frame.min(newest));
+    }
+
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        match edit {
+            _ if edit == BranchEdit::PROBE || self.history.range().is_none() => {}
+            BranchEdit::Keep { frame, .. } if self.history.span(&(frame..=frame)).is_err() => {
+                self.truncate_after(frame);
+            }
+            _ => {
+                self.mirror.branch(&mut self.history, edit);
+                self.ghosts.branch(edit, self.history.range().map_or(0, |it| *it.start()));
+                // A column that began late may have been exchanged.
+                self.mirror.watch_seeks(&mut self.history);
+            }
+        }
+        Ok(())
+    }
+
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        Error::check_frame(frame, self.history.range())?;
+        if self.mode == Mode::Playback {
+            self.mirror.move_cursor(&mut self.history, frame);
+        }
+        Ok(self.history.checksum())
     }
 
     fn discard_before(&mut self, frame: u64) {

@@ -22,6 +22,8 @@ impl<E: Copy + Eq> History<E> {
     /// An empty history of the same types.
     pub fn empty_twin(&self, retention: Retention) -> Self {
         let mut twin = Self::new();
+        // A view of this one is not to mistake the twin for it.
+        (twin.lives, twin.cuts) = (self.lives.successor(), self.cuts.wrapping_add(1));
         twin.configure(retention);
         twin.columns.extend(self.columns.iter().map(|it| Column::new(it.ty().clone(), retention)));
         (1..=twin.columns.len()).for_each(|types| twin.slots.add_types(types));

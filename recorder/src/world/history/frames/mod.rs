@@ -1,7 +1,9 @@
 //! All parts of a history, kept at one frame.
 
+mod branches;
 #[cfg(feature = "file")]
 pub(super) mod file;
+mod following;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -14,7 +16,9 @@ use super::lives::{Lives, State};
 use super::names::Names;
 use super::slots::{Location, Slots, WORD_TYPES};
 use crate::bits::ones;
+use crate::branch::Shelf;
 use crate::buffer::{Buffer, append};
+use crate::checksum::Checksum;
 use crate::container::span_within;
 use crate::error::Error;
 use crate::frame_log::FrameLog;
@@ -40,8 +44,10 @@ pub struct History<E> {
     allocator: Track,
     /// The entities that jumped, under the frame that they jumped to.
     teleports: FrameLog<EntityId>,
+    futures: Shelf<branches::Future<E>>,
     range: Option<RangeInclusive<u64>>,
     cursor: u64,
+    cuts: u32,
     retention: Retention,
     /// The entities that have stopped being members, until the mirror has heard of it.
     expired: Vec<EntityId>,
@@ -73,8 +79,10 @@ impl<E: Copy + Eq> History<E> {
             columns: Vec::new(),
             allocator: Track::new(allocator::WIDTH),
             teleports: FrameLog::new(),
+            futures: Shelf::new(),
             range: None,
             cursor: 0,
+            cuts: 0,
             retention: Retention::default(),
             expired: Vec::new(),
             watch: None,
@@ -356,6 +364,9 @@ impl<E: Copy + Eq> History<E> {
     /// Calls `loses` with each entity that loses a component in the frame after the cursor, and with
     /// the column and type of that.
     pub fn find_losses(&mut self, loses: &mut dyn FnMut(EntityId, usize, &ValueType)) {
+        if self.cursor == self.frame_being_recorded().1 {
+            return;
+        }
         self.slots.find_losses(self.cursor, &mut |id, word, bits| {
             for column in ones(bits.into()).map(|bit| word * WORD_TYPES + bit) {
                 loses(id, column, self.columns[column].ty());
@@ -365,12 +376,49 @@ impl<E: Copy + Eq> History<E> {
 
     /// The entities that jump from the cursor to the next frame.
     pub fn teleports(&self) -> impl Iterator<Item = EntityId> {
-        self.teleports.at(self.cursor + 1).copied()
+        self.teleports_to(self.cursor + 1)
+    }
+
+    /// The frames that an entity jumps to on its way through `first..=last`.
+    pub fn teleports_of(
+        &self,
+        id: EntityId,
+        (first, last): (u64, u64),
+    ) -> impl Iterator<Item = u64> {
+        self.teleports
+            .between(first, last)
+            .filter(move |(_, it)| **it == id)
+            .map(|(frame, _)| frame)
+    }
+
+    /// See [`Names::between`].
+    pub fn renames(
+        &self,
+        a: u64,
+        b: u64,
+    ) -> impl DoubleEndedIterator<Item = (u64, EntityId, [E; 2])> {
+        self.names.between(&self.lives, a, b)
+    }
+
+    /// That of the frame at the cursor, whatever the order of its entities.
+    pub fn checksum(&self) -> u64 {
+        let of_slot = |slot| {
+            let words = 0..self.columns.len().div_ceil(WORD_TYPES);
+            let types = words.flat_map(|word| {
+                ones(self.slots.presence(slot, word).into()).map(move |bit| word * WORD_TYPES + bit)
+            });
+            let sum = types.fold(None, |sum, index| {
+                let (sum, column) = (sum.unwrap_or(Checksum::START), &self.columns[index]);
+                Some(column.values().checksum(sum.and(index as u64), column.row(slot)?))
+            });
+            sum.map_or(0, Checksum::term)
+        };
+        (0..self.slots.len()).map(Slot::new).map(of_slot).fold(0, u64::wrapping_add)
     }
 
     /// The entities that jumped to the newest frame.
     pub fn newest_teleports(&self) -> impl Iterator<Item = EntityId> {
-        self.teleports.at(self.cursor).copied()
+        self.teleports_to(self.cursor)
     }
 
     /// Replaces `state` by that of the allocator at the cursor, and tells whether that was saved.
@@ -405,6 +453,7 @@ impl<E: Copy + Eq> History<E> {
             unborn(note(&mut self.watch, id))
         });
         let frame = self.cursor;
+        self.cuts = self.cuts.wrapping_add((frame < self.frame_being_recorded().1).into());
         self.range = self.range().filter(|_| keeps_cursor).map(|range| *range.start()..=frame);
         if keeps_cursor {
             self.columns.iter_mut().for_each(|column| column.truncate_after(frame));
@@ -468,7 +517,8 @@ impl<E: Copy + Eq> History<E> {
         self.slots.clear();
         self.allocator.clear();
         self.teleports.clear();
-        (self.range, self.cursor) = (None, 0);
+        self.futures.clear();
+        (self.range, self.cursor, self.cuts) = (None, 0, self.cuts.wrapping_add(1));
     }
 
     pub fn clear(&mut self) {
@@ -493,5 +543,6 @@ impl<E: Copy + Eq> History<E> {
             + self.lives.apportion(self.slots.bytes_by_id(), living)
             + self.allocator.footprint(states, 0)
             + self.teleports.footprint()
+            + self.futures.footprint()
     }
 }

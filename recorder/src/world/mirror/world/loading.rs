@@ -17,6 +17,9 @@ impl<A: Adapter> Mirror<A> {
             self.tables.add_loaded(id, is_immune(id));
             if history.lives().serial(id).is_some() {
                 self.directory.add(id, history.names().get(id));
+                if history.lives().born(id).is_none() {
+                    self.directory.unlist(id);
+                }
                 self.let_go_unless_member(history, id);
             }
         }
@@ -33,6 +36,26 @@ impl<A: Adapter> Mirror<A> {
     /// Notes the world that a loaded history is to be shown in.
     pub fn enter_world(&mut self, world: &A::World) {
         self.world_id = self.adapter.world_id(world);
+    }
+
+    /// What a handle in the values of `frame` means, if no entity has lost it since.
+    pub fn unless_foreign(
+        &self,
+        history: &History<A::Entity>,
+        name: A::Entity,
+        frame: u64,
+    ) -> A::Entity {
+        let Some(handles) = A::SAVED_HANDLES.filter(|_| self.loaded.has(frame)) else {
+            return name;
+        };
+        let outsider = self.loaded.outsiders_in(frame).iter().find(|(_, old)| *old == name);
+        let own =
+            outsider.and_then(|(name, _)| self.loaded.outsiders.iter().find(|it| it.0 == *name));
+        let is_same = match self.find(history, name) {
+            Some(id) => history.lives().born(id).is_some_and(|born| born <= frame),
+            None => self.loaded.has_allocator,
+        };
+        own.map_or_else(|| if is_same { name } else { (handles.dangling)() }, |&(_, new)| new)
     }
 
     /// Completes the mapping of a loaded frame, so that no handle in it leads to the wrong entity.

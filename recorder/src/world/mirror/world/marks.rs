@@ -38,12 +38,19 @@ impl<A: Adapter> Mirror<A> {
 
     /// Catches up with the promises. `marked` has those about whole types.
     pub fn follow_promises(&mut self, history: &mut History<A::Entity>, marked: &[TypeId]) {
-        for (link, column) in self.links.iter_mut().zip(history.columns_mut()) {
+        for (link, column) in self.links.iter_mut().zip(history.columns()) {
             (link.is_marked, link.knows_stale) = (marked.contains(&column.ty().id), false);
-            column.values_mut().watch_seeks(link.is_marked || !self.still_markers.is_empty());
         }
+        self.watch_seeks(history);
         self.has_promises =
             !self.still_markers.is_empty() || self.links.iter().any(|it| it.is_marked);
+    }
+
+    /// Has the columns that are under a promise note which rows a seek changes.
+    pub fn watch_seeks(&self, history: &mut History<A::Entity>) {
+        for (link, column) in self.links.iter().zip(history.columns_mut()) {
+            column.values_mut().watch_seeks(link.is_marked || !self.still_markers.is_empty());
+        }
     }
 
     /// Makes the next record or restore look at every value.

@@ -1,6 +1,8 @@
 //! The mirror itself, and what it knows of entities. `record` has the way from the world to the
 //! history, and `restore` and `order` the way back. `marks` lets both pass over what has not changed.
 
+mod branches;
+mod existence;
 #[cfg(feature = "file")]
 mod loading;
 mod marks;
@@ -8,6 +10,7 @@ mod moves;
 mod order;
 mod record;
 mod restore;
+mod viewing;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -15,6 +18,7 @@ use core::any::TypeId;
 
 use super::link::{Exception, Link};
 use super::placement::Placement;
+use crate::branch::Branch;
 use crate::buffer::{Buffer, Room, append};
 use crate::error::Error;
 use crate::handles::Handles;
@@ -26,7 +30,8 @@ use crate::world::adapter::{Adapter, Departure, Key, Revival, Storage};
 use crate::world::census::LastCensus;
 use crate::world::component::{Component, Live};
 use crate::world::directory::Directory;
-use crate::world::history::{History, Location, State};
+use crate::world::history::{History, Location, News, State};
+use crate::world::id_set::IdSet;
 use crate::world::rooms::Rooms;
 use crate::world::tables::{Entry, Tables};
 
@@ -57,6 +62,11 @@ pub struct Mirror<A: Adapter> {
     /// The first frame for which the allocator is worth saving again.
     churns_until: u64,
     is_in_check: bool,
+    /// The branch and the frame that the world shows, while the history is on a detour without it.
+    left: Option<(Branch, u64)>,
+    /// Whether this is the world of a view, and the entities that the game has spawned there.
+    is_second: bool,
+    others: IdSet,
     /// Whether a window has filled, or been reserved for.
     must_not_allocate: bool,
     buffers: Buffers<A::Entity>,
@@ -81,6 +91,7 @@ struct Buffers<E> {
     order: Vec<(Location, EntityId)>,
     handles: Vec<E>,
     allocator: Vec<u64>,
+    news: Vec<(EntityId, News)>,
 }
 
 /// What showing the frame at the cursor means for an entity.
@@ -110,6 +121,9 @@ impl<A: Adapter> Mirror<A> {
             last_untracked_death: None,
             churns_until: 0,
             is_in_check: false,
+            left: None,
+            is_second: false,
+            others: IdSet::default(),
             must_not_allocate: false,
             #[cfg(feature = "file")]
             loaded: Default::default(),
@@ -123,6 +137,7 @@ impl<A: Adapter> Mirror<A> {
                 order: Vec::new(),
                 handles: Vec::new(),
                 allocator: Vec::new(),
+                news: Vec::new(),
             },
         }
     }
@@ -184,9 +199,25 @@ impl<A: Adapter> Mirror<A> {
         self.directory.mapping().handles()
     }
 
+    /// Without files, every frame has the handles of this world.
+    #[cfg(not(feature = "file"))]
+    pub const fn unless_foreign(
+        &self,
+        _: &History<A::Entity>,
+        name: A::Entity,
+        _: u64,
+    ) -> A::Entity {
+        name
+    }
+
     pub fn check_world(&self, world: &A::World) -> Result<(), Error> {
         let is_other = self.world_id.is_some_and(|id| self.adapter.world_id(world) != Some(id));
         if is_other { Err(Error::WrongWorld) } else { Ok(()) }
+    }
+
+    /// Whether `world` is known to be this one.
+    pub fn is_of(&self, world: &A::World) -> bool {
+        self.world_id.is_some() && self.check_world(world).is_ok()
     }
 
     pub fn check_columns(&self, history: &History<A::Entity>) -> Result<(), Error> {
@@ -265,6 +296,7 @@ impl<A: Adapter> Mirror<A> {
         column: usize,
     ) {
         if history.columns()[column].ty().has_kept
+            && !self.is_second
             && let Some(row) = history.last_row(id, column)
         {
             let values = history.columns_mut()[column].values_mut();
@@ -321,10 +353,7 @@ impl<A: Adapter> Mirror<A> {
 
     /// Forgets the frames after `newest`, or the only one.
     pub fn truncate(&mut self, history: &mut History<A::Entity>, newest: Option<u64>) {
-        if let Some(frame) = newest {
-            self.seek_entities(history, frame);
-            self.seek_columns(history, 0.0);
-        }
+        newest.into_iter().for_each(|frame| self.move_cursor(history, frame));
         let (living, changed) = self.tables.ids_and_changed();
         history.truncate(newest.is_some(), living, &mut |id| changed.insert(id));
         for (link, column) in self.links.iter_mut().zip(history.columns()) {
@@ -427,9 +456,9 @@ impl<A: Adapter> Mirror<A> {
         self.links.iter_mut().for_each(Link::clear);
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
-        self.is_in_check = false;
+        (self.is_in_check, self.left) = (false, None);
         #[cfg(feature = "file")]
-        self.loaded.follow_range(None);
+        self.loaded.clear();
         history.clear();
     }
 
@@ -444,8 +473,18 @@ impl<A: Adapter> Mirror<A> {
 
     /// The footprint of all else, here and in the history.
     pub fn entity_footprint(&self, history: &History<A::Entity>) -> Footprint {
-        let Buffers { ids, types, gained, tables, exceptions, revivals, order, handles, allocator } =
-            &self.buffers;
+        let Buffers {
+            ids,
+            types,
+            gained,
+            tables,
+            exceptions,
+            revivals,
+            order,
+            handles,
+            allocator,
+            news,
+        } = &self.buffers;
         let buffers =
             ids.bytes() + exceptions.bytes() + revivals.bytes() + order.bytes() + handles.bytes();
         let (lives, living) = (history.lives(), self.tables.living_count());
@@ -457,7 +496,7 @@ impl<A: Adapter> Mirror<A> {
                 + gained.bytes()
                 + tables.bytes(),
             history: 0,
-            spare: buffers,
+            spare: buffers + news.bytes(),
         } + self.placement.footprint()
             + Footprint::fixed(self.marks.bytes())
             + allocator.fixed_footprint()

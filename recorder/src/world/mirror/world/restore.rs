@@ -33,6 +33,18 @@ impl<A: Adapter> Mirror<A> {
         self.take_census(history, world);
         let is_step = history.cursor().abs_diff(playhead.frame) <= LONGEST_STEP;
         self.seek(history, world, playhead);
+        self.write(history, world, playhead, is_step);
+    }
+
+    /// Makes the world show the moment that the history is at. If it `tidies`, the changed entities go to
+    /// their places in its order.
+    pub(super) fn write(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        playhead: Playhead<'_>,
+        tidies: bool,
+    ) {
         if !self.reshape(history, world, playhead) {
             // Old values can be what keeps it going, as when each seat of a row is taken from its
             // next holder.
@@ -43,8 +55,8 @@ impl<A: Adapter> Mirror<A> {
                 self.pass_over_incomplete(history, world);
             }
         }
-        if A::ARRANGES {
-            if is_step {
+        if A::ARRANGES && !self.is_second {
+            if tidies {
                 self.tidy(history, world);
             }
             self.note_disorder(history);
@@ -145,6 +157,9 @@ impl<A: Adapter> Mirror<A> {
     pub fn update_mapping(&mut self, history: &History<A::Entity>) {
         self.directory.update_mapping(history, &self.tables);
         self.adapter.respawned(|old, new| self.directory.map_other(old, new));
+        if self.is_second {
+            self.map_unshown(history);
+        }
         #[cfg(feature = "file")]
         self.map_strangers(history);
     }
@@ -162,11 +177,7 @@ impl<A: Adapter> Mirror<A> {
             match (self.goal(history, world, id), self.tables[id].is_alive) {
                 (Goal::Absent, true) => append(&mut self.buffers.ids, id),
                 (Goal::Present, false) => {
-                    let unborn = A::SAVED_HANDLES.filter(|_| self.tables[id].is_loaded);
-                    let entity = unborn.map_or_else(|| self.handle(id), |it| (it.dangling)());
-                    let recorded = history.names().get(id);
-                    let is_bare = !self.tables[id].is_kept;
-                    let revival = Revival { key: Key(id), recorded, entity, is_bare };
+                    let revival = self.revival(id, history.names().get(id));
                     append(&mut self.buffers.revivals, revival);
                 }
                 _ => {}
@@ -181,16 +192,23 @@ impl<A: Adapter> Mirror<A> {
         self.revive_listed(history, world) | has_despawned
     }
 
-    /// Brings back an entity that the adapter has kept whole, whatever the frame says of it.
-    pub fn revive(&mut self, history: &History<A::Entity>, world: &mut A::World, id: EntityId) {
-        let entity = self.handle(id);
+    #[inline]
+    fn revival(&self, id: EntityId, recorded: A::Entity) -> Revival<A::Entity> {
+        let unborn = A::SAVED_HANDLES.filter(|_| self.tables[id].is_loaded);
+        let entity = unborn.map_or_else(|| self.handle(id), |it| (it.dangling)());
+        Revival { key: Key(id), recorded, entity, is_bare: !self.tables[id].is_kept }
+    }
+
+    /// Brings back an entity under its last handle if it can, whatever the frame says of it.
+    pub fn revive(
+        &mut self,
+        history: &History<A::Entity>,
+        world: &mut A::World,
+        id: EntityId,
+        is_bare: bool,
+    ) {
         self.buffers.revivals.clear();
-        self.buffers.revivals.push(Revival {
-            key: Key(id),
-            recorded: entity,
-            entity,
-            is_bare: false,
-        });
+        self.buffers.revivals.push(Revival { is_bare, ..self.revival(id, self.handle(id)) });
         self.revive_listed(history, world);
         self.adapter.flush(world);
     }
@@ -424,15 +442,14 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
         playhead: Playhead<'_>,
     ) {
+        if playhead.keeps_changes {
+            self.take_census(history, world);
+        }
         if has_hooks(history) {
+            let fields = if playhead.keeps_changes { Fields::ResumeOnly } else { Fields::All };
+            let moment = (playhead.frame, &playhead.handles);
             self.for_each_living(|mirror, id| {
-                mirror.resume_entity(
-                    history,
-                    world,
-                    id,
-                    (playhead.frame, &playhead.handles),
-                    Fields::All,
-                );
+                mirror.resume_entity(history, world, id, moment, fields)
             });
             self.adapter.flush(world);
         }
@@ -487,7 +504,7 @@ impl<A: Adapter> Mirror<A> {
         self.run_hooks(history, world, id, Hook::Resume);
     }
 
-    fn run_hooks(
+    pub(super) fn run_hooks(
         &mut self,
         history: &History<A::Entity>,
         world: &mut A::World,

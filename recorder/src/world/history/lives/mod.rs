@@ -1,8 +1,11 @@
 //! Whether each entity existed in each frame, and as what.
 
+mod branches;
+
 use alloc::vec::Vec;
 use core::num::NonZeroU64;
 
+use crate::branch::Shelf;
 use crate::buffer::{Buffer, Room, append};
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
@@ -57,6 +60,7 @@ pub struct Lives {
     plain: Pages<PlainChange>,
     /// The position of the first item of `plain` that is kept.
     plain_start: u64,
+    futures: Shelf<branches::Future>,
     cursor: u64,
     last_serial: u64,
     /// No entity was born later than this without a mark in the log.
@@ -100,18 +104,22 @@ enum Plain {
 struct Change {
     id: EntityId,
     /// From `Absent` to `Absent` marks a birth. That changes no state, and only tells a seek to
-    /// look at the entity.
+    /// look at the entity. From `Tracked` to `Tracked` only [holds](Lives::hold) it.
     before: State,
     after: State,
 }
 
 impl Change {
+    const fn birth(id: EntityId) -> Self {
+        Self { id, before: State::Absent, after: State::Absent }
+    }
+
     fn is_tracked(self) -> bool {
         self.before == State::Tracked || self.after == State::Tracked
     }
 
     fn is_birth(self) -> bool {
-        self.before == self.after
+        (self.before, self.after) == (State::Absent, State::Absent)
     }
 }
 
@@ -123,10 +131,17 @@ impl Lives {
             log: FrameLog::new(),
             plain: Pages::new(1024),
             plain_start: 0,
+            futures: Shelf::new(),
             cursor: 0,
             last_serial: 0,
             last_unmarked_birth: 0,
         }
+    }
+
+    /// An empty one, whose serials are new.
+    #[cfg(feature = "file")]
+    pub fn successor(&self) -> Self {
+        Self { last_serial: self.last_serial, ..Self::new() }
     }
 
     /// Adds an entity that no frame has yet.
@@ -208,7 +223,7 @@ impl Lives {
         debug_assert!(frame == first || frame == self.cursor + 1);
         let is_member = self.is_member(id);
         let life = &mut self.lives[id];
-        if after == State::Absent && (!is_member || life.has_plain_death) {
+        if after == State::Absent && (!is_member || life.has_plain_death || life.born == UNBORN) {
             return;
         } else if after == State::Absent && life.state == State::Tracked {
             life.has_plain_death = true;
@@ -219,11 +234,11 @@ impl Lives {
         let life = &mut self.lives[id];
         life.born = life.born.min(frame);
         let (before, born) = (core::mem::replace(&mut life.state, after), life.born);
-        if after == State::Tracked && born > first && !life.is_birth_marked {
+        if (after == State::Tracked || is_member) && born > first && !life.is_birth_marked {
             life.is_birth_marked = true;
-            match born == frame {
+            match born == frame && after == State::Tracked {
                 true => self.log_plain(frame, id, Plain::Birth),
-                false => self.log(born, Change { id, before: State::Absent, after: State::Absent }),
+                false => self.log(born, Change::birth(id)),
             }
         } else if born == frame {
             self.last_unmarked_birth = frame;
@@ -231,6 +246,28 @@ impl Lives {
         if born < frame && before != after {
             self.log(frame, Change { id, before, after });
         }
+    }
+
+    /// Keeps a member one for as long as the newest frame is kept, even if no frame has it.
+    pub fn hold(&mut self, id: EntityId) {
+        debug_assert!(self.is_member(id));
+        self.log(self.cursor, Change { id, before: State::Tracked, after: State::Tracked });
+    }
+
+    /// The state of an entity in the first frame of `first..=last`, and each change of it. A plain
+    /// death is not among those. The cursor is no earlier than `last`.
+    pub fn states(&self, id: EntityId, (first, last): (u64, u64)) -> Vec<(u64, State)> {
+        let (life, mut states) = (&self.lives[id], Vec::new());
+        let own = self.log.between(first, self.cursor).filter(|(_, it)| it.id == id);
+        let mut state = life.state;
+        for (frame, change) in own.rev().filter(|(_, it)| it.before != it.after) {
+            states.push((frame, core::mem::replace(&mut state, change.before)));
+        }
+        states.push((life.born.max(first), state));
+        states.extend((life.born > first).then_some((first, State::Absent)));
+        states.retain(|&(frame, _)| frame <= last);
+        states.reverse();
+        states
     }
 
     fn log(&mut self, frame: u64, change: Change) {
@@ -262,7 +299,7 @@ impl Lives {
     pub fn seek(&mut self, frame: u64, touched: &mut dyn FnMut(EntityId)) {
         let (changes, is_forward) = (self.log.between(self.cursor, frame), frame > self.cursor);
         let apply = |(_, &change): (u64, &Change)| {
-            if !change.is_birth() {
+            if change.before != change.after {
                 let Change { id, before, after } = change;
                 let (from, to) = if is_forward { (before, after) } else { (after, before) };
                 debug_assert_eq!(self.lives[id].state, from);
@@ -405,6 +442,7 @@ impl Lives {
         self.free.clear();
         self.log.clear();
         self.plain.clear();
+        self.futures.clear();
         (self.cursor, self.last_unmarked_birth, self.plain_start) = (0, 0, 0);
     }
 
@@ -417,5 +455,6 @@ impl Lives {
         self.apportion(self.lives.bytes() + self.free.bytes(), living)
             + self.log.footprint()
             + self.plain.footprint(0)
+            + self.futures.footprint()
     }
 }

@@ -1,0 +1,103 @@
+//! What a history is told of branches, and where it keeps their frames.
+
+use alloc::collections::BTreeMap;
+
+use crate::memory::Footprint;
+
+/// One line of frames in a controller [with branches](crate::PlaybackController::with_branches). It
+/// stays the same through switches and files. Older ones compare as less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Branch(pub(crate) u64);
+
+/// What a controller asks of a [`Timeline`](crate::Timeline::branch) to have several futures.
+///
+/// A timeline still has one line of frames. It only sets the end of that aside, and takes it back
+/// later.
+///
+/// ```text
+///                        Keep: a, after 2         Keep: b, after 2         Rejoin: a
+/// the line   0 1 2 3 4   0 1 2 5 6 (played on)    0 1 2                    0 1 2 3 4
+/// set aside              a: 3 4                   a: 3 4   b: 5 6          b: 5 6
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchEdit {
+    /// Sets the frames after `frame` aside. There may be none, and the state may show any frame.
+    Keep {
+        /// Nothing is set aside under it yet.
+        branch: Branch,
+        /// The newest frame from now on.
+        frame: u64,
+    },
+    /// Puts frames back. The line is as it was when they were set aside.
+    Rejoin {
+        /// After a load, the timeline may have nothing under it.
+        branch: Branch,
+        /// The newest frame from now on.
+        last: u64,
+    },
+    /// Forgets frames that were set aside. The branches that grew from those have gone before.
+    Drop {
+        /// The timeline may have nothing under it.
+        branch: Branch,
+    },
+}
+
+impl BranchEdit {
+    /// It changes nothing, and so finds out whether a timeline can branch.
+    pub(crate) const PROBE: Self = Self::Drop { branch: Branch(u64::MAX) };
+}
+
+/// What one part of a history has set aside, by branch.
+#[derive(Clone, Debug)]
+pub(crate) struct Shelf<T> {
+    /// Each with the heap memory behind it.
+    items: BTreeMap<Branch, (T, usize)>,
+    bytes: usize,
+}
+
+impl<T> Shelf<T> {
+    pub const fn new() -> Self {
+        Self { items: BTreeMap::new(), bytes: 0 }
+    }
+
+    pub fn put(&mut self, branch: Branch, item: T, bytes: usize) {
+        debug_assert!(!self.items.contains_key(&branch));
+        self.items.insert(branch, (item, bytes));
+        self.bytes += bytes;
+    }
+
+    pub fn take(&mut self, branch: Branch) -> Option<T> {
+        let (item, bytes) = self.items.remove(&branch)?;
+        self.bytes -= bytes;
+        if self.items.is_empty() {
+            self.clear();
+        }
+        Some(item)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Branch, &T)> {
+        self.items.iter().map(|(&branch, (item, _))| (branch, item))
+    }
+
+    /// Calls `change` with each item, and the memory behind it.
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut T, &mut usize)) {
+        self.items.values_mut().for_each(|(item, bytes)| change(item, bytes));
+        self.bytes = self.items.values().map(|(_, bytes)| bytes).sum();
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        // A node of the map has room for eleven entries, and ascending keys leave six in it.
+        let nodes = self.items.len().div_ceil(6) * 11 * size_of::<(Branch, T, usize)>();
+        Footprint::history(nodes + self.bytes)
+    }
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,164 @@
+//! The controller's methods that record other frames in place of some: a move after an undo, and a rollback.
+
+use super::PlaybackController;
+use crate::error::Error;
+use crate::status::Mode;
+use crate::timeline::{Playhead, Timeline};
+
+impl<R: Timeline> PlaybackController<R> {
+    /// Records `state`, as it is now, as the frame after the playhead. In playback this is a
+    /// [`resume`](Self::resume) that reverts nothing, and an [`update`](Self::update). While recording it
+    /// is an update.
+    ///
+    /// So a turn-based game tries a move on its state, and commits if that was legal. Until then, all that
+    /// was undone can be redone. Only `resume_only` fields are written, as on any resume.
+    ///
+    /// ```
+    /// use recorder::{PlaybackController, Recorder};
+    ///
+    /// let (mut playback, mut word) = (PlaybackController::new(Recorder::new()), String::new());
+    /// for letter in "cat".chars() {
+    ///     word.push(letter);
+    ///     playback.commit(&mut word)?;
+    /// }
+    ///
+    /// playback.seek(&mut word, 1)?; // Undo.
+    /// word.push('r');
+    /// playback.commit(&mut word)?;
+    /// assert_eq!((&*word, playback.range()), ("car", Some(0..=2)));
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `update`, after which the game has resumed.
+    pub fn commit(&mut self, state: R::State<'_>) -> Result<(), Error> {
+        self.commit_with(state, |_, _| Ok(()))
+    }
+
+    /// Like [`commit`](Self::commit), and calls `finish` just before the frame is recorded. That is the
+    /// place for what playback refuses, such as the move's [events](Self::emit) and teleports.
+    ///
+    /// # Errors
+    /// Those of `commit` and of `finish`, after which the game has resumed.
+    pub fn commit_with<'a>(
+        &mut self,
+        mut state: R::State<'a>,
+        finish: impl FnOnce(&mut R::State<'a>, &mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.check(&state)?;
+        self.resume_with(&mut state, |this, state, frame| {
+            let playhead = Playhead { mode: Mode::Recording, ..Playhead::at(frame) };
+            this.recorder.resume(state, Playhead { keeps_changes: true, ..playhead });
+        })?;
+        finish(&mut state, self)?;
+        self.update(state)
+    }
+
+    /// Goes back to `frame`, the last that was right, and has `step` simulate each later one again. The
+    /// game is then in the present, as it would be had it had the corrected inputs all along.
+    ///
+    /// `step` gets the state, this controller, and the frame that it is to produce, as in
+    /// [`check_determinism`](Self::check_determinism). It emits events as in live play, but should not act on
+    /// them while [`is_rolling_back`](Self::is_rolling_back). Afterwards [`take_crossed`](Self::take_crossed)
+    /// has each event that was cancelled as `Backward`, and then each that is new as `Forward`. One that
+    /// happened again in its frame is neither.
+    ///
+    /// Bookmarks stay. The old frames make no branch, and those that forked from them are dropped.
+    ///
+    /// ```
+    /// use recorder::{PlaybackController, Recorder};
+    ///
+    /// let (mut inputs, mut x) = ([0, 1, 1, 1, 1], 0);
+    /// let mut playback = PlaybackController::new(Recorder::new());
+    /// for input in inputs {
+    ///     x += input;
+    ///     playback.update(&mut x)?;
+    /// }
+    ///
+    /// inputs[2] = -1; // It has arrived late.
+    /// playback.roll_back(&mut x, 1, |x, _, frame| **x += inputs[frame as usize])?;
+    /// assert_eq!((x, playback.frame()), (2, 4));
+    /// # Ok::<(), recorder::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InPlayback`], [`Error::OutOfRange`] and [`Error::NothingRecorded`]. If a frame is refused as by
+    /// [`update`](Self::update), the history ends before it.
+    pub fn roll_back<'a>(
+        &mut self,
+        mut state: R::State<'a>,
+        frame: u64,
+        mut step: impl FnMut(&mut R::State<'a>, &mut Self, u64),
+    ) -> Result<(), Error> {
+        self.check(&state)?;
+        if self.is_playback() {
+            return Err(Error::InPlayback);
+        }
+        Error::check_frame(frame, self.range())?;
+        let present = self.frame();
+        self.status.range = self.range().map(|range| *range.start()..=frame);
+        self.status.clock.place(frame);
+        self.guarded(|this| {
+            this.recorder.pause(&mut state);
+            this.continue_from(&mut state, frame, Mode::Recording);
+            this.edit_tree(|tree, apply| tree.drop_forks(|fork| fork > frame, apply));
+            this.events.begin_rollback(frame, &this.recorder.handles());
+            this.recorder.truncate_after(frame);
+        });
+        self.feed_stream(Some(frame));
+        let repeated = (frame + 1..=present).try_for_each(|next| {
+            let Stepping(this) = &mut Stepping::new(self);
+            step(&mut state, this, next);
+            this.status.is_rolling_back = false;
+            this.update_state(&mut state)
+        });
+        self.guarded(|this| {
+            this.events.end_rollback(frame);
+            this.bookmarks.truncate_after(this.frame());
+        });
+        repeated
+    }
+
+    /// Whether this is the `step` of a [`roll_back`](Self::roll_back). A call that would move time then
+    /// returns [`Error::Repeating`].
+    #[must_use]
+    pub const fn is_rolling_back(&self) -> bool {
+        self.status.is_rolling_back()
+    }
+
+    /// A number that is the same for two games whose current frames have the same recorded state, in any
+    /// process and on any platform. It takes about as long as recording a frame in which all has changed.
+    ///
+    /// It leaves out what may differ between games that agree: the order of entities and of maps, and handles.
+    /// Nor can it see into opaque fields.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`], and [`Error::NotImplemented`] for a hand-written timeline that lacks
+    /// [`Timeline::checksum`].
+    pub fn checksum(&mut self) -> Result<u64, Error> {
+        if self.status.mode != Mode::Recording {
+            self.status.check_mode()?;
+        }
+        self.range().ok_or(Error::NothingRecorded)?;
+        self.recorder.verify_history(self.range())?;
+        self.recorder.checksum(self.frame())
+    }
+}
+
+/// A controller whose game is in a step of a rollback, and is interrupted if that panics.
+struct Stepping<'c, R>(&'c mut PlaybackController<R>);
+
+impl<'c, R> Stepping<'c, R> {
+    const fn new(controller: &'c mut PlaybackController<R>) -> Self {
+        controller.status.is_rolling_back = true;
+        Self(controller)
+    }
+}
+
+impl<R> Drop for Stepping<'_, R> {
+    fn drop(&mut self) {
+        if core::mem::take(&mut self.0.status.is_rolling_back) {
+            self.0.status.mode = Mode::Interrupted;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Starting, steering and showing recalls.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::recall::{Gap, Past, Recall};
+use super::{Both, Ghosts, Play, Playing};
+use crate::buffer::append;
+use crate::index::EntityId;
+use crate::world::adapter::Adapter;
+use crate::world::clip::{Clip, Workroom};
+use crate::world::history::History;
+use crate::world::mirror::Mirror;
+use crate::world::today::Today;
+
+impl<A: Adapter> Ghosts<A> {
+    /// Recalls `members` over the frames of `span`, from the next frame on.
+    pub fn recall(
+        &mut self,
+        both: Both<'_, A>,
+        members: &[EntityId],
+        span: (u64, u64),
+        speed: f64,
+    ) {
+        let (history, mirror) = both;
+        let actors: Vec<_> = members.iter().map(|&id| (mirror.handle(id), id)).collect();
+        let clip = Clip::cut(both, &actors, span, Some(&Today::new(history, mirror, span.0)));
+        let pasts = Arc::new(members.iter().map(|&id| Past::of(history, id, span)).collect());
+        let from = if speed > 0.0 { -speed } else { (span.1 - span.0) as f64 };
+        self.start(both, (clip, Play::once(), Some(Recall { from, speed, pasts })), members);
+    }
+
+    /// The recall that will write to an entity in the next frame.
+    fn recall_of(&self, both: Both<'_, A>, id: EntityId) -> Option<&Playing<A>> {
+        self.playing_on(both, id).filter(|playing| playing.recall.is_some())
+    }
+
+    pub fn is_recalled(&self, both: Both<'_, A>, id: EntityId) -> bool {
+        self.recall_of(both, id).is_some()
+    }
+
+    /// Ends the recall of an entity's group, and with a `speed`, starts another where that was.
+    pub fn steer_recall(
+        &mut self,
+        both: Both<'_, A>,
+        id: EntityId,
+        speed: Option<f64>,
+    ) -> Option<()> {
+        let (frame, playing) = (both.0.next_frame()?, self.recall_of(both, id)?);
+        let recall = playing.recall.as_ref().filter(|it| Some(it.speed) != speed)?;
+        let from = recall.position(frame - playing.start?, playing.clip.len());
+        let next = speed.map(|speed| Playing {
+            start: Some(frame),
+            recall: Some(Recall { from, speed, ..recall.clone() }),
+            ..playing.clone()
+        });
+        let (old, number) = (playing.number, self.note_change());
+        let ended = self.playing.iter_mut().filter(|it| it.number == old);
+        ended.flat_map(|it| &mut it.ghosts).for_each(|it| _ = it.stop.get_or_insert(frame));
+        append(&mut self.playing, Playing { number, ..next? });
+        Some(())
+    }
+}
+
+impl<A: Adapter> Playing<A> {
+    /// Gives the members what `frame` has for them, and adds those that jump to `teleports`.
+    pub(super) fn show_recall(
+        &self,
+        (history, mirror): (&mut History<A::Entity>, &mut Mirror<A>),
+        world: &mut A::World,
+        frame: u64,
+        (room, teleports): (&mut Workroom<A::Entity>, &mut Vec<A::Entity>),
+    ) {
+        let (Some(recall), Some(start)) = (&self.recall, self.start) else { return };
+        let [(last_shown, _), (shown, fraction)] =
+            [frame - start, frame - start + 1].map(|frames| {
+                let position = recall.position(frames, self.clip.len());
+                (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
+            });
+        room.ghosts.clear();
+        for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
+            let gap = (!self.clip.has(actor, shown)).then(|| past.gap(shown));
+            let is_moved = self.writes(ghost, (history, mirror), frame)
+                && gap != Some(Gap::Immune)
+                && mirror.set_existence(history, world, ghost.id, gap != Some(Gap::Absent));
+            let handle = ghost.handle((history, mirror));
+            let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
+            room.ghosts.push((handle, is_moved.then_some(fraction.min(1.0_f32.next_down()))));
+            if is_moved && past.jumps_between(last_shown, shown) {
+                append(teleports, handle);
+            }
+        }
+        self.clip.show(&mut mirror.live(world), shown, room);
+    }
+}

@@ -1,0 +1,41 @@
+//! The world recorder's methods for a view.
+
+use super::WorldRecorder;
+use crate::error::Error;
+use crate::world::adapter::Adapter;
+use crate::world::view::View;
+
+impl<A: Adapter> WorldRecorder<A> {
+    /// Moves `view` to `position`, in frames of the current branch, and makes `world` show that. Between two
+    /// frames it is blended. The recorded world and its playhead stay as they are.
+    ///
+    /// `world` is the view's own, and the same in each call. A step costs about what one of a rewind does.
+    /// After a resume, a rollback or a switch, the next is a seek from the game's playhead.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`], [`Error::OutOfRange`], and [`Error::InvalidTime`] if `position` is negative
+    /// or not finite. [`Error::WrongWorld`] for the view of another recorder and, where worlds can be told
+    /// apart, for the recorded world or another than the last. [`Error::Interrupted`] for a view in which
+    /// the game's code has panicked.
+    pub fn show(
+        &mut self,
+        view: &mut View<A>,
+        world: &mut A::World,
+        position: f64,
+    ) -> Result<(), Error> {
+        view.show((&mut self.history, &self.mirror, &self.identity), world, position)
+    }
+
+    /// The handle that a recorded entity has in the world of `view`, if it is there.
+    #[must_use]
+    pub fn in_view(&self, view: &View<A>, entity: A::Entity) -> Option<A::Entity> {
+        view.handle((&self.history, &self.identity), self.mirror.find(&self.history, entity)?)
+    }
+
+    /// The handle that an entity in the world of `view` has in the recorded world, or had last.
+    /// [`current_handle`](Self::current_handle) tells whether it is still there.
+    #[must_use]
+    pub fn out_of_view(&self, view: &View<A>, shown: A::Entity) -> Option<A::Entity> {
+        view.id((&self.history, &self.identity), shown).map(|id| self.mirror.handle(id))
+    }
+}
