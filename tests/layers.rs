@@ -15,7 +15,7 @@ const LAYERS: [&str; 9] = [
     "timeline",
     "values",
     "controller value_recorder world timestep",
-    "tape",
+    "tape ggrs",
 ];
 
 /// These may import only what a user could.

@@ -25,6 +25,10 @@ macro_rules! keeps_frames_in {
             self.$field.truncate_after(frame);
         }
 
+        fn branch(&mut self, edit: crate::BranchEdit) -> Result<(), crate::Error> {
+            self.$field.branch(edit)
+        }
+
         fn discard_before(&mut self, frame: u64) {
             self.$field.discard_before(frame);
         }

@@ -107,6 +107,8 @@ pub mod components;
 pub mod conformance;
 #[cfg(feature = "file")]
 pub mod file;
+#[cfg(feature = "ggrs-013")]
+pub mod ggrs;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
 #[cfg(feature = "kira-012")]

@@ -16,7 +16,8 @@ use super::{events, graphs};
 use crate::bevy::{PlaybackFailed, Restore};
 use crate::bevy_physics::is_playback;
 use crate::{
-    Divergence, Error, Footprint, FrameLog, MemoryReport, Playhead, Recorder, Retention, Timeline,
+    BranchEdit, Divergence, Error, Footprint, FrameLog, MemoryReport, Playhead, Recorder,
+    Retention, Timeline,
 };
 
 #[derive(Default)]
@@ -146,7 +147,8 @@ impl Timeline for PhysicsHistory {
             return;
         }
         self.scratch.set_clock(world);
-        let snapshot = self.snapshots.as_ref().and_then(|all| all.at(playhead.frame).next());
+        let snapshots = self.snapshots.as_ref().filter(|_| !playhead.keeps_changes);
+        let snapshot = snapshots.and_then(|all| all.at(playhead.frame).next());
         if let Some((snapshot, _)) = snapshot.filter(|it| it.0.fits(world)) {
             snapshot.restore(world);
             world.resource_mut::<Resumed>().snapshot = Some(snapshot.clone());
@@ -177,6 +179,12 @@ impl Timeline for PhysicsHistory {
         self.forget(|all| all.pop_after(Some(frame)));
     }
 
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        let dropped = self.snapshots.iter_mut().flat_map(|all| all.branch(edit));
+        self.snapshot_bytes -= dropped.map(|(_, (_, bytes))| bytes).sum::<usize>();
+        self.notes.branch(edit)
+    }
+
     fn discard_before(&mut self, frame: u64) {
         self.notes.discard_before(frame);
         self.forget(|all| all.pop_through(frame.checked_sub(1)?));
@@ -184,7 +192,8 @@ impl Timeline for PhysicsHistory {
 
     fn clear(&mut self) {
         self.notes.clear();
-        self.forget(|all| all.pop_after(None));
+        self.snapshots.iter_mut().for_each(FrameLog::clear);
+        self.snapshot_bytes = 0;
     }
 
     fn configure(&mut self, retention: Retention) {

@@ -18,17 +18,16 @@ use crate::{Error, Load, Mode, Status};
 
 impl Playback {
     /// Queues `job`, unless `foresee` refuses it. That also shows its effect until it has run.
-    fn request(
+    pub(super) fn request(
         &mut self,
         commands: &mut Commands,
         foresee: impl FnOnce(&mut Status) -> Result<(), Error>,
         job: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error> + Send + Sync + 'static,
     ) -> Result<(), Error> {
         match foresee(&mut self.status) {
-            // A determinism check repeats the systems that made these requests the first time.
-            Ok(()) | Err(Error::Repeating) if self.status.mode() == Mode::Repeating => {
-                return Ok(());
-            }
+            // A determinism check or a rollback repeats the systems that made these requests the first time.
+            Ok(()) if self.status.mode() == Mode::Repeating => return Ok(()),
+            Err(Error::Repeating) => return Ok(()),
             foreseen => foreseen?,
         }
         self.requests += 1;
@@ -104,7 +103,11 @@ impl Playback {
     /// # Errors
     /// [`Error::OutOfRange`] and [`Error::NothingRecorded`].
     pub fn seek(&mut self, commands: &mut Commands, frame: u64) -> Result<(), Error> {
-        self.request(commands, |it| it.seek(frame), move |it, world| driver::seek(it, world, frame))
+        self.request(
+            commands,
+            |it| it.seek(frame),
+            move |it, world| driver::travel(it, world, |it, world| it.seek(world, frame)),
+        )
     }
 
     /// [Seeks](Self::seek) to the frame nearest to a time on the scale of
@@ -121,7 +124,7 @@ impl Playback {
     }
 
     /// Continues live play from the recorded frame under the playhead, and discards every later
-    /// frame. Does nothing while recording. Within a fixed tick, play continues with the next one.
+    /// frame, unless it keeps [branches](Self::branches). Does nothing while recording. Within a fixed tick, play continues with the next one.
     pub fn resume(&mut self, commands: &mut Commands) {
         self.pauses_later = false;
         if self.status.mode() == Mode::Playback {
@@ -156,7 +159,7 @@ impl Playback {
         self.request(commands, |_| Ok(()), |it, _| it.bookmark(name))
     }
 
-    /// [Seeks](Self::seek) to a bookmark.
+    /// [Seeks](Self::seek) to a bookmark on the current branch.
     ///
     /// # Errors
     /// [`Error::UnknownBookmark`].

@@ -79,16 +79,30 @@ pub(super) fn restoring<R>(
     world: &mut World,
     work: impl FnOnce(&mut Controller, &mut World) -> Result<R, Error>,
 ) -> Result<R, Error> {
+    begin_restore(controller, world)?;
+    let has_moved = controller.is_playback() && !controller.recorder().shows_tail;
+    let branch = controller.branch();
+    let result = work(controller, world);
+    end_restore(
+        controller,
+        world,
+        (has_moved || branch != controller.branch()) && !controller.is_playback(),
+    );
+    result
+}
+
+pub(super) fn begin_restore(controller: &Controller, world: &mut World) -> Result<(), Error> {
     controller.recorder().check_timelines(world)?;
     playback(world)?.is_restoring = true;
     world.trigger(Restore::Begins { was_live: !controller.is_playback() });
     world.flush();
-    let has_moved = controller.is_playback() && !controller.recorder().shows_tail;
-    let result = work(controller, world);
+    Ok(())
+}
+
+pub(super) fn end_restore(controller: &mut Controller, world: &mut World, has_discarded: bool) {
     controller.recorder_mut().entities.adapter_mut().flush(world);
-    world.trigger(Restore::Ends { has_discarded: has_moved && !controller.is_playback() });
+    world.trigger(Restore::Ends { has_discarded });
     world.flush();
-    result
 }
 
 /// Stops live play by `stop`, and keeps what the game has done since the last tick.
@@ -104,10 +118,15 @@ pub(super) fn pause(
     result
 }
 
-pub(super) fn seek(controller: &mut Controller, world: &mut World, to: u64) -> Result<(), Error> {
+/// Has `go` show a frame, and not the tail.
+pub(super) fn travel(
+    controller: &mut Controller,
+    world: &mut World,
+    go: impl FnOnce(&mut Controller, &mut World) -> Result<(), Error>,
+) -> Result<(), Error> {
     restoring(controller, world, |controller, world| {
         let was_shown = replace(&mut controller.recorder_mut().shows_tail, false);
-        controller.seek(world, to).inspect_err(|_| controller.recorder_mut().shows_tail = was_shown)
+        go(controller, world).inspect_err(|_| controller.recorder_mut().shows_tail = was_shown)
     })?;
     playback(world).map(|mut resource| resource.spent = 0.0)
 }
@@ -120,5 +139,33 @@ pub(super) fn resume(controller: &mut Controller, world: &mut World) -> Result<(
     let result = restoring(controller, world, |controller, world| controller.resume(world));
     for_each_relay(world, |relay, _| relay.release(controller));
     playback(world)?.spent = 0.0;
+    result
+}
+
+pub(super) fn commit(controller: &mut Controller, world: &mut World) -> Result<(), Error> {
+    if !controller.is_playback() {
+        controller.recorder().check_timelines(world)?;
+        return controller.commit(world);
+    }
+    let has_moved = !controller.recorder().shows_tail;
+    if !has_moved {
+        for_each_relay(world, |relay, _| relay.hold_unrecorded(controller));
+    }
+    begin_restore(controller, world)?;
+    let mut is_restoring = true;
+    let result = controller.commit_with(world, |world, controller| {
+        end_restore(controller, world, take(&mut is_restoring) && has_moved);
+        for_each_relay(world, |relay, _| {
+            relay.release(controller);
+            relay.release_refused(controller);
+        });
+        let mut resource = playback(world)?;
+        (resource.is_restoring, resource.spent) = (false, 0.0);
+        Ok(())
+    });
+    if is_restoring {
+        end_restore(controller, world, false);
+        for_each_relay(world, |relay, _| relay.release(controller));
+    }
     result
 }

@@ -1,6 +1,7 @@
 //! The timeline of an app: its entities, their order among siblings, its resources, and the
 //! timelines that were added. A tuple of timelines would need the world twice.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
@@ -16,8 +17,8 @@ use super::timelines::{Call, Edit, Purpose, Timelines};
 use crate::file::Parts;
 use crate::world::{Adapter, WorldRecorder};
 use crate::{
-    Divergence, Error, Footprint, Handles, Load, MemoryReport, Mode, PlaybackController, Playhead,
-    Retention, Timeline,
+    Branch, BranchEdit, Divergence, Error, Footprint, Handles, Load, MemoryReport, Mode,
+    PlaybackController, Playhead, Retention, Timeline,
 };
 
 pub(super) type Controller = PlaybackController<History>;
@@ -44,6 +45,8 @@ pub(super) struct History {
     has_tail: bool,
     /// Invariant: only if there is a tail, and the playhead is on the newest frame.
     pub shows_tail: bool,
+    /// The other branches that have a tail, and whether that was shown.
+    tails: BTreeMap<Branch, bool>,
     /// Whether a load has yet to be shown.
     is_unshown: bool,
     /// The types that keep it from being saved, each with the fix.
@@ -119,6 +122,13 @@ impl History {
         });
     }
 
+    fn announce_bare(&mut self, world: &mut World) {
+        for entity in self.entities.take_bare() {
+            world.trigger(CameBackBare { entity });
+        }
+        world.flush();
+    }
+
     fn edit(&mut self, edit: Edit) {
         edit.apply(&mut self.entities);
         edit.apply(&mut self.resources);
@@ -147,6 +157,7 @@ impl Timeline for History {
 
     fn prepare(&mut self, world: &mut &mut World, frame: u64) {
         self.entities.prepare(world, frame);
+        self.announce_bare(world);
         self.timelines.call(world, Call::Prepare(frame));
         self.orders.number(world);
     }
@@ -165,10 +176,7 @@ impl Timeline for History {
         if core::mem::take(&mut self.is_unshown) || had_handles || self.timelines.has_handles() {
             self.restore_own(world, playhead);
         }
-        for entity in self.entities.take_bare() {
-            world.trigger(CameBackBare { entity });
-        }
-        world.flush();
+        self.announce_bare(world);
     }
 
     fn pause(&mut self, world: &mut &mut World) {
@@ -190,7 +198,9 @@ impl Timeline for History {
         });
         self.timelines.resume_last(world, playhead.after(&self.entities));
         // Last, as anything that marks a link as changed moves its source to the end.
-        self.orders.sort(world);
+        if !playhead.keeps_changes {
+            self.orders.sort(world);
+        }
     }
 
     fn compare(&mut self, world: &mut &mut World, playhead: Playhead<'_>) -> Option<Divergence> {
@@ -216,6 +226,32 @@ impl Timeline for History {
         }
     }
 
+    fn branch(&mut self, mut edit: BranchEdit) -> Result<(), Error> {
+        match &mut edit {
+            &mut BranchEdit::Keep { branch, frame } => {
+                let shows_tail = core::mem::take(&mut self.shows_tail);
+                self.tails
+                    .extend(core::mem::take(&mut self.has_tail).then_some((branch, shows_tail)));
+                self.newest = self.newest.map(|_| frame);
+            }
+            BranchEdit::Rejoin { branch, last } => {
+                let tail = self.tails.remove(branch);
+                (self.has_tail, self.shows_tail) = (tail.is_some(), tail == Some(true));
+                self.newest = self.newest.map(|_| *last);
+                *last += u64::from(self.has_tail);
+            }
+            BranchEdit::Drop { branch } => _ = self.tails.remove(branch),
+        }
+        self.timelines.branch(edit)?;
+        self.entities.branch(edit)?;
+        for entity in self.entities.adapter_mut().copies.branch(edit) {
+            // A frame before the fork can have it, unless a restore has been there since its death.
+            let is_known = self.entities.get::<Rewind>(entity, self.newest.unwrap_or(0)).is_ok();
+            self.entities.adapter_mut().copies.keep_only_if(entity, is_known);
+        }
+        self.resources.branch(edit)
+    }
+
     fn discard_before(&mut self, frame: u64) {
         self.edit(Edit::DiscardBefore(frame));
         self.entities.adapter_mut().copies.discard_before(frame);
@@ -223,6 +259,7 @@ impl Timeline for History {
 
     fn clear(&mut self) {
         self.cut(Edit::Clear, None);
+        self.tails.clear();
     }
 
     fn configure(&mut self, retention: Retention) {

@@ -18,25 +18,31 @@ pub(super) trait Relay: core::any::Any + Send + Sync {
     fn hold_unrecorded(&mut self, controller: &Controller);
     /// Gives those to the next frame.
     fn release(&mut self, controller: &mut Controller);
+    /// Gives it those that have just been collected in playback.
+    fn release_refused(&mut self, controller: &mut Controller);
 }
 
 pub(super) struct RelayOf<M: Message> {
     cursor: MessageCursor<M>,
     held: Vec<M>,
+    refused: Vec<M>,
 }
 
 impl<M: Message> Default for RelayOf<M> {
     fn default() -> Self {
-        Self { cursor: MessageCursor::default(), held: Vec::new() }
+        Self { cursor: MessageCursor::default(), held: Vec::new(), refused: Vec::new() }
     }
 }
 
 impl<M: Message + Recordable + Clone> Relay for RelayOf<M> {
     fn collect(&mut self, controller: &mut Controller, world: &World) {
         let Some(messages) = world.get_resource::<Messages<M>>() else { return };
+        self.refused.clear();
         for message in self.cursor.read(messages) {
-            // This is refused in playback, where a message belongs to no frame.
-            controller.emit(message.clone()).ok();
+            // In playback a message belongs to no frame, unless a commit follows.
+            if controller.emit(message.clone()).is_err() {
+                self.refused.push(message.clone());
+            }
         }
     }
 
@@ -56,5 +62,9 @@ impl<M: Message + Recordable + Clone> Relay for RelayOf<M> {
             // After a resume that failed, the controller has kept its own.
             controller.emit(message).ok();
         }
+    }
+
+    fn release_refused(&mut self, controller: &mut Controller) {
+        self.refused.drain(..).for_each(|message| _ = controller.emit(message));
     }
 }

@@ -32,10 +32,10 @@
 //! ```
 
 mod adapter;
+mod branching;
 mod commands;
 mod control;
 mod copies;
-mod determinism;
 mod driver;
 #[cfg(feature = "file")]
 mod files;
@@ -51,6 +51,8 @@ mod plugin;
 mod reach;
 mod register;
 mod relations;
+mod repeating;
+mod replaying;
 mod set_up;
 mod sets;
 #[cfg(feature = "bevy-state-020")]
@@ -70,6 +72,7 @@ pub use notices::{CameBackBare, PlaybackFailed, Restore};
 pub use playback::Playback;
 pub use plugin::RewindPlugin;
 pub use register::RewindAppExt;
+pub use replaying::View;
 pub use sets::RewindSystems;
 #[cfg(feature = "bevy-state-020")]
 pub use states::RewindStateExt;

@@ -110,12 +110,15 @@ impl Playback {
         self.history().is_ok_and(|history| history.shows_tail)
     }
 
-    fn history(&self) -> Result<&History, Error> {
+    pub(super) fn history(&self) -> Result<&History, Error> {
         self.controller.as_deref().map(Controller::recorder).ok_or(BUSY)
     }
 
     /// The recorders can also read the tail, which is no frame to the game.
-    fn recorded(&self, frames: impl RangeBounds<u64>) -> Result<impl RangeBounds<u64>, Error> {
+    pub(super) fn recorded(
+        &self,
+        frames: impl RangeBounds<u64>,
+    ) -> Result<impl RangeBounds<u64>, Error> {
         let range = self.controller.as_ref().ok_or(BUSY)?.range().ok_or(Error::NothingRecorded)?;
         let tail = range.end() + 1;
         let end = match frames.end_bound().cloned() {
@@ -143,6 +146,17 @@ impl Playback {
     #[must_use]
     pub const fn is_playback(&self) -> bool {
         matches!(self.mode(), Mode::Playback)
+    }
+
+    /// Whether this is the `step` of a [`roll_back`](Self::roll_back).
+    #[must_use]
+    pub const fn is_rolling_back(&self) -> bool {
+        self.status.is_rolling_back()
+    }
+
+    /// Whether frames are being simulated again, so that ticks and requests are to be passed over.
+    pub(super) const fn is_repeating(&self) -> bool {
+        matches!(self.mode(), Mode::Repeating) || self.is_rolling_back()
     }
 
     /// Whether the plugin is changing the world just now: to show a frame, or to discard the future

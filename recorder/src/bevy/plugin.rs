@@ -42,11 +42,20 @@ pub struct RewindPlugin {
     ramp: u32,
     blending: bool,
     copies: bool,
+    branches: bool,
 }
 
 impl Default for RewindPlugin {
     fn default() -> Self {
-        Self { window: None, duration: None, budget: None, ramp: 0, blending: true, copies: false }
+        Self {
+            window: None,
+            duration: None,
+            budget: None,
+            ramp: 0,
+            blending: true,
+            copies: false,
+            branches: false,
+        }
     }
 }
 
@@ -117,12 +126,21 @@ impl RewindPlugin {
         Self { copies: true, ..self }
     }
 
+    /// Keeps each future that a resume would discard, as
+    /// [`PlaybackController::with_branches`](crate::PlaybackController::with_branches) says. Its entities stay
+    /// hidden meanwhile. A timeline of the game's own has to [take part](crate::Timeline::branch).
+    #[must_use]
+    pub const fn with_branches(self) -> Self {
+        Self { branches: true, ..self }
+    }
+
     fn checked(self) -> Result<Self, Error> {
         self.controller().map(|_| self)
     }
 
     fn controller(&self) -> Result<Controller, Error> {
         let controller = Controller::new(History::new());
+        let controller = if self.branches { controller.with_branches()? } else { controller };
         let controller = self.budget.into_iter().try_fold(controller, Controller::with_budget)?;
         let controller = self.window.into_iter().try_fold(controller, Controller::with_window)?;
         Ok(controller.with_ramp(self.ramp).with_blending(self.blending))

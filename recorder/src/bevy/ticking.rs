@@ -30,7 +30,7 @@ fn record(controller: &mut Controller, world: &mut World) -> Result<(), Error> {
 
 pub(super) fn begin_tick(world: &mut World) {
     let Ok(mut resource) = playback(world) else { return };
-    if resource.mode() == Mode::Repeating {
+    if resource.is_repeating() {
         return;
     }
     resource.is_in_tick = true;
@@ -45,7 +45,7 @@ pub(super) fn begin_tick(world: &mut World) {
 
 pub(super) fn end_tick(world: &mut World) {
     let Ok(mut resource) = playback(world) else { return };
-    if resource.mode() == Mode::Repeating {
+    if resource.is_repeating() {
         return;
     }
     // A tick in which time resumed has been simulated in part at most, and is no frame.

@@ -1,6 +1,7 @@
 //! The timelines that an app has beside its entities and resources, each behind one interface.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::ops::RangeInclusive;
@@ -9,7 +10,10 @@ use bevy_ecs::world::World;
 
 #[cfg(feature = "file")]
 use crate::file::Parts;
-use crate::{Divergence, Error, Footprint, Load, MemoryReport, Playhead, Retention, Timeline};
+use crate::{
+    Branch, BranchEdit, Divergence, Error, Footprint, Load, MemoryReport, Playhead, Retention,
+    Timeline,
+};
 
 /// Finds the state of a timeline.
 pub(super) type Find<S> = fn(&mut World) -> Option<&mut S>;
@@ -73,8 +77,10 @@ impl Timelines {
     {
         timeline.clear();
         timeline.configure(self.retention);
-        self.all
-            .insert(self.all.len() - self.last, Box::new(Added { timeline, find, since: None }));
+        self.all.insert(
+            self.all.len() - self.last,
+            Box::new(Added { timeline, find, since: None, late: BTreeMap::new() }),
+        );
     }
 
     /// Adds one that restores and compares nothing, and resumes only when all else has.
@@ -145,6 +151,10 @@ impl Timelines {
         self.all.iter_mut().for_each(|it| it.edit(edit));
     }
 
+    pub fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.all.iter_mut().try_for_each(|it| it.branch(edit))
+    }
+
     pub fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {
         self.all.iter().map(|it| it.bytes_to_reserve(frames, load)).fold(0, usize::saturating_add)
     }
@@ -177,6 +187,7 @@ trait AnyTimeline: Send + Sync {
     fn verify_history(&self, range: Option<RangeInclusive<u64>>) -> Result<(), Error>;
     fn call(&mut self, world: &mut World, call: Call<'_>) -> Option<Divergence>;
     fn edit(&mut self, edit: Edit);
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error>;
     fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize;
     fn footprint(&self) -> Footprint;
     fn report(&self, report: &mut MemoryReport);
@@ -193,6 +204,8 @@ struct Added<T, S> {
     /// The first frame that it recorded. It may have been added to a history that has earlier ones,
     /// for which it shows this one.
     since: Option<u64>,
+    /// That of each other branch which has it only after its fork.
+    late: BTreeMap<Branch, u64>,
 }
 
 impl<T, S: 'static> AnyTimeline for Added<T, S>
@@ -241,6 +254,7 @@ where
     fn edit(&mut self, edit: Edit) {
         let newest = match edit {
             Edit::UndoRecord(newest) => newest,
+            Edit::TruncateAfter(_) if self.since.is_none() && !self.late.is_empty() => return,
             Edit::TruncateAfter(frame) => Some(frame),
             Edit::Clear => None,
             Edit::DiscardBefore(frame) if self.since.is_none_or(|since| frame < since) => return,
@@ -252,7 +266,27 @@ where
             (None, Edit::UndoRecord(_)) => Edit::UndoRecord(None),
             (None, _) => Edit::Clear,
         };
+        if self.since.is_none() {
+            self.late.clear();
+        }
         own.apply(&mut self.timeline);
+    }
+
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.timeline.branch(edit)?;
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                self.late.extend(self.since.take_if(|since| *since > frame).map(|it| (branch, it)));
+            }
+            BranchEdit::Rejoin { branch, last } => {
+                // A world recorder cannot set its first frame aside, and then has none.
+                let is_back =
+                    |&since: &u64| self.timeline.verify_history(Some(since..=last)).is_ok();
+                self.since = self.since.or(self.late.remove(&branch).filter(is_back));
+            }
+            BranchEdit::Drop { branch } => _ = self.late.remove(&branch),
+        }
+        Ok(())
     }
 
     fn bytes_to_reserve(&self, frames: usize, load: Load) -> usize {

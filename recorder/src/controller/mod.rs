@@ -129,7 +129,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.update_state(&mut state)
     }
 
-    fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
+    pub(crate) fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
         self.check(state)?;
         if self.status.mode == Mode::Recording {
             let frame = self.status.next_frame()?;

@@ -90,7 +90,19 @@ impl<R: Timeline> PlaybackController<R> {
         frame: u64,
         mut step: impl FnMut(&mut R::State<'a>, &mut Self, u64),
     ) -> Result<(), Error> {
-        self.check(&state)?;
+        self.roll_back_state(&mut state, frame, |state, this, frame| {
+            step(state, this, frame);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn roll_back_state<'a>(
+        &mut self,
+        state: &mut R::State<'a>,
+        frame: u64,
+        mut step: impl FnMut(&mut R::State<'a>, &mut Self, u64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.check(state)?;
         if self.is_playback() {
             return Err(Error::InPlayback);
         }
@@ -99,8 +111,8 @@ impl<R: Timeline> PlaybackController<R> {
         self.status.range = self.range().map(|range| *range.start()..=frame);
         self.status.clock.place(frame);
         self.guarded(|this| {
-            this.recorder.pause(&mut state);
-            this.continue_from(&mut state, frame, Mode::Recording);
+            this.recorder.pause(state);
+            this.continue_from(state, frame, Mode::Recording);
             this.edit_tree(|tree, apply| tree.drop_forks(|fork| fork > frame, apply));
             this.events.begin_rollback(frame, &this.recorder.handles());
             this.recorder.truncate_after(frame);
@@ -108,9 +120,9 @@ impl<R: Timeline> PlaybackController<R> {
         self.feed_stream(Some(frame));
         let repeated = (frame + 1..=present).try_for_each(|next| {
             let Stepping(this) = &mut Stepping::new(self);
-            step(&mut state, this, next);
+            let stepped = step(state, this, next);
             this.status.is_rolling_back = false;
-            this.update_state(&mut state)
+            stepped.and_then(|()| this.update_state(state))
         });
         self.guarded(|this| {
             this.events.end_rollback(frame);

@@ -7,7 +7,7 @@ use core::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 use super::blueprints::Blueprints;
-use super::body::Motion;
+use super::body::{Motion, move_colliders};
 use super::engine::*;
 use super::hiding::{self, Saved};
 use super::part::{Handle, Part};
@@ -31,6 +31,8 @@ pub struct RapierAdapter {
     pub blueprints: Blueprints,
     /// Whether anything was written that rapier's collision detection has not seen.
     pub is_unsettled: bool,
+    /// While there is one, it gets each body that is written.
+    pub written: Option<Vec<RigidBodyHandle>>,
     /// From the last census: the parts in time, sorted, and the motion of each body among them.
     in_time: Vec<Part>,
     motions: Vec<Motion>,
@@ -90,6 +92,17 @@ impl RapierAdapter {
         while let Some(part) = self.forgotten.pop() {
             if hiding::is_hidden(world, part) == Some(true) {
                 hiding::destroy(world, part);
+            }
+        }
+    }
+
+    /// Ends a recall's writes. A [`settle`](Self::settle) in each frame would take as long as a step.
+    pub fn follow_written(&mut self, world: &mut PhysicsWorld) {
+        #[cfg(feature = "serde")]
+        self.settings.finish(world);
+        for body in self.written.take().into_iter().flatten() {
+            if world.bodies.contains(body) {
+                move_colliders(world, body);
             }
         }
     }
@@ -157,6 +170,7 @@ impl RapierAdapter {
         let Some(mut motion) = world.bodies.get(handle).map(Motion::of) else { return };
         if write(&mut motion) {
             motion.write_to(&mut world.bodies[handle]);
+            self.written.iter_mut().for_each(|written| written.push(handle));
             self.is_unsettled = true;
         }
     }

@@ -2,13 +2,14 @@
 
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
 use super::engine::*;
 use super::part::{Handle, Part, Typed};
-use crate::{Footprint, FrameLog};
+use crate::{Branch, BranchEdit, Footprint, FrameLog};
 
 #[derive(Default)]
 pub struct Blueprints {
@@ -20,14 +21,21 @@ pub struct Blueprints {
     present: Vec<Part>,
     /// Each part under the first frame without it.
     departures: FrameLog<Part>,
+    /// By branch, the parts that come or go after its fork, each with its `since` and `until` there.
+    futures: BTreeMap<Branch, Vec<(Part, u64, Option<u64>)>>,
     bytes: usize,
     departed_bytes: usize,
 }
 
+const NEVER: u64 = u64::MAX;
+
 struct Entry {
     blueprint: Blueprint,
+    /// `NEVER` if only other branches have it.
     since: u64,
     until: Option<u64>,
+    /// The futures that list it.
+    branches: u32,
     former: Vec<Part>,
 }
 
@@ -79,10 +87,14 @@ impl Blueprints {
 
     fn arrive(&mut self, world: &PhysicsWorld, part: Part, since: u64) {
         if let Some(entry) = self.entries.get_mut(&part) {
+            entry.since = entry.since.min(since);
             self.departed_bytes -= entry.until.take().map_or(0, |_| entry.blueprint.bytes());
         } else if let Some(blueprint) = Blueprint::of(world, part) {
             self.bytes += blueprint.bytes();
-            self.entries.insert(part, Entry { blueprint, since, until: None, former: Vec::new() });
+            self.entries.insert(
+                part,
+                Entry { blueprint, since, until: None, branches: 0, former: Vec::new() },
+            );
         }
     }
 
@@ -176,7 +188,8 @@ impl Blueprints {
                 self.departed_bytes -= entry.blueprint.bytes();
             }
             if entry.since > frame {
-                unborn.push(part);
+                entry.since = NEVER;
+                unborn.extend((entry.branches == 0).then_some(part));
             } else if entry.until.is_none() {
                 self.present.push(part);
             }
@@ -185,12 +198,54 @@ impl Blueprints {
         unborn.into_iter().for_each(|part| self.forget(part));
     }
 
+    pub fn branch(&mut self, edit: BranchEdit) {
+        self.departures.branch(edit);
+        let (BranchEdit::Keep { branch, .. }
+        | BranchEdit::Rejoin { branch, .. }
+        | BranchEdit::Drop { branch }) = edit;
+        if let BranchEdit::Keep { frame, .. } = edit {
+            let is_later = |it: &Entry| it.since != NEVER && it.until.unwrap_or(it.since) > frame;
+            let later =
+                self.entries.iter_mut().filter(|(_, it)| is_later(it)).map(|(&part, entry)| {
+                    entry.branches += 1;
+                    (part, entry.since, entry.until)
+                });
+            self.futures.insert(branch, later.collect());
+            return self.truncate_after(frame);
+        }
+        for (part, since, until) in self.futures.remove(&branch).into_iter().flatten() {
+            let part = *self.renamed.get(&part).unwrap_or(&part);
+            let Some(entry) = self.entries.get_mut(&part) else { continue };
+            entry.branches -= 1;
+            if let BranchEdit::Rejoin { .. } = edit {
+                let bytes = |until: Option<u64>| until.map_or(0, |_| entry.blueprint.bytes());
+                self.departed_bytes = self.departed_bytes + bytes(until) - bytes(entry.until);
+                (entry.since, entry.until) = (since, until);
+            } else if (entry.branches, entry.since) == (0, NEVER) {
+                self.forget(part);
+            }
+        }
+        // This lists those that are present.
+        if let BranchEdit::Rejoin { last, .. } = edit {
+            self.truncate_after(last);
+        }
+    }
+
+    /// The colliders that a body had when it was first recorded.
+    pub fn colliders(&self, body: RigidBodyHandle) -> &[ColliderHandle] {
+        match self.entries.get(&Part::from(self.latest(body))).map(|it| &it.blueprint) {
+            Some(Blueprint::Body(body)) => body.colliders(),
+            _ => &[],
+        }
+    }
+
     pub fn footprint(&self) -> Footprint {
         let maps = self.entries.allocation_size() + self.renamed.allocation_size();
         let parts = self.present.capacity() + 4 * self.renamed.len();
+        let later: usize = self.futures.values().map(|it| size_of_val(&**it)).sum();
         let lists = parts * size_of::<Part>();
         Footprint::fixed(maps + lists + self.bytes - self.departed_bytes)
-            + Footprint::history(self.departed_bytes)
+            + Footprint::history(self.departed_bytes + later)
             + self.departures.footprint()
     }
 }

@@ -10,7 +10,9 @@ use super::physics::{Loose, Physics, Whole};
 use super::pipeline::take_back_tree;
 use super::snapshot::Snapshot;
 use super::weight::Scale;
-use crate::{Divergence, Error, Footprint, FrameLog, Mode, Playhead, Timeline};
+use crate::{
+    BranchEdit, Divergence, Error, Footprint, FrameLog, Mode, Playhead, Recorder, Timeline,
+};
 
 /// Records a clone of the whole engine in every frame. Given the same inputs, the future after a
 /// resume is the same as the first time, to the bit, and so are the handles of new bodies.
@@ -44,7 +46,7 @@ pub struct ExactRecorder<P: Physics = Whole> {
     physics: P,
     /// Consecutive frames.
     frames: FrameLog<Frame>,
-    /// The sum over `frames`.
+    /// The sum over `frames`, with those that are set aside.
     bytes: usize,
     scale: Scale,
     next_teleports: Vec<RigidBodyHandle>,
@@ -189,6 +191,18 @@ impl<P: Physics> Timeline for ExactRecorder<P> {
         while let Some((_, later)) = self.frames.pop_after(Some(frame)) {
             self.bytes -= later.bytes;
         }
+    }
+
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.bytes -= self.frames.branch(edit).iter().map(|(_, it)| it.bytes).sum::<usize>();
+        Ok(())
+    }
+
+    /// That of how each body moves. A difference in the solver's memory shows there a frame later.
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        let mut motions = Recorder::new();
+        motions.push(&snapshot(&self.frames, frame).ok_or(Error::NothingRecorded)?.motions())?;
+        motions.checksum(0)
     }
 
     fn discard_before(&mut self, frame: u64) {

@@ -15,8 +15,8 @@ use super::settle;
 use super::touches::{self, Touch};
 use crate::world::WorldRecorder;
 use crate::{
-    Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode, Playhead, Recorder,
-    Retention, Timeline,
+    BranchEdit, Divergence, Error, Footprint, HandleMap, Handles, Load, MemoryReport, Mode,
+    Playhead, Recorder, Retention, Timeline,
 };
 
 /// Records each body's pose, velocities, type, sleep and whether it is enabled, and which bodies,
@@ -173,6 +173,67 @@ impl<P: Physics> MotionRecorder<P> {
         self.physics.lend(&mut physics, |world| self.parts.0.mark_teleport(world, body.into()))
     }
 
+    /// Has `bodies` go through their own past `frames` again while the world steps on, as
+    /// [`WorldRecorder::recall`] says. Their colliders and joints come and go with them. They push what is in
+    /// their way, and are let go with the velocities of that moment.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn recall(
+        &mut self,
+        mut physics: P::State<'_>,
+        bodies: &[RigidBodyHandle],
+        frames: impl RangeBounds<u64>,
+        speed: impl Into<f64>,
+    ) -> Result<(), Error> {
+        let (recorder, mut attached) = (&mut self.parts.0, Vec::new());
+        self.physics.lend(&mut physics, |world| {
+            let stays = |end| bodies.contains(&end) || living(world, end).is_ok();
+            for &body in bodies {
+                let first = recorder.adapter().blueprints.colliders(body);
+                let colliders = world.bodies.get(body).map_or(first, RigidBody::colliders);
+                let joints = world
+                    .impulse_joints
+                    .attached_joints(body)
+                    .filter(|it| stays(it.0) && stays(it.1));
+                attached.extend(
+                    colliders.iter().map(|&it| Part::from(it)).chain(joints.map(|it| it.2.into())),
+                );
+            }
+        });
+        // No frame has those that have only just been added.
+        let newest = self.position.unwrap_or(0.0) as u64;
+        attached.retain(|&part| recorder.get::<Attachment>(part, newest).is_ok());
+        let members: Vec<_> = bodies.iter().map(|&it| it.into()).chain(attached).collect();
+        recorder.recall(&members, frames, speed)
+    }
+
+    /// As [`WorldRecorder::set_recall_speed`].
+    ///
+    /// # Errors
+    /// As there.
+    pub fn set_recall_speed(
+        &mut self,
+        body: RigidBodyHandle,
+        speed: impl Into<f64>,
+    ) -> Result<(), Error> {
+        self.parts.0.set_recall_speed(body.into(), speed)
+    }
+
+    /// As [`WorldRecorder::end_recall`].
+    ///
+    /// # Errors
+    /// As there.
+    pub fn end_recall(&mut self, body: RigidBodyHandle) -> Result<(), Error> {
+        self.parts.0.end_recall(body.into())
+    }
+
+    /// As [`WorldRecorder::is_recalled`].
+    #[must_use]
+    pub fn is_recalled(&self, body: RigidBodyHandle) -> bool {
+        self.parts.0.is_recalled(body.into())
+    }
+
     /// The handle that a recorded body, collider or impulse joint has now, or `None` if it is
     /// absent. Recorded fields follow by themselves; this is for handles kept elsewhere.
     #[must_use]
@@ -220,9 +281,14 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         self.parts.0.verify_history(range)
     }
 
-    fn prepare(&mut self, physics: &mut P::State<'_>, _: u64) {
+    fn prepare(&mut self, physics: &mut P::State<'_>, frame: u64) {
         self.has_marked_sleepers =
             self.has_marked_sleepers && self.physics.lend(physics, settle::wake_moved_sleepers);
+        self.physics.lend(physics, |mut world| {
+            self.parts.0.adapter_mut().written = Some(Vec::new());
+            self.parts.0.prepare(&mut world, frame);
+            self.parts.0.adapter_mut().follow_written(world);
+        });
     }
 
     fn record(&mut self, physics: &mut P::State<'_>, frame: u64) {
@@ -303,6 +369,15 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         self.parts.0.truncate_after(frame);
         self.touches.truncate_after(frame);
         self.parts.0.adapter_mut().blueprints.truncate_after(frame);
+    }
+
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.parts.0.adapter_mut().blueprints.branch(edit);
+        self.parts.0.branch(edit).and(self.touches.branch(edit))
+    }
+
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        self.parts.0.checksum(frame)
     }
 
     fn discard_before(&mut self, frame: u64) {

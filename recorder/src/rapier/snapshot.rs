@@ -49,6 +49,10 @@ impl Snapshot {
         self.teleported
     }
 
+    pub fn motions(&self) -> Vec<Motion> {
+        self.bodies.iter().map(|(_, body)| Motion::of(body)).collect()
+    }
+
     pub fn restore(&self, world: &mut PhysicsWorld) {
         self.copy_to(world);
         // These cache joints and fixed colliders of the frame that is being left.

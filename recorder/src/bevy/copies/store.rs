@@ -1,6 +1,6 @@
 //! The remains that a frame may still ask for.
 
-use alloc::collections::VecDeque;
+use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec::Vec;
 use core::mem::take;
 
@@ -9,15 +9,17 @@ use bevy_ecs::prelude::*;
 
 use super::twins::{Twin, Twins};
 use super::watch::{Copier, Member, Remains};
-use crate::Footprint;
 use crate::bevy_shared::edit;
 use crate::world::Revival;
+use crate::{Branch, BranchEdit, Footprint};
 
 #[derive(Default)]
 pub struct Copies {
     remains: EntityHashMap<(Remains, u64)>,
     /// Each entity with the last frame that can have it, in order. A revival leaves its entry.
     deaths: VecDeque<(u64, Entity)>,
+    /// Those of the frames that other branches have set aside.
+    other_deaths: BTreeMap<Branch, VecDeque<(u64, Entity)>>,
     newest: u64,
     /// For each descendant's old id, its new one, and the last frame that can have the old one.
     respawned: EntityHashMap<(Entity, u64)>,
@@ -132,7 +134,33 @@ impl Copies {
         self.newest = newest.unwrap_or(0);
         if newest.is_none() {
             self.respawned.clear();
+            take(&mut self.other_deaths).into_values().flatten().for_each(|it| self.forget(it.1));
         }
+    }
+
+    /// Returns the entities whose remains were kept for a branch that is dropped.
+    pub fn branch(&mut self, edit: BranchEdit) -> Vec<Entity> {
+        match edit {
+            BranchEdit::Keep { branch, frame } => {
+                let later = self.deaths.split_off(self.deaths.partition_point(|it| it.0 <= frame));
+                self.other_deaths.extend((!later.is_empty()).then_some((branch, later)));
+                self.newest = frame;
+            }
+            BranchEdit::Rejoin { branch, last } => {
+                self.deaths.extend(self.other_deaths.remove(&branch).into_iter().flatten());
+                self.newest = last;
+            }
+            BranchEdit::Drop { branch } => {
+                let dead = self.other_deaths.remove(&branch).into_iter().flatten().map(|it| it.1);
+                return dead.filter(|entity| self.remains.contains_key(entity)).collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// Keeps the remains of an entity for as long as the newest frame, or forgets them.
+    pub fn keep_only_if(&mut self, entity: Entity, is_needed: bool) {
+        if is_needed { self.deaths.push_back((self.newest, entity)) } else { self.forget(entity) }
     }
 
     pub fn discard_before(&mut self, frame: u64) {

@@ -100,6 +100,10 @@ impl Timeline for Changes {
     fn restore(&mut self, _: &mut &mut World, _: Playhead<'_>) {}
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
+        // What the game has changed cannot be told from what was restored, and must not go unseen.
+        if playhead.keeps_changes {
+            return;
+        }
         // No watcher had run by a frame that is not here.
         let unseen = self.frames.get(playhead.frame).unwrap_or_default();
         let is_live = playhead.mode != Mode::Repeating;

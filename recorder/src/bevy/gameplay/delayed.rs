@@ -17,7 +17,9 @@ use bevy_time::{DelayedCommandQueue, Fixed, Time};
 use super::watchers::Watchers;
 use crate::bevy::playback::Playback;
 use crate::bevy_shared::edit;
-use crate::{Divergence, Footprint, MemoryReport, Mode, Playhead, Timeline};
+use crate::{
+    Branch, BranchEdit, Divergence, Error, Footprint, MemoryReport, Mode, Playhead, Timeline,
+};
 
 /// On a queue that belongs to gameplay.
 #[derive(Component, Clone, Copy)]
@@ -38,6 +40,8 @@ pub struct Delayed {
     /// The frames that cannot be resumed from exactly, in order and apart.
     inexact: VecDeque<Range<u64>>,
     has_warned: bool,
+    /// The branches that have been left since the last frame, each with its fork.
+    left: Vec<(Branch, u64)>,
     /// Whether the frames that the queues name have been cleared.
     is_outdated: bool,
 }
@@ -108,6 +112,7 @@ impl Timeline for Delayed {
     type State<'a> = &'a mut World;
 
     fn record(&mut self, world: &mut &mut World, _: u64) {
+        self.left.clear();
         let Some(mut finished) = world.get_resource_mut::<Finished>() else { return };
         for mut span in finished.0.drain(..).filter(|span| !span.is_empty() && !self.is_outdated) {
             while let Some(last) = self.inexact.back().filter(|last| last.end >= span.start) {
@@ -143,9 +148,10 @@ impl Timeline for Delayed {
             return;
         }
         let clock = fixed_clock(world);
+        let last_shared = self.left.iter().map(|&(_, fork)| fork).fold(playhead.frame, u64::min);
         for (entity, queued) in queues(world) {
             let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
-            if queued.frame > playhead.frame {
+            if queued.frame > last_shared {
                 drop_queue(entity);
             } else if let Some(mut queue) =
                 entity.remove::<Disabled>().get_mut::<DelayedCommandQueue>()
@@ -178,6 +184,16 @@ impl Timeline for Delayed {
     fn truncate_after(&mut self, frame: u64) {
         self.inexact.retain(|span| span.start <= frame);
         self.inexact.back_mut().into_iter().for_each(|span| span.end = span.end.min(frame + 1));
+    }
+
+    /// A command cannot be copied, and so waits only on the branch that was played last.
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        match edit {
+            BranchEdit::Keep { branch, frame } => self.left.push((branch, frame)),
+            BranchEdit::Rejoin { branch, .. } => self.left.retain(|&(left, _)| left != branch),
+            BranchEdit::Drop { .. } => {}
+        }
+        Ok(())
     }
 
     fn discard_before(&mut self, frame: u64) {

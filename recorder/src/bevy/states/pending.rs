@@ -10,7 +10,9 @@ use bevy_state::state::{FreelyMutableState, StateTransitionSystems};
 use super::transitions::interrupt_pause;
 use crate::bevy::playback::Playback;
 use crate::bevy::register::RewindAppExt;
-use crate::{Divergence, Footprint, FrameLog, MemoryReport, Mode, Playhead, Timeline};
+use crate::{
+    BranchEdit, Divergence, Error, Footprint, FrameLog, MemoryReport, Mode, Playhead, Timeline,
+};
 
 pub struct Pending<S: FreelyMutableState> {
     pub frames: FrameLog<NextState<S>>,
@@ -102,6 +104,16 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
     fn truncate_after(&mut self, frame: u64) {
         self.frames.truncate_after(frame);
         self.newest = frame;
+    }
+
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        if let BranchEdit::Keep { frame: newest, .. } | BranchEdit::Rejoin { last: newest, .. } =
+            edit
+        {
+            self.newest = newest;
+        }
+        self.frames.branch(edit);
+        Ok(())
     }
 
     fn discard_before(&mut self, frame: u64) {

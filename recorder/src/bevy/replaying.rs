@@ -1,0 +1,101 @@
+//! The past of some entities, in the live world or in a second one.
+
+use alloc::vec::Vec;
+use core::ops::RangeBounds;
+
+use bevy_ecs::prelude::*;
+
+use super::adapter::BevyAdapter;
+use super::playback::{BUSY, Playback};
+use crate::world::WorldRecorder;
+use crate::{Error, Mode};
+
+/// A second playhead in the history of a Bevy world. See [`Playback::show`].
+pub type View = crate::world::View<BevyAdapter>;
+
+impl Playback {
+    /// Has `members` go through their own past `frames` again while the world records on, as
+    /// [`WorldRecorder::recall`] says. List the descendants that have [`Rewind`](super::Rewind) too.
+    ///
+    /// # Errors
+    /// As there. Behind another request of the same `commands`, they come as
+    /// [`PlaybackFailed`](super::PlaybackFailed).
+    pub fn recall(
+        &mut self,
+        commands: &mut Commands,
+        members: &[Entity],
+        frames: impl RangeBounds<u64>,
+        speed: impl Into<f64>,
+    ) -> Result<(), Error> {
+        let (members, speed) = (Vec::from(members), speed.into());
+        let frames = (frames.start_bound().cloned(), frames.end_bound().cloned());
+        self.in_turn(commands, move |entities| entities.recall(&members, frames, speed))
+    }
+
+    /// Changes the speed of the recall that `member` is in, for all of its group.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::set_recall_speed`].
+    pub fn set_recall_speed(
+        &mut self,
+        commands: &mut Commands,
+        member: Entity,
+        speed: impl Into<f64>,
+    ) -> Result<(), Error> {
+        let speed = speed.into();
+        self.in_turn(commands, move |entities| entities.set_recall_speed(member, speed))
+    }
+
+    /// Lets go of the group that `member` is recalled with, as the last tick left it.
+    ///
+    /// # Errors
+    /// As for [`WorldRecorder::end_recall`].
+    pub fn end_recall(&mut self, commands: &mut Commands, member: Entity) -> Result<(), Error> {
+        self.in_turn(commands, move |entities| entities.end_recall(member))
+    }
+
+    /// Whether a recall will have its way with `member` in the next frame.
+    #[must_use]
+    pub fn is_recalled(&self, member: Entity) -> bool {
+        self.history().is_ok_and(|history| history.entities.is_recalled(member))
+    }
+
+    /// Does `job` at once, unless it has to wait for a request.
+    fn in_turn(
+        &mut self,
+        commands: &mut Commands,
+        job: impl FnOnce(&mut WorldRecorder<BevyAdapter>) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Result<(), Error> {
+        match (self.mode(), &mut self.controller) {
+            (Mode::Playback, _) => Err(Error::InPlayback),
+            (_, Some(controller)) if self.requests == 0 => {
+                job(&mut controller.recorder_mut().entities)
+            }
+            _ => self.request(commands, |_| Ok(()), |it, _| job(&mut it.recorder_mut().entities)),
+        }
+    }
+
+    /// Moves `view` to `position`, and makes `world` show the entities of that moment, as
+    /// [`WorldRecorder::show`] says. `world` is a second one, such as that of a sub-app. It gets no resources.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn show(&mut self, view: &mut View, world: &mut World, position: f64) -> Result<(), Error> {
+        if position.is_finite() && position >= 0.0 {
+            self.recorded(position as u64..=libm::ceil(position) as u64)?;
+        }
+        self.controller.as_mut().ok_or(BUSY)?.recorder_mut().entities.show(view, world, position)
+    }
+
+    /// The id that a recorded entity has in the world of `view`, if it is there.
+    #[must_use]
+    pub fn in_view(&self, view: &View, entity: Entity) -> Option<Entity> {
+        self.history().ok()?.entities.in_view(view, entity)
+    }
+
+    /// The id that an entity in the world of `view` has in the recorded world, or had last.
+    #[must_use]
+    pub fn out_of_view(&self, view: &View, shown: Entity) -> Option<Entity> {
+        self.history().ok()?.entities.out_of_view(view, shown)
+    }
+}
