@@ -130,13 +130,10 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     pub(crate) fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
-        self.check(state)?;
         if self.status.mode == Mode::Recording {
-            let frame = self.status.next_frame()?;
-            self.guarded(|this| this.record(state, frame))?;
-            self.feed_stream(Some(frame));
-            return Ok(());
+            return self.record_next(state, self.retention);
         }
+        self.check(state)?;
         let from = self.frame();
         self.status.clock.advance(self.status.range.as_ref().ok_or(Error::NothingRecorded)?, 1.0);
         self.show(state, from);
@@ -179,7 +176,16 @@ impl<R: Timeline> PlaybackController<R> {
         Ok(())
     }
 
-    fn record(&mut self, state: &mut R::State<'_>, frame: u64) -> Result<(), Error> {
+    /// Records a frame, and discards those that `retention` has no room for.
+    fn record_next(&mut self, state: &mut R::State<'_>, retention: Retention) -> Result<(), Error> {
+        self.check(state)?;
+        let frame = self.status.next_frame()?;
+        self.guarded(|this| this.record(state, frame, retention))?;
+        self.feed_stream(Some(frame));
+        Ok(())
+    }
+
+    fn record(&mut self, state: &mut R::State<'_>, frame: u64, retention: Retention) -> Result<(), Error> {
         self.recorder.prepare(state, frame);
         self.recorder.record(state, frame);
         let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();
@@ -191,7 +197,7 @@ impl<R: Timeline> PlaybackController<R> {
         }
         self.events.age_notices();
         self.status.clock.place(frame);
-        self.status.range = Some(self.evict(self.retention, first, frame)..=frame);
+        self.status.range = Some(self.evict(retention, first, frame)..=frame);
         Ok(())
     }
 

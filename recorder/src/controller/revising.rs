@@ -2,6 +2,7 @@
 
 use super::PlaybackController;
 use crate::error::Error;
+use crate::retention::{Evictable, Retention};
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 
@@ -107,8 +108,8 @@ impl<R: Timeline> PlaybackController<R> {
             return Err(Error::InPlayback);
         }
         Error::check_frame(frame, self.range())?;
-        let present = self.frame();
-        self.status.range = self.range().map(|range| *range.start()..=frame);
+        let (first, present) = self.range().map_or((frame, frame), |range| range.into_inner());
+        self.status.range = Some(first..=frame);
         self.status.clock.place(frame);
         self.guarded(|this| {
             this.recorder.pause(state);
@@ -122,11 +123,14 @@ impl<R: Timeline> PlaybackController<R> {
             let Stepping(this) = &mut Stepping::new(self);
             let stepped = step(state, this, next);
             this.status.is_rolling_back = false;
-            stepped.and_then(|()| this.update_state(state))
+            // No event is to go before it has been compared.
+            stepped.and_then(|()| this.record_next(state, Retention::default()))
         });
         self.guarded(|this| {
             this.events.end_rollback(frame);
-            this.bookmarks.truncate_after(this.frame());
+            let last = this.frame();
+            this.bookmarks.truncate_after(last);
+            this.status.range = Some(this.evict(this.retention, first, last)..=last);
         });
         repeated
     }

@@ -12,6 +12,7 @@ use recorder::{PlaybackController, Recorder};
 
 use super::Game;
 use super::cast::{Friends, Medal, Motor, Name, Pack, Pose};
+use super::model::Frame;
 
 /// A file that can be read while a stream writes it.
 #[derive(Clone, Default)]
@@ -42,7 +43,7 @@ impl Later {
     fn new(strangers: u8, window: Option<u64>) -> Self {
         let world = WorldRecorder::new().track::<Medal>().track::<Motor>().track::<Friends>();
         let world = world.track::<Pack>().track::<Pose>().track::<Name>();
-        let mut playback = PlaybackController::new((Recorder::new(), world));
+        let mut playback = PlaybackController::new((Recorder::new(), world)).with_branches().unwrap();
         playback.register_events::<u32>();
         window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
         let mut world = World::new();
@@ -84,9 +85,12 @@ impl Game {
         let Some((stream, disk)) = &mut self.stream else { return self.start_stream() };
         stream.flush().unwrap();
         let (file, range) = (disk.0.borrow().clone(), self.model.range().unwrap());
-        let mut later = Later::new(self.rng.u8(..4), Some(range.end() - range.start() + 1));
+        // A window would go by the longest branch that the stream has had.
+        let window = Some(range.end() - range.start() + 1).filter(|_| !self.keeps_branches);
+        let mut later = Later::new(self.rng.u8(..4), window);
         let state = (&mut later.party, &mut later.world);
         assert!(later.playback.recover(state, Cursor::new(file)).unwrap().damage.is_some());
+        assert!(window.is_none() || later.playback.range() == Some(range.clone()));
         self.assert_loaded(&mut later, range);
     }
 
@@ -98,6 +102,7 @@ impl Game {
 
         let mut later = Later::new(self.rng.u8(..4), self.rng.bool().then_some(2000));
         later.playback.load((&mut later.party, &mut later.world), &file[..]).unwrap();
+        assert_eq!(later.playback.range(), Some(span.clone()));
         self.assert_loaded(&mut later, span.clone());
 
         // It plays on from some frame, and is saved again.
@@ -107,7 +112,7 @@ impl Game {
         later.world.spawn((Name(0), later.party.clone()));
         later.playback.update((&mut later.party, &mut later.world)).unwrap();
         let newest = later.look();
-        for (name, (poses, start)) in &self.model.frames[&resumed].ghosts {
+        for (name, (poses, start)) in &self.model.line.frames[&resumed].ghosts {
             let pose = poses[(resumed + 1 - start) as usize % poses.len()];
             assert!(newest.get(name).is_none_or(|it| it.0 == pose), "the loaded ghost {name:?}");
         }
@@ -118,29 +123,44 @@ impl Game {
         assert_eq!(last.look(), newest);
         let frame = self.rng.u64(*span.start()..=resumed);
         last.seek(frame);
-        self.assert_frame(&last, frame, &span);
+        self.assert_frame(&last, &self.model.line.frames[&frame]);
     }
 
     fn assert_loaded(&mut self, later: &mut Later, span: RangeInclusive<u64>) {
-        assert_eq!(later.playback.range(), Some(span.clone()));
+        assert_eq!(later.playback.range().unwrap().end(), span.end());
         let playhead = self.playback.frame().clamp(*span.start(), *span.end());
         assert_eq!(later.playback.frame(), playhead);
-        let events = self.model.events.iter().filter(|(frame, _)| span.contains(frame));
-        assert!(later.playback.events().eq(events.map(|(frame, number)| (*frame, number))));
-        let bookmark = self.model.bookmark.filter(|frame| span.contains(frame));
-        assert_eq!(later.playback.bookmarks().next().map(|(_, frame)| frame), bookmark);
+        let events = self.model.line.events.iter().filter(|(frame, _)| span.contains(frame));
+        let loaded = later.playback.events().filter(|(frame, _)| frame >= span.start());
+        assert!(loaded.eq(events.map(|(frame, number)| (*frame, number))));
+        let bookmark = self.model.bookmark_on_line().filter(|frame| span.contains(frame));
+        assert_eq!(later.playback.bookmarks().next().map(|(_, frame)| frame).filter(|it| span.contains(it)), bookmark);
         for _ in 0..8 {
             let frame = self.rng.u64(span.clone());
             later.seek(frame);
-            self.assert_frame(later, frame, &span);
+            self.assert_frame(later, &self.model.line.frames[&frame]);
         }
+        if Some(&span) != self.model.range().as_ref() {
+            return assert_eq!(later.playback.branches().count(), 1);
+        }
+        assert!(later.playback.branches().eq(self.playback.branches()));
+        for (branch, line) in self.rng.choose_multiple(&self.model.others, 3) {
+            let frame = self.rng.u64(line.fork(&self.model.line).unwrap()..=line.last());
+            later.playback.switch((&mut later.party, &mut later.world), *branch, frame).unwrap();
+            self.assert_frame(later, &line.frames[&frame]);
+            let is_recorded = |it: &(u64, u32)| (*span.start()..=line.last()).contains(&it.0);
+            let loaded = later.playback.events().map(|(frame, number)| (frame, *number));
+            assert!(loaded.filter(is_recorded).eq(line.events.iter().copied().filter(is_recorded)));
+            let bookmark = later.playback.bookmarks().next().map(|(_, frame)| frame);
+            assert_eq!(bookmark.filter(|it| it >= span.start()), self.model.bookmark_on(line));
+        }
+        later.playback.switch((&mut later.party, &mut later.world), self.playback.branch(), playhead).unwrap();
     }
 
-    fn assert_frame(&self, later: &Later, frame: u64, span: &RangeInclusive<u64>) {
-        let (then, mut shown) = (&self.model.frames[&frame], later.look());
+    fn assert_frame(&self, later: &Later, then: &Frame) {
+        let (frame, mut shown) = (later.playback.frame(), later.look());
         // What comes of one that has been immune depends on the way that the playhead took.
-        let casts = || self.model.frames.range(span.clone()).map(|(_, it)| &it.cast);
-        let is_sure = |name| casts().all(|cast| cast.get(name).is_none_or(|it| !it.is_immune));
+        let is_sure = |name| !self.model.ever_immune.contains(name);
         let assert_friends = |recorded: &Friends, shown: &[Option<Name>]| {
             assert_eq!(recorded.0.len(), shown.len());
             for (handle, shown) in recorded.0.iter().zip(shown) {

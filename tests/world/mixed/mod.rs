@@ -1,23 +1,41 @@
 //! Seeded random games that mix every feature, checked against a naive model.
 //!
-//! `RECORDER_MIXED_GAMES=100000 cargo test --release --test world mixed` plays more of them.
+//! `RECORDER_MIXED_GAMES=100000 cargo test --release --test world mixed` plays more of them, from the seed
+//! in `RECORDER_MIXED_FIRST`.
 
+/// Calls a method of the controller that takes the game's state.
+macro_rules! call {
+    ($game:ident.$method:ident($($argument:expr),*)) => {{
+        $game.mark_changes();
+        let result = $game.playback.$method((&mut $game.world, &mut $game.party), $($argument),*);
+        $game.marked = $game.marked.take().map(|_| look_at(&$game.world));
+        result
+    }};
+}
+
+mod branches;
 mod cast;
 mod files;
 mod model;
 mod moves;
+mod recalls;
+mod rollbacks;
+mod views;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use cast::{Badge, Cast, Friends, Medal, Motor, Name, Pack, Pose, look_at};
 use fastrand::Rng;
 use files::Disk;
 use hecs::World;
-use model::{Frame, Ghosts, Model, Moment};
+use model::{Frame, Ghosts, Line, Model, Moment};
+use recalls::Recall;
 use recorder::file::Stream;
 use recorder::hecs::WorldRecorder;
 use recorder::world::Play;
-use recorder::{Direction, Error, Load, PlaybackController, Recorder};
+use recorder::{Branch, Direction, Error, Load, PlaybackController, Recorder};
+use views::Cinema;
 
 const LARGE_BUDGET: usize = 400_000;
 
@@ -36,22 +54,16 @@ struct Game {
     /// What the next frame will have.
     teleports: BTreeSet<Name>,
     ghosts: Ghosts,
+    recall: Option<Recall>,
     /// Those whose immunity has changed since the last update or seek.
     toggled: BTreeSet<Name>,
     /// In a game that marks its changes, the world as the recorder last left it.
     marked: Option<Cast>,
     marks_despawns: bool,
     stream: Option<(Stream<Disk>, Disk)>,
-}
-
-/// Calls a method of the controller that takes the game's state.
-macro_rules! call {
-    ($game:ident.$method:ident($($argument:expr),*)) => {{
-        $game.mark_changes();
-        let result = $game.playback.$method((&mut $game.world, &mut $game.party), $($argument),*);
-        $game.marked = $game.marked.take().map(|_| look_at(&$game.world));
-        result
-    }};
+    keeps_branches: bool,
+    rewound_from: Option<Branch>,
+    cinema: Cinema,
 }
 
 impl Game {
@@ -85,8 +97,15 @@ impl Game {
             marked: marks.then(Cast::new),
             marks_despawns,
             stream: None,
+            recall: None,
+            keeps_branches: seed % 7 < 5,
+            rewound_from: None,
+            cinema: Cinema::default(),
             rng,
         };
+        if game.keeps_branches {
+            game.playback.keep_branches().unwrap();
+        }
         if seed % 5 < 2 {
             game.start_stream();
         }
@@ -134,29 +153,42 @@ impl Game {
     }
 
     fn record(&mut self) {
+        let updated = call!(self.update());
+        self.follow_update(updated);
+    }
+
+    fn follow_update(&mut self, updated: Result<(), Error>) {
         let (frame, kept) = (self.next_frame(), self.model.range());
-        if let Err(error) = call!(self.update()) {
+        if let Err(error) = updated {
             assert!(matches!(error, Error::BudgetTooSmall { .. }), "{error}");
             assert_eq!(self.playback.range(), kept);
             self.set_budget(usize::MAX);
             call!(self.update()).unwrap();
         }
-        let cast = look_at(&self.world);
-        for (name, (poses, start)) in &self.ghosts {
-            let pose = poses[(frame - start) as usize % poses.len()];
-            assert!(cast.get(name).is_none_or(|it| it.pose == pose), "the ghost {name:?}");
-        }
-        self.model.note_immunity(&cast);
-        self.toggled.clear();
-        let (party, ghosts) = (self.party.clone(), self.ghosts.clone());
-        let (teleports, tracks_medals) = (std::mem::take(&mut self.teleports), self.tracks_medals);
-        self.model.frames.insert(frame, Frame { cast, party, teleports, ghosts, tracks_medals });
+        let checksum = self.playback.checksum().unwrap();
+        self.note_frame(frame, (look_at(&self.world), self.party.clone()), checksum);
 
         let range = self.playback.range().unwrap();
         let oldest = kept.map_or(frame, |range| *range.start());
         let oldest = self.window.map_or(oldest, |it| oldest.max((frame + 1).saturating_sub(it)));
         assert!(range == (oldest..=frame) || self.budget.is_some() && *range.start() > oldest);
-        self.model.keep(&range);
+        self.model.discard_before(*range.start());
+        self.check_branches();
+    }
+
+    /// Adds a frame that has been recorded to the model.
+    fn note_frame(&mut self, number: u64, (cast, party): (Cast, Friends), checksum: u64) {
+        for (name, (poses, start)) in &self.ghosts {
+            let pose = poses[(number - start) as usize % poses.len()];
+            assert!(cast.get(name).is_none_or(|it| it.pose == pose), "the ghost {name:?}");
+        }
+        self.check_recall(&cast);
+        self.model.note_immunity(&cast);
+        self.toggled.clear();
+        let (ghosts, recall) = (self.ghosts.clone(), self.recall.clone());
+        let (teleports, tracks_medals) = (std::mem::take(&mut self.teleports), self.tracks_medals);
+        let frame = Frame { cast, party, teleports, ghosts, recall, tracks_medals, checksum };
+        self.model.line.frames.insert(number, Rc::new(frame));
     }
 
     /// Has an update refused, which must lose nothing of what the game has asked of it.
@@ -170,25 +202,40 @@ impl Game {
 
     /// Checks a call that shows a frame.
     fn travel(&mut self, call: impl FnOnce(&mut Self) -> Result<(), Error>) {
+        self.travel_from(None, call);
+    }
+
+    /// The same, if the call has `left` another branch.
+    fn travel_from(&mut self, left: Option<&Line>, call: impl FnOnce(&mut Self) -> Result<(), Error>) {
         let (before, from) = (look_at(&self.world), self.playback.frame());
         call(self).unwrap();
         let (after, frame) = (look_at(&self.world), self.playback.frame());
         let fraction = self.playback.position().fract() as f32;
-        let moment = Moment { frame, fraction, is_paused: self.playback.is_playback() };
+        let moment = Moment { frame, fraction, is_paused: self.playback.is_playback(), is_detour: left.is_some() };
         self.model.assert_shown(moment, &before, &after);
-        let shown = &self.model.frames[&frame];
+        let shown = &self.model.line.frames[&frame];
         assert_eq!(self.party, shown.follow(&shown.party, Some(&self.party), &after));
         self.toggled.clear();
         self.teleports.clear();
 
-        let is_crossed =
-            |(at, _): &&(u64, u32)| (from.min(frame) + 1..=from.max(frame)).contains(at);
-        let mut crossed: Vec<_> = self.model.events.iter().filter(is_crossed).copied().collect();
-        let direction = if frame < from { Direction::Backward } else { Direction::Forward };
-        crossed.sort_by_key(|&(_, number)| if frame < from { !number } else { number });
-        let notices =
-            self.playback.take_crossed().inspect(|it| assert_eq!(it.direction, direction));
-        assert_eq!(notices.map(|it| (it.frame, it.event)).collect::<Vec<_>>(), crossed);
+        if self.rng.u8(..4) == 0 {
+            assert_eq!(self.playback.checksum(), Ok(shown.checksum));
+        }
+
+        let line = &self.model.line;
+        let turn = left.and_then(|left| left.fork(line)).map_or(from, |fork| fork.min(from));
+        let ways = [(left.unwrap_or(line), from, turn), (line, turn, frame)];
+        let crossed = ways.into_iter().flat_map(|(line, from, to)| {
+            let is_crossed = |(at, _): &&(u64, u32)| (from.min(to) + 1..=from.max(to)).contains(at);
+            let direction = if to < from { Direction::Backward } else { Direction::Forward };
+            let mut all: Vec<_> = line.events.iter().filter(is_crossed).map(|&it| (it, direction)).collect();
+            if to < from {
+                all.reverse();
+            }
+            all
+        });
+        let notices = self.playback.take_crossed().map(|it| ((it.frame, it.event), it.direction));
+        assert_eq!(notices.collect::<Vec<_>>(), crossed.collect::<Vec<_>>());
     }
 
     fn some_frame(&mut self) -> u64 {
@@ -199,7 +246,7 @@ impl Game {
 
     fn scrub(&mut self) {
         let (frame, speed) = (self.some_frame(), f64::from(self.rng.i8(-10..=6)) / 4.0);
-        match (self.rng.u8(..8), self.model.bookmark) {
+        match (self.rng.u8(..8), self.model.bookmark_on_line()) {
             (0, Some(frame)) => {
                 self.travel(|game| call!(game.seek_bookmark("here")));
                 assert_eq!(self.playback.frame(), frame);
@@ -210,32 +257,38 @@ impl Game {
     }
 
     fn resume(&mut self) {
+        let left = self.playback.branch();
         self.travel(|game| call!(game.resume()));
-        let range = *self.model.range().unwrap().start()..=self.playback.frame();
-        self.model.keep(&range);
-        self.ghosts = self.model.frames[range.end()].ghosts.clone();
-        assert_eq!(self.playback.range(), Some(range));
+        self.leave_future(left, self.playback.frame());
+        self.check_line();
+    }
+
+    fn check_line(&mut self) {
+        assert_eq!(self.playback.range(), self.model.range());
         let events = self.playback.events().map(|(frame, number)| (frame, *number));
-        assert_eq!(events.collect::<Vec<_>>(), self.model.events);
-        assert_eq!(self.playback.bookmarks().next().map(|(_, frame)| frame), self.model.bookmark);
+        assert_eq!(events.collect::<Vec<_>>(), self.model.line.events);
+        let bookmark = self.playback.bookmarks().next().map(|(_, frame)| frame);
+        assert_eq!(bookmark, self.model.bookmark_on_line());
+        self.check_branches();
     }
 
     /// Reads the past of one entity, and may have another act it out.
     fn read(&mut self) {
         let (a, b, ghost) = (self.some_frame(), self.some_frame(), self.pick());
-        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member(it.0)) else {
+        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member_on_line(it.0)) else {
             return;
         };
         let (span, recorder) = (a.min(b)..=a.max(b), &self.playback.recorder().0);
-        let actor = |at| self.model.frames[&at].cast.get(&name).filter(|it| !it.is_immune);
+        let actor = |at| self.model.line.frames[&at].cast.get(&name).filter(|it| !it.is_immune);
         let packs = span.clone().filter_map(|at| Some((at, actor(at)?.pack.clone()?)));
         assert!(recorder.trail(entity, span.clone()).unwrap().eq(packs), "the trail of {name:?}");
         assert_eq!(recorder.get(entity, a), Ok(actor(a).and_then(|it| it.pose)));
 
-        let poses: std::rc::Rc<[_]> = span.clone().map(|at| actor(at)?.pose).collect();
+        let poses: Rc<[_]> = span.clone().map(|at| actor(at)?.pose).collect();
         let clip = recorder.clip(&[entity], span).unwrap().only::<Pose>();
         if let Some((name, ghost)) = ghost.filter(|_| !self.playback.is_playback()) {
             let (start, recorder) = (self.next_frame(), &mut self.playback.recorder_mut().0);
+            self.recall.take_if(|it| it.name == name);
             if poses.iter().any(Option::is_some) {
                 recorder.play_clip(&mut self.world, &clip, &[ghost], Play::looped()).unwrap();
                 self.ghosts.insert(name, (poses, start));
@@ -257,7 +310,7 @@ impl Game {
         }
         for skew in [0, 1]
             .into_iter()
-            .filter(|_| self.model.frames.contains_key(&start))
+            .filter(|_| self.model.line.frames.contains_key(&start))
             .collect::<Vec<_>>()
         {
             self.travel(|game| {
@@ -274,21 +327,28 @@ impl Game {
 
     fn resume_and_clear(&mut self) {
         call!(self.resume_and_clear()).unwrap();
-        (self.model, self.ghosts, self.teleports) = Default::default();
+        (self.model, self.ghosts, self.recall, self.teleports, self.rewound_from) = Default::default();
         self.configure();
         self.record();
     }
 
     fn act(&mut self) {
         match (self.rng.u16(..400), self.playback.is_playback()) {
-            (..194, _) => self.make_a_move(),
+            (..160, _) => self.make_a_move(),
+            (160..172, _) => self.check_view(),
+            (172..180, _) => self.switch(),
+            (180, _) => self.drop_branch(),
+            (181..183, _) => self.cancel_rewind(),
+            (183..194, true) => self.commit(),
+            (183..188, false) => self.roll_back(),
+            (188..194, false) => self.steer_recall(),
             (194..197, _) => self.check_save(),
             (197..200, _) => self.check_stream(),
             (200..215, _) => self.read(),
             (215..218, _) => self.configure(),
             (218..221, _) => {
                 self.playback.bookmark("here").unwrap();
-                self.model.bookmark = Some(self.playback.frame());
+                self.model.set_bookmark(self.playback.frame());
             }
             (221, _) => self.resume_and_clear(),
             (222..235, _) | (235..350, true) => self.scrub(),
@@ -296,7 +356,7 @@ impl Game {
             (235..245, _) => {
                 let number = self.new_name().0;
                 self.playback.emit(number).unwrap();
-                self.model.events.push((self.next_frame(), number));
+                self.model.line.events.push((self.next_frame(), number));
             }
             (245..250, _) => self.check_determinism(),
             (250..255, _) if self.budget == Some(LARGE_BUDGET) => self.overflow(),
@@ -308,7 +368,8 @@ impl Game {
 #[test]
 fn games_that_mix_every_feature_follow_the_rules_of_time() {
     let games = std::env::var("RECORDER_MIXED_GAMES").map_or(60, |games| games.parse().unwrap());
-    for seed in 0..games {
+    let first = std::env::var("RECORDER_MIXED_FIRST").map_or(0, |seed| seed.parse().unwrap());
+    for seed in first..first + games {
         println!("seed {seed}");
         let mut game = Game::new(seed);
         (0..1000).for_each(|_| game.act());

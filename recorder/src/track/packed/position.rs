@@ -17,8 +17,14 @@ pub(super) struct Position {
 #[derive(Clone, Copy)]
 pub(super) struct Jump {
     first_frame: u64,
-    pub block: Block,
-    pub is_to_end: bool,
+    block: Block,
+    is_to_end: bool,
+}
+
+impl Jump {
+    pub const fn edge(self) -> Mark {
+        if self.is_to_end { self.block.end } else { self.block.start }
+    }
 }
 
 impl Position {
@@ -51,7 +57,7 @@ impl Position {
         (self.block != Some(first_frame) || !is_near).then_some(jump)
     }
 
-    /// The block has its end keys if the jump is to those.
+    /// Each block that the jump passes is closed.
     pub fn seek(
         &mut self,
         (records, blocks): (&Records, &Blocks),
@@ -59,8 +65,8 @@ impl Position {
         mover: &mut Mover<'_, '_>,
         codec: &mut GroupCodec,
     ) {
-        if let Some(Jump { first_frame, block, is_to_end }) = jump {
-            let edge = if is_to_end { block.end } else { block.start };
+        if let Some(jump @ Jump { first_frame, block, is_to_end }) = jump {
+            let edge = jump.edge();
             blocks.jump(mover, self.cursor, edge);
             self.entries.load(blocks, &block, is_to_end);
             (self.cursor, self.block) = (edge, Some(first_frame));

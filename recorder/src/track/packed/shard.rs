@@ -127,8 +127,13 @@ impl Shard {
         }
         let jump = other.jump_for((&self.records, &self.blocks), frame);
         match jump {
-            Some(jump) if jump.is_to_end && self.is_open(&jump.block) => self.close(own, codec),
-            Some(_) => {}
+            // A jump knows only the cells of closed blocks. The next record opens the last again.
+            Some(jump) => {
+                let last_start = self.blocks.index.last().map_or(0, |(_, last)| last.start.count);
+                if other.cursor.count.max(jump.edge().count) > last_start {
+                    self.close(own, codec);
+                }
+            }
             None => {
                 let block = other.block.and_then(|first| self.blocks.index.get(first));
                 block.into_iter().for_each(|block| other.entries.catch_up(&self.blocks, block));

@@ -111,11 +111,19 @@ impl<A: Adapter> Clip<A> {
         self.frames.end() - self.frames.start()
     }
 
+    fn parts_of(&self, actor: usize) -> impl Iterator<Item = &Excerpt> {
+        let later = self.parts[self.parts.partition_point(|(it, _)| *it < actor)..].iter();
+        later.take_while(move |(it, _)| *it == actor).map(|(_, part)| &part.excerpt)
+    }
+
     /// Whether an actor has any component in `frame`.
     pub(super) fn has(&self, actor: usize, frame: u64) -> bool {
-        let later = self.parts[self.parts.partition_point(|(it, _)| *it < actor)..].iter();
-        let mut own = later.take_while(|(it, _)| *it == actor);
-        own.any(|(_, part)| part.excerpt.words_at(frame).flatten().is_some())
+        self.parts_of(actor).any(|part| part.words_at(frame).flatten().is_some())
+    }
+
+    /// Whether an actor has a type in any frame.
+    pub(super) fn has_type(&self, actor: usize, id: TypeId) -> bool {
+        self.parts_of(actor).any(|part| part.ty().id == id)
     }
 
     /// Shows `frame` on the ghosts of `room`.

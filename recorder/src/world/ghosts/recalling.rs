@@ -86,8 +86,16 @@ impl<A: Adapter> Playing<A> {
             let handle = ghost.handle((history, mirror));
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
             room.ghosts.push((handle, is_moved.then_some(fraction.min(1.0_f32.next_down()))));
-            if is_moved && past.jumps_between(last_shown, shown) {
+            if !is_moved {
+                continue;
+            } else if past.jumps_between(last_shown, shown) {
                 append(teleports, handle);
+            }
+            // A clip leaves alone the types that its actor never had.
+            for (index, column) in history.columns().iter().enumerate() {
+                if column.covers(shown) && !self.clip.has_type(actor, column.ty().id) {
+                    mirror.remove_any(world, handle, index);
+                }
             }
         }
         self.clip.show(&mut mirror.live(world), shown, room);

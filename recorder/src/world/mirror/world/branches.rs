@@ -19,7 +19,7 @@ impl<A: Adapter> Mirror<A> {
                     (core::mem::take(&mut self.buffers.ids), self.tables.all_ids());
                 unborn.clear();
                 history.keep(branch, living, &mut |id| unborn.push(id));
-                for &id in &unborn {
+                for &id in unborn.iter().filter(|&&id| history.lives().serial(id).is_some()) {
                     match self.tables[id].is_alive {
                         true => self.tables.changed.insert(id),
                         false => self.directory.unlist(id),

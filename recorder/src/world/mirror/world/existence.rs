@@ -1,12 +1,21 @@
-//! Bringing single entities back, or taking them away, in live play.
+//! Bringing single entities back, or taking them or their components away, in live play.
 
 use super::Mirror;
 use crate::index::EntityId;
 use crate::schema::Hook;
 use crate::world::adapter::Adapter;
+use crate::world::component::Live;
 use crate::world::history::History;
 
 impl<A: Adapter> Mirror<A> {
+    /// Takes a component from an entity, if it has that.
+    pub fn remove_any(&mut self, world: &mut A::World, handle: A::Entity, column: usize) {
+        let (link, mut live) = (&self.links[column], Live { adapter: &mut self.adapter, world });
+        if link.has(&live, handle) {
+            link.component.remove(&mut live, handle);
+        }
+    }
+
     /// Makes an entity exist or not, unless it is immune. Tells whether it is in the world and in time.
     pub fn set_existence(
         &mut self,
