@@ -82,6 +82,12 @@ impl Game {
         game
     }
 
+    /// Follows a restore of the world. The game then takes another course than the first time.
+    #[allow(dead_code, reason = "not every benchmark goes on after one")]
+    pub fn find_bullets(&mut self, stage: &mut Stage) {
+        self.bullets = stage.all::<Fuse>();
+    }
+
     fn vector(&mut self, reach: f32) -> [f32; 2] {
         [(); 2].map(|()| (2.0 * self.rng.f32() - 1.0) * reach)
     }

@@ -21,6 +21,10 @@ impl Stage {
         self.0.despawn(entity).unwrap();
     }
 
+    pub fn all<T: Component>(&mut self) -> Vec<Entity> {
+        self.0.query_mut::<Entity>().with::<&T>().into_iter().collect()
+    }
+
     pub fn get<T: Component>(&mut self, entity: Entity) -> &T {
         self.0.query_one_mut::<&T>(entity).unwrap()
     }

@@ -75,6 +75,7 @@ impl<T> Shelf<T> {
         Some(item)
     }
 
+    #[cfg(feature = "file")]
     pub fn iter(&self) -> impl Iterator<Item = (Branch, &T)> {
         self.items.iter().map(|(&branch, (item, _))| (branch, item))
     }

@@ -121,6 +121,27 @@ fn rewinding_and_resuming_reuses_memory() {
 }
 
 #[test]
+fn rolling_back_in_every_frame_allocates_nothing_once_warm() {
+    let mut game = Game::new(3);
+    game.record(WINDOW);
+    let mut spare = Game::new(3);
+    let mut round = |_| {
+        game.record(1);
+        let frame = game.playback.frame() - 8;
+        let rolled_back = game.playback.roll_back(&mut game.world, frame, |world, playback, _| {
+            std::mem::swap(&mut spare.world, world);
+            spare.simulate();
+            std::mem::swap(&mut spare.world, world);
+            playback.emit(spare.rng.u8(..2)).unwrap();
+        });
+        rolled_back.and(game.playback.checksum()).unwrap();
+        game.playback.take_crossed::<u8>().for_each(drop);
+    };
+    (0..2 * WINDOW).for_each(&mut round);
+    assert_eq!(allocations(|| (0..5 * WINDOW).for_each(round)), 0);
+}
+
+#[test]
 fn a_reservation_holds_from_the_first_frame_and_through_the_first_explosion() {
     let mut game = Game::new(1);
     game.playback.reserve(&mut game.world, Load::new(800)).unwrap();

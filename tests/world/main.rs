@@ -1,6 +1,7 @@
 //! The controller and the world recorder, mostly on hecs.
 
 mod blending;
+mod branches;
 mod conformance;
 mod controller;
 mod entities;
@@ -14,4 +15,7 @@ mod mixed;
 mod panics;
 mod past;
 mod random_play;
+mod recall;
 mod refusals;
+mod rollback;
+mod views;

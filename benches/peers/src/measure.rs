@@ -7,7 +7,7 @@ use crate::peers::{Entrant, Peer};
 use crate::scene::{SCENES, Scene, WINDOW};
 
 /// Long enough for a window to fill and its memory to settle.
-const WARM_UP: u32 = 3 * WINDOW;
+pub const WARM_UP: u32 = 3 * WINDOW;
 pub const SAMPLES: u32 = 101;
 /// The frames before those of the timed steps back, whose values are checked. Checking between
 /// the timed ones would empty the caches.
@@ -61,13 +61,13 @@ fn run(peer: &mut dyn Peer) -> Figures {
     Figures { record_ms: median(records), step_back_ms, megabytes: bytes as f64 / 1e6 }
 }
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
+pub fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e3
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }

@@ -1,6 +1,7 @@
 //! The results as Markdown.
 
 use crate::measure::{CHECKED, FRAMES, Figures, Row, SAMPLES};
+use crate::rollback::DEPTH;
 use crate::scene::{SCENES, WINDOW};
 
 pub const HEADING: &str = "### The figures\n";
@@ -41,4 +42,13 @@ pub fn markdown(rows: &[Row]) -> String {
         }
     }
     text
+}
+
+/// Each row has a name, an ECS and a time.
+pub fn of_rollbacks(rows: &[(&str, &str, f64)]) -> String {
+    let head = format!(
+        "\n**rollback**: the game goes back {DEPTH} frames after each, and records them again. Its own \
+         simulation is left out.\n\n| | ECS | ms |\n|---|---|--:|\n"
+    );
+    rows.iter().fold(head, |text, (name, ecs, time)| text + &format!("| {name} | {ecs} | {} |\n", rounded(*time)))
 }

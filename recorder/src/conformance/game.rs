@@ -42,15 +42,22 @@ pub(super) struct Game<F: Fixture> {
     /// The actors that must have their sprite whenever they exist.
     whole: BTreeSet<Name>,
     last_name: u32,
+    last_serial: u32,
+}
+
+/// A new world, and a recorder that tracks the suite's types.
+pub(super) fn create<F: Fixture>() -> (World<F>, WorldRecorder<F::Adapter>) {
+    let (mut world, mut recorder) = F::create();
+    F::track::<Name>(&mut world, &mut recorder);
+    F::track::<Body>(&mut world, &mut recorder);
+    F::track::<Flag>(&mut world, &mut recorder);
+    F::track::<Targets<Entity<F>>>(&mut world, &mut recorder);
+    (world, recorder)
 }
 
 impl<F: Fixture> Game<F> {
     pub fn new(scenario: String, history: History) -> Outcome<Self> {
-        let (mut world, mut recorder) = F::create();
-        F::track::<Name>(&mut world, &mut recorder);
-        F::track::<Body>(&mut world, &mut recorder);
-        F::track::<Flag>(&mut world, &mut recorder);
-        F::track::<Targets<Entity<F>>>(&mut world, &mut recorder);
+        let (mut world, recorder) = create::<F>();
         let playback = PlaybackController::new(recorder);
         let playback = match history {
             History::Ring => playback.with_window(WINDOW),
@@ -71,6 +78,7 @@ impl<F: Fixture> Game<F> {
             bystanders: Vec::new(),
             whole: BTreeSet::new(),
             last_name: 0,
+            last_serial: 0,
         })
     }
 
@@ -98,14 +106,19 @@ impl<F: Fixture> Game<F> {
     }
 
     pub fn snapshot(&mut self) -> Snapshot<Entity<F>> {
-        snapshot::take::<F>(&mut self.world, &self.immune)
+        Snapshot { serial: self.next_serial(), ..snapshot::take::<F>(&mut self.world, &self.immune) }
+    }
+
+    pub const fn next_serial(&mut self) -> u32 {
+        self.last_serial += 1;
+        self.last_serial
     }
 
     pub fn handle(&mut self, name: Name) -> Option<Entity<F>> {
         self.snapshot().actors.get(&name).map(|actor| actor.handle)
     }
 
-    fn next_name(&mut self) -> Name {
+    pub const fn next_name(&mut self) -> Name {
         self.last_name += 1;
         Name(self.last_name)
     }
@@ -196,7 +209,13 @@ impl<F: Fixture> Game<F> {
         self.expect(Rule::Control, "the last frame after a resume", last, Some(frame))
     }
 
-    fn restore(
+    /// Checks that the newest frame is the current one, and that the world has it.
+    pub fn check_unchanged(&mut self) -> Outcome {
+        self.restore(self.frames.len() as u64 - 1, |_, _| Ok(()))
+    }
+
+    /// Makes a call that has to show `frame`.
+    pub fn restore(
         &mut self,
         frame: u64,
         call: impl FnOnce(&mut Playback<F>, &mut World<F>) -> Result<(), Error>,
@@ -224,7 +243,7 @@ impl<F: Fixture> Game<F> {
         Ok(())
     }
 
-    fn check_actors(
+    pub fn check_actors(
         &self,
         before: &Snapshot<Entity<F>>,
         now: &Snapshot<Entity<F>>,
@@ -250,8 +269,13 @@ impl<F: Fixture> Game<F> {
         self.expect(Rule::Existence, "the number of entities that nobody spawned", strays, 0)
     }
 
-    fn check_sprites(&mut self, now: &Snapshot<Entity<F>>) -> Outcome {
+    /// Notes that the recorder has taken away all other actors.
+    pub fn forget_sprites_but_of(&mut self, now: &Snapshot<Entity<F>>) {
         self.whole.retain(|name| F::KEEPS_COMPONENTS || now.actors.contains_key(name));
+    }
+
+    fn check_sprites(&mut self, now: &Snapshot<Entity<F>>) -> Outcome {
+        self.forget_sprites_but_of(now);
         for (&name, actor) in &now.actors {
             let owner = F::get::<Sprite>(&self.world, actor.handle).map(|sprite| sprite.owner);
             let expected = (owner.is_some() || self.whole.contains(&name)).then_some(name);

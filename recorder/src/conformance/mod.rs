@@ -1,5 +1,5 @@
 //! A test suite for [`Adapter`](crate::world::Adapter)s: implement [`Fixture`], and call [`check`]
-//! from a test.
+//! and [`check_timelines`] from a test.
 
 mod failure;
 mod fixture;
@@ -7,12 +7,14 @@ mod game;
 mod random;
 mod scenarios;
 mod snapshot;
+mod timelines;
 
 use alloc::format;
 
 pub use failure::{Failure, Rule};
 pub use fixture::Fixture;
 use game::{Game, History};
+use random::Player;
 
 /// Checks the rules of time on the fixture's world, in scripted scenes and then in seeded random
 /// play against full snapshots. Every run does the same.
@@ -61,6 +63,7 @@ use game::{Game, History};
 /// }
 ///
 /// assert_eq!(conformance::check::<Hecs>(), Ok(()));
+/// assert_eq!(conformance::check_timelines::<Hecs>(), Ok(()));
 /// ```
 ///
 /// # Errors
@@ -82,6 +85,27 @@ pub fn check<F: Fixture>() -> Result<(), Failure> {
         for seed in seeds {
             let game = Game::<F>::new(format!("random play, seed {seed} ({history:?})"), history)?;
             random::play(game, seed, longest_run)?;
+        }
+    }
+    Ok(())
+}
+
+/// Checks the same rules through branches, commits, rollbacks and recalls, and in the second world of a
+/// [`View`](crate::world::View), against a tree of full snapshots. See [`check`] for an example.
+///
+/// # Errors
+/// As for `check`.
+pub fn check_timelines<F: Fixture<Adapter: Default>>() -> Result<(), Failure> {
+    let runs = [
+        (History::Ring, 0..8, 12),
+        (History::PackedWindow, 8..16, 12),
+        (History::Unbounded, 16..24, 12),
+        (History::Unbounded, 24..26, 150),
+    ];
+    for (history, seeds, longest_run) in runs {
+        for seed in seeds {
+            let game = Game::<F>::new(format!("timelines, seed {seed} ({history:?})"), history)?;
+            timelines::play(Player::new(game, seed), longest_run)?;
         }
     }
     Ok(())

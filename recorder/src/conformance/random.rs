@@ -10,16 +10,17 @@ use crate::world::Adapter;
 
 const MOST_ACTORS: usize = 24;
 
-struct Player<F: Fixture> {
-    game: Game<F>,
+pub(super) struct Player<F: Fixture> {
+    pub game: Game<F>,
     state: u64,
     /// Whether there are bystanders, immune entities and untracked components. They do not rewind,
     /// so with them neither handles nor the order need repeat.
     is_crowded: bool,
+    has_immunity: bool,
 }
 
 pub(super) fn play<F: Fixture>(game: Game<F>, seed: u64, longest_run: u64) -> Outcome {
-    let mut player = Player { game, state: seed, is_crowded: seed % 2 == 1 };
+    let mut player = Player { has_immunity: seed % 2 == 1, ..Player::new(game, seed) };
     for _ in 0..6 {
         for _ in 0..=player.below(longest_run) {
             player.act_a_little()?;
@@ -33,13 +34,18 @@ pub(super) fn play<F: Fixture>(game: Game<F>, seed: u64, longest_run: u64) -> Ou
     Ok(())
 }
 
-/// Those who may become immune hold no handles and are nobody's target, since either could dangle.
-const fn may_be_immune(name: Name) -> bool {
+/// Those who may become immune, or be recalled, hold no handles and are nobody's target, since either could dangle.
+pub(super) const fn stands_alone(name: Name) -> bool {
     name.0.is_multiple_of(4)
 }
 
 impl<F: Fixture> Player<F> {
-    fn below(&mut self, bound: u64) -> u64 {
+    /// One that makes nobody immune.
+    pub const fn new(game: Game<F>, seed: u64) -> Self {
+        Self { game, state: seed, is_crowded: seed % 2 == 1, has_immunity: false }
+    }
+
+    pub const fn below(&mut self, bound: u64) -> u64 {
         self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         ((self.state >> 32) * bound) >> 32
     }
@@ -49,7 +55,7 @@ impl<F: Fixture> Player<F> {
         Some((actor.handle, name))
     }
 
-    fn act_a_little(&mut self) -> Outcome {
+    pub fn act_a_little(&mut self) -> Outcome {
         (0..self.below(4)).try_for_each(|_| self.act())
     }
 
@@ -81,12 +87,12 @@ impl<F: Fixture> Player<F> {
             (6, Some((entity, _))) => {
                 F::set(&mut game.world, entity, seed.is_multiple_of(2).then_some(Flag));
             }
-            (7 | 8, Some((entity, name))) if !may_be_immune(name) => {
-                let targets = targets.filter(|&(_, name)| !may_be_immune(name));
+            (7 | 8, Some((entity, name))) if !stands_alone(name) => {
+                let targets = targets.filter(|&(_, name)| !stands_alone(name));
                 let targets = Targets(targets.map(|(target, _)| target).collect::<Vec<_>>());
                 F::set(&mut game.world, entity, (!seed.is_multiple_of(4)).then_some(targets));
             }
-            (7..=9, Some((entity, name))) if self.is_crowded && may_be_immune(name) => {
+            (7..=9, Some((entity, name))) if self.has_immunity && stands_alone(name) => {
                 game.toggle_immunity(entity, name);
             }
             (10, _) if self.is_crowded => match seed % 5 {
@@ -99,7 +105,7 @@ impl<F: Fixture> Player<F> {
         Ok(())
     }
 
-    fn scrub(&mut self) -> Outcome {
+    pub fn scrub(&mut self) -> Outcome {
         let (first, last) = self.game.playback.range().map_or((0, 0), |it| it.into_inner());
         if self.below(3) == 0 {
             self.act_a_little()?;
@@ -114,7 +120,7 @@ impl<F: Fixture> Player<F> {
         }
     }
 
-    fn resume(&mut self) -> Outcome {
+    pub fn resume(&mut self) -> Outcome {
         self.act_a_little()?;
         self.game.resume()?;
         let (now, game) = (self.game.snapshot(), &self.game);

@@ -68,6 +68,8 @@ impl<E> Actor<E> {
 
 #[derive(Clone)]
 pub(super) struct Snapshot<E> {
+    /// Tells the frames that branches share from those that only look alike.
+    pub serial: u32,
     pub actors: BTreeMap<Name, Actor<E>>,
     /// In query order. A name is here twice if two entities have it.
     pub order: Vec<Name>,
@@ -76,7 +78,7 @@ pub(super) struct Snapshot<E> {
 }
 
 pub(super) fn take<F: Fixture>(world: &mut World<F>, immune: &[Name]) -> Snapshot<Entity<F>> {
-    let mut snapshot = Snapshot { actors: BTreeMap::new(), order: Vec::new(), others: Vec::new() };
+    let mut snapshot = Snapshot { serial: 0, actors: BTreeMap::new(), order: Vec::new(), others: Vec::new() };
     let entities = F::entities(world);
     let name_of = |entity| entities.contains(&entity).then(|| F::get(world, entity)).flatten();
     for &handle in &entities {

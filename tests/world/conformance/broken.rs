@@ -39,6 +39,11 @@ pub fn broken_rule(flaw: Option<Flaw>) -> Option<Rule> {
     conformance::check::<Hecs<Broken>>().inspect_err(|it| println!("{it}")).err().map(|it| it.rule)
 }
 
+pub fn broken_rule_of_timelines(flaw: Option<Flaw>) -> Option<Rule> {
+    FLAW.set(flaw);
+    conformance::check_timelines::<Hecs<Broken>>().err().map(|it| it.rule)
+}
+
 #[derive(Default)]
 struct Broken(HecsAdapter);
 

@@ -9,34 +9,38 @@ mod on_hecs;
 mod on_shipyard;
 mod on_slot_map;
 
-use broken::{Flaw, broken_rule};
-use recorder::conformance::{Rule, check};
+use broken::{Flaw, broken_rule, broken_rule_of_timelines};
+use recorder::conformance::{Rule, check, check_timelines};
 
 #[test]
 fn hecs_conforms() {
     assert_eq!(check::<on_hecs::Hecs>(), Ok(()));
+    assert_eq!(check_timelines::<on_hecs::Hecs>(), Ok(()));
 }
 
 #[cfg(feature = "bevy")]
 #[test]
 fn bevy_conforms() {
     assert_eq!(check::<on_bevy::Bevy>(), Ok(()));
+    assert_eq!(check_timelines::<on_bevy::Bevy>(), Ok(()));
 }
 
 #[cfg(feature = "shipyard")]
 #[test]
 fn shipyard_conforms() {
     assert_eq!(check::<on_shipyard::Shipyard>(), Ok(()));
+    assert_eq!(check_timelines::<on_shipyard::Shipyard>(), Ok(()));
 }
 
 #[test]
 fn a_slot_map_conforms() {
     assert_eq!(check::<on_slot_map::Slots>(), Ok(()));
+    assert_eq!(check_timelines::<on_slot_map::Slots>(), Ok(()));
 }
 
 #[test]
 fn the_broken_adapter_conforms_without_a_flaw() {
-    assert_eq!(broken_rule(None), None);
+    assert_eq!((broken_rule(None), broken_rule_of_timelines(None)), (None, None));
 }
 
 #[test]
@@ -54,5 +58,13 @@ fn each_flaw_fails_by_the_rule_that_it_breaks() {
         (Flaw::LosesTheAllocator, Rule::Handles),
     ] {
         assert_eq!(broken_rule(Some(flaw)), Some(rule), "{flaw:?}");
+    }
+}
+
+#[test]
+fn flaws_show_in_timelines_too() {
+    use Flaw::*;
+    for flaw in [NeverWrites, NeverRemoves, NeverDespawns, KeepsNothing, NeverArranges] {
+        assert_eq!(broken_rule_of_timelines(Some(flaw)), broken_rule(Some(flaw)), "{flaw:?}");
     }
 }

@@ -1,12 +1,14 @@
 //! This library. On Bevy, its times include running the whole fixed schedule.
 
+use std::mem::{swap, take};
+
 use bevy_app::{App, FixedMain};
 use bevy_ecs::prelude::*;
 use recorder::PlaybackController;
 use recorder::bevy::{Playback, Rewind, RewindAppExt, RewindPlugin};
 use recorder::hecs::WorldRecorder;
 
-use super::{Entrant, Peer};
+use super::{Entrant, Peer, Simulate};
 use crate::scene::{Motion, Pose, Scene, WINDOW};
 use crate::worlds::{Play, on_bevy_020, on_hecs};
 
@@ -61,9 +63,21 @@ impl Peer for OnHecs {
     fn step_back(&mut self, frame: u32) {
         self.playback.seek(&mut self.playing.stage.0, frame.into()).unwrap();
     }
+
+    fn roll_back(&mut self, frame: u32, _: u32, simulate: Simulate<'_>) {
+        let (mut world, playing) = (take(&mut self.playing.stage.0), &mut self.playing);
+        let rolled_back = self.playback.roll_back(&mut world, frame.into(), |world, _, next| {
+            swap(&mut playing.stage.0, world);
+            simulate(playing, next as u32);
+            swap(&mut playing.stage.0, world);
+        });
+        rolled_back.unwrap();
+        playing.stage.0 = world;
+    }
 }
 
-struct OnBevy(on_bevy_020::Playing);
+/// The second world changes places with that of the game, to lend it out.
+struct OnBevy(on_bevy_020::Playing, World);
 
 pub fn on_bevy(scene: Scene, mode: Mode) -> Entrant {
     use on_bevy_020::game;
@@ -78,7 +92,7 @@ pub fn on_bevy(scene: Scene, mode: Mode) -> Entrant {
     }
     app.register_required_components::<Pose, Rewind>();
     app.register_required_components::<game::Position, Rewind>();
-    Some(Box::new(OnBevy(on_bevy_020::Playing::new(scene, on_bevy_020::Stage(app)))))
+    Some(Box::new(OnBevy(on_bevy_020::Playing::new(scene, on_bevy_020::Stage(app)), World::new())))
 }
 
 fn rewind(mut playback: ResMut<Playback>, mut commands: Commands) {
@@ -97,5 +111,17 @@ impl Peer for OnBevy {
     fn step_back(&mut self, _: u32) {
         self.0.stage.0.world_mut().run_system_cached(rewind).unwrap();
         self.0.stage.0.world_mut().run_schedule(FixedMain);
+    }
+
+    fn roll_back(&mut self, frame: u32, _: u32, simulate: Simulate<'_>) {
+        let Self(playing, world) = self;
+        swap(playing.stage.0.world_mut(), world);
+        let rolled_back = Playback::roll_back(world, frame.into(), |world, next| {
+            swap(playing.stage.0.world_mut(), world);
+            simulate(playing, next as u32);
+            swap(playing.stage.0.world_mut(), world);
+        });
+        rolled_back.unwrap();
+        swap(playing.stage.0.world_mut(), world);
     }
 }

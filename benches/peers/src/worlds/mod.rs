@@ -7,6 +7,9 @@ pub trait Play {
     /// Simulates up to `frame`, which is the next.
     fn advance(&mut self, frame: u32);
 
+    /// Prepares to go on from a frame that has been restored.
+    fn follow_restore(&mut self);
+
     /// A number that depends on every tracked value, and not on the order of entities.
     fn digest(&mut self) -> u64;
 }
@@ -63,6 +66,12 @@ macro_rules! playing {
                 }
             }
 
+            fn follow_restore(&mut self) {
+                if let Script::Game(game) = &mut self.script {
+                    game.find_bullets(&mut self.stage);
+                }
+            }
+
             fn digest(&mut self) -> u64 {
                 let (stage, mut sum) = (&mut self.stage, 0_u64);
                 let mut add = |hash| sum = sum.wrapping_add(hash);
@@ -108,6 +117,11 @@ macro_rules! bevy_stage {
 
             fn despawn(&mut self, entity: Entity) {
                 self.0.world_mut().despawn(entity);
+            }
+
+            fn all<T: Component>(&mut self) -> Vec<Entity> {
+                let world = self.0.world_mut();
+                world.query_filtered::<Entity, With<T>>().iter(world).collect()
             }
 
             fn get<T: Component>(&mut self, entity: Entity) -> &T {

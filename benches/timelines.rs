@@ -1,0 +1,184 @@
+//! Branches, a recall, a view and a rollback, in the scene of the `game` benchmark.
+
+#[path = "support/game.rs"]
+mod game;
+#[expect(dead_code, reason = "no ring is the baseline here")]
+#[path = "support/hecs_stage.rs"]
+mod hecs_stage;
+mod support;
+
+use game::{Game, Name};
+use hecs::{Entity, World};
+use hecs_stage::Stage;
+use recorder::PlaybackController;
+use recorder::hecs::{View, WorldRecorder};
+use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, with_heap};
+
+const SECOND: u64 = 60;
+/// Long enough for the bullets to reach their number, and for a window to fill.
+const WARM_UP: u64 = 8 * SECOND;
+const WINDOW: u64 = 5 * SECOND;
+
+struct Run {
+    stage: Stage,
+    game: Game,
+    playback: Playback,
+}
+
+impl Run {
+    /// A game that has been going for a while, and has no history yet.
+    fn unrecorded(window: Option<u64>) -> Self {
+        let (mut stage, mut recorder) = (Stage::default(), WorldRecorder::new());
+        let mut game = Game::new(&mut stage);
+        (0..3 * SECOND).for_each(|_| game.tick(&mut stage));
+        game::each_type!(game, T => recorder.start_tracking::<T>());
+        let mut playback = PlaybackController::new(recorder).with_branches().unwrap();
+        window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
+        Self { stage, game, playback }
+    }
+
+    fn new(window: Option<u64>) -> Self {
+        let mut run = Self::unrecorded(window);
+        run.play(WARM_UP);
+        run
+    }
+
+    /// Simulates a frame, and returns how long recording it takes.
+    fn tick(&mut self) -> f64 {
+        self.game.tick(&mut self.stage);
+        milliseconds(|| self.playback.update(&mut self.stage.0).unwrap())
+    }
+
+    fn play(&mut self, frames: u64) {
+        (0..frames).for_each(|_| _ = self.tick());
+    }
+
+    fn seek(&mut self, frame: u64) -> f64 {
+        milliseconds(|| self.playback.seek(&mut self.stage.0, frame).unwrap())
+    }
+
+    fn resume_at(&mut self, frame: u64) {
+        self.seek(frame);
+        self.playback.resume(&mut self.stage.0).unwrap();
+        self.game.find_bullets(&mut self.stage);
+    }
+}
+
+fn memory_of_branches() {
+    // Each second is followed by a rewind of this many frames.
+    let [line, fan, stairs] = [0, SECOND, SECOND / 2].map(|rewind| {
+        let mut run = Run::new(None);
+        let play = || {
+            for _ in 0..100 {
+                run.play(SECOND);
+                run.resume_at(run.playback.frame() - rewind);
+            }
+        };
+        with_heap(play).1
+    });
+    print_figure("100 seconds in a line", line / 1e6, "MB");
+    print_figure("100 branches of a second, from one frame", fan / line, "x that");
+    print_figure("each from the middle of the last", stairs / line, "x that");
+}
+
+fn switching(window: Option<u64>) {
+    let mut run = Run::new(window);
+    let (fork, first) = (run.playback.frame(), run.playback.branch());
+    run.play(SECOND);
+    run.resume_at(fork);
+    run.play(SECOND);
+    let (second, end) = (run.playback.branch(), fork + SECOND);
+    let (mut seeks, mut switches) = (Times::default(), Times::default());
+    for _ in 0..25 {
+        [fork - SECOND, end].into_iter().for_each(|frame| seeks.push(run.seek(frame)));
+        for branch in [first, second] {
+            switches.push(milliseconds(|| run.playback.switch(&mut run.stage.0, branch, end).unwrap()));
+        }
+    }
+    print_ratio("a switch, 60 frames back and 60 on", switches.median(), seeks.median(), "a seek of 120");
+}
+
+fn recall(window: Option<u64>) {
+    let (mut run, mut starts) = (Run::new(window), Times::default());
+    let units: Vec<_> = run.stage.all::<Name>();
+    let [mut without, mut with] = [(); 2].map(|()| Times::default());
+    for &unit in &units[..60] {
+        (0..SECOND / 4).for_each(|_| without.push(run.tick()));
+        let recorder = run.playback.recorder_mut();
+        starts.push(milliseconds(|| recorder.recall(&[unit], .., -1).unwrap()));
+        (0..SECOND / 4).for_each(|_| with.push(run.tick()));
+        run.playback.recorder_mut().end_recall(unit).unwrap();
+    }
+    print_ratio("an update with a recall", with.median(), without.median(), "one without");
+    print_ratio("its start, over the whole history", starts.median(), without.median(), "an update");
+}
+
+fn kill_cam(window: Option<u64>) {
+    let [mut first_frames, mut starts, mut frames, mut blends, mut steps] = Default::default();
+    for _ in 0..5 {
+        let mut run = Run::unrecorded(window);
+        Times::push(&mut first_frames, run.tick());
+        run.play(WARM_UP);
+        let (mut view, mut world) = (View::new(), World::new());
+        let mut position = (run.playback.frame() - 3 * SECOND) as f64;
+        let mut show = |run: &mut Run, step| {
+            position += step;
+            milliseconds(|| run.playback.recorder_mut().show(&mut view, &mut world, position).unwrap())
+        };
+        Times::push(&mut starts, show(&mut run, 0.0));
+        for (times, step) in [(&mut frames, 1.0), (&mut blends, 0.3)] {
+            for _ in 0..SECOND {
+                run.tick();
+                Times::push(times, show(&mut run, step));
+            }
+        }
+        (0..SECOND).for_each(|_| Times::push(&mut steps, run.seek(run.playback.frame() - 1)));
+    }
+    print_ratio("a kill-cam frame", frames.median(), steps.median(), "a step back");
+    print_ratio("the same in slow motion", blends.median(), steps.median(), "a step back");
+    print_ratio("its start, 3 s ago", starts.median(), first_frames.median(), "the first frame");
+}
+
+fn rollback(window: Option<u64>) {
+    let mut run = Run::new(window);
+    let ([mut updates, mut rollbacks, mut checksums], mut allocations) = (Default::default(), 0);
+    for round in 0..2 * WINDOW {
+        Times::push(&mut updates, run.tick());
+        let Run { stage, game, playback } = &mut run;
+        let (mut world, start) = (std::mem::take(&mut stage.0), playback.frame() - 8);
+        let (mut time, mut own_time, mut own_allocations) = (0.0, 0.0, 0);
+        let mut step = |world: &mut &mut World, _: &mut Playback, frame| {
+            let simulate = || {
+                std::mem::swap(&mut stage.0, world);
+                (frame == start + 1).then(|| game.find_bullets(stage));
+                game.tick(stage);
+                std::mem::swap(&mut stage.0, world);
+            };
+            own_time += milliseconds(|| own_allocations += allocation_counter::measure(simulate).count_total);
+        };
+        let counted = allocation_counter::measure(|| {
+            time = milliseconds(|| playback.roll_back(&mut world, start, &mut step).unwrap());
+        });
+        stage.0 = world;
+        Times::push(&mut checksums, milliseconds(|| _ = playback.checksum().unwrap()));
+        if round >= WINDOW {
+            Times::push(&mut rollbacks, time - own_time);
+            allocations += counted.count_total - own_allocations;
+        }
+    }
+    print_ratio("a rollback of 8 frames", rollbacks.median(), updates.median(), "an update");
+    print_figure("its allocations, once warm", allocations as f64 / WINDOW as f64, "");
+    print_ratio("a checksum", checksums.median(), updates.median(), "an update");
+}
+
+fn main() {
+    if section("memory of branches, packed") {
+        memory_of_branches();
+    }
+    for (history, window) in [("window", Some(WINDOW)), ("packed", None)] {
+        let parts = [("switch", switching as fn(_)), ("recall", recall), ("view", kill_cam), ("rollback", rollback)];
+        for (name, part) in parts {
+            section(&format!("{name}, {history}")).then(|| part(window));
+        }
+    }
+}

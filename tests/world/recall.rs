@@ -1,0 +1,100 @@
+//! Some entities go through their past while the world records on.
+
+use hecs::Entity;
+use recorder::{Error, Recordable};
+
+use super::game::*;
+
+#[derive(Recordable, Clone, Copy, Debug, PartialEq)]
+struct Owner(Entity);
+
+impl Game {
+    /// Records some frames in which the game moves everything on, and returns where `entity` is in each.
+    fn follow(&mut self, entity: Entity, frames: usize) -> Vec<f32> {
+        let frame = |_| {
+            self.world.query_mut::<&mut X>().into_iter().for_each(|x| x.0 += 100.0);
+            self.update();
+            self.x(entity)
+        };
+        (0..frames).map(frame).collect()
+    }
+}
+
+#[test]
+fn a_recall_runs_at_any_speed_and_lets_go_at_its_end() {
+    for (speed, expected) in [
+        (-1.0, [5.0, 4.0, 3.0, 2.0, 102.0]),
+        (-1.5, [4.5, 3.0, 2.0, 102.0, 202.0]),
+        (0.0, [6.0; 5]),
+        (0.25, [2.0, 2.25, 2.5, 2.75, 3.0]),
+    ] {
+        for mut game in games(20, tracking_x) {
+            let rock = game.walker(0..10);
+            game.playback.recorder_mut().recall(&[rock], 2..=6, speed).unwrap();
+            assert_eq!(game.follow(rock, 5), expected, "at speed {speed}");
+        }
+    }
+}
+
+#[test]
+fn the_dead_of_a_group_come_back_whole_and_the_newborn_go() {
+    for mut game in games(8, || tracking_x().track::<Owner>()) {
+        let vase = game.walker(0..4);
+        game.set(vase, "untracked");
+        let lid = game.world.spawn((Owner(vase),));
+        game.walk(vase, [4]);
+        for gone in [lid, vase] {
+            game.playback.recorder_mut().despawn(&mut game.world, gone).unwrap();
+        }
+        let shard = game.walker(50..53);
+        // These take the places of the dead, and the window passes their deaths.
+        let strangers = [(); 2].map(|()| game.world.spawn((X(-1.0),)));
+        game.playback.recorder_mut().recall(&[vase, lid, shard], 4.., -0.125).unwrap();
+        (0..30).for_each(|_| game.update());
+
+        let recorder = game.playback.recorder();
+        let [vase, lid] = [vase, lid].map(|it| recorder.current_handle(it).unwrap());
+        assert_eq!((game.x(vase), game.get(vase), game.get(lid)), (4.0, "untracked", Owner(vase)));
+        assert_eq!((recorder.current_handle(shard), strangers.map(|it| game.x(it))), (None, [-1.0; 2]));
+    }
+}
+
+#[test]
+fn a_rewind_undoes_a_recall_and_a_resume_from_within_it_goes_on() {
+    for mut game in games(50, tracking_x) {
+        let rock = game.walker(0..10);
+        game.playback.recorder_mut().recall(&[rock], .., -1).unwrap();
+        game.follow(rock, 2);
+        game.playback.recorder_mut().set_recall_speed(rock, -2).unwrap();
+        assert_eq!(game.follow(rock, 2), [5.0, 3.0]);
+        game.playback.recorder_mut().end_recall(rock).unwrap();
+        assert_eq!(game.follow(rock, 1), [103.0]);
+
+        for (frame, is_recalled, next) in [(12, true, 3.0), (11, true, 6.0), (9, false, 109.0)] {
+            game.seek(frame);
+            game.resume();
+            assert_eq!(game.playback.recorder().is_recalled(rock), is_recalled);
+            assert_eq!(game.follow(rock, 1), [next]);
+        }
+    }
+}
+
+#[test]
+fn misuse_is_a_typed_error_that_changes_nothing() {
+    for mut game in games(5, tracking_x) {
+        let rock = game.walker(0..10);
+        let newborn = game.world.spawn((X(0.0),));
+        let recorder = game.playback.recorder_mut();
+        assert_eq!(recorder.recall(&[rock], 2.., -1), Err(Error::OutOfRange { frame: 2, range: 5..=9 }));
+        assert_eq!(recorder.recall(&[rock], ..=10, -1), Err(Error::OutOfRange { frame: 10, range: 5..=9 }));
+        assert_eq!(recorder.recall(&[rock], 7..7, -1), Err(Error::EmptySpan));
+        assert_eq!(recorder.recall(&[rock, newborn], .., -1), Err(Error::UnknownEntity));
+        assert!(matches!(recorder.recall(&[rock], .., f64::NAN), Err(Error::InvalidSpeed(_))));
+        assert_eq!(recorder.set_recall_speed(rock, 1), Err(Error::NotRecalled));
+        assert_eq!(recorder.end_recall(rock), Err(Error::NotRecalled));
+        game.playback.pause(&mut game.world).unwrap();
+        assert_eq!(game.playback.recorder_mut().recall(&[rock], .., -1), Err(Error::InPlayback));
+        game.resume();
+        assert_eq!(game.follow(rock, 1), [109.0]);
+    }
+}

@@ -1,0 +1,70 @@
+//! A second world with a playhead of its own.
+
+use hecs::World;
+use recorder::hecs::View;
+use recorder::{Error, PlaybackController};
+
+use super::game::*;
+
+fn show(game: &mut Game, view: &mut View, world: &mut World, position: f64) -> Vec<f32> {
+    game.playback.recorder_mut().show(view, world, position).unwrap();
+    let mut all: Vec<_> = world.query_mut::<&X>().into_iter().map(|x| x.0).collect();
+    all.sort_by(f32::total_cmp);
+    all
+}
+
+#[test]
+fn a_view_shows_the_dead_and_leaves_the_game_as_it_would_be_without_it() {
+    for (mut game, mut twin) in games(30, tracking_x).into_iter().zip(games(30, tracking_x)) {
+        let [victim, _] = [&mut game, &mut twin].map(|game| {
+            let victim = game.walker(0..10);
+            game.world.despawn(victim).unwrap();
+            victim
+        });
+        let (mut view, mut replay) = (View::new(), World::new());
+        for tick in 0..12 {
+            let born = [&mut game, &mut twin].map(|game| game.walker([100]));
+            assert_eq!((born[0], game.playback.checksum()), (born[1], twin.playback.checksum()));
+            let position = 0.75 * f64::from(tick);
+            assert_eq!(show(&mut game, &mut view, &mut replay, position), [position as f32]);
+            let (recorder, bare) = (game.playback.recorder(), view.take_bare().collect::<Vec<_>>());
+            let double = recorder.in_view(&view, victim).unwrap();
+            assert_eq!((bare.len(), recorder.out_of_view(&view, double)), ((tick == 0).into(), Some(victim)));
+        }
+        assert_eq!(show(&mut game, &mut view, &mut replay, 11.0), [100.0; 2]);
+        assert_eq!(game.playback.recorder().in_view(&view, victim), None);
+    }
+}
+
+#[test]
+fn two_views_follow_a_long_packed_history_as_it_grows() {
+    let mut game = Game { world: World::new(), playback: PlaybackController::new(tracking_x()) };
+    let (runner, mut rng) = (game.walker([0]), fastrand::Rng::with_seed(1));
+    let mut views = [(); 2].map(|()| (View::new(), World::new()));
+    for frame in (1..6_000).step_by(7) {
+        game.walk(runner, frame..frame + 7);
+        let [near, far] = [frame, rng.u16(..frame + 7)];
+        for ((view, world), shown) in views.iter_mut().zip([near, far]) {
+            assert_eq!(show(&mut game, view, world, shown.into()), [f32::from(shown)]);
+        }
+    }
+}
+
+#[test]
+fn misuse_is_a_typed_error_that_changes_nothing() {
+    let [mut game, mut other] = games(5, tracking_x);
+    let (mut view, mut replay) = (View::new(), World::new());
+    assert_eq!(game.playback.recorder_mut().show(&mut view, &mut replay, 0.0), Err(Error::NothingRecorded));
+    let [runner, _] = [&mut game, &mut other].map(|game| game.walker(0..10));
+    show(&mut game, &mut view, &mut replay, 6.0);
+
+    let mut refusal = |game: &mut Game, at| game.playback.recorder_mut().show(&mut view, &mut replay, at).unwrap_err();
+    assert_eq!(refusal(&mut game, 4.5), Error::OutOfRange { frame: 4, range: 5..=9 });
+    assert_eq!(refusal(&mut game, 9.5), Error::OutOfRange { frame: 10, range: 5..=9 });
+    for position in [f64::NAN, f64::INFINITY, -1.0] {
+        assert!(matches!(refusal(&mut game, position), Error::InvalidTime(_)));
+    }
+    assert_eq!(refusal(&mut other, 7.0), Error::WrongWorld);
+    assert_eq!(other.playback.recorder().in_view(&view, runner), None);
+    assert_eq!((view.position(), replay.query_mut::<&X>().into_iter().next()), (Some(6.0), Some(&X(6.0))));
+}
