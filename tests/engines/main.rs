@@ -1,9 +1,11 @@
-//! Bevy, and both rapier modes. rapier's tests run in 2D and, with the `rapier3d` feature, in 3D.
+//! Bevy, ggrs, and both rapier modes. rapier's tests run in 2D and, with the `rapier3d` feature, in 3D.
 
 #![allow(clippy::duplicate_mod, reason = "2D and 3D are tested from the same files")]
 
 #[cfg(feature = "bevy")]
 mod bevy;
+#[cfg(feature = "ggrs")]
+mod netcode;
 
 #[path = "rapier"]
 mod in_2d {
@@ -26,6 +28,7 @@ mod in_2d {
     mod lives;
     mod motion;
     mod scenes;
+    mod timelines;
 }
 
 #[cfg(feature = "rapier3d")]
@@ -51,6 +54,7 @@ mod in_3d {
     mod lives;
     mod motion;
     mod scenes;
+    mod timelines;
     #[cfg(feature = "rapier3d-parallel")]
     mod threads;
 }

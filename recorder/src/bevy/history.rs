@@ -252,6 +252,10 @@ impl Timeline for History {
         self.resources.branch(edit)
     }
 
+    fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
+        Ok(self.entities.checksum(frame)?.rotate_left(1) ^ self.resources.checksum(frame)?)
+    }
+
     fn discard_before(&mut self, frame: u64) {
         self.edit(Edit::DiscardBefore(frame));
         self.entities.adapter_mut().copies.discard_before(frame);

@@ -10,7 +10,7 @@ use bevy_time::{Fixed, Time};
 use super::driver;
 use super::history::{Controller, History};
 use super::notices::Restore;
-use super::playback::Playback;
+use super::playback::{BUSY, Playback};
 use crate::{DeterminismReport, Divergence, Error};
 
 impl Playback {
@@ -117,6 +117,15 @@ impl Playback {
             driver::playback(world)?.is_waiting |= was_waiting;
             result
         })
+    }
+
+    /// A number that is the same for two games whose current frames have the same registered components and
+    /// resources, as [`PlaybackController::checksum`](crate::PlaybackController::checksum) says.
+    ///
+    /// # Errors
+    /// [`Error::NothingRecorded`], and [`Error::Refused`] during a restore.
+    pub fn checksum(&mut self) -> Result<u64, Error> {
+        self.controller.as_mut().ok_or(BUSY)?.checksum()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{Error, PlaybackController};
 pub(super) const WINDOW: u64 = 32;
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
-type Playback<F> = PlaybackController<WorldRecorder<<F as Fixture>::Adapter>>;
+pub(super) type Playback<F> = PlaybackController<WorldRecorder<<F as Fixture>::Adapter>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum History {

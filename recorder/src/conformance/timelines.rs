@@ -4,11 +4,11 @@ use alloc::vec::Vec;
 
 use super::failure::Rule;
 use super::fixture::{Entity, Fixture, World};
-use super::game::{Outcome, create};
+use super::game::{Outcome, Playback, create};
 use super::random::{Player, stands_alone};
 use super::snapshot::{self, Body, Name, Snapshot};
-use crate::Branch;
 use crate::world::View;
+use crate::{Branch, Error};
 
 struct Timelines<F: Fixture> {
     player: Player<F>,
@@ -31,7 +31,7 @@ pub(super) fn play<F: Fixture<Adapter: Default>>(mut player: Player<F>, longest_
     for _ in 0..12 {
         for _ in 0..=this.player.below(longest_run) {
             this.player.act_a_little()?;
-            this.player.game.record()?;
+            this.record(|playback, world| playback.update(world))?;
         }
         this.check_branches()?;
         match this.player.below(3) {
@@ -56,6 +56,22 @@ impl<F: Fixture> Timelines<F> {
     /// One of the last `reach` frames before `end`, as far as they are kept.
     fn some_frame(&mut self, end: usize, reach: u64) -> u64 {
         (end as u64 - 1).saturating_sub(self.player.below(reach)).max(self.first())
+    }
+
+    /// Makes a call that records a frame. It may change only those who can be in a recall.
+    fn record(
+        &mut self,
+        call: impl FnOnce(&mut Playback<F>, &mut World<F>) -> Result<(), Error>,
+    ) -> Outcome {
+        let game = &mut self.player.game;
+        let mut expected = game.snapshot();
+        game.call(call)?;
+        let found = game.snapshot();
+        expected.actors.retain(|name, _| !stands_alone(*name));
+        expected.actors.extend(found.actors.clone().into_iter().filter(|it| stands_alone(it.0)));
+        game.check_actors(&found, &found, &expected)?;
+        game.frames.push(found);
+        game.check_unchanged()
     }
 
     /// Forgets the branches that lack `frame` of the current one.
@@ -103,10 +119,7 @@ impl<F: Fixture> Timelines<F> {
             self.player.act_a_little()?;
             let game = &mut self.player.game;
             game.frames.truncate(game.playback.frame() as usize + 1);
-            let before = game.snapshot();
-            game.call(|playback, world| playback.commit(world))?;
-            game.frames.push(before);
-            game.check_unchanged()?;
+            self.record(|playback, world| playback.commit(world))?;
         }
         self.others.extend(Some(left).filter(|it| it.branch != self.player.game.playback.branch()));
         self.check_branches()
@@ -146,25 +159,24 @@ impl<F: Fixture> Timelines<F> {
         self.check_branches()
     }
 
-    /// Takes an actor backward from now, if need be to before its birth. Any other has to stand still.
+    /// Takes an actor backward from now, if need be to before its birth.
     fn recall(&mut self) -> Outcome {
         let (end, now) = (self.player.game.frames.len(), self.player.game.snapshot());
         let start = self.some_frame(end, 12);
         let Some((&name, actor)) = now.actors.iter().rfind(|(name, _)| stands_alone(**name)) else {
             return Ok(());
         };
-        let game = &mut self.player.game;
-        game.call(|playback, _| playback.recorder_mut().recall(&[actor.handle], start.., -1))?;
+        let members = [actor.handle];
+        self.player.game.call(|playback, _| playback.recorder_mut().recall(&members, start.., -1))?;
         for frame in (start as usize..(end - 1).max(start as usize + 1)).rev() {
-            let mut expected = now.clone();
+            self.record(|playback, world| playback.update(world))?;
+            let game = &mut self.player.game;
+            let (found, mut expected) = (game.snapshot(), game.snapshot());
             expected.actors.remove(&name);
             expected.actors.extend(game.frames[frame].actors.get(&name).map(|it| (name, it.clone())));
-            game.call(|playback, world| playback.update(world))?;
-            let found = game.snapshot();
-            game.check_actors(&now, &found, &expected)?;
-            game.forget_sprites_but_of(&found);
-            game.frames.push(found);
+            game.check_actors(&found, &found, &expected)?;
         }
+        let game = &self.player.game;
         let is_recalled = game.playback.recorder().is_recalled(actor.handle);
         game.expect(Rule::Control, "a recall goes on after its last frame", is_recalled, false)?;
         self.check_branches()

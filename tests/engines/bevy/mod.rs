@@ -1,5 +1,6 @@
 //! The Bevy plugin and adapter, against a real `App`.
 
+mod branches;
 mod changes;
 mod clocks;
 mod control;

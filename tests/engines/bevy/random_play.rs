@@ -43,9 +43,12 @@ fn act(game: &mut Game, rng: &mut fastrand::Rng) {
 
 #[test]
 fn every_seek_shows_the_frame_as_it_was() {
-    for seed in 0..12 {
+    for seed in 0..36 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let plugin = RewindPlugin::default();
+        let plugin = if seed % 3 == 0 { plugin } else { plugin.with_branches() };
+        let plugin = if seed % 5 < 3 { plugin } else { plugin.with_despawn_copies() };
+        let mut lines = BTreeMap::new();
         let mut game =
             Game::with(if seed % 2 == 0 { plugin } else { plugin.with_window(12).unwrap() });
         game.app.rewind_component::<Serial>();
@@ -56,15 +59,28 @@ fn every_seek_shows_the_frame_as_it_was() {
                 game.run(1);
                 frames.push(snapshot(&mut game));
             }
+            lines.insert(game.playback().branch().unwrap(), frames.clone());
             for _ in 0..4 {
-                let frame = rng.u64(game.playback().range().unwrap());
-                game.seek(frame);
+                let branches: Vec<_> = game.playback().branches().map(|it| (it.id, it.last)).collect();
+                let (branch, last) = rng.choice(branches).unwrap();
+                let frame = rng.u64(*game.playback().range().unwrap().start()..=last);
+                if Ok(branch) == game.playback().branch() {
+                    game.seek(frame);
+                } else {
+                    game.control(|it, commands| it.switch(commands, branch, frame)).unwrap();
+                    frames.clone_from(&lines[&branch]);
+                }
                 assert_eq!(snapshot(&mut game), frames[frame as usize], "seed {seed}");
                 act(&mut game, &mut rng);
             }
             game.resume();
             frames.truncate(game.playback().frame() as usize + 1);
             assert_eq!(Some(&snapshot(&mut game)), frames.last(), "seed {seed}");
+            let others = game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
+            let doomed = others.map(|it| it.id).nth(rng.usize(..6));
+            if let Some(branch) = doomed {
+                game.control(|it, commands| it.drop_branch(commands, branch)).unwrap();
+            }
         }
         assert_eq!(game.take::<PlaybackFailed>(), []);
     }

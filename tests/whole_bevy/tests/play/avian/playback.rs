@@ -288,3 +288,38 @@ fn a_resume_puts_back_the_physics_clock_unless_time_has_not_moved() {
         assert!(!game.world().resource::<Time<Physics>>().is_paused());
     }
 }
+
+#[test]
+fn a_recalled_body_is_let_go_with_its_momentum() {
+    for mut game in both() {
+        let [stone, other] = [0.0, 5.0].map(|x| game.spawn(crate_at(x, 20.0)));
+        let start = game.run(30);
+        let flight = [(); 5].map(|()| (game.run(1), height(&game, stone)).1);
+        game.run(150);
+        game.control(|it, commands| it.recall(commands, &[stone], start.., -5)).unwrap();
+        game.run(31);
+        assert!(!game.playback().is_recalled(stone) && height(&game, other) < 0.6);
+        for expected in flight {
+            game.run(1);
+            assert!((height(&game, stone) - expected).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn in_exact_mode_a_rollback_with_the_same_inputs_changes_nothing() {
+    let [mut game, mut twin] = [(); 2].map(|()| physics(true, RewindPlugin::default()));
+    let checksum_after = |game: &mut Game, frames| {
+        game.run(frames);
+        game.world().resource_mut::<Playback>().checksum().unwrap()
+    };
+    for game in [&mut game, &mut twin] {
+        pile(game, 16);
+        game.run(10);
+    }
+    for _ in 0..10 {
+        let frame = game.playback().frame() - 6;
+        Playback::roll_back(game.world(), frame, |world, _| world.run_schedule(FixedPostUpdate)).unwrap();
+        assert_eq!(checksum_after(&mut game, 3), checksum_after(&mut twin, 3));
+    }
+}

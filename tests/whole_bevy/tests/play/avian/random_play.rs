@@ -1,6 +1,6 @@
-//! Seeded games that mix spawns, both despawns, joints, relationships, states and rewinds.
+//! Seeded games that mix spawns, both despawns, joints, relationships, states, rewinds and branches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 
@@ -196,7 +196,7 @@ fn play(seed: u64) -> u32 {
     } else {
         default()
     };
-    let mut game = physics(is_exact, plugin);
+    let mut game = physics(is_exact, if seed % 7 < 4 { plugin.with_branches() } else { plugin });
     game.app.init_state::<Round>().rewind_state::<Round>().rewind_relationship::<Follows>();
     game.app.rewind_component::<Health>().init_resource::<Told>().rewind_resource::<Told>();
     game.app.copy_on_despawn::<Health>().init_resource::<Names>().insert_resource(Rules {
@@ -226,7 +226,7 @@ fn play(seed: u64) -> u32 {
 
     let mut random = fastrand::Rng::with_seed(seed);
     let look = |game: &mut Game| game.world().run_system_cached(scene).unwrap();
-    let mut frames = vec![look(&mut game)];
+    let (mut frames, mut lines) = (vec![look(&mut game)], BTreeMap::new());
     for _ in 0..5 {
         for _ in 0..random.u32(1..24) {
             let (frame, now) = (game.run(1) as usize, look(&mut game));
@@ -240,8 +240,16 @@ fn play(seed: u64) -> u32 {
                 frames.push(now);
             }
         }
+        lines.insert(game.playback().branch().unwrap(), frames.clone());
         for _ in 0..random.u32(1..4) {
+            let others = game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
+            let other = others.map(|it| (it.id, it.last)).nth(random.usize(..3));
             match random.u32(..4) {
+                1.. if let Some((branch, last)) = other => {
+                    let frame = random.u64(*game.playback().range().unwrap().start()..=last);
+                    game.control(|it, commands| it.switch(commands, branch, frame)).unwrap();
+                    frames.clone_from(&lines[&branch]);
+                }
                 0 => game.pause(),
                 1 => game.play(-f64::from(random.u32(1..4))),
                 _ => game.seek(random.u64(game.playback().range().unwrap())),

@@ -20,7 +20,7 @@ fn physics() -> Game {
         app.insert_resource(TimestepMode::Fixed { dt: 0.02, substeps: 1 });
         app.add_plugins((
             rapier().in_fixed_schedule(),
-            RewindPlugin::default().with_despawn_copies(),
+            RewindPlugin::default().with_despawn_copies().with_branches(),
             MotionPlugin::default(),
         ));
     });
@@ -221,5 +221,27 @@ fn bodies_and_joints_are_loaded_and_play_on() {
             "{heights:?}"
         );
         assert_eq!(take_warnings(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_flight_goes_on_after_a_recall_and_after_a_cancelled_rewind() {
+    let mut game = physics();
+    let stone = game.spawn(crate_at(0.0, 20.0));
+    let start = game.run(30);
+    let flight = [(); 9].map(|()| (game.run(1), height(&game, stone)).1);
+    game.run(146);
+    game.control(|it, commands| it.recall(commands, &[stone], start.., -5)).unwrap();
+    game.run(31);
+    for (index, expected) in flight.into_iter().enumerate() {
+        if index == 5 {
+            game.seek(100);
+            game.resume();
+            remove(&mut game, stone, true);
+            game.run(5);
+            game.control(Playback::cancel_rewind);
+        }
+        game.run(1);
+        assert!((height(&game, stone) - expected).abs() < 1e-3, "{index}");
     }
 }
