@@ -92,10 +92,16 @@ fn switching(window: Option<u64>) {
     for _ in 0..25 {
         [fork - SECOND, end].into_iter().for_each(|frame| seeks.push(run.seek(frame)));
         for branch in [first, second] {
-            switches.push(milliseconds(|| run.playback.switch(&mut run.stage.0, branch, end).unwrap()));
+            switches
+                .push(milliseconds(|| run.playback.switch(&mut run.stage.0, branch, end).unwrap()));
         }
     }
-    print_ratio("a switch, 60 frames back and 60 on", switches.median(), seeks.median(), "a seek of 120");
+    print_ratio(
+        "a switch, 60 frames back and 60 on",
+        switches.median(),
+        seeks.median(),
+        "a seek of 120",
+    );
 }
 
 fn recall(window: Option<u64>) {
@@ -110,7 +116,12 @@ fn recall(window: Option<u64>) {
         run.playback.recorder_mut().end_recall(unit).unwrap();
     }
     print_ratio("an update with a recall", with.median(), without.median(), "one without");
-    print_ratio("its start, over the whole history", starts.median(), without.median(), "an update");
+    print_ratio(
+        "its start, over the whole history",
+        starts.median(),
+        without.median(),
+        "an update",
+    );
 }
 
 fn kill_cam(window: Option<u64>) {
@@ -123,7 +134,9 @@ fn kill_cam(window: Option<u64>) {
         let mut position = (run.playback.frame() - 3 * SECOND) as f64;
         let mut show = |run: &mut Run, step| {
             position += step;
-            milliseconds(|| run.playback.recorder_mut().show(&mut view, &mut world, position).unwrap())
+            milliseconds(|| {
+                run.playback.recorder_mut().show(&mut view, &mut world, position).unwrap()
+            })
         };
         Times::push(&mut starts, show(&mut run, 0.0));
         for (times, step) in [(&mut frames, 1.0), (&mut blends, 0.3)] {
@@ -154,7 +167,9 @@ fn rollback(window: Option<u64>) {
                 game.tick(stage);
                 std::mem::swap(&mut stage.0, world);
             };
-            own_time += milliseconds(|| own_allocations += allocation_counter::measure(simulate).count_total);
+            own_time += milliseconds(|| {
+                own_allocations += allocation_counter::measure(simulate).count_total
+            });
         };
         let counted = allocation_counter::measure(|| {
             time = milliseconds(|| playback.roll_back(&mut world, start, &mut step).unwrap());
@@ -176,7 +191,12 @@ fn main() {
         memory_of_branches();
     }
     for (history, window) in [("window", Some(WINDOW)), ("packed", None)] {
-        let parts = [("switch", switching as fn(_)), ("recall", recall), ("view", kill_cam), ("rollback", rollback)];
+        let parts = [
+            ("switch", switching as fn(_)),
+            ("recall", recall),
+            ("view", kill_cam),
+            ("rollback", rollback),
+        ];
         for (name, part) in parts {
             section(&format!("{name}, {history}")).then(|| part(window));
         }

@@ -20,8 +20,10 @@ fn tick(world: &mut World, playback: &mut PlaybackController<WorldRecorder>) -> 
 
 fn main() -> Result<(), Error> {
     let recorder = WorldRecorder::new().track::<Position>().track::<Team>();
-    let (mut world, mut playback) = (World::new(), PlaybackController::new(recorder).with_window(300)?);
-    let [hunter, runner] = [(0.0, 0), (6.0, 1)].map(|(x, team)| world.spawn((Position(x), Team(team))));
+    let (mut world, mut playback) =
+        (World::new(), PlaybackController::new(recorder).with_window(300)?);
+    let [hunter, runner] =
+        [(0.0, 0), (6.0, 1)].map(|(x, team)| world.spawn((Position(x), Team(team))));
     (0..10).try_for_each(|_| tick(&mut world, &mut playback))?;
 
     // Lag compensation: the shot was aimed at what the hunter saw three frames ago.

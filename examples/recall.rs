@@ -9,7 +9,8 @@ fn ball(physics: &mut PhysicsWorld, at: Vector, radius: f32) -> RigidBodyHandle 
 }
 
 fn main() -> Result<(), Error> {
-    let (mut physics, mut playback) = (PhysicsWorld::new(), PlaybackController::new(MotionRecorder::new()));
+    let (mut physics, mut playback) =
+        (PhysicsWorld::new(), PlaybackController::new(MotionRecorder::new()));
     let [vase, bystander] = [0.0, 10.0].map(|x| ball(&mut physics, Vector::new(x, 20.0), 0.5));
     let run = |physics: &mut PhysicsWorld, playback: &mut PlaybackController<_>, frames| {
         (0..frames).try_for_each(|_| {
@@ -42,7 +43,10 @@ fn main() -> Result<(), Error> {
     assert!(motion(&physics, vase) == early && !playback.recorder().is_recalled(vase));
     run(&mut physics, &mut playback, 1)?;
     assert!(motion(&physics, vase).1 < early.1);
-    println!("the vase is whole again at a height of {:.1}, and falls at {:.1} m/s", early.0, -early.1);
+    println!(
+        "the vase is whole again at a height of {:.1}, and falls at {:.1} m/s",
+        early.0, -early.1
+    );
 
     // The recall is part of the history, so a rewind undoes it.
     playback.seek(&mut physics, broken_frame)?;

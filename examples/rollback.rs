@@ -24,7 +24,12 @@ enum Sound {
 type Playback = PlaybackController<WorldRecorder>;
 
 /// We shoot in frame 3. The other player raises a shield in the frame of `block`.
-fn simulate(world: &mut World, playback: &mut Playback, frame: u64, block: Option<u64>) -> Result<(), Error> {
+fn simulate(
+    world: &mut World,
+    playback: &mut Playback,
+    frame: u64,
+    block: Option<u64>,
+) -> Result<(), Error> {
     let arrows = world.query_mut::<(Entity, &mut Arrow)>().into_iter();
     let striking = arrows.filter_map(|(entity, arrow)| {
         arrow.0 -= 1;
@@ -69,7 +74,8 @@ fn main() -> Result<(), Error> {
     assert_eq!((playback.frame(), playback.checksum()?), (9, truth));
 
     // The twang has been heard already, and is right.
-    let news: Vec<_> = playback.take_crossed::<Sound>().map(|it| (it.event, it.direction)).collect();
+    let news: Vec<_> =
+        playback.take_crossed::<Sound>().map(|it| (it.event, it.direction)).collect();
     for (sound, direction) in &news {
         println!("{} {sound:?}", if *direction == Direction::Backward { "stop" } else { "play" });
     }

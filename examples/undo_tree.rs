@@ -10,12 +10,10 @@ use recorder::{Error, PlaybackController, Recordable};
 
 const LEVEL: [&str; 5] = [
     "########", //
-    "#   #  #",
-    "#@ $  .#",
-    "#  $ . #",
-    "########",
+    "#   #  #", "#@ $  .#", "#  $ . #", "########",
 ];
-const HELP: &str = "wasd: move  u: undo  r: redo  b: next branch  x: drop the others  q: quit; then Enter";
+const HELP: &str =
+    "wasd: move  u: undo  r: redo  b: next branch  x: drop the others  q: quit; then Enter";
 
 #[derive(Recordable, Clone, Copy, PartialEq)]
 struct Cell(usize, usize);
@@ -42,9 +40,11 @@ struct Game {
 impl Game {
     fn new() -> Result<Self, Error> {
         let cells = || (0..LEVEL.len()).flat_map(|y| (0..LEVEL[y].len()).map(move |x| Cell(x, y)));
-        let mut world: World = cells().filter(|it| it.tile() == '$').map(|it| (it, Crate)).collect();
+        let mut world: World =
+            cells().filter(|it| it.tile() == '$').map(|it| (it, Crate)).collect();
         let player = world.spawn((cells().find(|it| it.tile() == '@').unwrap(),));
-        let mut playback = PlaybackController::new(WorldRecorder::new().track::<Cell>()).with_branches()?;
+        let mut playback =
+            PlaybackController::new(WorldRecorder::new().track::<Cell>()).with_branches()?;
         playback.commit(&mut world)?;
         Ok(Self { world, player, playback })
     }
@@ -98,7 +98,13 @@ impl Game {
     fn draw(&self) -> String {
         let sign = |cell: Cell| match (self.occupant(cell), cell.tile()) {
             (Some(entity), _) if entity == self.player => '@',
-            (Some(_), tile) => if tile == '.' { '*' } else { '$' },
+            (Some(_), tile) => {
+                if tile == '.' {
+                    '*'
+                } else {
+                    '$'
+                }
+            }
             (None, '@' | '$') => ' ',
             (None, tile) => tile,
         };
@@ -111,7 +117,13 @@ impl Game {
             let playhead = (branch.id == self.playback.branch()).then(|| self.playback.frame());
             let sign = |frame| match branch.fork {
                 _ if Some(frame) == playhead => '@',
-                Some((_, fork)) if frame <= fork => if frame == fork { '\\' } else { ' ' },
+                Some((_, fork)) if frame <= fork => {
+                    if frame == fork {
+                        '\\'
+                    } else {
+                        ' '
+                    }
+                }
                 _ => 'o',
             };
             text.extend((0..=branch.last).map(sign).chain(['\n']));

@@ -1,6 +1,9 @@
 //! What the plugins for avian and bevy_rapier have in common.
 
+use alloc::vec::Vec;
+
 use bevy_app::prelude::*;
+use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
@@ -25,6 +28,36 @@ pub fn is_step_due(world: &mut World, has_movers: impl FnOnce(&mut World) -> boo
         true => has_movers(world),
         false => world.run_system_cached(is_recording).unwrap_or(true),
     }
+}
+
+/// The velocities that recalled bodies had before the step.
+#[derive(Resource)]
+struct OwnVelocities<V>(Vec<(Entity, V)>);
+
+/// Has recalled bodies move through each step as they seem to, so that they push and carry. Outside it
+/// they have the velocity `V` of their past, with which they may be let go at any time.
+pub fn drive_recalled<V: Component<Mutability = Mutable> + Copy>(
+    app: &mut App,
+    schedule: InternedScheduleLabel,
+    (first, last): (impl SystemSet, impl SystemSet),
+    scale: fn(&mut V, f32),
+) {
+    let drive = move |world: &mut World| {
+        let playback = world.get_resource::<Playback>().filter(|it| !it.is_playback());
+        for (body, speed) in playback.into_iter().flat_map(Playback::recalled).collect::<Vec<_>>() {
+            let Some(mut velocity) = world.get_mut::<V>(body) else { continue };
+            let own = *velocity;
+            scale(&mut velocity, speed as f32);
+            world.resource_mut::<OwnVelocities<V>>().0.push((body, own));
+        }
+    };
+    let release = |mut own: ResMut<OwnVelocities<V>>, mut velocities: Query<&mut V>| {
+        for (body, own) in own.0.drain(..) {
+            velocities.get_mut(body).into_iter().for_each(|mut velocity| *velocity = own);
+        }
+    };
+    app.insert_resource(OwnVelocities::<V>(Vec::new()))
+        .add_systems(schedule, (drive.before(first), release.after(last)).ambiguous_with_all());
 }
 
 /// The schedule of a fixed tick that has `set`.

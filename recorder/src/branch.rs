@@ -9,6 +9,20 @@ use crate::memory::Footprint;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Branch(pub(crate) u64);
 
+/// What [`branches`](crate::PlaybackController::branches) tells of a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BranchInfo<'a> {
+    /// The branch.
+    pub id: Branch,
+    /// What the game has [named](crate::PlaybackController::name_branch) it.
+    pub name: Option<&'a str>,
+    /// The older branch that it grows from, and the last frame that they share. `None` for the oldest.
+    pub fork: Option<(Branch, u64)>,
+    /// Its last frame. All start with the first of the [range](crate::PlaybackController::range).
+    pub last: u64,
+}
+
 /// What a controller asks of a [`Timeline`](crate::Timeline::branch) to have several futures.
 ///
 /// A timeline still has one line of frames. It only sets the end of that aside, and takes it back

@@ -123,9 +123,9 @@ pub mod schema;
 pub mod tape;
 pub mod world;
 
-pub use branch::{Branch, BranchEdit};
+pub use branch::{Branch, BranchEdit, BranchInfo};
 pub use container::FrameRecordContainer;
-pub use controller::{BranchInfo, Crossing, PlaybackController};
+pub use controller::{Crossing, PlaybackController};
 pub use direction::Direction;
 pub use error::Error;
 pub use findings::{DeterminismReport, Divergence, UntrackedType};

@@ -54,7 +54,7 @@ mod in_3d {
     mod lives;
     mod motion;
     mod scenes;
-    mod timelines;
     #[cfg(feature = "rapier3d-parallel")]
     mod threads;
+    mod timelines;
 }

@@ -58,7 +58,8 @@ fn simulate(physics: &mut PhysicsWorld, world: &mut World, inputs: [u8; 2]) -> V
         let push = [0.0, 0.3, -0.3, 0.0][usize::from(inputs[index])];
         physics.bodies[body].apply_impulse(Vector::X * push, true);
         if inputs[index] == 3 {
-            let grenade = RigidBodyBuilder::dynamic().translation(physics.bodies[body].translation() + Vector::Y);
+            let grenade = RigidBodyBuilder::dynamic()
+                .translation(physics.bodies[body].translation() + Vector::Y);
             let (body, _) = physics.insert(grenade, ColliderBuilder::ball(0.3));
             thrown.push((Grenade { body, fuse: 25, thrower },));
         }
@@ -67,7 +68,10 @@ fn simulate(physics: &mut PhysicsWorld, world: &mut World, inputs: [u8; 2]) -> V
     physics.step();
     world.query_mut::<&mut Grenade>().into_iter().for_each(|it| it.fuse -= 1);
     let grenades = world.query_mut::<(Entity, &Grenade)>().into_iter();
-    let spent: Vec<_> = grenades.filter(|it| it.1.fuse == 0).map(|(entity, it)| (entity, it.body, it.thrower)).collect();
+    let spent: Vec<_> = grenades
+        .filter(|it| it.1.fuse == 0)
+        .map(|(entity, it)| (entity, it.body, it.thrower))
+        .collect();
     let explode = |(entity, body, thrower)| {
         physics.remove_body(body);
         world.despawn(entity).unwrap();
@@ -85,11 +89,21 @@ impl Game {
         let (mut physics, mut world) = (PhysicsWorld::new(), World::new());
         physics.insert(RigidBodyBuilder::fixed(), ColliderBuilder::cuboid(500.0, 0.5));
         for index in 0..2 {
-            let body = RigidBodyBuilder::dynamic().translation(Vector::new(1.5 * index as f32, 1.0));
-            world.spawn((Player(index, physics.insert(body, ColliderBuilder::cuboid(0.5, 0.5)).0),));
+            let body =
+                RigidBodyBuilder::dynamic().translation(Vector::new(1.5 * index as f32, 1.0));
+            world
+                .spawn((Player(index, physics.insert(body, ColliderBuilder::cuboid(0.5, 0.5)).0),));
         }
-        let playback = Playback::new((ExactRecorder::new(), entities)).with_window(window as u64).unwrap();
-        Self { physics, world, playback, heard: BTreeMap::new(), checksums: BTreeMap::new(), repeats: 0 }
+        let playback =
+            Playback::new((ExactRecorder::new(), entities)).with_window(window as u64).unwrap();
+        Self {
+            physics,
+            world,
+            playback,
+            heard: BTreeMap::new(),
+            checksums: BTreeMap::new(),
+            repeats: 0,
+        }
     }
 
     fn sound() -> Self {
@@ -98,16 +112,21 @@ impl Game {
 
     fn answer(&mut self, requests: Vec<GgrsRequest<Net>>) -> Result<(), Error> {
         let state = (&mut self.physics, &mut self.world);
-        recorder::ggrs::answer(requests, &mut self.playback, state, |(physics, world), playback, inputs| {
-            self.checksums.insert(playback.frame(), playback.checksum().unwrap());
-            self.repeats += u32::from(playback.is_rolling_back());
-            for bang in simulate(physics, world, [inputs[0].0, inputs[1].0]) {
-                playback.emit(bang).unwrap();
-                if !playback.is_rolling_back() {
-                    *self.heard.entry((playback.frame() + 1, bang)).or_default() += 1;
+        recorder::ggrs::answer(
+            requests,
+            &mut self.playback,
+            state,
+            |(physics, world), playback, inputs| {
+                self.checksums.insert(playback.frame(), playback.checksum().unwrap());
+                self.repeats += u32::from(playback.is_rolling_back());
+                for bang in simulate(physics, world, [inputs[0].0, inputs[1].0]) {
+                    playback.emit(bang).unwrap();
+                    if !playback.is_rolling_back() {
+                        *self.heard.entry((playback.frame() + 1, bang)).or_default() += 1;
+                    }
                 }
-            }
-        })?;
+            },
+        )?;
         for notice in self.playback.take_crossed() {
             let change = if notice.direction == Direction::Forward { 1 } else { -1 };
             *self.heard.entry((notice.frame, notice.event)).or_default() += change;
@@ -116,8 +135,13 @@ impl Game {
         Ok(())
     }
 
-    fn sync_test(&mut self, distance: usize, frames: i32) -> Result<(), Box<dyn std::error::Error>> {
-        let mut session = SessionBuilder::<Net>::new().with_check_distance(distance).start_synctest_session()?;
+    fn sync_test(
+        &mut self,
+        distance: usize,
+        frames: i32,
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        let mut session =
+            SessionBuilder::<Net>::new().with_check_distance(distance).start_synctest_session()?;
         for frame in 0..frames {
             (0..2).try_for_each(|player| session.add_local_input(player, input(player, frame)))?;
             self.answer(session.advance_frame()?)?;
@@ -150,12 +174,18 @@ fn the_sync_test_passes_a_sound_game() {
 
 #[test]
 fn the_sync_test_finds_state_that_is_not_recorded() {
-    let mut session = SessionBuilder::<Net>::new().with_num_players(1).unwrap().start_synctest_session().unwrap();
-    let (mut playback, mut score, mut hidden) = (PlaybackController::new(recorder::Recorder::new()), 0, 0);
+    let mut session =
+        SessionBuilder::<Net>::new().with_num_players(1).unwrap().start_synctest_session().unwrap();
+    let (mut playback, mut score, mut hidden) =
+        (PlaybackController::new(recorder::Recorder::new()), 0, 0);
     let error = (0..10).find_map(|_| {
         session.add_local_input(0, 0).unwrap();
-        let step = |score: &mut &mut u32, _: &mut _, _: &_| (**score, hidden) = (hidden, hidden + 1);
-        session.advance_frame().map(|it| recorder::ggrs::answer(it, &mut playback, &mut score, step).unwrap()).err()
+        let step =
+            |score: &mut &mut u32, _: &mut _, _: &_| (**score, hidden) = (hidden, hidden + 1);
+        session
+            .advance_frame()
+            .map(|it| recorder::ggrs::answer(it, &mut playback, &mut score, step).unwrap())
+            .err()
     });
     assert!(matches!(error, Some(GgrsError::MismatchedChecksum { .. })));
 }
@@ -191,7 +221,11 @@ impl NonBlockingSocket<usize> for Socket {
     }
 }
 
-fn connect(own: usize, link: &Rc<RefCell<Link>>, is_sparse: bool) -> Result<P2PSession<Net>, GgrsError> {
+fn connect(
+    own: usize,
+    link: &Rc<RefCell<Link>>,
+    is_sparse: bool,
+) -> Result<P2PSession<Net>, GgrsError> {
     SessionBuilder::new()
         .with_max_prediction_window(PREDICTION)
         .with_sparse_saving_mode(is_sparse)

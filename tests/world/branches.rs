@@ -58,7 +58,8 @@ fn redo_outlives_an_illegal_move_and_a_commit_keeps_a_legal_one() {
 fn entities_events_bookmarks_and_ghosts_follow_a_switch() {
     for mut game in branching(50) {
         let hero = game.walker(0..5);
-        let (clip, ghost) = (game.playback.recorder().clip(&[hero], ..).unwrap(), game.world.spawn(()));
+        let (clip, ghost) =
+            (game.playback.recorder().clip(&[hero], ..).unwrap(), game.world.spawn(()));
         let recorder = game.playback.recorder_mut();
         recorder.play_clip(&mut game.world, &clip, &[ghost], Play::looped()).unwrap();
         game.playback.emit("haunted").unwrap();
@@ -71,7 +72,8 @@ fn entities_events_bookmarks_and_ghosts_follow_a_switch() {
 
         game.playback.seek_bookmark(&mut game.world, "crypt").unwrap();
         assert_eq!((game.playback.branch(), game.playback.frame()), (haunted, 7));
-        let crossed: Vec<_> = game.playback.take_crossed().map(|it| (it.event, it.direction)).collect();
+        let crossed: Vec<_> =
+            game.playback.take_crossed().map(|it| (it.event, it.direction)).collect();
         assert_eq!(crossed, [("alone", Direction::Backward), ("haunted", Direction::Forward)]);
         assert_eq!(game.playback.recorder().current_handle(dog).filter(|&it| it != ghost), None);
         game.resume();
@@ -92,7 +94,8 @@ fn branches_tell_their_names_and_forks_whichever_is_current() {
         game.playback.name_branch(b, "the long way").unwrap();
         for current in [c, a, b] {
             game.switch(current, 0);
-            let listed: Vec<_> = game.playback.branches().map(|it| (it.id, it.name, it.fork, it.last)).collect();
+            let listed: Vec<_> =
+                game.playback.branches().map(|it| (it.id, it.name, it.fork, it.last)).collect();
             let middle = (b, Some("the long way"), Some((a, 3)), 11);
             assert_eq!(listed, [(a, None, None, 9), middle, (c, None, Some((b, 6)), 7)]);
         }
@@ -121,7 +124,10 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
         assert_eq!(playback.name_branch(dropped, "gone"), Err(Error::UnknownBranch));
         assert_eq!(playback.drop_branch(dropped), Err(Error::UnknownBranch));
         assert_eq!(playback.drop_branch(playback.branch()), Err(Error::CurrentBranch));
-        assert_eq!(playback.switch(world, kept, 9), Err(Error::OutOfRange { frame: 9, range: 0..=8 }));
+        assert_eq!(
+            playback.switch(world, kept, 9),
+            Err(Error::OutOfRange { frame: 9, range: 0..=8 })
+        );
         assert_eq!((playback.is_playback(), playback.range()), (false, Some(0..=6)));
         assert_eq!((game.x(hero), game.branches().len()), (-1.0, 2));
 
@@ -153,7 +159,10 @@ fn shake(game: &mut Game, rng: &mut fastrand::Rng, frames: u64) {
 }
 
 fn crowd(playback: PlaybackController<recorder::hecs::WorldRecorder>) -> Game {
-    Game { world: (0..200).map(|_| (X(0.0),)).collect(), playback: playback.with_branches().unwrap() }
+    Game {
+        world: (0..200).map(|_| (X(0.0),)).collect(),
+        playback: playback.with_branches().unwrap(),
+    }
 }
 
 #[test]
@@ -182,7 +191,9 @@ fn a_budget_drops_the_least_recently_visited_branch_before_any_frame() {
 #[test]
 fn long_branches_of_a_packed_history_are_exact_at_every_frame() {
     let mut game = crowd(PlaybackController::new(tracking_x()));
-    let look = |world: &mut World| world.query_mut::<&X>().into_iter().map(|x| u64::from(x.0.to_bits())).sum::<u64>();
+    let look = |world: &mut World| {
+        world.query_mut::<&X>().into_iter().map(|x| u64::from(x.0.to_bits())).sum::<u64>()
+    };
     let (mut rng, mut line, mut lines) = (fastrand::Rng::with_seed(2), Vec::new(), Vec::new());
     for _ in 0..12 {
         for _ in 0..rng.u32(1..900) {
@@ -259,7 +270,8 @@ fn a_hand_written_timeline_branches_through_a_file_or_says_that_it_cannot() {
     let mut loaded = new();
     loaded.load(&mut score, &*file).unwrap();
     assert!(loaded.branches().eq(playback.branches()));
-    let lines = [&[0, 1, 2, 3, 4, 5][..], &[0, 1, 2, 10, 11, 12, 13], &[0, 1, 2, 10, 11, 20, 21], &[0, 1]];
+    let lines =
+        [&[0, 1, 2, 3, 4, 5][..], &[0, 1, 2, 10, 11, 12, 13], &[0, 1, 2, 10, 11, 20, 21], &[0, 1]];
     for (branch, line) in playback.branches().zip(lines) {
         let read = |frame| loaded.switch(&mut score, branch.id, frame).map(|()| score).unwrap();
         assert_eq!((0..=branch.last).map(read).collect::<Vec<_>>(), line);

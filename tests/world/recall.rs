@@ -55,7 +55,10 @@ fn the_dead_of_a_group_come_back_whole_and_the_newborn_go() {
         let recorder = game.playback.recorder();
         let [vase, lid] = [vase, lid].map(|it| recorder.current_handle(it).unwrap());
         assert_eq!((game.x(vase), game.get(vase), game.get(lid)), (4.0, "untracked", Owner(vase)));
-        assert_eq!((recorder.current_handle(shard), strangers.map(|it| game.x(it))), (None, [-1.0; 2]));
+        assert_eq!(
+            (recorder.current_handle(shard), strangers.map(|it| game.x(it))),
+            (None, [-1.0; 2])
+        );
     }
 }
 
@@ -85,8 +88,14 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
         let rock = game.walker(0..10);
         let newborn = game.world.spawn((X(0.0),));
         let recorder = game.playback.recorder_mut();
-        assert_eq!(recorder.recall(&[rock], 2.., -1), Err(Error::OutOfRange { frame: 2, range: 5..=9 }));
-        assert_eq!(recorder.recall(&[rock], ..=10, -1), Err(Error::OutOfRange { frame: 10, range: 5..=9 }));
+        assert_eq!(
+            recorder.recall(&[rock], 2.., -1),
+            Err(Error::OutOfRange { frame: 2, range: 5..=9 })
+        );
+        assert_eq!(
+            recorder.recall(&[rock], ..=10, -1),
+            Err(Error::OutOfRange { frame: 10, range: 5..=9 })
+        );
         assert_eq!(recorder.recall(&[rock], 7..7, -1), Err(Error::EmptySpan));
         assert_eq!(recorder.recall(&[rock, newborn], .., -1), Err(Error::UnknownEntity));
         assert!(matches!(recorder.recall(&[rock], .., f64::NAN), Err(Error::InvalidSpeed(_))));

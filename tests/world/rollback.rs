@@ -23,8 +23,12 @@ fn only_the_events_that_differ_are_reported() {
             events[frame as usize].iter().for_each(|&event| playback.emit(event).unwrap());
         };
         game.playback.roll_back(&mut game.world, 0, step).unwrap();
-        assert_eq!((game.x(runner), game.playback.frame(), game.playback.is_playback()), (-3.0, 3, false));
-        let crossed: Vec<_> = game.playback.take_crossed().map(|it| (it.frame, it.event, it.direction)).collect();
+        assert_eq!(
+            (game.x(runner), game.playback.frame(), game.playback.is_playback()),
+            (-3.0, 3, false)
+        );
+        let crossed: Vec<_> =
+            game.playback.take_crossed().map(|it| (it.frame, it.event, it.direction)).collect();
         let (cancelled, new) = (Direction::Backward, Direction::Forward);
         assert_eq!(crossed, [(2, "jump", cancelled), (2, "trip", new), (2, "land", new)]);
     }
@@ -39,11 +43,18 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
         let runner = game.walker(0..10);
         let Game { playback, world } = &mut game;
         for frame in [4, 10] {
-            assert_eq!(playback.roll_back(world, frame, never), Err(Error::OutOfRange { frame, range: 5..=9 }));
+            assert_eq!(
+                playback.roll_back(world, frame, never),
+                Err(Error::OutOfRange { frame, range: 5..=9 })
+            );
         }
-        let meddle = |world: &mut &mut World, playback: &mut PlaybackController<WorldRecorder>, _| {
+        let meddle = |world: &mut &mut World,
+                      playback: &mut PlaybackController<WorldRecorder>,
+                      _| {
             let nested = playback.roll_back(world, 6, never);
-            for result in [nested, playback.update(world), playback.seek(world, 6), playback.commit(world)] {
+            for result in
+                [nested, playback.update(world), playback.seek(world, 6), playback.commit(world)]
+            {
                 assert_eq!(result, Err(Error::Repeating));
             }
             playback.clear();

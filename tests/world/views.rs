@@ -29,7 +29,10 @@ fn a_view_shows_the_dead_and_leaves_the_game_as_it_would_be_without_it() {
             assert_eq!(show(&mut game, &mut view, &mut replay, position), [position as f32]);
             let (recorder, bare) = (game.playback.recorder(), view.take_bare().collect::<Vec<_>>());
             let double = recorder.in_view(&view, victim).unwrap();
-            assert_eq!((bare.len(), recorder.out_of_view(&view, double)), ((tick == 0).into(), Some(victim)));
+            assert_eq!(
+                (bare.len(), recorder.out_of_view(&view, double)),
+                ((tick == 0).into(), Some(victim))
+            );
         }
         assert_eq!(show(&mut game, &mut view, &mut replay, 11.0), [100.0; 2]);
         assert_eq!(game.playback.recorder().in_view(&view, victim), None);
@@ -54,11 +57,16 @@ fn two_views_follow_a_long_packed_history_as_it_grows() {
 fn misuse_is_a_typed_error_that_changes_nothing() {
     let [mut game, mut other] = games(5, tracking_x);
     let (mut view, mut replay) = (View::new(), World::new());
-    assert_eq!(game.playback.recorder_mut().show(&mut view, &mut replay, 0.0), Err(Error::NothingRecorded));
+    assert_eq!(
+        game.playback.recorder_mut().show(&mut view, &mut replay, 0.0),
+        Err(Error::NothingRecorded)
+    );
     let [runner, _] = [&mut game, &mut other].map(|game| game.walker(0..10));
     show(&mut game, &mut view, &mut replay, 6.0);
 
-    let mut refusal = |game: &mut Game, at| game.playback.recorder_mut().show(&mut view, &mut replay, at).unwrap_err();
+    let mut refusal = |game: &mut Game, at| {
+        game.playback.recorder_mut().show(&mut view, &mut replay, at).unwrap_err()
+    };
     assert_eq!(refusal(&mut game, 4.5), Error::OutOfRange { frame: 4, range: 5..=9 });
     assert_eq!(refusal(&mut game, 9.5), Error::OutOfRange { frame: 10, range: 5..=9 });
     for position in [f64::NAN, f64::INFINITY, -1.0] {
@@ -66,5 +74,8 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
     }
     assert_eq!(refusal(&mut other, 7.0), Error::WrongWorld);
     assert_eq!(other.playback.recorder().in_view(&view, runner), None);
-    assert_eq!((view.position(), replay.query_mut::<&X>().into_iter().next()), (Some(6.0), Some(&X(6.0))));
+    assert_eq!(
+        (view.position(), replay.query_mut::<&X>().into_iter().next()),
+        (Some(6.0), Some(&X(6.0)))
+    );
 }

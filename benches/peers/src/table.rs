@@ -50,5 +50,7 @@ pub fn of_rollbacks(rows: &[(&str, &str, f64)]) -> String {
         "\n**rollback**: the game goes back {DEPTH} frames after each, and records them again. Its own \
          simulation is left out.\n\n| | ECS | ms |\n|---|---|--:|\n"
     );
-    rows.iter().fold(head, |text, (name, ecs, time)| text + &format!("| {name} | {ecs} | {} |\n", rounded(*time)))
+    rows.iter().fold(head, |text, (name, ecs, time)| {
+        text + &format!("| {name} | {ecs} | {} |\n", rounded(*time))
+    })
 }

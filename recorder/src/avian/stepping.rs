@@ -12,7 +12,7 @@ use super::engine::dynamics::solver::solver_body::{
 use super::engine::prelude::*;
 use super::graphs;
 use crate::bevy::Playback;
-use crate::bevy_physics::{InTime, OutsideTime, is_in_time, is_step_due};
+use crate::bevy_physics::{InTime, OutsideTime, drive_recalled, is_in_time, is_step_due};
 
 #[derive(Resource)]
 pub struct Steps {
@@ -31,6 +31,9 @@ pub fn add(app: &mut App, schedule: InternedScheduleLabel, allows_immunity: bool
         .after(SolverSystems::PrepareSolverBodies)
         .before(SolverSystems::PrepareJoints);
     let screen = |world: &mut World| _ = graphs::screen_joint_changes(world);
+    let step = (Prepare, Writeback);
+    drive_recalled(app, schedule, step, |it: &mut LinearVelocity, speed| it.0 *= speed);
+    drive_recalled(app, schedule, step, |it: &mut AngularVelocity, speed| it.0 *= speed);
     app.insert_resource(Steps { allows_immunity, is_due: false, count: 0, lacks_graphs: false })
         .configure_sets(schedule, (First, Prepare, StepSimulation, Writeback, Last).run_if(is_due))
         .add_systems(schedule, decide.before(First).ambiguous_with_all())
@@ -66,22 +69,27 @@ fn decide(world: &mut World) {
     }
 }
 
-/// In playback they push and carry as kinematic bodies do, and the next restore puts them back.
+/// In playback or a recall they push and carry as kinematic bodies do. The next restore or update puts
+/// them where they belong.
 fn hold_rewinding_bodies(
     playback: Option<Res<Playback>>,
     bodies: Query<&SolverBodyIndex, InTime>,
     mut solver: ResMut<SolverBodies>,
 ) {
-    let Some(playback) = playback.filter(|it| it.is_playback() && !it.is_restoring()) else {
-        return;
-    };
-    let speed = playback.actual_speed() as f32;
-    for &index in &bodies {
+    let Some(playback) = playback.filter(|it| !it.is_restoring()) else { return };
+    let mut hold = |index, speed: f32| {
         if let Some(body) = solver.get_mut(index) {
             body.linear_velocity *= speed;
             body.angular_velocity *= speed;
             body.flags.insert(SolverBodyFlags::IS_KINEMATIC);
         }
         solver.get_inertia_mut(index).into_iter().for_each(|it| *it = SolverBodyInertia::DUMMY);
+    };
+    if playback.is_playback() {
+        bodies.iter().for_each(|&index| hold(index, playback.actual_speed() as f32));
+    } else {
+        // Their velocities are scaled already.
+        let recalled = playback.recalled().filter_map(|(body, _)| bodies.get(body).ok());
+        recalled.for_each(|&index| hold(index, 1.0));
     }
 }

@@ -8,6 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
 use super::driver;
+use super::gameplay::Changes;
 use super::history::{Controller, History};
 use super::notices::Restore;
 use super::playback::{BUSY, Playback};
@@ -109,7 +110,9 @@ impl Playback {
                 }
                 // The schedules of a step start anew, whatever is running around it.
                 was_waiting |= driver::playback(world).is_ok_and(|mut it| take(&mut it.is_waiting));
-                lend(world, controller, |world| simulate(world, frame, &mut step));
+                lend(world, controller, |world| {
+                    Changes::as_tick(world, |world| simulate(world, frame, &mut step));
+                });
             });
             if is_restoring {
                 driver::end_restore(controller, world, result.is_ok());

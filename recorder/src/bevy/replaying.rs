@@ -60,6 +60,11 @@ impl Playback {
         self.history().is_ok_and(|history| history.entities.is_recalled(member))
     }
 
+    /// Those of whom that holds and who are in the world and in time, each with its speed.
+    pub fn recalled(&self) -> impl Iterator<Item = (Entity, f64)> {
+        self.history().into_iter().flat_map(|history| history.entities.recalled())
+    }
+
     /// Does `job` at once, unless it has to wait for a request.
     fn in_turn(
         &mut self,

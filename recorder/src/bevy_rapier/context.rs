@@ -145,3 +145,19 @@ pub fn hold_rewinding_bodies(
         }
     }
 }
+
+/// A dynamic body that is recalled is kinematic for the length of each step, and so never yields.
+pub fn hold_recalled_bodies<const IS_BEFORE_STEP: bool>(
+    playback: Option<Res<Playback>>,
+    held: Query<(&RapierRigidBodyHandle, &RapierContextEntityLink, &RigidBody)>,
+    mut contexts: Query<&mut RapierRigidBodySet>,
+) {
+    let recalled = playback.iter().filter(|it| !it.is_playback()).flat_map(|it| it.recalled());
+    let bodies = recalled.filter_map(|(body, _)| held.get(body).ok());
+    let body_type =
+        if IS_BEFORE_STEP { RigidBodyType::KinematicVelocityBased } else { RigidBodyType::Dynamic };
+    for (handle, link, _) in bodies.filter(|it| *it.2 == RigidBody::Dynamic) {
+        let Ok(mut set) = contexts.get_mut(link.0) else { continue };
+        set.bodies.get_mut(handle.0).into_iter().for_each(|it| it.set_body_type(body_type, true));
+    }
+}

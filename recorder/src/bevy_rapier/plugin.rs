@@ -8,7 +8,7 @@ use super::engine::prelude::*;
 use super::timeline::{PhysicsHistory, Steps};
 use super::{context, events, types};
 use crate::bevy::RewindAppExt;
-use crate::bevy_physics::{check_at_startup, fixed_schedule_with, is_step_due};
+use crate::bevy_physics::{check_at_startup, drive_recalled, fixed_schedule_with, is_step_due};
 
 /// Records how the bodies with `Rewind` move, and which colliders and impulse joints they have. It
 /// gives each a `Velocity` and a `Sleeping`, and stops physics in playback, but for the bodies that
@@ -40,12 +40,18 @@ impl Plugin for MotionPlugin {
         use PhysicsSet::*;
         let systems = (
             decide.before(SyncBackend),
-            (context::hold_rewinding_bodies, events::divert)
+            (context::hold_rewinding_bodies, context::hold_recalled_bodies::<true>, events::divert)
                 .after(SyncBackend)
                 .before(StepSimulation)
                 .run_if(is_due),
-            events::report.after(StepSimulation).before(Writeback).run_if(is_due),
+            (context::hold_recalled_bodies::<false>, events::report)
+                .after(StepSimulation)
+                .before(Writeback)
+                .run_if(is_due),
         );
+        drive_recalled(app, schedule, (SyncBackend, Writeback), |it: &mut Velocity, speed| {
+            (it.linear, it.angular) = (it.linear * speed, it.angular * speed);
+        });
         app.init_resource::<Steps>()
             .init_resource::<events::Events>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))

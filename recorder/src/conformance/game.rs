@@ -106,7 +106,10 @@ impl<F: Fixture> Game<F> {
     }
 
     pub fn snapshot(&mut self) -> Snapshot<Entity<F>> {
-        Snapshot { serial: self.next_serial(), ..snapshot::take::<F>(&mut self.world, &self.immune) }
+        Snapshot {
+            serial: self.next_serial(),
+            ..snapshot::take::<F>(&mut self.world, &self.immune)
+        }
     }
 
     pub const fn next_serial(&mut self) -> u32 {

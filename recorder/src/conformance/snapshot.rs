@@ -78,7 +78,8 @@ pub(super) struct Snapshot<E> {
 }
 
 pub(super) fn take<F: Fixture>(world: &mut World<F>, immune: &[Name]) -> Snapshot<Entity<F>> {
-    let mut snapshot = Snapshot { serial: 0, actors: BTreeMap::new(), order: Vec::new(), others: Vec::new() };
+    let mut snapshot =
+        Snapshot { serial: 0, actors: BTreeMap::new(), order: Vec::new(), others: Vec::new() };
     let entities = F::entities(world);
     let name_of = |entity| entities.contains(&entity).then(|| F::get(world, entity)).flatten();
     for &handle in &entities {

@@ -23,7 +23,10 @@ struct Other<F: Fixture> {
     frames: Vec<Snapshot<Entity<F>>>,
 }
 
-pub(super) fn play<F: Fixture<Adapter: Default>>(mut player: Player<F>, longest_run: u64) -> Outcome {
+pub(super) fn play<F: Fixture<Adapter: Default>>(
+    mut player: Player<F>,
+    longest_run: u64,
+) -> Outcome {
     player.game.call(|playback, _| playback.keep_branches())?;
     let (second_world, mut unused) = create::<F>();
     let view = View::with_adapter(core::mem::take(unused.adapter_mut()));
@@ -84,7 +87,8 @@ impl<F: Fixture> Timelines<F> {
         self.keep_those_with(self.first());
         let game = &self.player.game;
         let others = self.others.iter().map(|it| (it.branch, it.frames.len()));
-        let mut expected: Vec<_> = others.chain([(game.playback.branch(), game.frames.len())]).collect();
+        let mut expected: Vec<_> =
+            others.chain([(game.playback.branch(), game.frames.len())]).collect();
         expected.sort_unstable();
         let found = game.playback.branches().map(|it| (it.id, it.last as usize + 1)).collect();
         game.expect(Rule::Control, "the branches and their lengths", found, expected)
@@ -167,13 +171,17 @@ impl<F: Fixture> Timelines<F> {
             return Ok(());
         };
         let members = [actor.handle];
-        self.player.game.call(|playback, _| playback.recorder_mut().recall(&members, start.., -1))?;
+        self.player
+            .game
+            .call(|playback, _| playback.recorder_mut().recall(&members, start.., -1))?;
         for frame in (start as usize..(end - 1).max(start as usize + 1)).rev() {
             self.record(|playback, world| playback.update(world))?;
             let game = &mut self.player.game;
             let (found, mut expected) = (game.snapshot(), game.snapshot());
             expected.actors.remove(&name);
-            expected.actors.extend(game.frames[frame].actors.get(&name).map(|it| (name, it.clone())));
+            expected
+                .actors
+                .extend(game.frames[frame].actors.get(&name).map(|it| (name, it.clone())));
             game.check_actors(&found, &found, &expected)?;
         }
         let game = &self.player.game;
@@ -190,10 +198,16 @@ impl<F: Fixture> Timelines<F> {
         let (after, shown) = (game.snapshot(), snapshot::take::<F>(second, &[]));
         game.check_actors(&before, &after, &before)?;
         game.check_actors(&shown, &shown, &game.frames[frame as usize])?;
-        let name_in_view = |handle| F::get::<Name>(second, game.playback.recorder().in_view(view, handle)?);
+        let name_in_view =
+            |handle| F::get::<Name>(second, game.playback.recorder().in_view(view, handle)?);
         after.actors.iter().try_for_each(|(name, actor)| {
             let expected = shown.actors.contains_key(name).then_some(*name);
-            game.expect(Rule::Handles, "the double of an actor", name_in_view(actor.handle), expected)
+            game.expect(
+                Rule::Handles,
+                "the double of an actor",
+                name_in_view(actor.handle),
+                expected,
+            )
         })
     }
 }

@@ -4,24 +4,10 @@ use alloc::string::String;
 
 use super::PlaybackController;
 use super::tree::{Apply, Tree};
-use crate::branch::{Branch, BranchEdit};
+use crate::branch::{Branch, BranchEdit, BranchInfo};
 use crate::error::Error;
 use crate::status::{Mode, Status};
 use crate::timeline::{Playhead, Timeline};
-
-/// What [`PlaybackController::branches`] tells of a branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BranchInfo<'a> {
-    /// The branch.
-    pub id: Branch,
-    /// What the game has [named](PlaybackController::name_branch) it.
-    pub name: Option<&'a str>,
-    /// The older branch that it grows from, and the last frame that they share. `None` for the oldest.
-    pub fork: Option<(Branch, u64)>,
-    /// Its last frame. All start with the first of the [range](PlaybackController::range).
-    pub last: u64,
-}
 
 impl<R: Timeline> PlaybackController<R> {
     /// Keeps each future that a [`resume`](Self::resume) or a [`commit`](Self::commit) would discard.

@@ -20,7 +20,6 @@ use core::fmt;
 use core::ops::RangeInclusive;
 
 use bookmarks::Bookmarks;
-pub use branches::BranchInfo;
 pub use events::Crossing;
 use events::Events;
 use tree::Tree;
@@ -185,7 +184,12 @@ impl<R: Timeline> PlaybackController<R> {
         Ok(())
     }
 
-    fn record(&mut self, state: &mut R::State<'_>, frame: u64, retention: Retention) -> Result<(), Error> {
+    fn record(
+        &mut self,
+        state: &mut R::State<'_>,
+        frame: u64,
+        retention: Retention,
+    ) -> Result<(), Error> {
         self.recorder.prepare(state, frame);
         self.recorder.record(state, frame);
         let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();

@@ -3,6 +3,7 @@
 mod adapter;
 mod blueprints;
 mod body;
+mod driving;
 mod exact;
 mod hiding;
 mod immunity;
@@ -10,6 +11,7 @@ mod motion;
 mod part;
 mod physics;
 mod pipeline;
+mod recalling;
 #[cfg(feature = "serde")]
 mod settings;
 mod settle;

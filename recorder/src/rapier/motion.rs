@@ -7,6 +7,7 @@ use core::ops::{RangeBounds, RangeInclusive};
 
 use super::adapter::{Attachment, RapierAdapter};
 use super::body::Motion;
+use super::driving::Driven;
 use super::engine::*;
 use super::immunity::Sweep;
 use super::part::{self, Part, Typed};
@@ -48,15 +49,16 @@ use crate::{
 /// # Ok::<(), recorder::Error>(())
 /// ```
 pub struct MotionRecorder<P: Physics = Whole> {
-    physics: P,
-    parts: Parts,
+    pub(super) physics: P,
+    pub(super) parts: Parts,
+    pub(super) driven: Driven,
     sweep: Sweep,
     /// Only from the first frame in which a collider has events or hooks.
     touches: Recorder<Vec<Touch>>,
     /// Only kept for its memory.
     listed: Vec<Touch>,
     /// The playhead, once a frame has been recorded.
-    position: Option<f64>,
+    pub(super) position: Option<f64>,
     /// As its controller last said.
     mode: Mode,
     /// Whether a resume has marked bodies as asleep that no step has put to sleep yet.
@@ -64,7 +66,7 @@ pub struct MotionRecorder<P: Physics = Whole> {
 }
 
 /// Shows the parts that came back under a new handle to other timelines, as rapier's handles.
-struct Parts(WorldRecorder<RapierAdapter>);
+pub(super) struct Parts(pub WorldRecorder<RapierAdapter>);
 
 impl HandleMap for Parts {
     fn maps(&self, handle_type: TypeId) -> bool {
@@ -173,67 +175,6 @@ impl<P: Physics> MotionRecorder<P> {
         self.physics.lend(&mut physics, |world| self.parts.0.mark_teleport(world, body.into()))
     }
 
-    /// Has `bodies` go through their own past `frames` again while the world steps on, as
-    /// [`WorldRecorder::recall`] says. Their colliders and joints come and go with them. They push what is in
-    /// their way, and are let go with the velocities of that moment.
-    ///
-    /// # Errors
-    /// As there.
-    pub fn recall(
-        &mut self,
-        mut physics: P::State<'_>,
-        bodies: &[RigidBodyHandle],
-        frames: impl RangeBounds<u64>,
-        speed: impl Into<f64>,
-    ) -> Result<(), Error> {
-        let (recorder, mut attached) = (&mut self.parts.0, Vec::new());
-        self.physics.lend(&mut physics, |world| {
-            let stays = |end| bodies.contains(&end) || living(world, end).is_ok();
-            for &body in bodies {
-                let first = recorder.adapter().blueprints.colliders(body);
-                let colliders = world.bodies.get(body).map_or(first, RigidBody::colliders);
-                let joints = world
-                    .impulse_joints
-                    .attached_joints(body)
-                    .filter(|it| stays(it.0) && stays(it.1));
-                attached.extend(
-                    colliders.iter().map(|&it| Part::from(it)).chain(joints.map(|it| it.2.into())),
-                );
-            }
-        });
-        // No frame has those that have only just been added.
-        let newest = self.position.unwrap_or(0.0) as u64;
-        attached.retain(|&part| recorder.get::<Attachment>(part, newest).is_ok());
-        let members: Vec<_> = bodies.iter().map(|&it| it.into()).chain(attached).collect();
-        recorder.recall(&members, frames, speed)
-    }
-
-    /// As [`WorldRecorder::set_recall_speed`].
-    ///
-    /// # Errors
-    /// As there.
-    pub fn set_recall_speed(
-        &mut self,
-        body: RigidBodyHandle,
-        speed: impl Into<f64>,
-    ) -> Result<(), Error> {
-        self.parts.0.set_recall_speed(body.into(), speed)
-    }
-
-    /// As [`WorldRecorder::end_recall`].
-    ///
-    /// # Errors
-    /// As there.
-    pub fn end_recall(&mut self, body: RigidBodyHandle) -> Result<(), Error> {
-        self.parts.0.end_recall(body.into())
-    }
-
-    /// As [`WorldRecorder::is_recalled`].
-    #[must_use]
-    pub fn is_recalled(&self, body: RigidBodyHandle) -> bool {
-        self.parts.0.is_recalled(body.into())
-    }
-
     /// The handle that a recorded body, collider or impulse joint has now, or `None` if it is
     /// absent. Recorded fields follow by themselves; this is for handles kept elsewhere.
     #[must_use]
@@ -263,7 +204,7 @@ const fn with_colliders(load: Load) -> Load {
     Load::new(load.entities.saturating_mul(2)).with_changing(load.changing)
 }
 
-fn living(world: &PhysicsWorld, body: RigidBodyHandle) -> Result<&RigidBody, Error> {
+pub(super) fn living(world: &PhysicsWorld, body: RigidBodyHandle) -> Result<&RigidBody, Error> {
     let body = world.bodies.get(body).filter(|body| !super::hiding::is_body_hidden(body));
     body.ok_or(Error::UnknownEntity)
 }
@@ -285,6 +226,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
         self.has_marked_sleepers =
             self.has_marked_sleepers && self.physics.lend(physics, settle::wake_moved_sleepers);
         self.physics.lend(physics, |mut world| {
+            self.driven.release(world);
             self.parts.0.adapter_mut().written = Some(Vec::new());
             self.parts.0.prepare(&mut world, frame);
             self.parts.0.adapter_mut().follow_written(world);
@@ -301,6 +243,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
                 touches::list(world, observed, &mut self.listed);
                 Timeline::record(&mut self.touches, &mut &mut self.listed, frame);
             }
+            self.driven.drive(world, self.parts.0.recalled());
         });
         self.position = Some(frame as f64);
     }
@@ -316,6 +259,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
 
     fn pause(&mut self, physics: &mut P::State<'_>) {
         self.physics.lend(physics, |mut world| {
+            self.driven.release(world);
             self.parts.0.pause(&mut world);
             self.sweep.start(world, &self.parts.0.adapter().immune, self.position.unwrap_or(0.0));
         });
@@ -389,6 +333,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     fn clear(&mut self) {
         self.parts.0.clear();
         self.touches.clear();
+        self.driven = Driven::default();
         self.parts.0.adapter_mut().clear();
         (self.position, self.mode) = (None, Mode::Recording);
     }
@@ -447,6 +392,7 @@ impl<P: Physics> Default for MotionRecorder<P> {
         Self {
             physics: P::default(),
             parts: Parts(parts),
+            driven: Driven::default(),
             sweep: Sweep::default(),
             touches: Recorder::new(),
             listed: Vec::new(),

@@ -5,29 +5,9 @@ use core::mem::replace;
 use core::ops::RangeInclusive;
 
 use super::Recorder;
+use super::future::{Future, Whole};
 use crate::branch::BranchEdit;
-use crate::frame_log::FrameLog;
 use crate::values::Values;
-
-pub(super) enum Future {
-    /// The parts keep their own. A timeline can have a frame that its controller does not know of, so
-    /// this has the last.
-    Rest(u64),
-    /// The recorder began after the fork.
-    Whole(Box<Whole>),
-}
-
-pub(super) struct Whole {
-    values: Values,
-    teleports: FrameLog<()>,
-    range: RangeInclusive<u64>,
-}
-
-impl Whole {
-    fn bytes(&self) -> usize {
-        size_of::<Self>() + (self.values.footprint(0, 1) + self.teleports.footprint()).total()
-    }
-}
 
 impl<T: 'static> Recorder<T> {
     pub(super) fn edit_branch(&mut self, edit: BranchEdit) {

@@ -1,6 +1,7 @@
 mod branches;
 #[cfg(feature = "file")]
 mod file;
+mod future;
 
 use alloc::sync::Arc;
 use core::any::{TypeId, type_name};
@@ -62,7 +63,7 @@ pub struct Recorder<T> {
     /// The frames that the value jumped to.
     teleports: FrameLog<()>,
     teleports_next: bool,
-    futures: Shelf<branches::Future>,
+    futures: Shelf<future::Future>,
 }
 
 /// The one row of the track.

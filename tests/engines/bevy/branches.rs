@@ -41,7 +41,8 @@ fn a_turn_based_game_commits_its_moves_and_stays_paused() {
     game.seek(start + 1);
     assert_eq!(make_move(&mut game, 20), start + 2);
     assert_eq!(game.get(pawn), Some(&Health(20)));
-    let steps: Vec<_> = game.playback().messages::<Step>().map(|(at, it)| (at - start, it.0)).collect();
+    let steps: Vec<_> =
+        game.playback().messages::<Step>().map(|(at, it)| (at - start, it.0)).collect();
     assert_eq!(steps, [(1, 1), (2, 20)]);
 
     crossed(&mut game);
@@ -85,9 +86,13 @@ fn misuse_is_refused_at_once() {
     game.seek(5);
     game.resume();
     let new = game.playback().branch().unwrap();
-    let drop = |game: &mut Game, branch| game.control(|it, commands| it.drop_branch(commands, branch));
+    let drop =
+        |game: &mut Game, branch| game.control(|it, commands| it.drop_branch(commands, branch));
     assert_eq!(switch(&mut game, old, 11), Err(Error::OutOfRange { frame: 11, range: 0..=10 }));
-    assert_eq!([new, old, old].map(|it| drop(&mut game, it)), [Err(Error::CurrentBranch), Ok(()), Err(Error::UnknownBranch)]);
+    assert_eq!(
+        [new, old, old].map(|it| drop(&mut game, it)),
+        [Err(Error::CurrentBranch), Ok(()), Err(Error::UnknownBranch)]
+    );
     assert_eq!(switch(&mut game, old, 1), Err(Error::UnknownBranch));
     assert_eq!((game.run(1), game.take::<PlaybackFailed>()), (6, vec![]));
 }
@@ -100,12 +105,19 @@ fn a_recall_brings_a_family_back_while_the_rest_walks_on() {
         let [knight, walker] = [(); 2].map(|()| game.spawn(at(0.0)));
         let sword = game.spawn((Health(7), Target(knight), ChildOf(knight)));
         game.run(10);
-        if is_plain { _ = game.world().despawn(knight) } else { game.despawn(knight) }
+        if is_plain {
+            _ = game.world().despawn(knight)
+        } else {
+            game.despawn(knight)
+        }
         game.run(5);
         game.control(|it, commands| it.recall(commands, &[knight, sword], 2.., -1)).unwrap();
         game.run(9);
         let [knight, sword] = [knight, sword].map(|it| game.playback().current_entity(it).unwrap());
-        assert_eq!((game.x(knight), game.x(walker), game.children(knight)), (6.0, 24.0, vec![sword]));
+        assert_eq!(
+            (game.x(knight), game.x(walker), game.children(knight)),
+            (6.0, 24.0, vec![sword])
+        );
         assert_eq!(game.get(sword), Some(&Target(knight)));
         game.control(|it, commands| it.end_recall(commands, sword)).unwrap();
         game.run(1);
@@ -138,7 +150,10 @@ fn a_second_world_shows_the_past_with_its_hierarchy() {
     assert!(replay.query::<(Entity, &Transform)>().iter(&replay).eq([(camera, &at(-1.0))]));
 
     let refusals = game.world().resource_scope(|live, mut playback: Mut<Playback>| {
-        [playback.show(&mut View::new(), live, 1.0), playback.show(&mut view, &mut World::new(), 1.0)]
+        [
+            playback.show(&mut View::new(), live, 1.0),
+            playback.show(&mut view, &mut World::new(), 1.0),
+        ]
     });
     assert_eq!(refusals, [Err(Error::WrongWorld), Err(Error::WrongWorld)]);
 }
@@ -160,7 +175,8 @@ fn obey(
 
 #[test]
 fn a_rollback_runs_the_games_systems_and_ends_where_the_right_inputs_lead() {
-    let (predicted, right) = ([0, 0, 1, 0, 2, 0, 3, 0, 0, 0, 0, 0], [0, 0, 1, 0, 2, 40, 0, 0, 0, 0, 0, 0]);
+    let (predicted, right) =
+        ([0, 0, 1, 0, 2, 0, 3, 0, 0, 0, 0, 0], [0, 0, 1, 0, 2, 40, 0, 0, 0, 0, 0, 0]);
     let [mut game, mut truth] = [predicted, right].map(|inputs| {
         let mut game = branching();
         game.app.insert_resource(Inputs(inputs)).insert_resource(Score(0));
@@ -174,6 +190,9 @@ fn a_rollback_runs_the_games_systems_and_ends_where_the_right_inputs_lead() {
     Playback::roll_back(game.world(), 2, |world, _| world.run_schedule(FixedUpdate)).unwrap();
     assert_eq!(crossed(&mut game), [(3, Direction::Backward), (40, Direction::Forward)]);
     assert_eq!([&mut game, &mut truth].map(|it| it.run(2)), [10; 2]);
-    assert_eq!((checksum(&mut game), game.playback().branches().count()), (checksum(&mut truth), 1));
+    assert_eq!(
+        (checksum(&mut game), game.playback().branches().count()),
+        (checksum(&mut truth), 1)
+    );
     assert_eq!(game.world().resource::<Score>(), &Score(43));
 }

@@ -61,7 +61,8 @@ fn every_seek_shows_the_frame_as_it_was() {
             }
             lines.insert(game.playback().branch().unwrap(), frames.clone());
             for _ in 0..4 {
-                let branches: Vec<_> = game.playback().branches().map(|it| (it.id, it.last)).collect();
+                let branches: Vec<_> =
+                    game.playback().branches().map(|it| (it.id, it.last)).collect();
                 let (branch, last) = rng.choice(branches).unwrap();
                 let frame = rng.u64(*game.playback().range().unwrap().start()..=last);
                 if Ok(branch) == game.playback().branch() {
@@ -76,7 +77,8 @@ fn every_seek_shows_the_frame_as_it_was() {
             game.resume();
             frames.truncate(game.playback().frame() as usize + 1);
             assert_eq!(Some(&snapshot(&mut game)), frames.last(), "seed {seed}");
-            let others = game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
+            let others =
+                game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
             let doomed = others.map(|it| it.id).nth(rng.usize(..6));
             if let Some(branch) = doomed {
                 game.control(|it, commands| it.drop_branch(commands, branch)).unwrap();

@@ -12,11 +12,14 @@ fn check_branches<R>(recorder: R, remove: impl Fn(&mut R, &mut PhysicsWorld, Rig
 where
     R: for<'a> Timeline<State<'a> = &'a mut PhysicsWorld>,
 {
-    let (mut world, mut playback) = (pile(12), PlaybackController::new(recorder).with_branches().unwrap());
+    let (mut world, mut playback) =
+        (pile(12), PlaybackController::new(recorder).with_branches().unwrap());
     let (mut rng, mut line, mut lines) = (fastrand::Rng::with_seed(1), Vec::new(), Vec::new());
     for _ in 0..8 {
         for _ in 0..40 {
-            play(&mut world, rng.u64(..), |world, body| remove(playback.recorder_mut(), world, body));
+            play(&mut world, rng.u64(..), |world, body| {
+                remove(playback.recorder_mut(), world, body)
+            });
             playback.update(&mut world).unwrap();
             line.push((format!("{:?}", bodies(&world)), playback.checksum()));
         }
@@ -81,8 +84,29 @@ fn a_recalled_body_pushes_what_is_in_its_way_and_keeps_its_momentum() {
         run(&mut playback, &mut world, 1);
     }
     assert_eq!(body(&world, lift), falling);
-    assert!(world.bodies[rider].translation().y > world.bodies[lift].translation().y + 0.5);
-    assert_eq!(playback.recorder_mut().end_recall(lift), Err(Error::NotRecalled));
+    let gap = world.bodies[rider].translation() - world.bodies[lift].translation();
+    assert!(gap.y > 0.9 && world.bodies[lift].is_dynamic(), "{gap}");
+    assert_eq!(playback.recorder_mut().end_recall(&mut world, lift), Err(Error::NotRecalled));
+}
+
+#[test]
+fn a_body_that_is_let_go_early_has_the_momentum_of_that_moment() {
+    let mut world = PhysicsWorld::new();
+    let stone = add_box(&mut world, 0.0, 0.0);
+    let mut playback = start(&mut world);
+    let mut flight = Vec::new();
+    for _ in 0..20 {
+        run(&mut playback, &mut world, 1);
+        flight.push(body(&world, stone));
+    }
+    playback.recorder_mut().recall(&mut world, &[stone], .., -2).unwrap();
+    run(&mut playback, &mut world, 4);
+    assert!(world.bodies[stone].linvel().y > 0.0);
+    playback.recorder_mut().end_recall(&mut world, stone).unwrap();
+    for expected in &flight[11..] {
+        assert_eq!(&body(&world, stone), expected);
+        run(&mut playback, &mut world, 1);
+    }
 }
 
 #[test]
@@ -106,7 +130,10 @@ fn a_recall_brings_back_a_body_that_was_removed_either_way() {
         let end = playback.frame();
         for (frame, is_there) in [(15, false), (end, true), (3, true)] {
             playback.seek(&mut world, frame).unwrap();
-            assert_eq!(body_under(&world, 0.0).is_some_and(|it| world.bodies[it].is_dynamic()), is_there);
+            assert_eq!(
+                body_under(&world, 0.0).is_some_and(|it| world.bodies[it].is_dynamic()),
+                is_there
+            );
         }
     }
 }

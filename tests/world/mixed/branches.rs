@@ -33,7 +33,10 @@ impl Game {
         lines.push((self.playback.branch(), &self.model.line));
         lines.sort_by_key(|(id, _)| *id);
         let expected = lines.iter().enumerate().map(|(index, &(id, line))| {
-            let forks = lines[..index].iter().rev().map(|(older, other)| (*older, line.fork(other).unwrap()));
+            let forks = lines[..index]
+                .iter()
+                .rev()
+                .map(|(older, other)| (*older, line.fork(other).unwrap()));
             (id, forks.max_by_key(|(_, frame)| *frame), line.last())
         });
         let listed = listed.iter().map(|it| (it.id, it.fork, it.last));
@@ -60,7 +63,8 @@ impl Game {
 
     pub fn switch(&mut self) {
         let Some((branch, line)) = self.some_other() else { return };
-        let (first, fork) = (*line.frames.first_key_value().unwrap().0, line.fork(&self.model.line).unwrap());
+        let (first, fork) =
+            (*line.frames.first_key_value().unwrap().0, line.fork(&self.model.line).unwrap());
         let start = [first, fork, fork, line.last()][self.rng.usize(..4)];
         let frame = self.rng.u64(start..=line.last());
         self.travel_to(branch, |game| call!(game.switch(branch, frame)));
@@ -70,9 +74,13 @@ impl Game {
     pub fn cancel_rewind(&mut self) {
         let has = |branch: &Branch| self.model.others.iter().any(|(id, _)| id == branch);
         let is_rewinding = self.playback.frame() < self.model.line.last();
-        let branch = if is_rewinding { Some(self.playback.branch()) } else { self.rewound_from.filter(has) };
+        let branch =
+            if is_rewinding { Some(self.playback.branch()) } else { self.rewound_from.filter(has) };
         let Some(branch) = branch else {
-            return assert_eq!(self.playback.cancel_rewind((&mut self.world, &mut self.party)), Err(Error::UnknownBranch));
+            return assert_eq!(
+                self.playback.cancel_rewind((&mut self.world, &mut self.party)),
+                Err(Error::UnknownBranch)
+            );
         };
         self.travel_to(branch, |game| call!(game.cancel_rewind()));
         self.leave_future(branch, self.model.line.last());
@@ -93,7 +101,8 @@ impl Game {
     /// Takes a paused world as it is.
     pub fn commit(&mut self) {
         let (before, party) = (look_at(&self.world), self.party.clone());
-        let (left, frame, number) = (self.playback.branch(), self.playback.frame(), self.new_name().0);
+        let (left, frame, number) =
+            (self.playback.branch(), self.playback.frame(), self.new_name().0);
         let shown = Rc::clone(&self.model.line.frames[&frame]);
         let mut forked = None;
         let committed = call!(self.commit_with(|(world, _), playback| {
@@ -105,7 +114,8 @@ impl Game {
             cast.values().map(|it| Actor { motor: None, ..it.clone() }).collect()
         };
         assert_eq!((without_motors(&resumed), &self.party), (without_motors(&before), &party));
-        for (name, then) in shown.cast.iter().filter(|(_, it)| !it.is_immune && it.motor.is_some()) {
+        for (name, then) in shown.cast.iter().filter(|(_, it)| !it.is_immune && it.motor.is_some())
+        {
             let motor = resumed.get(name).filter(|it| !it.is_immune).and_then(|it| it.motor);
             let is_sure = !self.toggled.contains(name) && !self.model.immune.contains(name);
             assert!(!is_sure || motor.is_none() || motor == then.motor, "the motor of {name:?}");

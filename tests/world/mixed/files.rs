@@ -43,7 +43,8 @@ impl Later {
     fn new(strangers: u8, window: Option<u64>) -> Self {
         let world = WorldRecorder::new().track::<Medal>().track::<Motor>().track::<Friends>();
         let world = world.track::<Pack>().track::<Pose>().track::<Name>();
-        let mut playback = PlaybackController::new((Recorder::new(), world)).with_branches().unwrap();
+        let mut playback =
+            PlaybackController::new((Recorder::new(), world)).with_branches().unwrap();
         playback.register_events::<u32>();
         window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
         let mut world = World::new();
@@ -134,7 +135,15 @@ impl Game {
         let loaded = later.playback.events().filter(|(frame, _)| frame >= span.start());
         assert!(loaded.eq(events.map(|(frame, number)| (*frame, number))));
         let bookmark = self.model.bookmark_on_line().filter(|frame| span.contains(frame));
-        assert_eq!(later.playback.bookmarks().next().map(|(_, frame)| frame).filter(|it| span.contains(it)), bookmark);
+        assert_eq!(
+            later
+                .playback
+                .bookmarks()
+                .next()
+                .map(|(_, frame)| frame)
+                .filter(|it| span.contains(it)),
+            bookmark
+        );
         for _ in 0..8 {
             let frame = self.rng.u64(span.clone());
             later.seek(frame);
@@ -154,7 +163,10 @@ impl Game {
             let bookmark = later.playback.bookmarks().next().map(|(_, frame)| frame);
             assert_eq!(bookmark.filter(|it| it >= span.start()), self.model.bookmark_on(line));
         }
-        later.playback.switch((&mut later.party, &mut later.world), self.playback.branch(), playhead).unwrap();
+        later
+            .playback
+            .switch((&mut later.party, &mut later.world), self.playback.branch(), playhead)
+            .unwrap();
     }
 
     fn assert_frame(&self, later: &Later, then: &Frame) {

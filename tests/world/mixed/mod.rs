@@ -206,12 +206,21 @@ impl Game {
     }
 
     /// The same, if the call has `left` another branch.
-    fn travel_from(&mut self, left: Option<&Line>, call: impl FnOnce(&mut Self) -> Result<(), Error>) {
+    fn travel_from(
+        &mut self,
+        left: Option<&Line>,
+        call: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) {
         let (before, from) = (look_at(&self.world), self.playback.frame());
         call(self).unwrap();
         let (after, frame) = (look_at(&self.world), self.playback.frame());
         let fraction = self.playback.position().fract() as f32;
-        let moment = Moment { frame, fraction, is_paused: self.playback.is_playback(), is_detour: left.is_some() };
+        let moment = Moment {
+            frame,
+            fraction,
+            is_paused: self.playback.is_playback(),
+            is_detour: left.is_some(),
+        };
         self.model.assert_shown(moment, &before, &after);
         let shown = &self.model.line.frames[&frame];
         assert_eq!(self.party, shown.follow(&shown.party, Some(&self.party), &after));
@@ -228,7 +237,8 @@ impl Game {
         let crossed = ways.into_iter().flat_map(|(line, from, to)| {
             let is_crossed = |(at, _): &&(u64, u32)| (from.min(to) + 1..=from.max(to)).contains(at);
             let direction = if to < from { Direction::Backward } else { Direction::Forward };
-            let mut all: Vec<_> = line.events.iter().filter(is_crossed).map(|&it| (it, direction)).collect();
+            let mut all: Vec<_> =
+                line.events.iter().filter(is_crossed).map(|&it| (it, direction)).collect();
             if to < from {
                 all.reverse();
             }
@@ -275,7 +285,8 @@ impl Game {
     /// Reads the past of one entity, and may have another act it out.
     fn read(&mut self) {
         let (a, b, ghost) = (self.some_frame(), self.some_frame(), self.pick());
-        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member_on_line(it.0)) else {
+        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member_on_line(it.0))
+        else {
             return;
         };
         let (span, recorder) = (a.min(b)..=a.max(b), &self.playback.recorder().0);
@@ -327,7 +338,8 @@ impl Game {
 
     fn resume_and_clear(&mut self) {
         call!(self.resume_and_clear()).unwrap();
-        (self.model, self.ghosts, self.recall, self.teleports, self.rewound_from) = Default::default();
+        (self.model, self.ghosts, self.recall, self.teleports, self.rewound_from) =
+            Default::default();
         self.configure();
         self.record();
     }

@@ -169,7 +169,8 @@ impl Model {
         let frame = &self.line.frames[&moment.frame];
         let next = self.line.frames.get(&(moment.frame + 1));
         let was = was.filter(|_| !moment.is_detour);
-        let keeps_handle = !moment.is_detour && after.values().all(|it| it.handle.id() != then.handle.id());
+        let keeps_handle =
+            !moment.is_detour && after.values().all(|it| it.handle.id() != then.handle.id());
         Actor {
             handle: was.map_or(if keeps_handle { then.handle } else { is.handle }, |it| it.handle),
             pose: frame.pose_towards(next, name, moment.fraction),

@@ -21,7 +21,9 @@ impl Game {
         let speed = f64::from(self.rng.i8(-8..=3)) / 4.0;
         if let Some(recall) = &mut self.recall {
             // The handle of one that is gone may mean another.
-            let Some(handle) = look_at(&self.world).get(&recall.name).map(|it| it.handle) else { return };
+            let Some(handle) = look_at(&self.world).get(&recall.name).map(|it| it.handle) else {
+                return;
+            };
             let recorder = &mut self.playback.recorder_mut().0;
             assert!(recorder.is_recalled(handle));
             if self.rng.bool() {
@@ -32,7 +34,8 @@ impl Game {
             return self.recall = None;
         }
         let (a, b) = (self.some_frame(), self.some_frame());
-        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member_on_line(it.0)) else {
+        let Some((name, entity)) = self.pick().filter(|it| self.model.is_member_on_line(it.0))
+        else {
             return;
         };
         let span = a.min(b)..=a.max(b);
@@ -50,13 +53,19 @@ impl Game {
         *position = (*position + *speed).clamp(0.0, last);
         let (index, is) = (*position as usize, cast.get(&name));
         let then = past[index].cast.get(&name);
-        let is_left_alone = self.model.immune.contains(&name) || then.is_some_and(|it| it.is_immune);
+        let is_left_alone =
+            self.model.immune.contains(&name) || then.is_some_and(|it| it.is_immune);
         if !is_left_alone && !is.is_some_and(|it| it.is_immune) && self.model.is_member(name) {
             assert_eq!(is.is_some(), then.is_some(), "the recalled {name:?} exists");
             for (is, then) in is.into_iter().zip(then) {
-                let pose = past[index].pose_towards(past.get(index + 1), name, position.fract() as f32);
+                let pose =
+                    past[index].pose_towards(past.get(index + 1), name, position.fract() as f32);
                 assert_eq!((is.pose, &is.pack), (pose, &then.pack), "the recalled {name:?}");
-                assert_eq!((is.motor, is.has_name), (then.motor, then.has_name), "the recalled {name:?}");
+                assert_eq!(
+                    (is.motor, is.has_name),
+                    (then.motor, then.has_name),
+                    "the recalled {name:?}"
+                );
             }
         }
         let crossed = &past[before.min(index) + 1..before.max(index) + 1];

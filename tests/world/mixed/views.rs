@@ -37,29 +37,64 @@ impl Game {
 
         let frames = &self.model.line.frames;
         let (frame, next) = (&frames[&(position as u64)], frames.get(&(position as u64 + 1)));
-        let shown = || frame.cast.iter().filter(|(_, it)| !it.is_immune && it.is_tracked(frame.tracks_medals));
-        let name_of = |handle: &Entity| shown().find(|(_, it)| it.handle == *handle).map(|(name, it)| it.has_name.then_some(*name));
+        let shown = || {
+            frame.cast.iter().filter(|(_, it)| !it.is_immune && it.is_tracked(frame.tracks_medals))
+        };
+        let name_of = |handle: &Entity| {
+            shown()
+                .find(|(_, it)| it.handle == *handle)
+                .map(|(name, it)| it.has_name.then_some(*name))
+        };
         let mut expected: Vec<_> = shown()
             .map(|(&name, it)| {
-                let friends = it.friends.as_ref().map(|it| it.0.iter().map(name_of).collect::<Vec<_>>());
+                let friends =
+                    it.friends.as_ref().map(|it| it.0.iter().map(name_of).collect::<Vec<_>>());
                 let pose = frame.pose_towards(next, name, position.fract() as f32);
-                (it.has_name.then_some(name), pose, it.pack.clone(), friends, it.medal.filter(|_| frame.tracks_medals))
+                (
+                    it.has_name.then_some(name),
+                    pose,
+                    it.pack.clone(),
+                    friends,
+                    it.medal.filter(|_| frame.tracks_medals),
+                )
             })
             .collect();
-        type Tracked<'a> = (Option<&'a Name>, Option<&'a Pose>, Option<&'a Pack>, Option<&'a Friends>, Option<&'a Medal>);
-        let name_of = |handle: &Entity| world.entity(*handle).ok().map(|it| it.get::<&Name>().map(|it| *it));
-        for (name, pose, pack, friends, medal) in world.query::<Tracked<'_>>().with::<&Costume>().iter() {
+        type Tracked<'a> = (
+            Option<&'a Name>,
+            Option<&'a Pose>,
+            Option<&'a Pack>,
+            Option<&'a Friends>,
+            Option<&'a Medal>,
+        );
+        let name_of =
+            |handle: &Entity| world.entity(*handle).ok().map(|it| it.get::<&Name>().map(|it| *it));
+        for (name, pose, pack, friends, medal) in
+            world.query::<Tracked<'_>>().with::<&Costume>().iter()
+        {
             let friends = friends.map(|it| it.0.iter().map(name_of).collect());
-            let found = (name.copied(), pose.copied(), pack.cloned(), friends, medal.copied().filter(|_| frame.tracks_medals));
+            let found = (
+                name.copied(),
+                pose.copied(),
+                pack.cloned(),
+                friends,
+                medal.copied().filter(|_| frame.tracks_medals),
+            );
             let index = expected.iter().position(|it| *it == found);
-            expected.swap_remove(index.unwrap_or_else(|| panic!("{found:?} is not in {expected:?} at {position}")));
+            expected.swap_remove(
+                index.unwrap_or_else(|| panic!("{found:?} is not in {expected:?} at {position}")),
+            );
         }
         assert!(expected.is_empty() && world.len() as usize == shown().count() + seats.len());
 
         let recorder = &self.playback.recorder().0;
-        for (name, actor) in shown().filter(|(_, it)| it.has_name).filter_map(|(name, _)| before.get_key_value(name)) {
+        for (name, actor) in
+            shown().filter(|(_, it)| it.has_name).filter_map(|(name, _)| before.get_key_value(name))
+        {
             let double = recorder.in_view(view, actor.handle).unwrap();
-            assert_eq!((*world.get::<&Name>(double).unwrap(), recorder.out_of_view(view, double)), (*name, Some(actor.handle)));
+            assert_eq!(
+                (*world.get::<&Name>(double).unwrap(), recorder.out_of_view(view, double)),
+                (*name, Some(actor.handle))
+            );
         }
     }
 }

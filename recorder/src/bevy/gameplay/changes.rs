@@ -43,6 +43,13 @@ impl Changes {
             .add_systems(Last, follow_schedules);
         Watchers::follow_schedules(app.world_mut());
     }
+
+    /// Runs the step of a rollback, which need not have the first and the last schedule of a tick.
+    pub fn as_tick(world: &mut World, step: impl FnOnce(&mut World)) {
+        show_additions(world);
+        step(world);
+        end_tick(world);
+    }
 }
 
 /// Gameplay waits while a schedule that is running has the ticks from before a resume.
@@ -61,10 +68,14 @@ fn begin_tick(world: &mut World) {
     // It was resumed earlier in this very schedule, so the tick is no frame.
     playback.is_resuming |= core::mem::take(&mut playback.is_waiting) && is_late;
     if playback.is_live() {
-        world.try_resource_scope(|world, mut additions: Mut<Additions>| {
-            additions.0.iter_mut().for_each(|addition| addition.show(world));
-        });
+        show_additions(world);
     }
+}
+
+fn show_additions(world: &mut World) {
+    world.try_resource_scope(|world, mut additions: Mut<Additions>| {
+        additions.0.iter_mut().for_each(|addition| addition.show(world));
+    });
 }
 
 fn end_tick(world: &mut World) {

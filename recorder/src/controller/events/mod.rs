@@ -2,6 +2,7 @@
 
 #[cfg(feature = "file")]
 mod file;
+mod old;
 mod rollback;
 
 use alloc::boxed::Box;
@@ -9,7 +10,7 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::{Any, type_name};
 
-use rollback::Rollback;
+use old::Rollback;
 
 use crate::branch::BranchEdit;
 use crate::buffer::{Buffer, Room, can_allocate};

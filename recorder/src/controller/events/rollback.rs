@@ -1,36 +1,12 @@
 //! Finding out which events a rollback has cancelled, and which are new.
 
-use alloc::vec::Vec;
-
+use super::old::Rollback;
 use super::{Crossing, Log, heap_bytes};
 use crate::buffer::{Buffer, append};
 use crate::direction::Direction;
 use crate::handles::Handles;
-use crate::memory::Footprint;
-use crate::schema::{Codec, Reader, Recordable, Scratch, Visit};
+use crate::schema::{Codec, Reader, Recordable, Visit};
 use crate::shape::layout;
-
-pub(super) struct Rollback<E> {
-    /// While it lasts, the events of the old frames.
-    old: Vec<(u64, E)>,
-    /// These are only kept for their memory.
-    is_new: Vec<bool>,
-    scratch: Scratch,
-}
-
-impl<E> Rollback<E> {
-    pub fn new() -> Self {
-        Self { old: Vec::new(), is_new: Vec::new(), scratch: Scratch::default() }
-    }
-
-    pub fn clear(&mut self) {
-        self.old.clear();
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        Footprint::fixed(self.old.bytes() + self.is_new.bytes()) + self.scratch.footprint()
-    }
-}
 
 const fn width_of<E, S: Codec<E>>(_: &S) -> usize {
     layout::row_words(S::BITS)

@@ -39,6 +39,20 @@ impl<A: Adapter> Ghosts<A> {
         self.recall_of(both, id).is_some()
     }
 
+    /// The members that the next frame has in a recall, each with the speed of that.
+    pub fn recalled<'a>(&'a self, both: Both<'a, A>) -> impl Iterator<Item = (EntityId, f64)> {
+        let frame = both.0.next_frame().unwrap_or(0);
+        let all = Self::in_frame(&self.playing, &self.ended, frame);
+        let recalls = all.filter_map(move |playing| {
+            let speed = playing.recall.as_ref()?.speed;
+            playing.clip_frame(both, frame).map(|_| (playing, speed))
+        });
+        recalls.flat_map(move |(playing, speed)| {
+            let members = playing.ghosts.iter().filter(move |it| playing.writes(it, both, frame));
+            members.map(move |ghost| (ghost.id, speed))
+        })
+    }
+
     /// Ends the recall of an entity's group, and with a `speed`, starts another where that was.
     pub fn steer_recall(
         &mut self,

@@ -93,6 +93,13 @@ impl<A: Adapter> WorldRecorder<A> {
         id.is_some_and(|id| self.ghosts.is_recalled((&self.history, &self.mirror), id))
     }
 
+    /// Those of whom that holds and who are in the world and in time, each with its speed.
+    pub fn recalled(&self) -> impl Iterator<Item = (A::Entity, f64)> {
+        let is_moved = |id| self.mirror.entry(id).is_alive && !self.mirror.entry(id).is_immune;
+        let all = self.ghosts.recalled((&self.history, &self.mirror));
+        all.filter(move |&(id, _)| is_moved(id)).map(|(id, speed)| (self.mirror.handle(id), speed))
+    }
+
     fn steer_recall(&mut self, member: A::Entity, speed: Option<f64>) -> Result<(), Error> {
         if self.is_recording()? {
             let id = self.mirror.find(&self.history, member).filter(|_| self.is_recalled(member));

@@ -2,21 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::History;
+use super::{Future, History};
 use crate::branch::{Branch, BranchEdit};
 use crate::buffer::Buffer;
 use crate::index::EntityId;
 use crate::world::history::column::Column;
-
-/// What the parts do not set aside by themselves.
-pub(super) struct Future<E> {
-    /// A timeline can have a frame that its controller does not know of.
-    last: u64,
-    /// The entities that were born in it, with their first names.
-    births: Vec<(EntityId, E)>,
-    /// The columns that began in it, whole.
-    columns: Vec<(usize, Column)>,
-}
 
 impl<E> Future<E> {
     fn bytes(&self) -> usize {

@@ -44,7 +44,7 @@ pub struct History<E> {
     allocator: Track,
     /// The entities that jumped, under the frame that they jumped to.
     teleports: FrameLog<EntityId>,
-    futures: Shelf<branches::Future<E>>,
+    futures: Shelf<Future<E>>,
     range: Option<RangeInclusive<u64>>,
     cursor: u64,
     cuts: u32,
@@ -68,6 +68,16 @@ fn note(watch: &mut Option<IdSet>, id: EntityId) -> EntityId {
         watch.insert(id);
     }
     id
+}
+
+/// What a branch has that the parts do not set aside by themselves.
+struct Future<E> {
+    /// A timeline can have a frame that its controller does not know of.
+    last: u64,
+    /// The entities that were born in it, with their first names.
+    births: Vec<(EntityId, E)>,
+    /// The columns that began in it, whole.
+    columns: Vec<(usize, Column)>,
 }
 
 impl<E: Copy + Eq> History<E> {

@@ -2,19 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Change, Lives, Plain, PlainChange, State};
+use super::{Change, Future, Lives, Plain, PlainChange, State};
 use crate::branch::Branch;
 use crate::buffer::Buffer;
 use crate::index::EntityId;
-
-/// Its items still count for their entities, which so stay members. One that was born here is unborn
-/// in the line, and can be born there too if it has stayed in the world.
-pub(super) struct Future {
-    log: Vec<(u64, Change)>,
-    plain: Vec<PlainChange>,
-    /// For each birth in `log`, the state that it starts with.
-    first_states: Vec<State>,
-}
 
 impl Lives {
     /// Sets aside the frames after the cursor. The arguments are as for [`Self::truncate`].

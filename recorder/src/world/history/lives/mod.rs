@@ -60,11 +60,20 @@ pub struct Lives {
     plain: Pages<PlainChange>,
     /// The position of the first item of `plain` that is kept.
     plain_start: u64,
-    futures: Shelf<branches::Future>,
+    futures: Shelf<Future>,
     cursor: u64,
     last_serial: u64,
     /// No entity was born later than this without a mark in the log.
     last_unmarked_birth: u64,
+}
+
+/// What a branch has set aside. Its items still count for their entities, which so stay members. One that
+/// was born here is unborn in the line, and can be born there too if it has stayed in the world.
+struct Future {
+    log: Vec<(u64, Change)>,
+    plain: Vec<PlainChange>,
+    /// For each birth in `log`, the state that it starts with.
+    first_states: Vec<State>,
 }
 
 #[derive(Clone)]

@@ -319,7 +319,21 @@ fn in_exact_mode_a_rollback_with_the_same_inputs_changes_nothing() {
     }
     for _ in 0..10 {
         let frame = game.playback().frame() - 6;
-        Playback::roll_back(game.world(), frame, |world, _| world.run_schedule(FixedPostUpdate)).unwrap();
+        Playback::roll_back(game.world(), frame, |world, _| world.run_schedule(FixedPostUpdate))
+            .unwrap();
         assert_eq!(checksum_after(&mut game, 3), checksum_after(&mut twin, 3));
     }
+}
+
+#[test]
+fn a_recalled_body_carries_its_rider() {
+    let mut game = physics(false, RewindPlugin::default());
+    let lift = game.spawn(crate_at(0.0, 12.0));
+    let start = game.run(30);
+    game.run(50);
+    let rider = game.spawn(crate_at(0.0, 1.5));
+    game.run(10);
+    game.control(|it, commands| it.recall(commands, &[lift], start.., -0.25)).unwrap();
+    game.run(240);
+    assert!(height(&game, lift) > 10.0 && height(&game, rider) > height(&game, lift) + 0.5);
 }

@@ -242,7 +242,8 @@ fn play(seed: u64) -> u32 {
         }
         lines.insert(game.playback().branch().unwrap(), frames.clone());
         for _ in 0..random.u32(1..4) {
-            let others = game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
+            let others =
+                game.playback().branches().filter(|it| Ok(it.id) != game.playback().branch());
             let other = others.map(|it| (it.id, it.last)).nth(random.usize(..3));
             match random.u32(..4) {
                 1.. if let Some((branch, last)) = other => {

@@ -245,3 +245,16 @@ fn a_flight_goes_on_after_a_recall_and_after_a_cancelled_rewind() {
         assert!((height(&game, stone) - expected).abs() < 1e-3, "{index}");
     }
 }
+
+#[test]
+fn a_recalled_body_carries_its_rider() {
+    let mut game = physics();
+    let lift = game.spawn(crate_at(0.0, 12.0));
+    let start = game.run(30);
+    game.run(50);
+    let rider = game.spawn(crate_at(0.0, 1.5));
+    game.run(10);
+    game.control(|it, commands| it.recall(commands, &[lift], start.., -0.25)).unwrap();
+    game.run(240);
+    assert!(height(&game, lift) > 10.0 && height(&game, rider) > height(&game, lift) + 0.5);
+}
