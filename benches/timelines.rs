@@ -18,6 +18,8 @@ const SECOND: u64 = 60;
 /// Long enough for the bullets to reach their number, and for a window to fill.
 const WARM_UP: u64 = 8 * SECOND;
 const WINDOW: u64 = 5 * SECOND;
+/// How many frames behind the game a kill-cam is.
+const REPLAY: f64 = 180.0;
 
 struct Run {
     stage: Stage,
@@ -125,31 +127,38 @@ fn recall(window: Option<u64>) {
 }
 
 fn kill_cam(window: Option<u64>) {
-    let [mut first_frames, mut starts, mut frames, mut blends, mut steps] = Default::default();
-    for _ in 0..5 {
-        let mut run = Run::unrecorded(window);
-        Times::push(&mut first_frames, run.tick());
+    let [mut first_frames, mut frames, mut blends, mut steps] = [(); 4].map(|()| Times::default());
+    let [mut presents, mut starts, mut restarts] = [(); 3].map(|()| Times::default());
+    let show = |run: &mut Run, (view, world): &mut (View, World), ago: f64| {
+        let position = run.playback.frame() as f64 - ago;
+        milliseconds(|| run.playback.recorder_mut().show(view, world, position).unwrap())
+    };
+    for _ in 0..7 {
+        let (mut run, mut camera) = (Run::unrecorded(window), Default::default());
+        first_frames.push(run.tick());
         run.play(WARM_UP);
-        let (mut view, mut world) = (View::new(), World::new());
-        let mut position = (run.playback.frame() - 3 * SECOND) as f64;
-        let mut show = |run: &mut Run, step| {
-            position += step;
-            milliseconds(|| {
-                run.playback.recorder_mut().show(&mut view, &mut world, position).unwrap()
-            })
-        };
-        Times::push(&mut starts, show(&mut run, 0.0));
-        for (times, step) in [(&mut frames, 1.0), (&mut blends, 0.3)] {
-            for _ in 0..SECOND {
-                run.tick();
-                Times::push(times, show(&mut run, step));
+        presents.push(show(&mut run, &mut Default::default(), 0.0));
+        starts.push(show(&mut run, &mut camera, REPLAY));
+        for tick in 0..2 * SECOND {
+            run.tick();
+            match tick.checked_sub(SECOND) {
+                None => frames.push(show(&mut run, &mut camera, REPLAY)),
+                Some(slow) => blends.push(show(&mut run, &mut camera, REPLAY + 0.7 * slow as f64)),
             }
         }
-        (0..SECOND).for_each(|_| Times::push(&mut steps, run.seek(run.playback.frame() - 1)));
+        run.play(10 * SECOND);
+        restarts.push(show(&mut run, &mut camera, REPLAY));
+        (0..SECOND).for_each(|_| steps.push(run.seek(run.playback.frame() - 1)));
     }
     print_ratio("a kill-cam frame", frames.median(), steps.median(), "a step back");
     print_ratio("the same in slow motion", blends.median(), steps.median(), "a step back");
-    print_ratio("its start, 3 s ago", starts.median(), first_frames.median(), "the first frame");
+    for (what, times) in [
+        ("a new view of the present", presents),
+        ("a new view of 3 s ago", starts),
+        ("an old view of 3 s ago, 10 s later", restarts),
+    ] {
+        print_ratio(what, times.median(), first_frames.median(), "the first frame");
+    }
 }
 
 fn rollback(window: Option<u64>) {

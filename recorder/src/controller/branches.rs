@@ -7,7 +7,7 @@ use super::tree::{Apply, Tree};
 use crate::branch::{Branch, BranchEdit, BranchInfo};
 use crate::error::Error;
 use crate::status::{Mode, Status};
-use crate::timeline::{Playhead, Timeline};
+use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
     /// Keeps each future that a [`resume`](Self::resume) or a [`commit`](Self::commit) would discard.
@@ -104,8 +104,6 @@ impl<R: Timeline> PlaybackController<R> {
         for child in self.tree.path(branch) {
             let fork = self.tree.node(child).map_or(from, |node| node.fork);
             self.guarded(|this| {
-                // As after any resume, what the shared past has is then in the world, or kept for it.
-                this.recorder.restore(state, Playhead::at(fork));
                 this.events.cross(from, from.min(fork), &this.recorder.handles());
                 if this.branch() == left {
                     this.status.note_cut(fork);

@@ -215,12 +215,7 @@ impl Game {
         call(self).unwrap();
         let (after, frame) = (look_at(&self.world), self.playback.frame());
         let fraction = self.playback.position().fract() as f32;
-        let moment = Moment {
-            frame,
-            fraction,
-            is_paused: self.playback.is_playback(),
-            is_detour: left.is_some(),
-        };
+        let moment = Moment { frame, fraction, is_paused: self.playback.is_playback() };
         self.model.assert_shown(moment, &before, &after);
         let shown = &self.model.line.frames[&frame];
         assert_eq!(self.party, shown.follow(&shown.party, Some(&self.party), &after));

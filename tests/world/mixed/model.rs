@@ -47,8 +47,6 @@ pub struct Moment {
     pub frame: u64,
     pub fraction: f32,
     pub is_paused: bool,
-    /// Whether it got there by way of a fork, and so what it leaves alone may be as it was there.
-    pub is_detour: bool,
 }
 
 impl Line {
@@ -144,7 +142,6 @@ impl Model {
                 && (was.is_some_and(|it| it.is_tracked(frame.tracks_medals))
                     || self.is_member(name));
             let expected = match (then, is) {
-                (Some(then), _) if moment.is_detour && then.is_immune => continue,
                 // One that has left time while paused gets back its momentum.
                 _ if !is_in_time => was.map(|was| {
                     let motor = was.motor.and(is.and_then(|it| it.motor));
@@ -168,9 +165,7 @@ impl Model {
     ) -> Actor {
         let frame = &self.line.frames[&moment.frame];
         let next = self.line.frames.get(&(moment.frame + 1));
-        let was = was.filter(|_| !moment.is_detour);
-        let keeps_handle =
-            !moment.is_detour && after.values().all(|it| it.handle.id() != then.handle.id());
+        let keeps_handle = after.values().all(|it| it.handle.id() != then.handle.id());
         Actor {
             handle: was.map_or(if keeps_handle { then.handle } else { is.handle }, |it| it.handle),
             pose: frame.pose_towards(next, name, moment.fraction),

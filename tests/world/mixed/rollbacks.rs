@@ -39,7 +39,7 @@ impl Game {
         self.names += 8;
         seen.push((look_at(&self.world), self.party.clone(), self.playback.checksum().unwrap()));
 
-        let moment = Moment { frame, fraction: 0.0, is_paused: false, is_detour: false };
+        let moment = Moment { frame, fraction: 0.0, is_paused: false };
         self.model.assert_shown(moment, &before, &seen[0].0);
         let line = self.model.line.clone();
         self.model.others.retain(|(_, other)| other.fork(&line) <= Some(frame));

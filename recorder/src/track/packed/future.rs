@@ -42,7 +42,7 @@ impl Future {
                 end,
                 cells: blocks.cells.copy(block.cells, own),
                 start_words: blocks.copy_keys(block, Key::StartWords, own),
-                end_keys: (end != records.back || !is_short)
+                end_keys: (!is_short)
                     .then(|| blocks.copy_keys(block, Key::EndWords, 3 * block.entries)),
             }
         };

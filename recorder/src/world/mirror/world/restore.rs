@@ -222,7 +222,7 @@ impl<A: Adapter> Mirror<A> {
         // A kept entity can come back into an immune table, which nothing puts in order later.
         // Loaded ones make their tables, whose order is that of queries.
         let is_sorted = |it: &Revival<_>| !it.is_bare || self.tables[it.key.0].is_loaded;
-        if A::ARRANGES && self.buffers.revivals.iter().any(is_sorted) {
+        if A::ARRANGES && !self.is_second && self.buffers.revivals.iter().any(is_sorted) {
             self.buffers
                 .revivals
                 .sort_unstable_by_key(|it| (history.location(it.key.0), it.key.0.index()));
