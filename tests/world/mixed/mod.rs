@@ -309,16 +309,15 @@ impl Game {
     fn check_determinism(&mut self) {
         self.record();
         let (start, names, frames) = (self.playback.frame(), self.names, self.rng.u64(1..9));
+        // A wrong repeat can take the handle of one that a recall brings back.
+        let skews = 0..=u32::from(self.recall.is_none());
         for _ in 0..frames {
             let name = self.new_name();
             moves::simulate(&mut self.world, &mut self.playback.recorder_mut().0, name);
             self.record();
         }
-        for skew in [0, 1]
-            .into_iter()
-            .filter(|_| self.model.line.frames.contains_key(&start))
-            .collect::<Vec<_>>()
-        {
+        let is_kept = self.model.line.frames.contains_key(&start);
+        for skew in skews.filter(|_| is_kept) {
             self.travel(|game| {
                 let found =
                     call!(game.check_determinism(frames, |(world, _), playback, frame| {

@@ -51,6 +51,8 @@ struct Entry {
     /// In the table of entities.
     row: Option<u32>,
     is_immune: bool,
+    /// Whether a step that is no aside has had it. Only those then tell how the game last saw it.
+    was_played: bool,
 }
 
 const NO_OWNER: &str = "a component belongs to no entity in time";
@@ -211,10 +213,9 @@ impl<E: Copy + Eq> HistoryLoader<E> {
                 (batch % MOST_BATCHES, Some(location)),
             );
             self.history.record_name(id, handle);
-            if !line.is_aside
-                || self.history.lives().born(id) == self.history.range().map(|it| *it.end())
-            {
-                self.entries[id].is_immune = is_immune;
+            let entry = &mut self.entries[id];
+            if !line.is_aside || !entry.was_played {
+                (entry.is_immune, entry.was_played) = (is_immune, !line.is_aside);
             }
         }
         for index in 0..self.changed.as_slice().len() {

@@ -311,7 +311,8 @@ impl Lives {
             if change.before != change.after {
                 let Change { id, before, after } = change;
                 let (from, to) = if is_forward { (before, after) } else { (after, before) };
-                debug_assert_eq!(self.lives[id].state, from);
+                // Nothing needs the state of a released one, so branches do not keep it.
+                debug_assert!(self.lives[id].state == from || self.lives[id].serial.is_none());
                 self.lives[id].state = to;
             }
             touched(change.id);

@@ -26,7 +26,8 @@ impl<A: Adapter> Mirror<A> {
     ) -> bool {
         let is_there =
             |this: &Self, world: &A::World| this.adapter.contains(world, this.handle(id));
-        if self.tables[id].is_alive && !is_there(self, world) {
+        // The game may have despawned it, or made it immune, since the last census.
+        if self.tables[id].is_alive && !(exists && is_there(self, world)) {
             self.take_census(history, world);
         }
         let entry = self.tables[id];
