@@ -16,6 +16,7 @@ mod manual {
         Attributes: "../docs/attributes.md",
         Memory: "../docs/memory.md",
         Mechanics: "../docs/mechanics.md",
+        Timelines: "../docs/timelines.md",
         Files: "../docs/files.md",
         Rapier: "../docs/rapier.md",
         Adapters: "../docs/adapters.md",

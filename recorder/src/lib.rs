@@ -28,6 +28,8 @@
 //! | pause, scrub and resume | [`PlaybackController`] |
 //! | record one value | [`Recorder`] |
 //! | record a world | the module for your engine, or [`world`] for any other |
+//! | undo, branch and roll back | [`commit`](PlaybackController::commit), [`with_branches`](PlaybackController::with_branches), [`roll_back`](PlaybackController::roll_back) |
+//! | rewind some entities, or show the past in a second world | [`recall`](world::WorldRecorder::recall), [`View`](world::View) |
 //! | save a history, and load it | `file`, with the feature of that name |
 //! | rewind sound | [`tape`] |
 //!

@@ -113,3 +113,20 @@ fn a_stream_that_nothing_writes_gives_up() {
     (0..140_u32).for_each(|x| playback.update(&mut vec![x; 1 << 18]).unwrap());
     assert!(matches!(stream.flush(), Err(Error::FellBehind)));
 }
+
+#[test]
+fn a_stream_knows_the_branch_that_is_left_when_the_one_that_was_played_last_is_dropped() {
+    let new = || PlaybackController::new(Recorder::new()).with_branches().unwrap();
+    let (mut playback, mut score) = (new(), 0);
+    let stream = playback.stream(Vec::new()).unwrap();
+    (0..4).try_for_each(|mut score| playback.update(&mut score)).unwrap();
+    let first_try = playback.branch();
+    playback.seek(&mut score, 1).unwrap();
+    (10..20).try_for_each(|mut score| playback.commit(&mut score)).unwrap();
+    let second_try = playback.branch();
+    playback.switch(&mut score, first_try, 3).unwrap();
+    playback.drop_branch(second_try).unwrap();
+
+    let report = new().load(&mut score, &stream.finish().unwrap()[..]).unwrap();
+    assert_eq!((report.frames, score), (0..=3, 3));
+}

@@ -8,5 +8,6 @@ mod game;
 fn main() {
     checks::history();
     checks::stream();
+    checks::branches();
     checks::clip();
 }

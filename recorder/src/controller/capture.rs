@@ -40,14 +40,18 @@ pub(super) struct Notes<'a> {
 }
 
 impl Notes<'_> {
-    /// From the least recently visited to the current one. None if there is nothing to say of that.
-    fn branches(self, has_others: bool) -> Vec<SavedBranch> {
+    /// From the least recently visited to the current one. That alone is left out, unless it has a name or
+    /// the file `had_any`: its last frame may then be of another.
+    fn branches(self, has_others: bool, had_any: bool) -> Vec<SavedBranch> {
         let (Self { tree, bookmarks, .. }, mut own) = (self, BTreeMap::<_, SavedBookmarks>::new());
         for (branch, frame, name) in bookmarks.aside() {
             own.entry(*branch).or_default().push((name.clone(), *frame));
         }
         let mut all = if has_others { tree.by_visit() } else { Vec::new() };
-        all.extend(Some(tree.current()).filter(|&it| !all.is_empty() || tree.name(it).is_some()));
+        all.extend(
+            Some(tree.current())
+                .filter(|&it| had_any || !all.is_empty() || tree.name(it).is_some()),
+        );
         let saved = |branch: Branch| SavedBranch {
             number: branch.0,
             name: tree.name(branch).map(String::from),
@@ -186,8 +190,9 @@ impl Capture {
             let saved: SavedBookmarks =
                 notes.bookmarks.iter().map(|(name, frame)| (name.into(), frame)).collect();
             self.output.set(self.notes.bookmarks, (0, 0), &saved)?;
-            let branches = notes.branches(self.output.has_branches);
-            if !branches.is_empty() || self.output.number(self.notes.branches).is_some() {
+            let had_any = self.output.number(self.notes.branches).is_some();
+            let branches = notes.branches(self.output.has_branches, had_any);
+            if !branches.is_empty() {
                 self.output.set(self.notes.branches, (0, 0), &branches)?;
             }
         }

@@ -3,7 +3,7 @@
 mod seal;
 mod uses;
 
-use crate::format_1::checks::{CLIP, HISTORY, STREAM};
+use crate::format_1::checks::{BRANCHES, CLIP, HISTORY, STREAM};
 use crate::format_1::game;
 
 fn accepting_uses(bytes: &[u8]) -> usize {
@@ -14,14 +14,14 @@ fn accepting_uses(bytes: &[u8]) -> usize {
 #[test]
 fn sealing_a_sound_file_changes_nothing_and_every_use_is_reached() {
     assert!(seal::seal(HISTORY) == HISTORY && seal::seal(CLIP) == CLIP);
-    assert_eq!([HISTORY, STREAM, CLIP].map(accepting_uses), [3, 3, 1]);
+    assert_eq!([HISTORY, STREAM, BRANCHES, CLIP].map(accepting_uses), [5, 5, 5, 1]);
 }
 
 #[test]
 fn an_altered_file_is_refused_or_works() {
     let mut random = fastrand::Rng::with_seed(1);
     let accepted = (0..150).filter(|round| {
-        let mut file = [HISTORY, STREAM, CLIP][round % 3].to_vec();
+        let mut file = [HISTORY, STREAM, BRANCHES, CLIP][round % 4].to_vec();
         let at = random.usize(..file.len());
         file[at] ^= 1 << random.u8(..8);
         accepting_uses(&file) > 0

@@ -15,13 +15,20 @@ const BUDGET: usize = 32 << 20;
 pub type Use = fn(&[u8]) -> Option<()>;
 
 /// Each panics if it goes wrong, and gives `None` if the file is refused.
-pub const USES: [Use; 4] =
-    [|file| history(file, None), |file| history(file, Some(7)), clip, after_a_patch];
+pub const USES: [Use; 6] = [
+    |file| history(file, None, false),
+    |file| history(file, Some(7), false),
+    |file| history(file, None, true),
+    |file| history(file, Some(35), true),
+    clip,
+    after_a_patch,
+];
 
-fn history(file: &[u8], window: Option<u64>) -> Option<()> {
+fn history(file: &[u8], window: Option<u64>, has_branches: bool) -> Option<()> {
     let mut game = Game::new();
     game.playback.set_budget(BUDGET).unwrap();
     window.inspect(|&frames| game.playback.set_window(frames).unwrap());
+    has_branches.then(|| game.playback.keep_branches().unwrap());
     game.play(1, 0);
     let before = game.look();
     if game.with(|playback, state| playback.recover(state, Cursor::new(file))).is_err() {
@@ -29,6 +36,10 @@ fn history(file: &[u8], window: Option<u64>) -> Option<()> {
         return None;
     }
 
+    let ends: Vec<_> = game.playback.branches().map(|it| (it.id, it.last)).take(20).collect();
+    for (branch, last) in ends {
+        game.with(|playback, state| playback.switch(state, branch, last)).unwrap();
+    }
     let (first, last) = game.playback.range().unwrap().into_inner();
     let middle = first + (last - first) / 2;
     game.with(|playback, state| {

@@ -9,6 +9,7 @@ use super::game::{Game, Id, Shout, Targets};
 
 pub const HISTORY: &[u8] = include_bytes!("history.rec");
 pub const STREAM: &[u8] = include_bytes!("stream.rec");
+pub const BRANCHES: &[u8] = include_bytes!("branches.rec");
 pub const CLIP: &[u8] = include_bytes!("clip.rec");
 
 /// `history.rec` has its frames from 3 on.
@@ -40,6 +41,36 @@ pub fn play_for_stream(game: &mut Game) {
     game.with(|playback, state| playback.seek(state, 50)).unwrap();
 }
 
+/// `branches.rec` is a stream that `start` begins, when there are some branches already.
+pub fn played_for_branches(start: impl FnOnce(&mut Game)) -> Game {
+    let mut game = Game::new();
+    let fork = |game: &mut Game, branch, frame| {
+        game.with(|playback, state| playback.switch(state, branch, frame)).unwrap();
+        game.with(|playback, state| playback.resume(state)).unwrap();
+        game.playback.branch()
+    };
+    game.playback.keep_branches().unwrap();
+    game.play(47, 0);
+    let first = game.playback.branch();
+    game.playback.name_branch(first, "first").unwrap();
+    let dropped = fork(&mut game, first, 35);
+    game.play(42, 1);
+    fork(&mut game, dropped, 38);
+    game.play(41, 2);
+    let haunted = fork(&mut game, first, 22);
+    start(&mut game);
+
+    game.play(28, 3);
+    let members = [3, 4].map(|id| game.find(id).unwrap());
+    game.playback.recorder_mut().0.recall(&members, 10.., -0.75).unwrap();
+    game.play(55, 3);
+    game.playback.drop_branch(dropped).unwrap();
+    fork(&mut game, first, 45);
+    game.play(50, 4);
+    game.with(|playback, state| playback.switch(state, haunted, 52)).unwrap();
+    game
+}
+
 fn assert_same(mut loaded: Game, report: &Report, mut played: Game) {
     assert_eq!((report.metadata.text("version"), report.metadata.game()), (Some("1.0"), "Sample"));
     assert_eq!((report.dropped.len(), report.filled.len()), (0, 0));
@@ -64,8 +95,8 @@ fn assert_same(mut loaded: Game, report: &Report, mut played: Game) {
             game.with(|playback, state| playback.update(state)).unwrap();
         });
     }
-    both("playing on, with the ghost", &|game| {
-        game.with(|playback, state| playback.seek(state, 27)).unwrap();
+    both("playing on, with the ghost and any recall", &|game| {
+        game.with(|playback, state| playback.seek(state, 32)).unwrap();
         game.with(|playback, state| playback.resume(state)).unwrap();
         game.play(70, 3);
     });
@@ -84,6 +115,29 @@ pub fn stream() {
     assert!(report.frames == (0..=55) && matches!(report.damage, Some(Error::CutShort)));
     play_for_stream(&mut played);
     assert_same(game, &report, played);
+}
+
+pub fn branches() {
+    let load = || {
+        let mut game = Game::new();
+        game.playback.keep_branches().unwrap();
+        let report = game.with(|playback, state| playback.load(state, BRANCHES)).unwrap();
+        (game, report, played_for_branches(|_| ()))
+    };
+    let (game, report, played) = load();
+    assert!(game.playback.branches().eq(played.playback.branches()));
+    let branches: Vec<_> = played.playback.branches().map(|it| (it.id, it.last)).collect();
+    assert_eq!((branches.len(), &report.frames), (4, &(0..=55)));
+    assert_same(game, &report, played);
+
+    for (branch, last) in branches {
+        let (mut game, mut report, mut played) = load();
+        for game in [&mut game, &mut played] {
+            game.with(|playback, state| playback.switch(state, branch, last)).unwrap();
+        }
+        report.frames = 0..=last;
+        assert_same(game, &report, played);
+    }
 }
 
 /// `clip.rec` is the hero and its pet, from frame 30 to 49.

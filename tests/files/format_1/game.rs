@@ -1,4 +1,4 @@
-//! The game whose files `history.rec`, `stream.rec` and `clip.rec` are. It uses all that format 1 has.
+//! The game whose files `history.rec`, `stream.rec`, `branches.rec` and `clip.rec` are. It uses all that format 1 has.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use recorder::hecs::{Immune, WorldRecorder};
 use recorder::schema::{Schema, opaque};
 use recorder::world::Play;
 use recorder::{
-    Footprint, FrameRecordContainer, PlaybackController, Playhead, Recordable, Recorder, Timeline,
+    BranchEdit, Footprint, FrameRecordContainer, PlaybackController, Playhead, Recordable,
+    Recorder, Timeline,
 };
 use serde::{Deserialize, Serialize};
 
@@ -102,6 +103,10 @@ impl Timeline for Tides {
     }
     fn footprint(&self) -> Footprint {
         Footprint::history(12 * self.0.len())
+    }
+    fn branch(&mut self, edit: BranchEdit) -> Result<(), recorder::Error> {
+        self.0.branch(edit);
+        Ok(())
     }
     fn file_parts(&mut self, parts: &mut Parts<'_>) {
         let get = |it: &Self, frame| it.0.get(frame).copied().unwrap_or(0);

@@ -18,3 +18,8 @@ fn a_stream_that_is_cut_short_loads() {
 fn a_clip_loads() {
     checks::clip();
 }
+
+#[test]
+fn a_stream_with_branches_and_a_recall_loads() {
+    checks::branches();
+}

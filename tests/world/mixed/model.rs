@@ -38,6 +38,8 @@ pub struct Model {
     /// Those that were immune when the recorder last saw them.
     pub immune: BTreeSet<Name>,
     pub ever_immune: BTreeSet<Name>,
+    /// A recall keeps these members for longer than their frames do.
+    pub ever_recalled: BTreeSet<Name>,
     pub bookmark: Option<(u64, Rc<Frame>)>,
 }
 
@@ -142,6 +144,7 @@ impl Model {
                 && (was.is_some_and(|it| it.is_tracked(frame.tracks_medals))
                     || self.is_member(name));
             let expected = match (then, is) {
+                _ if self.ever_recalled.contains(&name) && !self.is_member(name) => continue,
                 // One that has left time while paused gets back its momentum.
                 _ if !is_in_time => was.map(|was| {
                     let motor = was.motor.and(is.and_then(|it| it.motor));

@@ -43,6 +43,7 @@ impl Game {
         let past: Vec<_> = self.model.line.frames.range(span).map(|(_, it)| it.clone()).collect();
         let position = if speed > 0.0 { -speed } else { (past.len() - 1) as f64 };
         self.ghosts.remove(&name);
+        self.model.ever_recalled.insert(name);
         self.recall = Some(Recall { name, past, position, speed });
     }
 
@@ -53,6 +54,10 @@ impl Game {
         *position = (*position + *speed).clamp(0.0, last);
         let (index, is) = (*position as usize, cast.get(&name));
         let then = past[index].cast.get(&name);
+        // Before it takes one away, the recorder looks whether that is immune.
+        if is.is_none() && self.toggled.contains(&name) {
+            self.model.immune.remove(&name);
+        }
         let is_left_alone =
             self.model.immune.contains(&name) || then.is_some_and(|it| it.is_immune);
         if !is_left_alone && !is.is_some_and(|it| it.is_immune) && self.model.is_member(name) {
