@@ -31,7 +31,7 @@ fn main() -> Result<(), Error> {
     let (seen, aim) = (playback.frame() as f64 - 3.0, Position(13.0));
     playback.recorder_mut().show(&mut view, &mut replay, seen)?;
     let hit = replay.query_mut::<(hecs::Entity, &Position)>().into_iter().find(|it| *it.1 == aim);
-    let victim = hit.and_then(|(double, _)| playback.recorder().out_of_view(&view, double));
+    let victim = hit.and_then(|(double, _)| playback.recorder().original_of(&view, double));
     assert_eq!(victim, Some(runner));
     world.despawn(runner).unwrap();
 
@@ -50,7 +50,7 @@ fn main() -> Result<(), Error> {
         }
         println!("{position:4.1} {}", String::from_iter(line));
 
-        let double = playback.recorder().in_view(&view, runner).unwrap();
+        let double = playback.recorder().double_of(&view, runner).unwrap();
         assert_eq!(replay.get::<&Position>(double).unwrap().0, position as f32 + 7.0);
     }
     assert!(!world.contains(runner) && world.get::<&Position>(hunter).unwrap().0 == 19.0);

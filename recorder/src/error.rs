@@ -52,13 +52,13 @@ pub enum Error {
     },
     /// The call belongs to live play, and time is paused.
     InPlayback,
-    /// The call would move time or edit the history during a determinism check or a rollback.
+    /// The call would move time or edit the history during a determinism check, a rollback or a commit.
     Repeating,
     /// The game has changed since the last recorded frame, and the call would lose the change.
     UnrecordedChanges,
     /// A span of frames holds no frame.
     EmptySpan,
-    /// The entity is neither in the world nor in the history.
+    /// The entity is not in the world, or for a call that needs its past, in no recorded frame.
     UnknownEntity,
     /// No bookmark has this name. Its frame may have been discarded.
     UnknownBookmark(String),
@@ -87,7 +87,7 @@ pub enum Error {
     /// [cleared](crate::PlaybackController::clear).
     Interrupted,
     /// The world is not the one that was recorded. Any call that takes a world can return this, if
-    /// its ECS tells worlds apart. Bevy does, and hecs does not.
+    /// its ECS tells worlds apart. Bevy does, and hecs does not. A [view](crate::world::View) needs a world of its own.
     WrongWorld,
     /// An adapter says that the component type, named here, is in a
     /// [column](crate::world::Storage::Column), and does not give that column.
@@ -112,6 +112,11 @@ pub enum Error {
     UnknownBranch,
     /// The branch that the game is on cannot be dropped.
     CurrentBranch,
+    /// No rewind can be [cancelled](crate::PlaybackController::cancel_rewind): there has been none since the
+    /// last was, or the future that it left is gone.
+    NothingToCancel,
+    /// A position in frames was negative, NaN or infinite.
+    InvalidPosition(f64),
     /// The entity is in no [recall](crate::world::WorldRecorder::recall).
     NotRecalled,
     /// The call needs a method that a [`Timeline`](crate::Timeline) does not implement.
@@ -175,14 +180,14 @@ impl fmt::Display for Error {
             ),
             Self::InPlayback => f.write_str("time is paused; resume first"),
             Self::Repeating => f.write_str(
-                "a determinism check or a rollback is repeating frames; its step may only simulate",
+                "the closure of a determinism check, a rollback or a commit may only simulate",
             ),
             Self::UnrecordedChanges => {
                 f.write_str("the game has changed since the last recorded frame; update first")
             }
             Self::EmptySpan => f.write_str("the span holds no frame"),
             Self::UnknownEntity => {
-                f.write_str("the entity is neither in the world nor in the history")
+                f.write_str("the entity is not in the world, or no recorded frame has it yet")
             }
             Self::UnknownBookmark(name) => write!(f, "there is no bookmark named {name:?}"),
             Self::NotTracked(component) => write!(f, "`{component}` is not tracked"),
@@ -198,7 +203,7 @@ impl fmt::Display for Error {
             Self::Refused(reason) => f.write_str(reason),
             Self::Interrupted => f.write_str("a panic has interrupted the history; clear it"),
             Self::WrongWorld => {
-                f.write_str("this is not the world that was recorded; clear the history first")
+                f.write_str("the world or the view belongs to another history; to record a new world, clear first")
             }
             Self::UnmarkedChange { component, field, entity } => {
                 let dot = if field.is_empty() { "" } else { "." };
@@ -214,6 +219,8 @@ impl fmt::Display for Error {
             Self::CurrentBranch => {
                 f.write_str("the current branch cannot be dropped; switch to another first")
             }
+            Self::NothingToCancel => f.write_str("there is no rewind whose future is still kept"),
+            Self::InvalidPosition(position) => write!(f, "no frame is at position {position}"),
             Self::NotRecalled => f.write_str("the entity is not being recalled"),
             Self::NotImplemented { timeline, method } => {
                 write!(f, "`{timeline}` does not implement `Timeline::{method}`")

@@ -55,7 +55,14 @@ pub struct Status {
     pub(crate) range: Option<RangeInclusive<u64>>,
     pub(crate) clock: Clock,
     pub(crate) last_cut: Cut,
-    pub(crate) is_rolling_back: bool,
+    pub(crate) step: Option<Step>,
+}
+
+/// A call that is having the game make a frame, and will record that itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    Rollback,
+    Commit,
 }
 
 /// The latest resume, switch or clear. It lets the tape notice one that leaves no other trace.
@@ -111,7 +118,7 @@ impl Status {
     /// As [`PlaybackController::is_rolling_back`](crate::PlaybackController::is_rolling_back).
     #[must_use]
     pub const fn is_rolling_back(&self) -> bool {
-        self.is_rolling_back
+        matches!(self.step, Some(Step::Rollback))
     }
 
     /// As [`PlaybackController::pause`](crate::PlaybackController::pause).
@@ -193,7 +200,7 @@ impl Status {
     /// Whether time may be moved, or a frame recorded.
     pub(crate) const fn check_mode(&self) -> Result<(), Error> {
         match self.mode {
-            Mode::Recording if self.is_rolling_back => Err(Error::Repeating),
+            Mode::Recording if self.step.is_some() => Err(Error::Repeating),
             Mode::Recording | Mode::Playback => Ok(()),
             Mode::Repeating => Err(Error::Repeating),
             Mode::Interrupted => Err(Error::Interrupted),

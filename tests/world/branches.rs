@@ -108,11 +108,44 @@ fn branches_tell_their_names_and_forks_whichever_is_current() {
 }
 
 #[test]
+fn cancelling_goes_to_where_live_play_stopped_even_after_a_switch() {
+    for mut game in branching(50) {
+        let hero = game.walker(0..10);
+        let main = game.fork(3);
+        game.walk(hero, 20..30);
+        let stopped = (game.playback.branch(), 13);
+        for resumes in [false, true] {
+            game.switch(main, 7);
+            resumes.then(|| game.resume());
+            game.playback.cancel_rewind(&mut game.world).unwrap();
+            assert_eq!(
+                ((game.playback.branch(), game.playback.frame()), game.x(hero)),
+                (stopped, 29.0)
+            );
+        }
+        assert_eq!(game.playback.cancel_rewind(&mut game.world), Err(Error::NothingToCancel));
+    }
+}
+
+#[test]
+fn the_closure_of_a_commit_cannot_move_time_and_its_error_leaves_a_whole_frame() {
+    let [mut game, _] = games(20, tracking_x);
+    game.walker(0..5);
+    game.seek(2);
+    let committed = game.playback.commit_with(&mut game.world, |world, playback| {
+        playback.emit("moved")?;
+        playback.seek(world, 0)
+    });
+    assert_eq!((committed, game.playback.range()), (Err(Error::Repeating), Some(0..=3)));
+    assert!(game.playback.events().eq([(3, &"moved")]));
+}
+
+#[test]
 fn misuse_is_a_typed_error_that_changes_nothing() {
     for mut game in branching(50) {
         assert_eq!(game.playback.cancel_rewind(&mut game.world), Err(Error::NothingRecorded));
         let hero = game.walker(0..10);
-        assert_eq!(game.playback.cancel_rewind(&mut game.world), Err(Error::UnknownBranch));
+        assert_eq!(game.playback.cancel_rewind(&mut game.world), Err(Error::NothingToCancel));
         let dropped = game.fork(5);
         game.walk(hero, 20..23);
         let kept = game.fork(6);

@@ -41,7 +41,7 @@ fn the_dead_of_a_group_come_back_whole_and_the_newborn_go() {
     for mut game in games(8, || tracking_x().track::<Owner>()) {
         let vase = game.walker(0..4);
         game.set(vase, "untracked");
-        let lid = game.world.spawn((Owner(vase),));
+        let [lid, collector] = [(); 2].map(|()| game.world.spawn((Owner(vase),)));
         game.walk(vase, [4]);
         for gone in [lid, vase] {
             game.playback.recorder_mut().despawn(&mut game.world, gone).unwrap();
@@ -54,6 +54,7 @@ fn the_dead_of_a_group_come_back_whole_and_the_newborn_go() {
 
         let recorder = game.playback.recorder();
         let [vase, lid] = [vase, lid].map(|it| recorder.current_handle(it).unwrap());
+        assert_eq!(game.get::<Owner>(collector), Owner(vase));
         assert_eq!((game.x(vase), game.get(vase), game.get(lid)), (4.0, "untracked", Owner(vase)));
         assert_eq!(
             (recorder.current_handle(shard), strangers.map(|it| game.x(it))),

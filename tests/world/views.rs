@@ -28,14 +28,14 @@ fn a_view_shows_the_dead_and_leaves_the_game_as_it_would_be_without_it() {
             let position = 0.75 * f64::from(tick);
             assert_eq!(show(&mut game, &mut view, &mut replay, position), [position as f32]);
             let (recorder, bare) = (game.playback.recorder(), view.take_bare().collect::<Vec<_>>());
-            let double = recorder.in_view(&view, victim).unwrap();
+            let double = recorder.double_of(&view, victim).unwrap();
             assert_eq!(
-                (bare.len(), recorder.out_of_view(&view, double)),
-                ((tick == 0).into(), Some(victim))
+                (bare.len(), recorder.original_of(&view, double)),
+                ((tick == 0).into(), None)
             );
         }
         assert_eq!(show(&mut game, &mut view, &mut replay, 11.0), [100.0; 2]);
-        assert_eq!(game.playback.recorder().in_view(&view, victim), None);
+        assert_eq!(game.playback.recorder().double_of(&view, victim), None);
     }
 }
 
@@ -70,10 +70,17 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
     assert_eq!(refusal(&mut game, 4.5), Error::OutOfRange { frame: 4, range: 5..=9 });
     assert_eq!(refusal(&mut game, 9.5), Error::OutOfRange { frame: 10, range: 5..=9 });
     for position in [f64::NAN, f64::INFINITY, -1.0] {
-        assert!(matches!(refusal(&mut game, position), Error::InvalidTime(_)));
+        assert!(matches!(refusal(&mut game, position), Error::InvalidPosition(_)));
     }
     assert_eq!(refusal(&mut other, 7.0), Error::WrongWorld);
-    assert_eq!(other.playback.recorder().in_view(&view, runner), None);
+    for view in [&mut view, &mut View::new()] {
+        assert_eq!(
+            game.playback.recorder_mut().show(view, &mut game.world, 7.0),
+            Err(Error::WrongWorld)
+        );
+    }
+    assert_eq!((game.world.len(), game.x(runner)), (1, 9.0));
+    assert_eq!(other.playback.recorder().double_of(&view, runner), None);
     assert_eq!(
         (view.position(), replay.query_mut::<&X>().into_iter().next()),
         (Some(6.0), Some(&X(6.0)))

@@ -54,13 +54,13 @@ impl Playback {
         self.in_turn(commands, move |entities| entities.end_recall(member))
     }
 
-    /// Whether a recall will have its way with `member` in the next frame.
+    /// Whether `member` is in a recall that goes on in the next frame.
     #[must_use]
     pub fn is_recalled(&self, member: Entity) -> bool {
         self.history().is_ok_and(|history| history.entities.is_recalled(member))
     }
 
-    /// Those of whom that holds and who are in the world and in time, each with its speed.
+    /// The living entities that a recall will move in the next frame, each with its speed.
     pub fn recalled(&self) -> impl Iterator<Item = (Entity, f64)> {
         self.history().into_iter().flat_map(|history| history.entities.recalled())
     }
@@ -92,15 +92,15 @@ impl Playback {
         self.controller.as_mut().ok_or(BUSY)?.recorder_mut().entities.show(view, world, position)
     }
 
-    /// The id that a recorded entity has in the world of `view`, if it is there.
+    /// The double that a recorded entity, living or dead, has in the world of `view`, if it is there.
     #[must_use]
-    pub fn in_view(&self, view: &View, entity: Entity) -> Option<Entity> {
-        self.history().ok()?.entities.in_view(view, entity)
+    pub fn double_of(&self, view: &View, entity: Entity) -> Option<Entity> {
+        self.history().ok()?.entities.double_of(view, entity)
     }
 
-    /// The id that an entity in the world of `view` has in the recorded world, or had last.
+    /// The id in the recorded world of the entity that has this `double`, unless it is gone from there.
     #[must_use]
-    pub fn out_of_view(&self, view: &View, shown: Entity) -> Option<Entity> {
-        self.history().ok()?.entities.out_of_view(view, shown)
+    pub fn original_of(&self, view: &View, double: Entity) -> Option<Entity> {
+        self.history().ok()?.entities.original_of(view, double)
     }
 }

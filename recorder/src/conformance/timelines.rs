@@ -199,7 +199,7 @@ impl<F: Fixture> Timelines<F> {
         game.check_actors(&before, &after, &before)?;
         game.check_actors(&shown, &shown, &game.frames[frame as usize])?;
         let name_in_view =
-            |handle| F::get::<Name>(second, game.playback.recorder().in_view(view, handle)?);
+            |handle| F::get::<Name>(second, game.playback.recorder().double_of(view, handle)?);
         after.actors.iter().try_for_each(|(name, actor)| {
             let expected = shown.actors.contains_key(name).then_some(*name);
             game.expect(

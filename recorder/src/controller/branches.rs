@@ -11,7 +11,7 @@ use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
     /// Keeps each future that a [`resume`](Self::resume) or a [`commit`](Self::commit) would discard.
-    /// That stays the [`Branch`] that it was, and play goes on in a new one.
+    /// The old future keeps its [`Branch`], and play goes on in a new one.
     ///
     /// Branches share their common past, and go when the frame that they fork from does. Under a budget they
     /// go before any frame, the least recently visited first, but for the one that was left last.
@@ -114,16 +114,15 @@ impl<R: Timeline> PlaybackController<R> {
         }
         if branch != left {
             self.tree.note_visit(left);
-            self.rewound_from = None;
         }
         self.status.clock.place(frame);
         self.show(state, from);
         Ok(())
     }
 
-    /// Goes back to where the latest rewind began, and resumes. Before that rewind's resume, this is the
-    /// end of the current branch. After it, this is the end of the branch that it left, and what has been
-    /// played since stays as a branch.
+    /// Goes back to where live play stopped for the latest rewind or switch, and resumes. A pause in which
+    /// the playhead has not moved is no rewind. After that rewind's resume it needs branches, and what has
+    /// been played since stays as one.
     ///
     /// ```
     /// use recorder::{PlaybackController, Recorder};
@@ -140,13 +139,15 @@ impl<R: Timeline> PlaybackController<R> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::UnknownBranch`] if there is no such rewind, it is cancelled already, or its future is gone.
+    /// [`Error::NothingToCancel`], also for a rewind that ended before a load, and [`Error::NothingRecorded`].
     pub fn cancel_rewind(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        let is_rewinding = self.frame() < self.last_of(self.branch())?;
-        let branch = if is_rewinding { Some(self.branch()) } else { self.rewound_from };
-        let branch = branch.ok_or(Error::UnknownBranch)?;
+        let has_moved =
+            self.frame() < self.last_of(self.branch())? || self.branch() != self.paused_on;
+        let branch =
+            if self.is_playback() && has_moved { Some(self.paused_on) } else { self.rewound_from };
+        let branch = branch.filter(|&it| self.tree.has(it)).ok_or(Error::NothingToCancel)?;
         self.switch_state(&mut state, branch, self.last_of(branch)?)?;
-        self.resume(state)
+        self.resume(state).map(|()| self.rewound_from = None)
     }
 
     /// Forgets the frames that only `branch` has, with their entities, events and bookmarks. The branches
@@ -192,8 +193,11 @@ impl<R: Timeline> PlaybackController<R> {
     pub(super) fn leave_future(&mut self, before: &Status) {
         let (frame, last) = (self.frame(), before.range().map_or(0, |range| *range.end()));
         if self.keeps_branches && frame < last {
-            self.rewound_from = Some(self.branch());
+            self.forked_from = Some(self.branch());
             self.edit_tree(|tree, apply| tree.fork((frame, last), apply));
+        }
+        if self.branch() != self.paused_on {
+            self.rewound_from = Some(self.paused_on);
         }
         self.recorder.truncate_after(frame);
         self.events.truncate_after(frame);

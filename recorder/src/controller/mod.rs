@@ -66,8 +66,13 @@ pub struct PlaybackController<R> {
     bookmarks: Bookmarks,
     keeps_branches: bool,
     tree: Tree,
-    /// The branch that a resume has left, unless there has been a switch since.
+    /// The branch on which live play last stopped.
+    paused_on: Branch,
+    /// That of the latest rewind that has ended on another.
     rewound_from: Option<Branch>,
+    /// The one that the newest branch has grown from, for a stream.
+    #[cfg_attr(not(feature = "file"), allow(dead_code))]
+    forked_from: Option<Branch>,
     #[cfg(feature = "file")]
     files: capture::Files,
 }
@@ -87,7 +92,9 @@ impl<R: Timeline> PlaybackController<R> {
             bookmarks: Bookmarks::default(),
             keeps_branches: false,
             tree: Tree::default(),
+            paused_on: Branch::default(),
             rewound_from: None,
+            forked_from: None,
             #[cfg(feature = "file")]
             files: Default::default(),
         }
@@ -274,7 +281,7 @@ impl<R: Timeline> PlaybackController<R> {
         if self.status.check_mode() != Err(Error::Repeating) {
             self.status.clear();
             self.tree.clear();
-            self.rewound_from = None;
+            (self.rewound_from, self.forked_from) = (None, None);
             #[cfg(feature = "file")]
             self.files.stream.iter_mut().for_each(|stream| stream.capture = None);
             self.guarded(|this| {
@@ -325,6 +332,7 @@ impl<R: Timeline> PlaybackController<R> {
         change(&mut changed)?;
         self.check(state)?;
         if core::mem::replace(&mut self.status, changed).mode == Mode::Recording {
+            self.paused_on = self.branch();
             self.guarded(|this| this.recorder.pause(state));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::PlaybackController;
 use crate::error::Error;
 use crate::retention::{Evictable, Retention};
-use crate::status::Mode;
+use crate::status::{Mode, Step};
 use crate::timeline::{Playhead, Timeline};
 
 impl<R: Timeline> PlaybackController<R> {
@@ -37,10 +37,11 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// Like [`commit`](Self::commit), and calls `finish` just before the frame is recorded. That is the
-    /// place for what playback refuses, such as the move's [events](Self::emit) and teleports.
+    /// place for what playback refuses, such as the move's [events](Self::emit) and teleports. A call that would
+    /// move time returns [`Error::Repeating`] there.
     ///
     /// # Errors
-    /// Those of `commit` and of `finish`, after which the game has resumed.
+    /// Those of `commit`. One of `finish` is passed on, once the frame has been recorded all the same.
     pub fn commit_with<'a>(
         &mut self,
         mut state: R::State<'a>,
@@ -51,8 +52,8 @@ impl<R: Timeline> PlaybackController<R> {
             let playhead = Playhead { mode: Mode::Recording, ..Playhead::at(frame) };
             this.recorder.resume(state, Playhead { keeps_changes: true, ..playhead });
         })?;
-        finish(&mut state, self)?;
-        self.update(state)
+        let finished = self.step(Step::Commit, |this| finish(&mut state, this));
+        self.update(state).and(finished)
     }
 
     /// Goes back to `frame`, the last that was right, and has `step` simulate each later one again. The
@@ -64,7 +65,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// has each event that was cancelled as `Backward`, and then each that is new as `Forward`. One that
     /// happened again in its frame is neither.
     ///
-    /// Bookmarks stay. The old frames make no branch, and those that forked from them are dropped.
+    /// Under a window, `step` sees only the frames that are kept now, and so less of the past than it did the
+    /// first time. Bookmarks stay. The old frames make no branch, and those that forked from them are dropped.
     ///
     /// ```
     /// use recorder::{PlaybackController, Recorder};
@@ -120,11 +122,9 @@ impl<R: Timeline> PlaybackController<R> {
         });
         self.feed_stream(Some(frame));
         let repeated = (frame + 1..=present).try_for_each(|next| {
-            let Stepping(this) = &mut Stepping::new(self);
-            let stepped = step(state, this, next);
-            this.status.is_rolling_back = false;
+            let stepped = self.step(Step::Rollback, |this| step(state, this, next));
             // No event is to go before it has been compared.
-            stepped.and_then(|()| this.record_next(state, Retention::default()))
+            stepped.and_then(|()| self.record_next(state, Retention::default()))
         });
         self.guarded(|this| {
             this.events.end_rollback(frame);
@@ -132,7 +132,16 @@ impl<R: Timeline> PlaybackController<R> {
             this.bookmarks.truncate_after(last);
             this.status.range = Some(this.evict(this.retention, first, last)..=last);
         });
+        self.feed_stream(None);
         repeated
+    }
+
+    fn step<T>(&mut self, step: Step, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.status.step = Some(step);
+        let Stepping(this) = &mut Stepping(self);
+        let result = work(this);
+        this.status.step = None;
+        result
     }
 
     /// Whether this is the `step` of a [`roll_back`](Self::roll_back). A call that would move time then
@@ -146,7 +155,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// process and on any platform. It takes about as long as recording a frame in which all has changed.
     ///
     /// It leaves out what may differ between games that agree: the order of entities and of maps, and handles.
-    /// Nor can it see into opaque fields.
+    /// So it does not tell whom a handle names. Nor can it see into opaque fields.
     ///
     /// # Errors
     /// [`Error::NothingRecorded`], and [`Error::NotImplemented`] for a hand-written timeline that lacks
@@ -161,19 +170,12 @@ impl<R: Timeline> PlaybackController<R> {
     }
 }
 
-/// A controller whose game is in a step of a rollback, and is interrupted if that panics.
+/// A controller whose game is in a [`Step`], and is interrupted if that panics.
 struct Stepping<'c, R>(&'c mut PlaybackController<R>);
-
-impl<'c, R> Stepping<'c, R> {
-    const fn new(controller: &'c mut PlaybackController<R>) -> Self {
-        controller.status.is_rolling_back = true;
-        Self(controller)
-    }
-}
 
 impl<R> Drop for Stepping<'_, R> {
     fn drop(&mut self) {
-        if core::mem::take(&mut self.0.status.is_rolling_back) {
+        if self.0.status.step.take().is_some() {
             self.0.status.mode = Mode::Interrupted;
         }
     }

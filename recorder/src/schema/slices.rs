@@ -34,6 +34,9 @@ pub(crate) trait SliceMut: Slice {
 
     /// Runs a hook on the first value.
     fn run_hook(&mut self, hook: Hook);
+
+    /// Updates the handles in the first value.
+    fn follow(&mut self, handles: &Handles<'_>);
 }
 
 /// What a schema can do without a value.
@@ -211,6 +214,10 @@ impl<T, S: Codec<T>> SliceMut for Typed<'_, &mut [T], TypedSchema<T, S>> {
 
     fn run_hook(&mut self, hook: Hook) {
         self.1.visit(&mut self.0[0], &mut Visit::hooks(hook));
+    }
+
+    fn follow(&mut self, handles: &Handles<'_>) {
+        self.1.visit(&mut self.0[0], &mut Visit::handles(handles));
     }
 }
 

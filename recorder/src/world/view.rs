@@ -13,9 +13,9 @@ use crate::timeline::Playhead;
 /// A playhead of its own in the history of a world, for a kill-cam or for lag compensation.
 /// [`WorldRecorder::show`](super::WorldRecorder::show) moves it, and makes a second world show where it is.
 ///
-/// That world gets the entities that have a tracked component in the frame, with those components. They come
-/// [bare](Self::take_bare), for the game to dress, and are destroyed when they leave. Whatever else the game
-/// spawns there is left alone. A view has one copy of each tracked value, and is meant to be kept.
+/// That world gets a *double* of each entity that has a tracked component in the frame, with those components.
+/// Doubles come [bare](Self::take_bare), for the game to add sprites and the like, and are destroyed when they leave. Whatever else the game
+/// spawns there is left alone. A view has one copy of each tracked value, and is meant to be kept together with its world.
 ///
 /// ```
 /// use recorder::PlaybackController;
@@ -31,7 +31,7 @@ use crate::timeline::Playhead;
 ///
 /// let (mut view, mut replay) = (View::new(), hecs::World::new());
 /// playback.recorder_mut().show(&mut view, &mut replay, 40.5)?;
-/// let double = playback.recorder().in_view(&view, rocket).unwrap();
+/// let double = playback.recorder().double_of(&view, rocket).unwrap();
 /// assert_eq!(*replay.get::<&f32>(double).unwrap(), 40.5);
 /// assert_eq!(*world.get::<&f32>(rocket).unwrap(), 99.0);
 /// # Ok::<(), recorder::Error>(())
@@ -94,10 +94,10 @@ impl<A: Adapter> View<A> {
     ) -> Result<(), Error> {
         if self.is_interrupted {
             return Err(Error::Interrupted);
-        } else if !self.is_of(identity) || live.is_of(world) {
+        } else if !self.is_of(identity) || live.is_of(world, &self.mirror) {
             return Err(Error::WrongWorld);
         } else if !(0.0..f64::INFINITY).contains(&position) {
-            return Err(Error::InvalidTime(position));
+            return Err(Error::InvalidPosition(position));
         }
         self.mirror.check_world(world)?;
         let (frame, fraction) = (position as u64, libm::fmod(position, 1.0) as f32);

@@ -74,7 +74,10 @@ fn a_rewind_is_cancelled_before_or_after_its_resume() {
         assert_eq!(game.world().resource::<Score>(), &Score(5));
     }
     game.control(Playback::cancel_rewind);
-    assert_eq!(game.take::<PlaybackFailed>().pop().map(|it| it.error), Some(Error::UnknownBranch));
+    assert_eq!(
+        game.take::<PlaybackFailed>().pop().map(|it| it.error),
+        Some(Error::NothingToCancel)
+    );
     assert_eq!(game.run(1), end + 1);
 }
 
@@ -140,7 +143,8 @@ fn a_second_world_shows_the_past_with_its_hierarchy() {
     for position in [2.5, 8.0, 3.25] {
         game.run(1);
         game.world().resource_mut::<Playback>().show(&mut view, &mut replay, position).unwrap();
-        let [knight, sword] = [knight, sword].map(|it| game.playback().in_view(&view, it).unwrap());
+        let [knight, sword] =
+            [knight, sword].map(|it| game.playback().double_of(&view, it).unwrap());
         assert_eq!(replay.get(knight), Some(&at(position as f32)));
         let found = replay.entity(sword).components::<(&Team, &Stunned, &Target, &ChildOf)>();
         assert_eq!(found, (&Team(1), &Stunned(2), &Target(knight), &ChildOf(knight)));

@@ -15,7 +15,10 @@ impl Game {
         assert_eq!(self.playback.branch() != left, has_future && self.keeps_branches);
         if self.playback.branch() != left {
             self.model.others.push((left, self.model.line.clone()));
-            self.rewound_from = Some(left);
+        }
+        if self.playback.branch() != self.played_on {
+            self.rewound_from =
+                Some(std::mem::replace(&mut self.played_on, self.playback.branch()));
         }
         self.model.truncate_after(frame);
         let shown = &self.model.line.frames[&frame];
@@ -50,7 +53,6 @@ impl Game {
             let (_, line) = self.model.others.remove(index);
             let left = std::mem::replace(&mut self.model.line, line);
             self.model.others.push((self.playback.branch(), left.clone()));
-            self.rewound_from = None;
             left
         });
         self.travel_from(left.as_ref(), call);
@@ -72,18 +74,22 @@ impl Game {
     }
 
     pub fn cancel_rewind(&mut self) {
-        let has = |branch: &Branch| self.model.others.iter().any(|(id, _)| id == branch);
-        let is_rewinding = self.playback.frame() < self.model.line.last();
-        let branch =
-            if is_rewinding { Some(self.playback.branch()) } else { self.rewound_from.filter(has) };
-        let Some(branch) = branch else {
+        let current = self.playback.branch();
+        let has = |branch: &Branch| {
+            *branch == current || self.model.others.iter().any(|(id, _)| id == branch)
+        };
+        let is_rewinding =
+            self.playback.frame() < self.model.line.last() || current != self.played_on;
+        let branch = if is_rewinding { Some(self.played_on) } else { self.rewound_from };
+        let Some(branch) = branch.filter(has) else {
             return assert_eq!(
                 self.playback.cancel_rewind((&mut self.world, &mut self.party)),
-                Err(Error::UnknownBranch)
+                Err(Error::NothingToCancel)
             );
         };
         self.travel_to(branch, |game| call!(game.cancel_rewind()));
         self.leave_future(branch, self.model.line.last());
+        self.rewound_from = None;
         assert_eq!(self.playback.frame(), self.model.line.last());
     }
 

@@ -152,7 +152,10 @@ impl Game {
         if Some(&span) != self.model.range().as_ref() {
             return assert_eq!(later.playback.branches().count(), 1);
         }
-        assert!(later.playback.branches().eq(self.playback.branches()));
+        assert_eq!(
+            later.playback.branches().collect::<Vec<_>>(),
+            self.playback.branches().collect::<Vec<_>>()
+        );
         for (branch, line) in self.rng.choose_multiple(&self.model.others, 3) {
             let frame = self.rng.u64(line.fork(&self.model.line).unwrap()..=line.last());
             later.playback.switch((&mut later.party, &mut later.world), *branch, frame).unwrap();

@@ -62,6 +62,8 @@ struct Game {
     marks_despawns: bool,
     stream: Option<(Stream<Disk>, Disk)>,
     keeps_branches: bool,
+    /// The branch of the latest live play, and the one before that.
+    played_on: Branch,
     rewound_from: Option<Branch>,
     cinema: Cinema,
 }
@@ -99,6 +101,7 @@ impl Game {
             stream: None,
             recall: None,
             keeps_branches: seed % 7 < 5,
+            played_on: Branch::default(),
             rewound_from: None,
             cinema: Cinema::default(),
             rng,
@@ -165,6 +168,7 @@ impl Game {
             self.set_budget(usize::MAX);
             call!(self.update()).unwrap();
         }
+        self.played_on = self.playback.branch();
         let checksum = self.playback.checksum().unwrap();
         self.note_frame(frame, (look_at(&self.world), self.party.clone()), checksum);
 

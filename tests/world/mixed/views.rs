@@ -90,9 +90,9 @@ impl Game {
         for (name, actor) in
             shown().filter(|(_, it)| it.has_name).filter_map(|(name, _)| before.get_key_value(name))
         {
-            let double = recorder.in_view(view, actor.handle).unwrap();
+            let double = recorder.double_of(view, actor.handle).unwrap();
             assert_eq!(
-                (*world.get::<&Name>(double).unwrap(), recorder.out_of_view(view, double)),
+                (*world.get::<&Name>(double).unwrap(), recorder.original_of(view, double)),
                 (*name, Some(actor.handle))
             );
         }

@@ -111,6 +111,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.clear();
         (self.status.mode, self.status.range) = (Mode::Playback, Some(first..=last));
         self.tree.replace(tree);
+        self.paused_on = self.branch();
         self.guarded(|this| {
             this.fill_parts(&mut loaders, (first, last));
             let mut loaders = loaders.into_iter();

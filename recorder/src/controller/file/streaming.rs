@@ -99,7 +99,7 @@ impl<R: Timeline> PlaybackController<R> {
                 Some(capture) => capture,
                 None => capture.insert(Capture::new(true)?),
             };
-            let frame = frame.map(|frame| (frame, capture.line(this.branch(), this.rewound_from)));
+            let frame = frame.map(|frame| (frame, capture.line(this.branch(), this.forked_from)));
             capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Live)?;
             capture.take_notes(Notes { playhead, ..this.notes() })?;
             let goes_on = feed.send(&mut capture.output.step)?;

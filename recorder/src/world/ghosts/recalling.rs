@@ -92,12 +92,15 @@ impl<A: Adapter> Playing<A> {
                 (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
             });
         room.ghosts.clear();
+        let mut returns = Vec::new();
         for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
             let gap = (!self.clip.has(actor, shown)).then(|| past.gap(shown));
+            let old_handle = ghost.handle((history, mirror));
             let is_moved = self.writes(ghost, (history, mirror), frame)
                 && gap != Some(Gap::Immune)
                 && mirror.set_existence(history, world, ghost.id, gap != Some(Gap::Absent));
             let handle = ghost.handle((history, mirror));
+            returns.extend((handle != old_handle).then_some((old_handle, handle)));
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
             room.ghosts.push((handle, is_moved.then_some(fraction.min(1.0_f32.next_down()))));
             if !is_moved {
@@ -113,5 +116,8 @@ impl<A: Adapter> Playing<A> {
             }
         }
         self.clip.show(&mut mirror.live(world), shown, room);
+        if !returns.is_empty() {
+            mirror.follow_returns(history, world, returns.into_iter());
+        }
     }
 }

@@ -12,8 +12,8 @@ impl<A: Adapter> WorldRecorder<A> {
     /// Has `members` go through their own past `frames` again, from the next update on, while the world
     /// records on. An open end of `frames` is that end of the history.
     ///
-    /// A negative `speed` runs backward from the last of them, a positive one forward from the first, and 0
-    /// holds the last. Between frames they are blended. A member is there only where it existed: one that has
+    /// A negative `speed` takes its first step back from the last of them, a positive one starts on the first,
+    /// and 0 holds the last. A member leaves any recall or clip that it was in. Between frames they are blended. A member is there only where it existed: one that has
     /// died comes back, and one goes at its birth.
     ///
     /// They are let go at the other end, or by [`end_recall`](Self::end_recall), with every tracked value of
@@ -86,14 +86,14 @@ impl<A: Adapter> WorldRecorder<A> {
         self.steer_recall(member, None)
     }
 
-    /// Whether a recall will have its way with `member` in the frame after the current one.
+    /// Whether `member` is in a recall that goes on in the next frame.
     #[must_use]
     pub fn is_recalled(&self, member: A::Entity) -> bool {
         let id = self.mirror.find(&self.history, member);
         id.is_some_and(|id| self.ghosts.is_recalled((&self.history, &self.mirror), id))
     }
 
-    /// Those of whom that holds and who are in the world and in time, each with its speed.
+    /// The living entities that a recall will move in the next frame, each with its speed.
     pub fn recalled(&self) -> impl Iterator<Item = (A::Entity, f64)> {
         let is_moved = |id| self.mirror.entry(id).is_alive && !self.mirror.entry(id).is_immune;
         let all = self.ghosts.recalled((&self.history, &self.mirror));

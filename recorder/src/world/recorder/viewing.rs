@@ -13,9 +13,9 @@ impl<A: Adapter> WorldRecorder<A> {
     /// After a resume, a rollback or a switch, the next is a seek from the game's playhead.
     ///
     /// # Errors
-    /// [`Error::NothingRecorded`], [`Error::OutOfRange`], and [`Error::InvalidTime`] if `position` is negative
-    /// or not finite. [`Error::WrongWorld`] for the view of another recorder and, where worlds can be told
-    /// apart, for the recorded world or another than the last. [`Error::Interrupted`] for a view in which
+    /// [`Error::NothingRecorded`], [`Error::OutOfRange`], and [`Error::InvalidPosition`] if `position` is negative
+    /// or not finite. [`Error::WrongWorld`] for the view of another recorder, for the recorded world and, where
+    /// worlds can be told apart, for another than the last. [`Error::Interrupted`] for a view in which
     /// the game's code has panicked.
     pub fn show(
         &mut self,
@@ -26,16 +26,16 @@ impl<A: Adapter> WorldRecorder<A> {
         view.show((&mut self.history, &self.mirror, &self.identity), world, position)
     }
 
-    /// The handle that a recorded entity has in the world of `view`, if it is there.
+    /// The double that a recorded entity, living or dead, has in the world of `view`, if it is there.
     #[must_use]
-    pub fn in_view(&self, view: &View<A>, entity: A::Entity) -> Option<A::Entity> {
+    pub fn double_of(&self, view: &View<A>, entity: A::Entity) -> Option<A::Entity> {
         view.handle((&self.history, &self.identity), self.mirror.find(&self.history, entity)?)
     }
 
-    /// The handle that an entity in the world of `view` has in the recorded world, or had last.
-    /// [`current_handle`](Self::current_handle) tells whether it is still there.
+    /// The handle in the recorded world of the entity that has this `double`, unless it is gone from there.
     #[must_use]
-    pub fn out_of_view(&self, view: &View<A>, shown: A::Entity) -> Option<A::Entity> {
-        view.id((&self.history, &self.identity), shown).map(|id| self.mirror.handle(id))
+    pub fn original_of(&self, view: &View<A>, double: A::Entity) -> Option<A::Entity> {
+        let id = view.id((&self.history, &self.identity), double)?;
+        self.mirror.entry(id).is_alive.then(|| self.mirror.handle(id))
     }
 }

@@ -1,11 +1,37 @@
 //! Bringing single entities back, or taking them or their components away, in live play.
 
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::cell::Cell;
+
+use hashbrown::HashMap;
+
 use super::Mirror;
+use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 use crate::schema::Hook;
 use crate::world::adapter::Adapter;
 use crate::world::component::Live;
+use crate::world::directory::{holds_handles, map_handles};
 use crate::world::history::History;
+
+/// From the handles that some entities died with to those that they have come back under.
+struct Returns<E> {
+    handles: HashMap<E, E>,
+    has_mapped: Cell<bool>,
+}
+
+impl<E: Copy + Eq + core::hash::Hash + 'static> HandleMap for Returns<E> {
+    fn maps(&self, handle_type: TypeId) -> bool {
+        holds_handles::<E>(handle_type)
+    }
+
+    fn map(&self, value: &mut dyn Any) {
+        map_handles(value, |old| {
+            *self.handles.get(&old).inspect(|_| self.has_mapped.set(true)).unwrap_or(&old)
+        });
+    }
+}
 
 impl<A: Adapter> Mirror<A> {
     /// Takes a component from an entity, if it has that.
@@ -14,6 +40,41 @@ impl<A: Adapter> Mirror<A> {
         if link.has(&live, handle) {
             link.component.remove(&mut live, handle);
         }
+    }
+
+    /// Has the tracked values of the world follow those that have come back, each given with its old handle
+    /// and its new one.
+    pub fn follow_returns(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        returns: impl Iterator<Item = (A::Entity, A::Entity)>,
+    ) {
+        let handles = returns.filter(|(old, _)| !self.adapter.contains(world, *old)).collect();
+        let returns = Returns { handles, has_mapped: Cell::new(false) };
+        let handles = Handles::new(&returns);
+        self.take_census(history, world);
+        let in_time: Vec<_> =
+            self.tables.all_ids().filter(|&id| !self.tables[id].is_immune).collect();
+        for column in 0..self.links.len() {
+            let holds_any = history.columns()[column].ty().relevant(&handles).is_some();
+            for handle in in_time
+                .iter()
+                .take_while(|_| holds_any)
+                .map(|&id| self.handle(id))
+                .collect::<Vec<_>>()
+            {
+                let mut live = Live { adapter: &mut self.adapter, world };
+                self.links[column].component.modify(&mut live, handle, &mut |value| {
+                    value.follow(&handles);
+                    returns.has_mapped.get()
+                });
+                if returns.has_mapped.take() {
+                    self.mark_changed(history, handle);
+                }
+            }
+        }
+        self.adapter.flush(world);
     }
 
     /// Makes an entity exist or not, unless it is immune. Tells whether it is in the world and in time.

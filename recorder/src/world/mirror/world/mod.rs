@@ -43,6 +43,8 @@ const QUIET_FRAMES: u64 = 64;
 pub struct Mirror<A: Adapter> {
     adapter: A,
     world_id: Option<u64>,
+    /// Where the world was in memory at the last census.
+    address: usize,
     census: LastCensus<A::Entity>,
     tables: Tables,
     directory: Directory<A::Entity>,
@@ -107,6 +109,7 @@ impl<A: Adapter> Mirror<A> {
         Self {
             adapter,
             world_id: None,
+            address: 0,
             census: LastCensus::new(),
             tables: Tables::new(),
             directory: Directory::new(),
@@ -215,9 +218,17 @@ impl<A: Adapter> Mirror<A> {
         if is_other { Err(Error::WrongWorld) } else { Ok(()) }
     }
 
-    /// Whether `world` is known to be this one.
-    pub fn is_of(&self, world: &A::World) -> bool {
-        self.world_id.is_some() && self.check_world(world).is_ok()
+    /// Whether `world` is this one, and not that of `other`. Without ids, that is if it is where only this
+    /// one was, and has most of its entities.
+    pub fn is_of(&self, world: &A::World, other: &Self) -> bool {
+        if self.world_id.is_some() {
+            return self.check_world(world).is_ok();
+        }
+        let address = core::ptr::from_ref(world).addr();
+        let has = |&id: &EntityId| self.adapter.contains(world, self.handle(id));
+        address == self.address
+            && address != other.address
+            && 2 * self.tables.all_ids().filter(has).count() > self.tables.all_ids().count()
     }
 
     pub fn check_columns(&self, history: &History<A::Entity>) -> Result<(), Error> {

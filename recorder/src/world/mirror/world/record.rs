@@ -25,7 +25,7 @@ impl<A: Adapter> Mirror<A> {
         is_in_restore: bool,
         knows_despawns: bool,
     ) -> usize {
-        self.left = None;
+        (self.left, self.address) = (None, core::ptr::from_ref(world).addr());
         if !self.marks.is_empty() {
             self.look_up_marks(history);
         }
