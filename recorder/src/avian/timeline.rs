@@ -15,6 +15,7 @@ use super::stepping::{Steps, has_movers_outside_time};
 use super::{events, graphs};
 use crate::bevy::{PlaybackFailed, Restore};
 use crate::bevy_physics::is_playback;
+use crate::bevy_shared::ShownBranch;
 use crate::{
     BranchEdit, Divergence, Error, Footprint, FrameLog, MemoryReport, Playhead, Recorder,
     Retention, Timeline,
@@ -30,6 +31,7 @@ pub struct PhysicsHistory {
     has_live_graphs: bool,
     /// The frame of a pause that nothing has disturbed, with the count of steps by then.
     pause: Option<(u64, u64)>,
+    shown: ShownBranch,
     has_reported_immunity: bool,
     has_reported_members: bool,
     /// Only kept for its memory.
@@ -100,6 +102,7 @@ impl Timeline for PhysicsHistory {
     }
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
+        self.shown.has_changed();
         self.scratch.take(world);
         Timeline::record(&mut self.notes, &mut &mut self.scratch, frame);
         let is_pause = is_playback(world);
@@ -119,7 +122,7 @@ impl Timeline for PhysicsHistory {
 
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         events::after_restore(world);
-        if self.is_intact(world, playhead) {
+        if !self.shown.has_changed() && self.is_intact(world, playhead) {
             return;
         }
         // Graphs that a step in playback has made can stay, unless joints have lost their islands.
@@ -180,6 +183,7 @@ impl Timeline for PhysicsHistory {
     }
 
     fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
+        self.shown.follow(edit);
         let dropped = self.snapshots.iter_mut().flat_map(|all| all.branch(edit));
         self.snapshot_bytes -= dropped.map(|(_, (_, bytes))| bytes).sum::<usize>();
         self.notes.branch(edit)

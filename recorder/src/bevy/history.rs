@@ -50,6 +50,7 @@ pub(super) struct History {
     /// Whether a load has yet to be shown.
     is_unshown: bool,
     /// The types that keep it from being saved, each with the fix.
+    #[cfg_attr(not(feature = "file"), allow(dead_code))]
     pub unsaveable: Vec<(&'static str, &'static str)>,
     /// It turns the paths in a file into handles.
     #[cfg(all(feature = "file", feature = "bevy-sprite-020"))]

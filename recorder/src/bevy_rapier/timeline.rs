@@ -8,7 +8,7 @@ use super::engine::prelude::*;
 use super::{context, events};
 use crate::bevy::Rewind;
 use crate::bevy_physics::is_playback;
-use crate::bevy_shared::keeps_frames_in;
+use crate::bevy_shared::{ShownBranch, keeps_frames_in};
 use crate::{Error, Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
 #[derive(Resource, Default)]
@@ -23,6 +23,7 @@ pub struct PhysicsHistory {
     frames: Recorder<Notes>,
     /// Those of the frame that was last recorded or restored.
     notes: Notes,
+    shown: ShownBranch,
 }
 
 #[derive(Recordable, Default)]
@@ -53,10 +54,10 @@ fn is_rewound<T: Component>(world: &World) -> bool {
 }
 
 impl PhysicsHistory {
-    fn is_undisturbed(&self, world: &mut World, playhead: Playhead<'_>) -> bool {
+    fn is_undisturbed(&mut self, world: &mut World, playhead: Playhead<'_>) -> bool {
         let mut steps = world.get_resource_or_init::<Steps>();
-        steps.has_left_pause |=
-            self.frames.range().is_none_or(|range| *range.end() != playhead.frame);
+        steps.has_left_pause |= self.shown.has_changed()
+            || self.frames.range().is_none_or(|range| *range.end() != playhead.frame);
         !steps.has_left_pause
     }
 }
@@ -74,6 +75,7 @@ impl Timeline for PhysicsHistory {
     }
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
+        self.shown.has_changed();
         events::list_known(world, &mut self.notes.touches);
         world.run_system_cached_with(list_stopped, &mut self.notes.stopped).ok();
         Timeline::record(&mut self.frames, &mut &mut self.notes, frame);
@@ -96,7 +98,7 @@ impl Timeline for PhysicsHistory {
         }
     }
 
-    keeps_frames_in!(frames);
+    keeps_frames_in!(frames, shown);
 
     #[cfg(feature = "file")]
     fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {

@@ -151,7 +151,8 @@ pub trait Timeline {
 
     /// Sets later frames aside, takes them back or forgets them, for a controller
     /// [with branches](crate::PlaybackController::with_branches). They count in the footprint, and `clear`
-    /// forgets them. One that began late can be asked to keep all its frames. A [`FrameLog`](crate::FrameLog::branch) and a
+    /// forgets them. One that began late can be asked to keep all its frames. Afterwards, the number of the
+    /// frame that the state shows may mean another. A [`FrameLog`](crate::FrameLog::branch) and a
     /// [`FrameRecordContainer`](crate::FrameRecordContainer::branch) do this in one call.
     ///
     /// # Errors

@@ -313,14 +313,18 @@ impl Game {
     fn check_determinism(&mut self) {
         self.record();
         let (start, names, frames) = (self.playback.frame(), self.names, self.rng.u64(1..9));
-        // A wrong repeat can take the handle of one that a recall brings back.
-        let skews = 0..=u32::from(self.recall.is_none());
+        // One that a recall brings back can get another handle in a repeat, and keeps that.
+        let recalled = self.recall.as_ref().map(|it| it.name);
+        let skews = 0..=u32::from(recalled.is_none());
+        let handle = |world: &World| recalled.and_then(|it| Some(look_at(world).get(&it)?.handle));
+        let first_handle = handle(&self.world);
         for _ in 0..frames {
             let name = self.new_name();
             moves::simulate(&mut self.world, &mut self.playback.recorder_mut().0, name);
             self.record();
         }
-        let is_kept = self.model.line.frames.contains_key(&start);
+        let is_kept =
+            self.model.line.frames.contains_key(&start) && handle(&self.world) == first_handle;
         for skew in skews.filter(|_| is_kept) {
             self.travel(|game| {
                 let found =

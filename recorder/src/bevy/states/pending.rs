@@ -10,6 +10,7 @@ use bevy_state::state::{FreelyMutableState, StateTransitionSystems};
 use super::transitions::interrupt_pause;
 use crate::bevy::playback::Playback;
 use crate::bevy::register::RewindAppExt;
+use crate::bevy_shared::ShownBranch;
 use crate::{
     BranchEdit, Divergence, Error, Footprint, FrameLog, MemoryReport, Mode, Playhead, Timeline,
 };
@@ -19,6 +20,7 @@ pub struct Pending<S: FreelyMutableState> {
     newest: u64,
     /// Whether the world has one from before the pause, and so from the future once time moves.
     is_from_play: bool,
+    shown: ShownBranch,
     #[cfg(feature = "file")]
     pub file_parts: fn(&mut Self, &mut crate::file::Parts<'_>),
 }
@@ -29,6 +31,7 @@ impl<S: FreelyMutableState> Pending<S> {
             frames: FrameLog::new(),
             newest: 0,
             is_from_play: false,
+            shown: ShownBranch::default(),
             #[cfg(feature = "file")]
             file_parts: |_, _| {},
         }
@@ -75,6 +78,7 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
     fn record(&mut self, world: &mut &mut World, frame: u64) {
         pending::<S>(world).into_iter().for_each(|next| self.frames.push(frame, next.clone()));
         self.newest = frame;
+        self.shown.has_changed();
     }
 
     fn pause(&mut self, world: &mut &mut World) {
@@ -83,7 +87,7 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
 
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let has_it = playhead.frame == self.newest && self.frames.at(self.newest).next().is_some();
-        if !has_it && core::mem::take(&mut self.is_from_play) {
+        if (self.shown.has_changed() || !has_it) && core::mem::take(&mut self.is_from_play) {
             reset::<S>(world);
         }
     }
@@ -112,6 +116,7 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
         {
             self.newest = newest;
         }
+        self.shown.follow(edit);
         self.frames.branch(edit);
         Ok(())
     }

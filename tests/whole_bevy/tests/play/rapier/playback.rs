@@ -258,3 +258,19 @@ fn a_recalled_body_carries_its_rider() {
     game.run(240);
     assert!(height(&game, lift) > 10.0 && height(&game, rider) > height(&game, lift) + 0.5);
 }
+
+#[test]
+fn a_switch_to_the_end_of_a_branch_is_not_taken_for_a_mere_pause() {
+    let mut game = physics();
+    let stone = game.spawn(crate_at(0.0, 20.0));
+    game.run(20);
+    let (first, fallen) = (game.playback().branch().unwrap(), height(&game, stone));
+    game.seek(5);
+    game.resume();
+    game.set(stone, RigidBody::Fixed);
+    game.run(15);
+    game.control(|it, commands| it.switch(commands, first, 20)).unwrap();
+    game.resume();
+    game.run(1);
+    assert!((fallen - 0.1..fallen - 0.07).contains(&height(&game, stone)));
+}
