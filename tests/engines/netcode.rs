@@ -41,6 +41,9 @@ struct Bang(usize);
 
 type Playback = PlaybackController<(ExactRecorder, WorldRecorder)>;
 
+/// The checksum of each frame, and what was heard.
+type Course = (Vec<u64>, Vec<((u64, Bang), i32)>);
+
 struct Game {
     physics: PhysicsWorld,
     world: World,
@@ -150,13 +153,13 @@ impl Game {
     }
 
     /// What it knows of the frames before `end`.
-    fn before(&self, end: u64) -> (Vec<u64>, Vec<((u64, Bang), i32)>) {
+    fn before(&self, end: u64) -> Course {
         let heard = self.heard.range(..(end, Bang(0))).map(|(bang, count)| (*bang, *count));
         (self.checksums.range(..end).map(|it| *it.1).collect(), heard.collect())
     }
 
     /// The same for a game that never rolls back.
-    fn truth(end: u64) -> (Vec<u64>, Vec<((u64, Bang), i32)>) {
+    fn truth(end: u64) -> Course {
         let mut game = Self::sound();
         game.sync_test(0, end as i32).unwrap();
         assert!(game.repeats == 0 && game.heard.len() > 20);

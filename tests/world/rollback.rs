@@ -122,7 +122,8 @@ fn the_checksum_is_that_of_every_other_process_whatever_its_orders_and_handles()
 
 #[test]
 fn the_checksum_tells_apart_games_that_differ_in_any_value() {
-    let edits: [fn(&mut Vec<(X, Unit)>); 8] = [
+    type Edit = fn(&mut Vec<(X, Unit)>);
+    let edits: [Edit; 8] = [
         |_| (),
         |units| units[0].0 = X(-0.0),
         |units| units[1].1.name.push('\0'),
