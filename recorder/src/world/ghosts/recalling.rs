@@ -91,14 +91,22 @@ impl<A: Adapter> Playing<A> {
                 let position = recall.position(frames, self.clip.len());
                 (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
             });
+        let gap_of = |actor, past: &Past| (!self.clip.has(actor, shown)).then(|| past.gap(shown));
+        // All go before any comes, which may then have its old handle.
+        for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
+            if gap_of(actor, past) == Some(Gap::Absent)
+                && self.writes(ghost, (history, mirror), frame)
+            {
+                mirror.set_existence(history, world, ghost.id, false);
+            }
+        }
         room.ghosts.clear();
         let mut returns = Vec::new();
         for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
-            let gap = (!self.clip.has(actor, shown)).then(|| past.gap(shown));
             let old_handle = ghost.handle((history, mirror));
             let is_moved = self.writes(ghost, (history, mirror), frame)
-                && gap != Some(Gap::Immune)
-                && mirror.set_existence(history, world, ghost.id, gap != Some(Gap::Absent));
+                && !matches!(gap_of(actor, past), Some(Gap::Immune | Gap::Absent))
+                && mirror.set_existence(history, world, ghost.id, true);
             let handle = ghost.handle((history, mirror));
             returns.extend((handle != old_handle).then_some((old_handle, handle)));
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
