@@ -50,6 +50,7 @@ struct Joint(TypedJoint);
 macro_rules! saved_joints {
     ($($Kind:ident),*) => {
         #[derive(Recordable)]
+        #[allow(clippy::enum_variant_names, reason = "files have the names of bevy_rapier")]
         enum SavedJoint {
             GenericJoint(GenericJoint),
             $($Kind(GenericJoint),)*
