@@ -383,7 +383,8 @@ impl Game {
 fn games_that_mix_every_feature_follow_the_rules_of_time() {
     let games = std::env::var("RECORDER_MIXED_GAMES").map_or(60, |games| games.parse().unwrap());
     let first = std::env::var("RECORDER_MIXED_FIRST").map_or(0, |seed| seed.parse().unwrap());
-    for seed in first..first + games {
+    // The last has a loaded recall with a handle that a stranger has.
+    for seed in (first..first + games).chain((first == 0).then_some(2068)) {
         println!("seed {seed}");
         let mut game = Game::new(seed);
         (0..1000).for_each(|_| game.act());

@@ -131,6 +131,9 @@ impl<A: Adapter> Clip<A> {
         let names = self.names.iter().map(|&(name, actor)| (name, room.ghosts[actor].0));
         room.cast.clear();
         room.cast.otherwise = self.dangling;
+        if let Some(handles) = A::SAVED_HANDLES {
+            room.cast.known.extend(room.strangers.drain(..).map(|it| (it, (handles.dangling)())));
+        }
         room.cast
             .known
             .extend(names.filter(|(name, ghost)| name != ghost || self.dangling.is_some()));
@@ -172,10 +175,12 @@ impl<A: Adapter> fmt::Debug for Clip<A> {
     }
 }
 
-/// What showing a clip needs. All but `ghosts` is only kept for its memory.
+/// What showing a clip needs. All but the first two is only kept for its memory.
 pub(super) struct Workroom<E> {
     /// By actor: the handle of its ghost, and if that is to be written, how far towards the next frame.
     pub ghosts: Vec<(E, Option<f32>)>,
+    /// The handles that are to lead nowhere, in the next clip that is shown.
+    pub strangers: Vec<E>,
     cast: Mapping<E>,
     scratch: Scratch,
     blenders: BTreeMap<TypeId, Blender>,
@@ -185,15 +190,19 @@ pub(super) struct Workroom<E> {
 impl<E> Default for Workroom<E> {
     fn default() -> Self {
         let (ghosts, cast, scratch, blenders) = Default::default();
-        Self { ghosts, cast, scratch, blenders, blend_heap: Heap::new() }
+        Self { ghosts, strangers: Vec::new(), cast, scratch, blenders, blend_heap: Heap::new() }
     }
 }
 
 impl<E: Eq + Hash> Workroom<E> {
     pub fn footprint(&self) -> Footprint {
         let blenders: usize = self.blenders.values().map(|it| size_of_val(it) + it.bytes()).sum();
-        Footprint::fixed(self.ghosts.bytes() + self.cast.known.allocation_size() + blenders)
-            + Footprint::fixed(self.blend_heap.footprint().total())
+        Footprint::fixed(
+            self.ghosts.bytes()
+                + self.strangers.bytes()
+                + self.cast.known.allocation_size()
+                + blenders,
+        ) + Footprint::fixed(self.blend_heap.footprint().total())
             + self.scratch.footprint()
     }
 }

@@ -229,6 +229,6 @@ impl<A: Adapter> Playing<A> {
         };
         let (play, ghosts) =
             (Play { is_looped, is_reversed, first }, ghosts.into_iter().map(ghost).collect());
-        Ok(Self { number, clip, play, recall, start: Some(start), ghosts })
+        Ok(Self { number, clip, play, is_loaded: true, recall, start: Some(start), ghosts })
     }
 }

@@ -94,6 +94,9 @@ struct Playing<A: Adapter> {
     number: u32,
     clip: Clip<A>,
     play: Play,
+    /// Whether it is from a file, so that its other handles are those of another run.
+    #[cfg_attr(not(feature = "file"), allow(dead_code))]
+    is_loaded: bool,
     /// With this, `play` means nothing.
     recall: Option<Recall>,
     /// The first frame that it writes. `None` while no frame has been numbered.
@@ -191,7 +194,10 @@ impl<A: Adapter> Ghosts<A> {
         };
         let (start, ghosts) = (history.next_frame(), ghosts.iter().map(ghost).collect());
         let number = self.note_change();
-        append(&mut self.playing, Playing { number, clip, play, recall, start, ghosts });
+        append(
+            &mut self.playing,
+            Playing { number, clip, play, is_loaded: false, recall, start, ghosts },
+        );
     }
 
     const fn note_change(&mut self) -> u32 {
@@ -248,6 +254,10 @@ impl<A: Adapter> Ghosts<A> {
         let room = &mut self.room;
         for playing in Self::in_frame(&self.playing, &self.ended, frame) {
             let Some(clip_frame) = playing.clip_frame((history, mirror), frame) else { continue };
+            #[cfg(feature = "file")]
+            if playing.is_loaded {
+                room.strangers.extend(mirror.strangers(history));
+            }
             if playing.recall.is_some() {
                 playing.show_recall((history, mirror), world, frame, (room, teleports));
             } else {

@@ -58,6 +58,21 @@ impl<A: Adapter> Mirror<A> {
         own.map_or_else(|| if is_same { name } else { (handles.dangling)() }, |&(_, new)| new)
     }
 
+    /// The handles of the entities that no file can mean: those outside the history, but for the named ones
+    /// that have the handle which they had in the file.
+    pub fn strangers<'a>(
+        &'a self,
+        history: &'a History<A::Entity>,
+    ) -> impl Iterator<Item = A::Entity> {
+        let saved = self.loaded.last.map(|last| self.loaded.outsiders_in(last));
+        let is_same = move |handle: &A::Entity| {
+            let own = self.loaded.outsiders.iter().find(|it| it.1 == *handle);
+            own.is_some_and(|own| saved.is_some_and(|saved| saved.contains(own)))
+        };
+        let others = self.tables.all_ids().filter(|&id| !history.lives().is_member(id));
+        others.map(|id| self.handle(id)).filter(move |handle| !is_same(handle))
+    }
+
     /// Completes the mapping of a loaded frame, so that no handle in it leads to the wrong entity.
     pub(super) fn map_strangers(&mut self, history: &History<A::Entity>) {
         let Some(handles) = A::SAVED_HANDLES.filter(|_| self.loaded.has(history.cursor())) else {
