@@ -5,7 +5,7 @@ use super::part::{Handle, Part};
 
 /// Written to a setting that means nothing while a part is disabled. It tells a hidden part from
 /// one that the game disabled, even in a new world whose handles repeat those of the old.
-const MARK: f32 = -7.304_129e-31;
+pub const MARK: f32 = -7.304_129e-31;
 
 /// What hiding overwrote.
 #[derive(Clone, Copy)]

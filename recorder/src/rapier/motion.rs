@@ -333,7 +333,7 @@ impl<P: Physics> Timeline for MotionRecorder<P> {
     fn clear(&mut self) {
         self.parts.0.clear();
         self.touches.clear();
-        self.driven = Driven::default();
+        self.driven.clear();
         self.parts.0.adapter_mut().clear();
         (self.position, self.mode) = (None, Mode::Recording);
     }

@@ -110,6 +110,28 @@ fn a_body_that_is_let_go_early_has_the_momentum_of_that_moment() {
 }
 
 #[test]
+fn clearing_lets_go_of_a_recalled_body_but_not_of_its_handle_in_a_new_world() {
+    for is_new_world in [false, true] {
+        let mut world = PhysicsWorld::new();
+        let stone = add_box(&mut world, 0.0, 0.0);
+        world.bodies[stone].set_gravity_scale(0.5, true);
+        let mut playback = start(&mut world);
+        run(&mut playback, &mut world, 20);
+        playback.recorder_mut().recall(&mut world, &[stone], .., -1).unwrap();
+        run(&mut playback, &mut world, 4);
+        playback.clear();
+        if is_new_world {
+            world = PhysicsWorld::new();
+            assert_eq!(world.bodies.insert(RigidBodyBuilder::kinematic_velocity_based()), stone);
+        }
+        run(&mut playback, &mut world, 1);
+        let it = &world.bodies[stone];
+        let expected = if is_new_world { (false, false, 1.0) } else { (true, true, 0.5) };
+        assert_eq!((it.is_dynamic(), it.linvel().y < 0.0, it.gravity_scale()), expected);
+    }
+}
+
+#[test]
 fn a_recall_brings_back_a_body_that_was_removed_either_way() {
     for is_direct in [false, true] {
         let mut world = ground();
