@@ -1,5 +1,6 @@
 //! How the entities of a Bevy world are listed, taken away and put in order.
 
+use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt::{self, Display};
 
@@ -8,15 +9,15 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 use bevy_ecs::storage::SparseSetIndex;
 
+use super::arranging::arrange;
 use super::columns::Columns;
-use super::tables::{WantedTables, table};
+use super::tables::WantedTables;
 use super::ticks::Clock;
 use crate::Footprint;
 use crate::bevy::copies::Copies;
 use crate::bevy::hiding::{Hidden, HiddenEntities};
 use crate::bevy::markers::{Immune, Rewind};
 use crate::bevy::relations::Relations;
-use crate::bevy_shared::edit;
 use crate::world::{Adapter, Census, Departure, Key, Revival, SavedHandles};
 
 /// Connects a Bevy [`World`] to a [`WorldRecorder`](crate::world::WorldRecorder). It records the
@@ -50,12 +51,9 @@ pub struct BevyAdapter {
     pub(super) clock: Clock,
     pub(super) wanted: WantedTables,
     hiding: HiddenEntities,
+    homes: Vec<u32>,
     pub(crate) copies: Copies,
 }
-
-/// Added and removed to swap an entity with the last of its table.
-#[derive(Component)]
-struct Moving;
 
 /// What some entities of a Bevy world did, to play on others.
 pub type Clip = crate::world::Clip<BevyAdapter>;
@@ -124,20 +122,13 @@ impl Adapter for BevyAdapter {
     }
 
     fn arrange(&mut self, world: &mut World, index: usize, order: &[Entity]) {
-        for (row, &wanted) in order.iter().enumerate() {
-            let there = table(world, index).and_then(|table| table.entities().get(row).copied());
-            let Some(there) = there.filter(|&there| there != wanted) else { continue };
-            // The first swap takes `wanted` to the end, and the second from there to `row`.
-            for entity in [wanted, there] {
-                edit(world, entity, |entity| _ = entity.insert(Moving));
-                edit(world, entity, |entity| _ = entity.remove::<Moving>());
-            }
-        }
+        arrange(world, index, order, &mut self.homes);
     }
 
     fn reserve(&mut self, _: &mut World, entities: usize) {
         self.hiding.reserve(entities);
         self.clock.reserve(entities);
+        self.homes.reserve(entities.saturating_sub(self.homes.len()));
     }
 
     fn discard_pending(&mut self) {
@@ -169,6 +160,7 @@ impl Adapter for BevyAdapter {
         self.hiding.footprint()
             + self.copies.footprint()
             + Footprint::fixed(self.clock.bytes() + self.wanted.bytes())
+            + Footprint::fixed(self.homes.capacity() * size_of::<u32>())
     }
 }
 

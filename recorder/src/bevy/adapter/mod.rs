@@ -1,6 +1,7 @@
 //! The two adapters of a Bevy world: one for its entities, and one for its resources.
 
 mod access;
+mod arranging;
 mod columns;
 mod entities;
 mod inserting;

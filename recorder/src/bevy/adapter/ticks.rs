@@ -15,6 +15,8 @@ struct LastRead;
 pub(super) struct Clock {
     tick: Tick,
     now: u64,
+    /// The chunks of a column in which any row has changed, and those rows.
+    busy: Vec<u32>,
     changed: Vec<u32>,
 }
 
@@ -37,17 +39,28 @@ impl Clock {
         let age = u32::try_from(self.now - then).ok().filter(|&age| age < MAX_CHANGE_AGE)?;
         let now = self.tick.get();
         let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < age;
-        self.changed.clear();
         let (chunks, rest) = ticks.as_chunks::<LANES>();
-        for (chunk, first) in chunks.iter().zip((0..).step_by(LANES)) {
-            let bits = chunk.iter().zip(0..).map(|(tick, lane)| u32::from(is_new(tick)) << lane);
-            let mut mask = bits.fold(0, |mask, bit| mask | bit);
-            while mask != 0 {
-                self.changed.push(first + mask.trailing_zeros());
-                mask &= mask - 1;
+        // Most columns have all changed, or not at all. Counting tells both sooner than listing does.
+        let count = |chunk: &[Tick]| chunk.iter().map(|tick| u32::from(is_new(tick))).sum::<u32>();
+        let mut total = 0;
+        self.busy.clear();
+        for (index, chunk) in chunks.iter().enumerate() {
+            if let found @ 1.. = count(chunk) {
+                total += found as usize;
+                if total > ticks.len() / 3 {
+                    return None;
+                }
+                self.busy.push(index as u32);
             }
-            if self.changed.len() > ticks.len() / 3 {
-                return None;
+        }
+        self.changed.clear();
+        for &index in &self.busy {
+            let lanes = chunks[index as usize].iter().zip(0..);
+            let mut mask =
+                lanes.fold(0, |mask, (tick, lane)| mask | u32::from(is_new(tick)) << lane);
+            while mask != 0 {
+                self.changed.push(index * u32::BITS + mask.trailing_zeros());
+                mask &= mask - 1;
             }
         }
         let rest = rest.iter().zip((chunks.len() * LANES) as u32..);
@@ -57,11 +70,13 @@ impl Clock {
 
     pub fn reserve(&mut self, entities: usize) {
         self.changed.clear();
+        self.busy.clear();
+        self.busy.reserve(entities / u32::BITS as usize);
         self.changed.reserve(entities / 3 + 2 * u32::BITS as usize);
     }
 
     pub fn bytes(&self) -> usize {
-        self.changed.capacity() * size_of::<u32>()
+        (self.busy.capacity() + self.changed.capacity()) * size_of::<u32>()
     }
 }
 
@@ -74,7 +89,7 @@ mod tests {
     fn writes_on_both_sides_of_the_wrap_are_found() {
         let mut ticks = [Tick::new(u32::MAX - 4); 70];
         (ticks[1], ticks[40], ticks[69]) = (Tick::new(u32::MAX), Tick::new(0), Tick::new(5));
-        let mut clock = Clock { tick: Tick::new(5), now: 110, changed: Vec::new() };
+        let mut clock = Clock { tick: Tick::new(5), now: 110, ..Clock::default() };
         assert_eq!(clock.changed_since(100, &ticks), Some(&[1, 40, 69][..]));
     }
 
