@@ -10,6 +10,7 @@ mod snapshot;
 mod timelines;
 
 use alloc::format;
+use core::ops::Range;
 
 pub use failure::{Failure, Rule};
 pub use fixture::Fixture;
@@ -81,13 +82,7 @@ pub fn check<F: Fixture>() -> Result<(), Failure> {
         (History::Unbounded, 24..36, 20),
         (History::Unbounded, 36..38, 300),
     ];
-    for (history, seeds, longest_run) in runs {
-        for seed in seeds {
-            let game = Game::<F>::new(format!("random play, seed {seed} ({history:?})"), history)?;
-            random::play(game, seed, longest_run)?;
-        }
-    }
-    Ok(())
+    play_all::<F>("random play", runs, random::play)
 }
 
 /// Checks the same rules through branches, commits, rollbacks and recalls, and in the second world of a
@@ -102,10 +97,24 @@ pub fn check_timelines<F: Fixture<Adapter: Default>>() -> Result<(), Failure> {
         (History::Unbounded, 16..24, 12),
         (History::Unbounded, 24..26, 150),
     ];
+    play_all::<F>("timelines", runs, |game, seed, longest_run| {
+        timelines::play(Player::new(game, seed), longest_run)
+    })
+}
+
+/// Plays a new game for each seed. A run also has a kind of history, and the most frames to record in one go.
+fn play_all<F: Fixture>(
+    name: &str,
+    runs: [(History, Range<u64>, u64); 4],
+    play: impl Fn(Game<F>, u64, u64) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     for (history, seeds, longest_run) in runs {
         for seed in seeds {
-            let game = Game::<F>::new(format!("timelines, seed {seed} ({history:?})"), history)?;
-            timelines::play(Player::new(game, seed), longest_run)?;
+            play(
+                Game::new(format!("{name}, seed {seed} ({history:?})"), history)?,
+                seed,
+                longest_run,
+            )?;
         }
     }
     Ok(())

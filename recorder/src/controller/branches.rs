@@ -6,7 +6,7 @@ use super::PlaybackController;
 use super::tree::{Apply, Tree};
 use crate::branch::{Branch, BranchEdit, BranchInfo};
 use crate::error::Error;
-use crate::status::{Mode, Status};
+use crate::status::Mode;
 use crate::timeline::Timeline;
 
 impl<R: Timeline> PlaybackController<R> {
@@ -91,7 +91,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.switch_state(&mut state, branch, frame)
     }
 
-    pub(super) fn switch_state(
+    fn switch_state(
         &mut self,
         state: &mut R::State<'_>,
         branch: Branch,
@@ -189,9 +189,9 @@ impl<R: Timeline> PlaybackController<R> {
         self.status.range = Some(first..=last);
     }
 
-    /// Ends the line at the playhead, where `before` had later frames or none.
-    pub(super) fn leave_future(&mut self, before: &Status) {
-        let (frame, last) = (self.frame(), before.range().map_or(0, |range| *range.end()));
+    /// Ends the line at the playhead, where it went on to `last`.
+    pub(super) fn leave_future(&mut self, last: u64) {
+        let frame = self.frame();
         if self.keeps_branches && frame < last {
             self.forked_from = Some(self.branch());
             self.edit_tree(|tree, apply| tree.fork((frame, last), apply));

@@ -262,11 +262,11 @@ impl<R: Timeline> PlaybackController<R> {
         }
         self.check(state)?;
         self.check_branching()?;
-        let (before, frame) = (self.status.clone(), self.frame());
+        let (frame, last) = (self.frame(), self.range().map_or(0, |range| *range.end()));
         self.status.resume()?;
         self.guarded(|this| {
             hand_over(this, state, frame);
-            this.leave_future(&before);
+            this.leave_future(last);
         });
         self.feed_stream(Some(frame));
         Ok(())

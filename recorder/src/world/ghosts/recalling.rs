@@ -97,7 +97,7 @@ impl<A: Adapter> Playing<A> {
             if gap_of(actor, past) == Some(Gap::Absent)
                 && self.writes(ghost, (history, mirror), frame)
             {
-                mirror.set_existence(history, world, ghost.id, false);
+                mirror.take_away(history, world, ghost.id);
             }
         }
         room.ghosts.clear();
@@ -106,7 +106,7 @@ impl<A: Adapter> Playing<A> {
             let old_handle = ghost.handle((history, mirror));
             let is_moved = self.writes(ghost, (history, mirror), frame)
                 && !matches!(gap_of(actor, past), Some(Gap::Immune | Gap::Absent))
-                && mirror.set_existence(history, world, ghost.id, true);
+                && mirror.bring_back(history, world, ghost.id);
             let handle = ghost.handle((history, mirror));
             returns.extend((handle != old_handle).then_some((old_handle, handle)));
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };

@@ -112,6 +112,7 @@ impl<E: Copy + Eq + Hash> Follower<E> {
     /// Starts again from where the source is.
     fn copy(&mut self, source: &mut History<E>) {
         self.shown.copy_columns(source);
+        self.ids.reserve(source.slot_count().saturating_sub(self.ids.len()));
         let (owners, presence) = source.slot_tracks();
         self.owners = Track::beside(owners);
         self.presence = presence.iter().map(Track::beside).collect();

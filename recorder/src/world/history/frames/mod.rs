@@ -4,6 +4,7 @@ mod branches;
 #[cfg(feature = "file")]
 pub(super) mod file;
 mod following;
+mod room;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -17,18 +18,16 @@ use super::names::Names;
 use super::slots::{Location, Slots, WORD_TYPES};
 use crate::bits::ones;
 use crate::branch::Shelf;
-use crate::buffer::{Buffer, append};
+use crate::buffer::append;
 use crate::checksum::Checksum;
 use crate::container::span_within;
 use crate::error::Error;
 use crate::frame_log::FrameLog;
 use crate::index::{EntityId, Row, Slot};
-use crate::memory::Footprint;
 use crate::retention::Retention;
 use crate::track::Track;
 use crate::values::{Cursor, ValueType};
 use crate::world::id_set::IdSet;
-use crate::world::rooms::Rooms;
 
 /// The history of a world whose handles are `E`.
 ///
@@ -447,6 +446,14 @@ impl<E: Copy + Eq> History<E> {
             ids.iter().zip(0..).map(|(&id, at)| (self.location(id).unwrap_or(behind(at)), id)),
         );
         let was_sorted = order.is_sorted();
+        // As a rule the positions are those of one table, and this leaves nothing to sort.
+        for index in 0..order.len() {
+            while let home = order[index].0.position as usize
+                && order.get(home).is_some_and(|(there, _)| there.position as usize != home)
+            {
+                order.swap(index, home);
+            }
+        }
         order.sort_unstable_by_key(|(at, _)| u64::from(at.table) << 32 | u64::from(at.position));
         !was_sorted
     }
@@ -496,31 +503,6 @@ impl<E: Copy + Eq> History<E> {
         Some(id)
     }
 
-    /// Gives room to all but the values, for a world of `tables` tables.
-    pub fn fit(&mut self, rooms: Rooms, tables: usize) {
-        self.lives.fit(rooms);
-        self.names.fit(rooms.ids);
-        let slots = self.slots.fit(rooms, tables);
-        self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed));
-        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
-        self.allocator.fit(rooms.changed.beyond(states + 3));
-        self.expired.fit(rooms.changed);
-    }
-
-    pub fn reserve(&mut self, frames: usize, entities: usize, changing: usize) {
-        self.columns.iter_mut().for_each(|it| it.values_mut().reserve(frames, entities, changing));
-        self.slots.reserve(frames, changing);
-        self.allocator.reserve(frames, changing + 2);
-    }
-
-    /// An upper bound on what [`Self::reserve`] allocates.
-    pub fn reserved_bytes(&self, frames: usize, entities: usize, changing: usize) -> f64 {
-        let column = |it: &Column| it.values().reserved_bytes(frames, entities, changing);
-        self.slots.reserved_bytes(frames, entities, changing)
-            + Track::reserved_bytes(allocator::WIDTH, frames, entities, changing)
-            + self.columns.iter().map(column).sum::<f64>()
-    }
-
     fn clear_frames(&mut self) {
         self.columns.iter_mut().for_each(Column::clear);
         self.names.clear();
@@ -535,24 +517,5 @@ impl<E: Copy + Eq> History<E> {
         self.clear_frames();
         self.lives.clear();
         self.expired.clear();
-    }
-
-    /// `living` is the number of entities in the world.
-    pub fn column_footprint(&self, column: usize, living: usize) -> Footprint {
-        self.columns[column].footprint(&self.slots, living)
-    }
-
-    /// The footprint of all but the columns.
-    pub fn footprint(&self, living: usize) -> Footprint {
-        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
-        self.columns.fixed_footprint()
-            + self.expired.fixed_footprint()
-            + self.lives.footprint(living)
-            + self.names.footprint(&self.lives, living)
-            + self.slots.footprint(living)
-            + self.lives.apportion(self.slots.bytes_by_id(), living)
-            + self.allocator.footprint(states, 0)
-            + self.teleports.footprint()
-            + self.futures.footprint()
     }
 }

@@ -54,16 +54,13 @@ impl<A: Adapter> Mirror<A> {
         let returns = Returns { handles, has_mapped: Cell::new(false) };
         let handles = Handles::new(&returns);
         self.take_census(history, world);
-        let in_time: Vec<_> =
-            self.tables.all_ids().filter(|&id| !self.tables[id].is_immune).collect();
+        let in_time = self.tables.all_ids().filter(|&id| !self.tables[id].is_immune);
+        let in_time: Vec<_> = in_time.map(|id| self.handle(id)).collect();
         for column in 0..self.links.len() {
-            let holds_any = history.columns()[column].ty().relevant(&handles).is_some();
-            for handle in in_time
-                .iter()
-                .take_while(|_| holds_any)
-                .map(|&id| self.handle(id))
-                .collect::<Vec<_>>()
-            {
+            if history.columns()[column].ty().relevant(&handles).is_none() {
+                continue;
+            }
+            for &handle in &in_time {
                 let mut live = Live { adapter: &mut self.adapter, world };
                 self.links[column].component.modify(&mut live, handle, &mut |value| {
                     value.follow(&handles);
@@ -77,27 +74,40 @@ impl<A: Adapter> Mirror<A> {
         self.adapter.flush(world);
     }
 
-    /// Makes an entity exist or not, unless it is immune. Tells whether it is in the world and in time.
-    pub fn set_existence(
+    /// Takes a member out of the world, unless it is immune.
+    pub fn take_away(
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
         id: EntityId,
-        exists: bool,
+    ) {
+        // The game may have despawned it, or made it immune, since the last census.
+        if self.tables[id].is_alive {
+            self.take_census(history, world);
+        }
+        let entry = self.tables[id];
+        if entry.is_alive && !entry.is_immune && history.lives().is_member(id) {
+            self.despawn(history, world, id, true);
+            self.adapter.flush(world);
+        }
+    }
+
+    /// Brings a member back if it is gone. Tells whether it is in the world and in time.
+    pub fn bring_back(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        id: EntityId,
     ) -> bool {
         let is_there =
             |this: &Self, world: &A::World| this.adapter.contains(world, this.handle(id));
-        // The game may have despawned it, or made it immune, since the last census.
-        if self.tables[id].is_alive && !(exists && is_there(self, world)) {
+        if self.tables[id].is_alive && !is_there(self, world) {
             self.take_census(history, world);
         }
         let entry = self.tables[id];
         if entry.is_immune || !history.lives().is_member(id) {
             return false;
-        } else if entry.is_alive && !exists {
-            self.despawn(history, world, id, true);
-            self.adapter.flush(world);
-        } else if !entry.is_alive && exists {
+        } else if !entry.is_alive {
             self.revive(history, world, id, !entry.is_kept);
             self.tables.changed.insert(id);
             if !is_there(self, world) {

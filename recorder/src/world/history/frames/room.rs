@@ -1,0 +1,55 @@
+//! The memory of a history: making room, and counting it.
+
+use super::History;
+use crate::buffer::Buffer;
+use crate::memory::Footprint;
+use crate::track::Track;
+use crate::world::history::allocator;
+use crate::world::history::column::Column;
+use crate::world::rooms::Rooms;
+
+impl<E: Copy + Eq> History<E> {
+    /// Gives room to all but the values, for a world of `tables` tables.
+    pub fn fit(&mut self, rooms: Rooms, tables: usize) {
+        self.lives.fit(rooms);
+        self.names.fit(rooms.ids);
+        let slots = self.slots.fit(rooms, tables);
+        self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed));
+        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
+        self.allocator.fit(rooms.changed.beyond(states + 3));
+        self.expired.fit(rooms.changed);
+    }
+
+    pub fn reserve(&mut self, frames: usize, entities: usize, changing: usize) {
+        self.columns.iter_mut().for_each(|it| it.values_mut().reserve(frames, entities, changing));
+        self.slots.reserve(frames, changing);
+        self.allocator.reserve(frames, changing + 2);
+    }
+
+    /// An upper bound on what [`Self::reserve`] allocates.
+    pub fn reserved_bytes(&self, frames: usize, entities: usize, changing: usize) -> f64 {
+        let column = |it: &Column| it.values().reserved_bytes(frames, entities, changing);
+        self.slots.reserved_bytes(frames, entities, changing)
+            + Track::reserved_bytes(allocator::WIDTH, frames, entities, changing)
+            + self.columns.iter().map(column).sum::<f64>()
+    }
+
+    /// `living` is the number of entities in the world.
+    pub fn column_footprint(&self, column: usize, living: usize) -> Footprint {
+        self.columns[column].footprint(&self.slots, living)
+    }
+
+    /// The footprint of all but the columns.
+    pub fn footprint(&self, living: usize) -> Footprint {
+        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
+        self.columns.fixed_footprint()
+            + self.expired.fixed_footprint()
+            + self.lives.footprint(living)
+            + self.names.footprint(&self.lives, living)
+            + self.slots.footprint(living)
+            + self.lives.apportion(self.slots.bytes_by_id(), living)
+            + self.allocator.footprint(states, 0)
+            + self.teleports.footprint()
+            + self.futures.footprint()
+    }
+}
