@@ -11,11 +11,11 @@ const LAYERS: [&str; 9] = [
     "shape track",
     "heap",
     "schema",
-    "format stream file",
+    "format stream file inspect",
     "timeline",
     "values",
     "controller value_recorder world timestep",
-    "tape ggrs",
+    "tape ggrs egui",
 ];
 
 /// These may import only what a user could.
@@ -23,7 +23,7 @@ const ADAPTERS: &str =
     "avian bevy bevy_physics bevy_rapier bevy_shared components conformance hecs kira rapier";
 /// Themselves adapters, so that a user could copy them.
 const SHARED: &str = "bevy_physics bevy_shared";
-const PUBLIC_MODULES: &str = "bevy components file schema schema::blend tape world";
+const PUBLIC_MODULES: &str = "bevy components file inspect schema schema::blend tape world";
 
 type Module = Vec<String>;
 
@@ -84,6 +84,8 @@ fn no_layer_imports_from_one_above_it_and_adapters_import_only_what_is_public() 
     for (module, targets) in imports() {
         let is_allowed = |target: &Module| match (layer(&module[0]), target.first()) {
             (_, Some(top)) if *top == module[0] => true,
+            // The panel drives the plugin as a game would.
+            _ if module == ["egui", "bevy"] && *target == ["bevy"] => true,
             (Some(own), top) => top.and_then(layer).is_some_and(|other| other <= own),
             (None, top) => {
                 assert!(lists(ADAPTERS, &module[0]), "{module:?} is in no layer");

@@ -1,6 +1,7 @@
 //! What a history is told of branches, and where it keeps their frames.
 
 use alloc::collections::BTreeMap;
+use core::fmt;
 
 use crate::memory::Footprint;
 
@@ -8,6 +9,13 @@ use crate::memory::Footprint;
 /// stays the same through switches and files. Older ones compare as less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Branch(pub(crate) u64);
+
+/// Writes its number, which no other branch of the history has had.
+impl fmt::Display for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 /// What [`branches`](crate::PlaybackController::branches) tells of a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -119,6 +119,8 @@ pub enum Error {
     InvalidPosition(f64),
     /// The entity is in no [recall](crate::world::WorldRecorder::recall).
     NotRecalled,
+    /// No recorded type has a field with this path.
+    UnknownField(String),
     /// The call needs a method that a [`Timeline`](crate::Timeline) does not implement.
     NotImplemented {
         /// The name of its type.
@@ -190,6 +192,7 @@ impl fmt::Display for Error {
                 f.write_str("the entity is not in the world, or no recorded frame has it yet")
             }
             Self::UnknownBookmark(name) => write!(f, "there is no bookmark named {name:?}"),
+            Self::UnknownField(path) => write!(f, "no recorded type has the field `{path}`"),
             Self::NotTracked(component) => write!(f, "`{component}` is not tracked"),
             Self::NotRecorded { component, frame } => {
                 write!(f, "`{component}` was not tracked yet at frame {frame}")

@@ -31,6 +31,7 @@
 //! | undo, branch and roll back | [`commit`](PlaybackController::commit), [`with_branches`](PlaybackController::with_branches), [`roll_back`](PlaybackController::roll_back) |
 //! | rewind some entities, or show the past in a second world | [`recall`](world::WorldRecorder::recall), [`View`](world::View) |
 //! | save a history, and load it | `file`, with the feature of that name |
+//! | ask what changed, or show it in a debugger | `inspect` and `egui`, with the features `inspect` and `egui-036` |
 //! | rewind sound | [`tape`] |
 //!
 //! The repository's `docs` folder has the manual.
@@ -107,12 +108,16 @@ pub mod bevy_rapier3d;
 pub mod components;
 #[cfg(feature = "conformance")]
 pub mod conformance;
+#[cfg(feature = "egui-036")]
+pub mod egui;
 #[cfg(feature = "file")]
 pub mod file;
 #[cfg(feature = "ggrs-013")]
 pub mod ggrs;
 #[cfg(feature = "hecs-011")]
 pub mod hecs;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 #[cfg(feature = "kira-012")]
 pub mod kira;
 #[cfg(feature = "rapier2d-036")]

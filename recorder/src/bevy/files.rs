@@ -119,6 +119,19 @@ impl Playback {
         }
         entities.load_clip(file, game)
     }
+
+    /// As [`PlaybackController::inspect`](crate::PlaybackController::inspect). The resources are the components of one
+    /// more entity.
+    #[cfg(feature = "inspect")]
+    pub fn inspect(&mut self) -> Result<&crate::inspect::Recording, Error> {
+        self.controller_mut()?.inspect()
+    }
+
+    /// As [`PlaybackController::stop_inspecting`](crate::PlaybackController::stop_inspecting).
+    #[cfg(feature = "inspect")]
+    pub fn stop_inspecting(&mut self) -> Result<(), Error> {
+        self.controller_mut().map(Controller::stop_inspecting)
+    }
 }
 
 fn load_by(

@@ -72,7 +72,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.tree.has(branch).then_some(()).ok_or(Error::UnknownBranch)?;
         if self.status.mode != Mode::Repeating {
             self.tree.set_name(branch, Some(name.into()));
-            self.feed_stream(None);
+            self.feed(None);
         }
         Ok(())
     }
@@ -165,7 +165,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.check_branching()?;
         let last = self.last_of(self.branch())?;
         self.guarded(|this| this.edit_tree(|tree, apply| tree.drop_one(branch, last, apply)));
-        self.feed_stream(None);
+        self.feed(None);
         Ok(())
     }
 

@@ -70,6 +70,26 @@ impl Notes<'_> {
 pub(super) struct Files {
     pub metadata: Metadata,
     pub stream: Option<Box<Streaming>>,
+    #[cfg(feature = "inspect")]
+    pub inspection: Option<Box<Inspection>>,
+}
+
+impl Files {
+    /// Whether the histories have to note their changes.
+    pub fn are_watching(&self) -> bool {
+        #[cfg(feature = "inspect")]
+        if self.inspection.as_ref().is_some_and(|it| it.capture.is_some()) {
+            return true;
+        }
+        self.stream.is_some()
+    }
+}
+
+#[cfg(feature = "inspect")]
+pub(super) struct Inspection {
+    pub recording: crate::inspect::Recording,
+    /// `None` while the recording is empty, whatever the history has.
+    pub capture: Option<Capture>,
 }
 
 pub(super) struct Streaming {
@@ -141,7 +161,7 @@ impl Capture {
         mut action: impl FnMut(&mut dyn crate::format::Part, &mut Saver, &mut Output) -> Result,
     ) -> Result {
         let (Self { output, savers, .. }, mut next) = (self, 0);
-        Parts::visit(list, &mut |scope, part| {
+        Parts::visit_if(output.catalog.is_lenient, list, &mut |scope, part| {
             let is_own = |it: &PartSaver| (it.scope, it.kind) == (scope, part.kind());
             let found = savers[next..].iter().position(is_own);
             if let Some(offset) = found {

@@ -187,7 +187,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.check(state)?;
         let frame = self.status.next_frame()?;
         self.guarded(|this| this.record(state, frame, retention))?;
-        self.feed_stream(Some(frame));
+        self.feed(Some(frame));
         Ok(())
     }
 
@@ -268,7 +268,7 @@ impl<R: Timeline> PlaybackController<R> {
             hand_over(this, state, frame);
             this.leave_future(last);
         });
-        self.feed_stream(Some(frame));
+        self.feed(Some(frame));
         Ok(())
     }
 
@@ -284,6 +284,8 @@ impl<R: Timeline> PlaybackController<R> {
             (self.rewound_from, self.forked_from) = (None, None);
             #[cfg(feature = "file")]
             self.files.stream.iter_mut().for_each(|stream| stream.capture = None);
+            #[cfg(feature = "inspect")]
+            self.stop_inspecting();
             self.guarded(|this| {
                 this.recorder.clear();
                 this.events.clear();
@@ -344,11 +346,11 @@ impl<R: Timeline> PlaybackController<R> {
             this.recorder.restore(state, this.playhead());
             this.events.cross(from, this.frame(), &this.recorder.handles());
         });
-        self.feed_stream(None);
+        self.feed(None);
     }
 
     #[cfg(not(feature = "file"))]
-    const fn feed_stream(&self, _: Option<u64>) {}
+    const fn feed(&self, _: Option<u64>) {}
 
     fn playhead(&self) -> Playhead<'static> {
         let fraction = if self.blending { self.status.clock.fraction as f32 } else { 0.0 };

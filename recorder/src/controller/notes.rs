@@ -35,7 +35,7 @@ impl<R: Timeline> PlaybackController<R> {
         self.range().ok_or(Error::NothingRecorded)?;
         if self.status.mode != Mode::Repeating {
             self.bookmarks.set(name.into(), self.frame());
-            self.feed_stream(None);
+            self.feed(None);
         }
         Ok(())
     }
@@ -57,7 +57,7 @@ impl<R: Timeline> PlaybackController<R> {
         let (_, frame) = self.bookmarks.find(name)?;
         if self.status.mode != Mode::Repeating {
             self.bookmarks.remove(name);
-            self.feed_stream(None);
+            self.feed(None);
         }
         Ok(frame)
     }

@@ -120,7 +120,7 @@ impl<R: Timeline> PlaybackController<R> {
             this.events.begin_rollback(frame, &this.recorder.handles());
             this.recorder.truncate_after(frame);
         });
-        self.feed_stream(Some(frame));
+        self.feed(Some(frame));
         let repeated = (frame + 1..=present).try_for_each(|next| {
             let stepped = self.step(Step::Rollback, |this| step(state, this, next));
             // No event is to go before it has been compared.
@@ -132,7 +132,7 @@ impl<R: Timeline> PlaybackController<R> {
             this.bookmarks.truncate_after(last);
             this.status.range = Some(this.evict(this.retention, first, last)..=last);
         });
-        self.feed_stream(None);
+        self.feed(None);
         repeated
     }
 

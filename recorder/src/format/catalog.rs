@@ -22,6 +22,8 @@ pub(crate) struct Catalog {
     pub scope: &'static str,
     /// What a loader is to keep.
     pub retention: Retention,
+    /// Whether its tables are only to be inspected. What cannot be saved is then left out, and no error.
+    pub is_lenient: bool,
     /// The scope and the kind of each group.
     groups: Vec<(&'static str, String)>,
 }
@@ -44,11 +46,12 @@ impl Catalog {
     }
 
     pub fn add(&mut self, group: &str, role: Role, ty: Arc<FileType>) -> Result<TableId> {
-        if self
-            .entries
-            .iter()
-            .any(|it| it.role == role && it.group == group && it.names[0] == ty.name())
-        {
+        let is_namesake =
+            |it: &Entry| it.role == role && it.group == group && it.names[0] == ty.name();
+        if !self.is_lenient {
+            ty.check_saveable()?;
+        }
+        if !self.is_lenient && self.entries.iter().any(is_namesake) {
             let reason = "another type has this name too; give one `#[record(name = \"..\")]`";
             return Err(Error::unsaveable(ty.name(), reason));
         }
@@ -59,6 +62,7 @@ impl Catalog {
     /// Adds a table of the library's own.
     pub fn add_own<T: Recordable>(&mut self, group: &str, name: &str) -> Result<TableId> {
         let (names, ty) = (alloc::vec![name.into()], FileType::of::<T>()?);
+        ty.check_saveable()?;
         self.entries.push(Entry { group: group.into(), role: Role::Own, names, ty });
         Ok(TableId(self.entries.len() - 1))
     }

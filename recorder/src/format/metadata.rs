@@ -54,7 +54,7 @@ impl Metadata {
     /// # Errors
     /// [`Error::Io`], and those of a bad file, as far as its start shows them.
     pub fn read(mut file: impl Read) -> core::result::Result<Self, Error> {
-        Self::of_records(&mut RecordReader::start(&mut file)?)
+        Self::of_records(&mut RecordReader::start(&mut file as &mut dyn Read)?)
     }
 
     /// The name of the game, which may be empty.
@@ -120,7 +120,7 @@ impl Metadata {
         Ok(bytes)
     }
 
-    pub(crate) fn of_records(records: &mut RecordReader<'_>) -> Result<Self> {
+    pub(crate) fn of_records(records: &mut RecordReader<impl Read>) -> Result<Self> {
         let mut wire = Wire(records.next()?.1);
         let (is_clip, has_frames) = (wire.byte()?, wire.byte()?);
         let frames = if has_frames == 1 { Some(wire.number()?..=wire.number()?) } else { None };

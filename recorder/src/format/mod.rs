@@ -23,6 +23,8 @@ mod report;
 mod series;
 mod tables;
 mod types;
+#[cfg(feature = "inspect")]
+pub(crate) mod untyped;
 mod wire;
 mod writer;
 

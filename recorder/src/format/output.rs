@@ -20,6 +20,8 @@ pub(crate) struct Output {
     pub is_cut: bool,
     /// Whether the file has the other branches of the history, if there are any.
     pub has_branches: bool,
+    /// Whether another output takes the same frame next, and so needs the changes that the histories have noted.
+    pub shares_watches: bool,
     /// By the tables of the catalog.
     outlets: Vec<Outlet>,
     declared: usize,
@@ -114,7 +116,8 @@ impl Output {
         last_rows.resize(last_rows.len().max(start + width + 1), 0);
         let (is_known, last) = last_rows[start..].split_at_mut(1);
         if self.is_cut || is_known[0] == 0 || !ty.have_same_tail(last, row) {
-            self.exporter.write_tail(ty, (row, heap), &mut changes.tail_words)?;
+            let tails = (&mut changes.tail_words, self.catalog.is_lenient);
+            self.exporter.write_tail(ty, (row, heap), tails)?;
             changes.tails.push((source, changes.tail_words.len()));
             is_known[0] = 1;
             last[..width].copy_from_slice(&row[..width]);

@@ -93,13 +93,29 @@ pub struct Parts<'a> {
     result: Result,
     context: Option<Box<dyn Any>>,
     wants_context: bool,
+    passes_over_refusals: bool,
+}
+
+impl<'a> Parts<'a> {
+    fn new(visit: Visit<'a>) -> Self {
+        let (context, wants_context, passes_over_refusals) = (None, false, false);
+        Self { visit, scope: "", result: Ok(()), context, wants_context, passes_over_refusals }
+    }
 }
 
 impl Parts<'_> {
     /// Calls `visit` with each part that `list` lists, up to the first error.
     pub(crate) fn visit(list: &mut dyn FnMut(&mut Parts<'_>), visit: Visit<'_>) -> Result {
-        let mut parts =
-            Parts { visit, scope: "", result: Ok(()), context: None, wants_context: false };
+        Self::visit_if(false, list, visit)
+    }
+
+    /// Like [`Self::visit`]. If it `passes_over_refusals`, those are no error.
+    pub(crate) fn visit_if(
+        passes_over_refusals: bool,
+        list: &mut dyn FnMut(&mut Parts<'_>),
+        visit: Visit<'_>,
+    ) -> Result {
+        let mut parts = Parts { passes_over_refusals, ..Parts::new(visit) };
         list(&mut parts);
         parts.result
     }
@@ -107,8 +123,7 @@ impl Parts<'_> {
     /// The context that `list` provides.
     pub(crate) fn context(list: &mut dyn FnMut(&mut Parts<'_>)) -> Option<Box<dyn Any>> {
         let visit = &mut |_, _: &mut dyn Part| Ok(());
-        let mut parts =
-            Parts { visit, scope: "", result: Ok(()), context: None, wants_context: true };
+        let mut parts = Parts { wants_context: true, ..Parts::new(visit) };
         list(&mut parts);
         parts.context
     }
@@ -129,7 +144,7 @@ impl Parts<'_> {
 
     /// Makes every save and load fail with [`Error::Unsaveable`], for the timeline `name`.
     pub fn refuse(&mut self, name: &str, reason: &str) {
-        if self.result.is_ok() {
+        if self.result.is_ok() && !self.passes_over_refusals {
             self.result = Err(Error::unsaveable(name, reason));
         }
     }

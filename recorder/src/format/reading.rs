@@ -53,7 +53,7 @@ impl Reading {
     pub fn survey(file: &mut (impl Read + Seek)) -> Result<Self> {
         let (mut reading, mut frames, mut is_branched) = (Self::default(), Vec::new(), false);
         file.rewind()?;
-        let mut records = RecordReader::start(file)?;
+        let mut records = RecordReader::start(file as &mut dyn Read)?;
         records.next()?;
         reading.damage = loop {
             match records.next() {

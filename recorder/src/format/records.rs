@@ -43,17 +43,23 @@ impl RecordWriter {
     }
 }
 
-pub(crate) struct RecordReader<'a> {
-    from: &'a mut dyn Read,
+pub(crate) struct RecordReader<R> {
+    from: R,
     checksum: Hasher,
     bytes: Vec<u8>,
     has_header: bool,
+    bytes_read: u64,
 }
 
-impl<'a> RecordReader<'a> {
-    pub fn start(from: &'a mut dyn Read) -> Result<Self> {
-        let mut reader =
-            Self { from, checksum: Hasher::new(), bytes: Vec::new(), has_header: false };
+impl<R: Read> RecordReader<R> {
+    pub fn start(from: R) -> Result<Self> {
+        let mut reader = Self {
+            from,
+            checksum: Hasher::new(),
+            bytes: Vec::new(),
+            has_header: false,
+            bytes_read: 0,
+        };
         let format = reader.sealed(SIGNATURE.len() + 4).map(|it| word(&it[SIGNATURE.len()..]));
         if reader.bytes.iter().zip(SIGNATURE).any(|(&byte, expected)| byte != expected) {
             return Err(Error::NotOurs);
@@ -77,17 +83,24 @@ impl<'a> RecordReader<'a> {
         let len = self.sealed(limit.check(len)?)?.len();
         if kind == Record::End {
             ensure(
-                self.from.take(1).read_to_end(&mut Vec::new())? == 0,
+                self.from.by_ref().take(1).read_to_end(&mut Vec::new())? == 0,
                 "it goes on after its end",
             )?;
         }
         Ok((kind, &self.bytes[..len]))
     }
 
+    #[cfg(feature = "inspect")]
+    pub const fn bytes_read(&self) -> u64 {
+        self.bytes_read
+    }
+
     /// The buffer grows only as bytes arrive, whatever `len` claims.
     fn sealed(&mut self, len: usize) -> Result<&[u8]> {
         self.bytes.clear();
-        if self.from.take(len as u64 + 4).read_to_end(&mut self.bytes)? < len + 4 {
+        self.bytes_read +=
+            self.from.by_ref().take(len as u64 + 4).read_to_end(&mut self.bytes)? as u64;
+        if self.bytes.len() < len + 4 {
             return Err(Error::CutShort);
         }
         let (bytes, checksum) = self.bytes.split_at(len);

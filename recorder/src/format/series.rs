@@ -127,6 +127,19 @@ fn decompress(bytes: &[u8], numbers: &mut [u32]) -> Option<()> {
     progress.finished.then_some(())
 }
 
+/// Passes over a series of words, or else of bytes.
+pub(crate) fn skip(wire: &mut Wire<'_>, allowance: &mut Allowance, has_words: bool) -> Result {
+    let len = allowance.spend(wire.number()?)?;
+    for len in (0..len).step_by(PIECE).map(|start| PIECE.min(len - start)) {
+        match (wire.bytes()?.is_empty(), has_words) {
+            (true, true) => (0..len).try_for_each(|_| wire.number().map(drop))?,
+            (true, false) => _ = wire.take(len)?,
+            (false, _) => {}
+        }
+    }
+    Ok(())
+}
+
 /// A series that has been read, and how much of it is used.
 #[derive(Default)]
 pub(crate) struct Series<T> {

@@ -41,6 +41,15 @@ impl RowSet {
         self.bits.iter().map(|place| Row(place.0))
     }
 
+    /// Adds the rows of `other` to `watch`, which starts to watch if that has.
+    pub fn merge(watch: &mut Option<Self>, other: Option<Self>) {
+        match (watch, other) {
+            (Some(own), Some(other)) => other.iter().for_each(|row| own.insert(row)),
+            (watch @ None, other) => *watch = other,
+            (Some(_), None) => {}
+        }
+    }
+
     pub fn clear(&mut self) {
         self.bits.clear();
         self.is_empty = true;

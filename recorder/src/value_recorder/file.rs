@@ -113,8 +113,9 @@ impl<T: 'static> Part for Recorder<T> {
         };
         self.values.seek(*frame, 0.0);
         self.values.reach_lists();
-        if !goes_live {
-            *self.values.watch() = watch.take();
+        match goes_live {
+            true => RowSet::merge(self.values.watch(), watch.take()),
+            false => *self.values.watch() = watch.take(),
         }
     }
 

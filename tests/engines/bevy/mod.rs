@@ -11,6 +11,8 @@ mod game;
 mod gameplay;
 mod hiding;
 mod hierarchy;
+#[cfg(feature = "egui")]
+mod inspecting;
 mod mechanics;
 mod pausing;
 mod random_play;

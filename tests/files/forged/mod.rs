@@ -14,7 +14,7 @@ fn accepting_uses(bytes: &[u8]) -> usize {
 #[test]
 fn sealing_a_sound_file_changes_nothing_and_every_use_is_reached() {
     assert!(seal::seal(HISTORY) == HISTORY && seal::seal(CLIP) == CLIP);
-    assert_eq!([HISTORY, STREAM, BRANCHES, CLIP].map(accepting_uses), [5, 5, 5, 1]);
+    assert_eq!([HISTORY, STREAM, BRANCHES, CLIP].map(accepting_uses), [6, 6, 6, 2]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use recorder::hecs::WorldRecorder;
+use recorder::inspect::{Recording, Summary};
 use recorder::world::Play;
 use recorder::{PlaybackController, Recordable};
 
@@ -15,13 +16,14 @@ const BUDGET: usize = 32 << 20;
 pub type Use = fn(&[u8]) -> Option<()>;
 
 /// Each panics if it goes wrong, and gives `None` if the file is refused.
-pub const USES: [Use; 6] = [
+pub const USES: [Use; 7] = [
     |file| history(file, None, false),
     |file| history(file, Some(7), false),
     |file| history(file, None, true),
     |file| history(file, Some(35), true),
     clip,
     after_a_patch,
+    inspect,
 ];
 
 fn history(file: &[u8], window: Option<u64>, has_branches: bool) -> Option<()> {
@@ -104,5 +106,34 @@ fn after_a_patch(file: &[u8]) -> Option<()> {
     playback.set_budget(BUDGET).unwrap();
     playback.recover(&mut world, Cursor::new(file)).ok()?;
     playback.seek(&mut world, *playback.range().unwrap().start()).unwrap();
+    Some(())
+}
+
+fn inspect(file: &[u8]) -> Option<()> {
+    let summary = Summary::read(file).ok();
+    let recording = Recording::read(file).ok()?;
+    assert!(summary.unwrap().branches().eq(recording.summary().branches()));
+    let current = recording.line();
+    for branch in recording.summary().branches().take(5) {
+        let line = recording.line_of(branch.id).unwrap();
+        let (first, last) = line.range().unwrap().into_inner();
+        let [start, end] = [first, last].map(|it| line.frame(it).unwrap());
+        for entity in line.entities().take(20) {
+            for (number, value) in line.series(entity, "", ..).unwrap().take(8) {
+                assert_eq!(line.frame(number).unwrap().get(entity, "").unwrap(), value);
+                // Names that are alike make a path mean something else, so any answer will do.
+                for (name, part) in value.iter().flat_map(|it| it.parts()) {
+                    part.parts()
+                        .take(4)
+                        .for_each(|(field, _)| _ = end.get(entity, &format!("{name}.{field}")));
+                }
+            }
+            line.last_change(entity, "", last).unwrap();
+        }
+        start.diff(end).take(100).for_each(|it| _ = it.to_string());
+        line.events(..).unwrap().take(100).for_each(drop);
+        line.first_difference(current).unwrap();
+    }
+    current.first_difference(Recording::read(file).unwrap().line()).unwrap();
     Some(())
 }

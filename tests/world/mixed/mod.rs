@@ -16,6 +16,7 @@ macro_rules! call {
 mod branches;
 mod cast;
 mod files;
+mod inspecting;
 mod model;
 mod moves;
 mod recalls;
@@ -387,6 +388,11 @@ fn games_that_mix_every_feature_follow_the_rules_of_time() {
     for seed in (first..first + games).chain((first == 0).then_some(2068)) {
         println!("seed {seed}");
         let mut game = Game::new(seed);
-        (0..1000).for_each(|_| game.act());
+        for act in 0..1000 {
+            game.act();
+            if seed % 2 == 1 && act % 25 == 24 {
+                game.check_inspection();
+            }
+        }
     }
 }

@@ -10,7 +10,9 @@ use crate::container::span_within;
 use crate::controller::PlaybackController;
 use crate::controller::capture::{Capture, NoteTables, Notes};
 use crate::controller::tree::Node;
-use crate::format::{Catalog, Error, FileWriter, Line, Loader, Metadata, Parts, Result, Walk};
+use crate::format::{
+    Catalog, Error, FileWriter, Line, Loader, Metadata, Parts, Result, Step, Walk,
+};
 use crate::replacement::Replacement;
 use crate::schema::Recordable;
 use crate::status::Mode;
@@ -19,10 +21,21 @@ use crate::timeline::Timeline;
 /// One for each part, in their order.
 pub(super) type Loaders = Vec<Box<dyn Loader>>;
 
+/// What the past is written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    File,
+    Stream,
+    #[cfg(feature = "inspect")]
+    Inspection,
+}
+
 impl<R: Timeline> PlaybackController<R> {
     /// Sets what the start of each file says from now on, and the name by which the files of another
     /// game are refused.
     pub fn set_metadata(&mut self, metadata: Metadata) {
+        #[cfg(feature = "inspect")]
+        self.files.inspection.iter_mut().for_each(|it| it.recording.set_metadata(&metadata));
         self.files.metadata = metadata;
     }
 
@@ -80,7 +93,7 @@ impl<R: Timeline> PlaybackController<R> {
         let span = span_within(self.range(), &frames)?;
         let header = self.header(Some(span))?;
         let mut writer = FileWriter::start(&mut file, &header)?;
-        self.write_past((&mut writer, &mut file), span, false)?;
+        self.write_past(&mut |step| writer.add(&mut file, step), span, Purpose::File)?;
         writer.finish(&mut file)
     }
 
@@ -133,22 +146,23 @@ impl<R: Timeline> PlaybackController<R> {
         Notes { playhead, bookmarks: &self.bookmarks, tree: &self.tree }
     }
 
-    /// Writes the frames `first..=last`, the other branches if those are all, and then the notes. If it
-    /// `goes_live`, the capture can go on with the frames that are recorded next.
+    /// Writes the frames `first..=last`, the other branches if those are all, and then the notes. Unless it is for a
+    /// finished file, the capture can go on with the frames that are recorded next.
     pub(super) fn write_past(
         &mut self,
-        (writer, file): (&mut FileWriter, &mut dyn Write),
+        take: &mut dyn FnMut(&Step) -> Result,
         (first, last): (u64, u64),
-        goes_live: bool,
+        purpose: Purpose,
     ) -> Result<Capture> {
         let is_whole = self.range() == Some(first..=last);
         let (mut capture, playhead) = (Capture::new(is_whole)?, self.notes().playhead);
+        capture.output.catalog.is_lenient = !matches!(purpose, Purpose::File | Purpose::Stream);
         let mut write = |this: &mut Self, frame: Option<(u64, Line)>| {
             capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Past)?;
             if frame.is_none() {
                 capture.take_notes(Notes { playhead, ..this.notes() })?;
             }
-            writer.add(file, &capture.output.step).map(|()| capture.output.step.clear())
+            take(&capture.output.step).map(|()| capture.output.step.clear())
         };
         let written = self.guarded(|this| {
             let line = Line::of(this.branch());
@@ -158,7 +172,7 @@ impl<R: Timeline> PlaybackController<R> {
             }
             write(this, None)
         });
-        let goes_live = goes_live && written.is_ok();
+        let goes_live = purpose != Purpose::File && written.is_ok();
         let ended =
             self.guarded(|this| capture.end_walk(&mut |parts| this.list_parts(parts), goes_live));
         written.and(ended).map(|()| capture)

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::saving::Purpose;
 use crate::controller::PlaybackController;
-use crate::controller::capture::{Capture, Notes, Streaming};
+use crate::controller::capture::{Capture, Notes, SavedPlayhead, Streaming};
 use crate::format::{Error, FileWriter, Parts, Result, Walk};
 use crate::replacement::Replacement;
 use crate::stream::{Feed, Stream};
@@ -54,9 +55,11 @@ impl<R: Timeline> PlaybackController<R> {
         }
     }
 
-    fn stop_watching(&mut self) {
-        // A part that refuses has never been watched, and nor have those after it.
-        _ = Parts::visit(&mut |parts| self.list_parts(parts), &mut |_, part| {
+    pub(super) fn stop_watching(&mut self) {
+        if self.files.are_watching() {
+            return;
+        }
+        _ = Parts::visit_if(true, &mut |parts| self.list_parts(parts), &mut |_, part| {
             part.stop_watching();
             Ok(())
         });
@@ -67,7 +70,11 @@ impl<R: Timeline> PlaybackController<R> {
         let mut writer = FileWriter::start(file, &header)?;
         self.end_stream();
         let Some(range) = self.range() else { return Ok((writer, None)) };
-        let capture = self.write_past((&mut writer, file), range.into_inner(), true)?;
+        let capture = self.write_past(
+            &mut |step| writer.add(file, step),
+            range.into_inner(),
+            Purpose::Stream,
+        )?;
         writer.flush(file).inspect_err(|_| self.stop_watching())?;
         Ok((writer, Some(capture)))
     }
@@ -83,15 +90,36 @@ impl<R: Timeline> PlaybackController<R> {
         stream
     }
 
-    /// Gives the stream a frame that has been recorded or resumed from, or else any notes that it lacks.
-    pub(in crate::controller) fn feed_stream(&mut self, frame: Option<u64>) {
-        if self.files.stream.is_none() || self.status.check_mode().is_err() {
-            return;
+    /// Passes on a frame that has been recorded or resumed from, or else any new notes.
+    pub(in crate::controller) fn feed(&mut self, frame: Option<u64>) {
+        #[cfg(feature = "inspect")]
+        self.feed_inspection(frame);
+        if self.files.stream.is_some() {
+            self.feed_stream(frame);
         }
-        let (notes, capture) =
-            (self.notes(), self.files.stream.iter().find_map(|it| it.capture.as_ref()));
-        let is_due = frame.is_some() || capture.is_some_and(|capture| capture.lacks_notes(notes));
-        let playhead = notes.playhead;
+    }
+
+    /// Whether a capture has to take a step.
+    pub(super) fn is_due(&self, capture: Option<&Capture>, frame: Option<u64>) -> bool {
+        self.status.check_mode().is_ok()
+            && (frame.is_some() || capture.is_some_and(|it| it.lacks_notes(self.notes())))
+    }
+
+    /// The playhead is apart, because the controller is guarded meanwhile.
+    pub(super) fn take_step(
+        &mut self,
+        capture: &mut Capture,
+        frame: Option<u64>,
+        playhead: SavedPlayhead,
+    ) -> Result {
+        let frame = frame.map(|frame| (frame, capture.line(self.branch(), self.forked_from)));
+        capture.take_parts(&mut |parts| self.list_parts(parts), frame, Walk::Live)?;
+        capture.take_notes(Notes { playhead, ..self.notes() })
+    }
+
+    fn feed_stream(&mut self, frame: Option<u64>) {
+        let capture = self.files.stream.iter().find_map(|it| it.capture.as_ref());
+        let (is_due, playhead) = (self.is_due(capture, frame), self.notes().playhead);
         let Some(mut stream) = self.files.stream.take_if(|_| is_due) else { return };
         let Streaming { feed, capture, replacement, .. } = &mut *stream;
         let fed = self.guarded(|this| {
@@ -99,9 +127,7 @@ impl<R: Timeline> PlaybackController<R> {
                 Some(capture) => capture,
                 None => capture.insert(Capture::new(true)?),
             };
-            let frame = frame.map(|frame| (frame, capture.line(this.branch(), this.forked_from)));
-            capture.take_parts(&mut |parts| this.list_parts(parts), frame, Walk::Live)?;
-            capture.take_notes(Notes { playhead, ..this.notes() })?;
+            this.take_step(capture, frame, playhead)?;
             let goes_on = feed.send(&mut capture.output.step)?;
             replacement.take_if(|_| goes_on).map(Replacement::commit).transpose()?;
             Ok(goes_on)

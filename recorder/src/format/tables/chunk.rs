@@ -154,6 +154,8 @@ impl ChunkWriter {
 
 #[derive(Default)]
 pub(crate) struct ChunkReader {
+    /// Whether it decodes only the notes of the controller.
+    pub skims: bool,
     /// Some at the end may be declared only by a later step of this chunk.
     tables: Vec<Decoder>,
     /// The positions of those steps.
@@ -175,26 +177,39 @@ impl ChunkReader {
         &self.tables[..self.tables.len() - self.undeclared.len()]
     }
 
+    /// The numbers of the tables that this chunk changes.
+    #[cfg(feature = "inspect")]
+    pub fn busy(&self) -> &[usize] {
+        &self.busy
+    }
+
     /// Reads a chunk. Returns whether it starts a new history, and its runs. Each step of those is
     /// then to be [done](Self::step).
     pub fn start(&mut self, payload: &[u8]) -> Result<(bool, Vec<Run>)> {
         let (wire, mut allowance) = (&mut Wire(payload), Allowance::of_chunk(payload.len()));
         let (is_first, runs) = Run::read_all(wire, &mut allowance)?;
         if is_first {
-            *self = Self { has_begun: true, ..Self::default() };
+            *self = Self { skims: self.skims, has_begun: true, ..Self::default() };
         }
         ensure(self.has_begun, "its first chunk starts no history")?;
         runs.iter().try_for_each(|&run| self.follow(run))?;
         let known = self.tables.len();
         self.read_declarations(wire, runs.iter().map(|run| run.len).sum())?;
         self.busy.drain(..).for_each(|number| self.tables[number].list_none());
+        let mut last = None;
         for _ in 0..wire.number()? {
             let number = wire.up_to(limits::TABLES)?;
-            let is_next = self.busy.last() < Some(&number) && number < self.tables.len();
+            let is_next = last.replace(number) < Some(number) && number < self.tables.len();
             ensure(is_next, "a chunk names a table that there is not")?;
             let first = number.checked_sub(known).map_or(0, |new| self.undeclared[new]);
-            self.tables[number].start_chunk((wire, &mut allowance), first)?;
-            self.busy.push(number);
+            let (table, left) = (&mut self.tables[number], wire.0.len());
+            if self.skims && !table.declaration.is_note() {
+                table.skip_chunk(wire, &mut allowance)?;
+            } else {
+                table.start_chunk((wire, &mut allowance), first)?;
+                self.busy.push(number);
+            }
+            table.file_bytes += (left - wire.0.len()) as u64;
         }
         ensure(wire.0.iter().all(|&byte| byte == 0), "a chunk goes on after its end")?;
         (self.allowance, self.position) = (allowance, 0);

@@ -8,12 +8,14 @@ use super::step::Declaration;
 use crate::bits::{self, ones};
 use crate::format::error::{Error, Result, ensure};
 use crate::format::limits::{self, Allowance};
-use crate::format::series::Series;
+use crate::format::series::{self, Series};
 use crate::format::wire::Wire;
 
 /// A table of a file, as the last step left it.
 pub(crate) struct Decoder {
     pub declaration: Declaration,
+    /// What its changes have taken of the file so far.
+    pub file_bytes: u64,
     grid: Grid,
     columns: Columns<Series<u32>>,
     bytes: Series<u8>,
@@ -46,6 +48,7 @@ impl Decoder {
         let grid = Grid::new(declaration.description.width(), declaration.description.has_tails());
         Self {
             declaration,
+            file_bytes: 0,
             columns: Columns::default(),
             grid,
             bytes: Series::default(),
@@ -89,6 +92,14 @@ impl Decoder {
         self.bytes.read(wire, allowance)?;
         self.next_step = self.step_from(0);
         ensure(self.next_step >= Some(first), "a table changes before it is declared")
+    }
+
+    /// Passes over its series for a chunk. Its rows are then of no use.
+    pub(super) fn skip_chunk(&self, wire: &mut Wire<'_>, allowance: &mut Allowance) -> Result {
+        wire.take(self.grid.lanes)?;
+        let mut columns = Columns::<()>::new(self.grid.lanes);
+        columns.all().try_for_each(|()| series::skip(wire, allowance, true))?;
+        series::skip(wire, allowance, false)
     }
 
     pub(super) fn finish_chunk(&mut self) -> Result {

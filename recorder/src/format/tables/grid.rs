@@ -54,14 +54,14 @@ impl Motion {
 
 /// How far `new` is from `expected`, with the sign in the lowest bit.
 #[inline]
-pub(super) const fn residual(new: u32, expected: u32) -> u32 {
+pub(crate) const fn residual(new: u32, expected: u32) -> u32 {
     let difference = new.wrapping_sub(expected).cast_signed();
     (difference << 1 ^ difference >> 31).cast_unsigned()
 }
 
 /// Undoes [`residual`].
 #[inline]
-pub(super) const fn corrected(expected: u32, residual: u32) -> u32 {
+pub(crate) const fn corrected(expected: u32, residual: u32) -> u32 {
     expected.wrapping_add(residual >> 1 ^ (residual & 1).wrapping_neg())
 }
 

@@ -12,4 +12,6 @@ mod step;
 
 pub(crate) use chunk::{ChunkReader, ChunkWriter, Run};
 pub(crate) use decoder::Decoder;
+#[cfg(feature = "inspect")]
+pub(crate) use grid::{corrected, residual};
 pub(crate) use step::{Changes, Declaration, Line, Role, Step};

@@ -21,12 +21,20 @@ impl Role {
     pub const ALL: [Self; 4] = [Self::Own, Self::Value, Self::Component, Self::Event];
 }
 
+#[derive(Clone)]
 pub(crate) struct Declaration {
     /// The recorder that it belongs to.
     pub group: String,
     pub role: Role,
     pub name: String,
     pub description: Arc<Description>,
+}
+
+impl Declaration {
+    /// Whether it is one of the controller's own tables.
+    pub fn is_note(&self) -> bool {
+        self.group.is_empty() && self.role == Role::Own
+    }
 }
 
 /// The branch that a step's frame is on.
@@ -82,6 +90,14 @@ impl Changes {
     pub const fn is_empty(&self) -> bool {
         self.went.is_empty() && self.sources.is_empty()
     }
+
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        let Self { went, bound, sources, words, tails, tail_words } = self;
+        [went, sources, words, tail_words].into_iter().for_each(Vec::clear);
+        bound.clear();
+        tails.clear();
+    }
 }
 
 impl Step {
@@ -96,11 +112,6 @@ impl Step {
     /// Keeps the memory for another step.
     pub fn clear(&mut self) {
         self.declared.clear();
-        for changes in &mut self.tables {
-            let Changes { went, bound, sources, words, tails, tail_words } = changes;
-            [went, sources, words, tail_words].into_iter().for_each(Vec::clear);
-            bound.clear();
-            tails.clear();
-        }
+        self.tables.iter_mut().for_each(Changes::clear);
     }
 }

@@ -11,10 +11,11 @@ use crate::shape::Number;
 use crate::shape::layout::{self, WORD};
 
 /// The position of a node in its description. The whole type is the first.
-pub(super) type NodeId = usize;
+pub(crate) type NodeId = usize;
 
 /// Invariant: each part lies within its whole, beside the others, and a part of up to 32 bits within
 /// one word. No node holds itself but through a reference.
+#[derive(PartialEq)]
 pub(crate) struct Description {
     nodes: Vec<Node>,
     /// By node, whether it has a reference in its own bits.
@@ -73,7 +74,7 @@ const CBOR: u8 = 11;
 
 /// The bits that an element takes in a tail. It takes some even if it has none, so that the length of
 /// a tail bounds the work of loading it.
-pub(super) const fn stride(bits: usize) -> usize {
+pub(crate) const fn stride(bits: usize) -> usize {
     if bits == 0 { 8 } else { layout::list_bits(bits) }
 }
 
@@ -102,6 +103,11 @@ impl Description {
 
     pub fn has_tails(&self) -> bool {
         self.has_references(0)
+    }
+
+    #[cfg(feature = "inspect")]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
     }
 
     pub(super) fn has_references(&self, node: NodeId) -> bool {

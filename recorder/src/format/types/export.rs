@@ -1,6 +1,7 @@
 //! Writing out what the references of a value lead to.
 
 use alloc::vec::Vec;
+use core::any::Any;
 
 use super::description::stride;
 use super::file_type::{FileShapes, FileType, Way, path_of};
@@ -10,7 +11,7 @@ use crate::heap::{Heap, ListRef};
 use crate::index::ShapeId;
 use crate::schema::Scratch;
 use crate::shape::layout::{self, WORD};
-use crate::shape::{Kind, Variant};
+use crate::shape::{Kind, Opaque, Variant};
 
 /// It is only kept for its memory.
 #[derive(Default)]
@@ -25,6 +26,8 @@ struct Walk<'a> {
     tails: &'a mut Vec<u32>,
     /// Where the tail being written starts.
     start: usize,
+    /// Whether an opaque value that cannot be written is to be a reference with no contents.
+    is_lenient: bool,
 }
 
 impl Exporter {
@@ -33,9 +36,10 @@ impl Exporter {
         &mut self,
         ty: &FileType,
         (row, heap): (&[u32], &Heap),
-        tails: &mut Vec<u32>,
+        (tails, is_lenient): (&mut Vec<u32>, bool),
     ) -> Result {
-        let mut walk = Walk { exporter: self, shapes: &ty.shapes, start: tails.len(), tails };
+        let mut walk =
+            Walk { exporter: self, shapes: &ty.shapes, start: tails.len(), tails, is_lenient };
         walk.contents(ty.root, (row, 0), heap, 0).map_err(|error| error.of_type(ty.name()))
     }
 }
@@ -100,32 +104,45 @@ impl Walk<'_> {
                 let Some(value) = heap.any_value(opaque.id, words[at / WORD]) else {
                     return Ok(());
                 };
-                match shapes.way(shape, opaque)? {
-                    Way::Proxy(proxy) => {
-                        let (from, scratches) = (proxy.import.from, &mut self.exporter.scratches);
-                        let mut scratch = scratches.pop().unwrap_or_default();
-                        let (row, mut writer) = scratch.start(layout::words(shapes.bits(from)));
-                        (proxy.export)(value, row, &mut writer)
-                            .map_err(|it| Error::unsaveable("", it))?;
-                        self.elements(from, (&scratch.words, 1), &scratch.heap, depth)?;
-                        scratch.finish();
-                        self.exporter.scratches.push(scratch);
-                        Ok(())
+                let start = self.tails.len();
+                match self.opaque((shape, opaque), value, depth) {
+                    Err(Error::Unsaveable { .. }) if self.is_lenient => {
+                        self.tails.truncate(start);
+                        self.add_words(0, 8).map(drop)
                     }
-                    #[cfg(feature = "serde")]
-                    Way::Serde(serde) => {
-                        let mut bytes = Vec::new();
-                        (serde.encode)(value, &mut bytes)
-                            .map_err(|it| Error::unsaveable("", it))?;
-                        let words = self.add_words(bytes.len(), 8)?;
-                        crate::heap::edit_bytes(words, |to| {
-                            to[..bytes.len()].copy_from_slice(&bytes)
-                        });
-                        Ok(())
-                    }
+                    written => written,
                 }
             }
             Kind::Number(_) | Kind::Skipped(_) | Kind::Ruled(..) => Ok(()),
+        }
+    }
+
+    fn opaque(
+        &mut self,
+        (shape, opaque): (ShapeId, &Opaque),
+        value: &dyn Any,
+        depth: usize,
+    ) -> Result {
+        let shapes = self.shapes;
+        match shapes.way(shape, opaque)? {
+            Way::Proxy(proxy) => {
+                let (from, scratches) = (proxy.import.from, &mut self.exporter.scratches);
+                let mut scratch = scratches.pop().unwrap_or_default();
+                let (row, mut writer) = scratch.start(layout::words(shapes.bits(from)));
+                (proxy.export)(value, row, &mut writer).map_err(|it| Error::unsaveable("", it))?;
+                self.elements(from, (&scratch.words, 1), &scratch.heap, depth)?;
+                scratch.finish();
+                self.exporter.scratches.push(scratch);
+                Ok(())
+            }
+            #[cfg(feature = "serde")]
+            Way::Serde(serde) => {
+                let mut bytes = Vec::new();
+                (serde.encode)(value, &mut bytes).map_err(|it| Error::unsaveable("", it))?;
+                let words = self.add_words(bytes.len(), 8)?;
+                crate::heap::edit_bytes(words, |to| to[..bytes.len()].copy_from_slice(&bytes));
+                Ok(())
+            }
         }
     }
 

@@ -18,10 +18,14 @@ use crate::shape::{Field, Kind, ListForm, Opaque, Rule, Shapes, Variant, layout}
 pub(crate) struct FileType {
     /// Its name, and then its aliases.
     pub names: Vec<String>,
+    /// That in Rust.
+    own_name: String,
     pub converter: Arc<dyn Converter>,
     pub description: Arc<Description>,
     pub(super) shapes: FileShapes,
     pub(super) root: ShapeId,
+    /// Otherwise it can only be inspected, and its description leaves out what is opaque.
+    is_saveable: bool,
 }
 
 /// Shapes that have their save rules. Their bits are where those of a history are.
@@ -41,13 +45,22 @@ impl FileType {
     pub fn new(full_name: &str, converter: Arc<dyn Converter>) -> Result<Arc<Self>> {
         let mut shapes = Shapes::for_files();
         let root = converter.describe(&mut shapes);
-        let (shapes, own) = (FileShapes(shapes), short_name(full_name));
+        let shapes = FileShapes(shapes);
         let rules = shapes.0.save_rules.iter().flatten().filter_map(|rule| rule.downcast_ref());
         let names = type_names(full_name, rules);
-        let nodes =
-            Describer::nodes_of(&shapes, root, true).map_err(|error| error.of_type(&own))?;
-        let description = Arc::new(Description::new(nodes)?);
-        Ok(Arc::new(Self { names, converter, description, shapes, root }))
+        let nodes = Describer::nodes_of(&shapes, root, Checks::All);
+        let is_saveable = nodes.is_ok();
+        let nodes = nodes.or_else(|_| Describer::nodes_of(&shapes, root, Checks::None))?;
+        let (own_name, description) = (short_name(full_name), Arc::new(Description::new(nodes)?));
+        Ok(Arc::new(Self { names, own_name, converter, description, shapes, root, is_saveable }))
+    }
+
+    pub fn check_saveable(&self) -> Result {
+        if self.is_saveable {
+            return Ok(());
+        }
+        let nodes = Describer::nodes_of(&self.shapes, self.root, Checks::All);
+        nodes.map(drop).map_err(|error| error.of_type(&self.own_name))
     }
 
     pub fn of<T: Recordable>() -> Result<Arc<Self>> {
@@ -177,21 +190,31 @@ struct Describer<'a> {
     shapes: &'a FileShapes,
     nodes: Vec<Node>,
     known: HashMap<ShapeId, NodeId>,
-    checks_migrations: bool,
+    checks: Checks,
+}
+
+/// What a describer refuses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Checks {
+    None,
+    /// All that cannot be saved.
+    Form,
+    /// Also a migration that no file could ask for.
+    All,
 }
 
 impl Describer<'_> {
-    fn nodes_of(shapes: &FileShapes, root: ShapeId, checks_migrations: bool) -> Result<Vec<Node>> {
+    fn nodes_of(shapes: &FileShapes, root: ShapeId, checks: Checks) -> Result<Vec<Node>> {
         let (nodes, known) = Default::default();
-        let mut describer = Describer { shapes, nodes, known, checks_migrations };
+        let mut describer = Describer { shapes, nodes, known, checks };
         describer.describe(root).map(|_| describer.nodes)
     }
 
     /// Refuses a migration from the present form, unless an old name tells which files need it. Only
     /// the outermost type has a name in a file.
     fn check_migrations(&self, shape: ShapeId, is_root: bool) -> Result {
-        let form_of = |shape| Self::nodes_of(self.shapes, shape, false).ok();
-        for rule in self.shapes.rules(shape).filter(|_| self.checks_migrations) {
+        let form_of = |shape| Self::nodes_of(self.shapes, shape, Checks::Form).ok();
+        for rule in self.shapes.rules(shape).filter(|_| self.checks == Checks::All) {
             let &SaveRule::Migration(what, ref old) = rule else { continue };
             let has_alias = self.shapes.names(shape, what, "").len() > 1;
             if !(has_alias && (is_root || what == Named::Field))
@@ -218,7 +241,7 @@ impl Describer<'_> {
             Kind::Number(number) => Form::Number(number),
             Kind::Variants(ref variants) => {
                 let variants = shapes.variants(shape, variants);
-                check_names(&variants, "variants")?;
+                self.check_names(&variants, "variants")?;
                 let described =
                     variants.iter().map(|(it, names)| self.describe_variant(it, names[0]));
                 Form::Variants(described.collect::<Result<_>>()?)
@@ -229,10 +252,15 @@ impl Describer<'_> {
             Kind::List { element, form } => {
                 Form::List { element: self.describe(element)?, is_map: form != ListForm::Sequence }
             }
-            Kind::Opaque(ref opaque) => match shapes.way(shape, opaque)? {
-                Way::Proxy(proxy) => Form::Boxed(self.describe(proxy.import.from)?),
+            Kind::Opaque(ref opaque) => match shapes.way(shape, opaque) {
+                Ok(Way::Proxy(proxy)) => Form::Boxed(self.describe(proxy.import.from)?),
                 #[cfg(feature = "serde")]
-                Way::Serde(_) => Form::Cbor,
+                Ok(Way::Serde(_)) => Form::Cbor,
+                Err(_) if self.checks == Checks::None => {
+                    self.nodes[id].meaning = short_name(opaque.name);
+                    Form::Cbor
+                }
+                Err(error) => return Err(error),
             },
             Kind::Skipped(_) | Kind::Ruled(..) => {
                 Form::Variants(alloc::vec![description::Variant {
@@ -244,11 +272,24 @@ impl Describer<'_> {
         Ok(id)
     }
 
+    fn check_names<T>(&self, parts: &[WithNames<'_, T>], what: &str) -> Result {
+        let mut names: Vec<_> = parts.iter().map(|(_, names)| names[0]).collect();
+        names.sort_unstable();
+        match names.windows(2).find(|pair| pair[0] == pair[1] && self.checks != Checks::None) {
+            Some(pair) => Err(Error::unsaveable(
+                "",
+                format!("two {what} have the `name` {:?}; change one", pair[0]),
+            )),
+            None => Ok(()),
+        }
+    }
+
     fn describe_variant(&mut self, variant: &Variant, name: &str) -> Result<description::Variant> {
         let fields = self.shapes.fields(variant);
-        check_names(&fields, "fields")?;
+        self.check_names(&fields, "fields")?;
         if let Some(field) =
             self.shapes.kept(variant).find(|it| self.shapes.filler(it.shape).is_none())
+            && self.checks != Checks::None
         {
             return Err(lacks_default().within(&path_of(variant, field)));
         }
@@ -265,16 +306,4 @@ pub(super) fn lacks_default() -> Error {
     let reason = "a skipped field is not saved, and this one has no `Default` for a load to give it; \
                   add `missing = ..` beside `skip`";
     Error::unsaveable("", reason)
-}
-
-fn check_names<T>(parts: &[WithNames<'_, T>], what: &str) -> Result {
-    let mut names: Vec<_> = parts.iter().map(|(_, names)| names[0]).collect();
-    names.sort_unstable();
-    match names.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => Err(Error::unsaveable(
-            "",
-            format!("two {what} have the `name` {:?}; change one", pair[0]),
-        )),
-        None => Ok(()),
-    }
 }

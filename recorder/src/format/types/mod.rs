@@ -28,3 +28,8 @@ pub(crate) use import::Importer;
 pub(crate) use names::blurred;
 pub(crate) use plan::Plan;
 pub(crate) use planner::make_plan;
+#[cfg(feature = "inspect")]
+pub(crate) use {
+    description::{Form, NodeId, stride},
+    unpacked::{Unpacked, variant_of},
+};

@@ -11,7 +11,9 @@ use crate::shape::layout::{self, WORD};
 /// Invariant: in `words`, each reference of the variants that the value is has a position in
 /// `contents`.
 #[derive(Default)]
-pub(super) struct Unpacked {
+pub(crate) struct Unpacked {
+    /// Whether a box may hold nothing, as that of an inspected value which cannot be saved does.
+    pub allows_empty_boxes: bool,
     /// The row, and then the tail.
     words: Vec<u32>,
     contents: Vec<Contents>,
@@ -21,14 +23,14 @@ pub(super) struct Unpacked {
 
 /// What a reference leads to.
 #[derive(Clone)]
-pub(super) struct Contents {
+pub(crate) struct Contents {
     pub len: usize,
     /// Its words in the tail, with those of all that it leads to in turn.
     words: Range<usize>,
 }
 
 /// The variant that the value at `at` is, and its position among `variants`.
-pub(super) fn variant_of<'a>(
+pub(crate) fn variant_of<'a>(
     variants: &'a [Variant],
     (words, at): (&[u32], usize),
 ) -> Result<(usize, &'a Variant)> {
@@ -96,7 +98,10 @@ impl Unpacked {
                 let (position, stride) = (self.contents.len(), stride(description[element].bits));
                 let (len, start) = self.take(at, stride)?;
                 let is_box = matches!(description[node].form, Form::Boxed(_));
-                ensure(len == 1 || !is_box, "a box does not hold one value")?;
+                ensure(
+                    len == 1 || !is_box || (len == 0 && self.allows_empty_boxes),
+                    "a box does not hold one value",
+                )?;
                 for index in (0..len).take_while(|_| description.has_references(element)) {
                     self.follow(description, element, start + index * stride, depth + 1)?;
                 }

@@ -46,7 +46,9 @@ impl Values {
         } else {
             output.write_plain(table, rows());
         }
-        watch.clear();
+        if !output.shares_watches {
+            watch.clear();
+        }
         track.watch.get_or_insert(watch);
         Ok(())
     }

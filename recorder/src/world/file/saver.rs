@@ -9,14 +9,13 @@ use crate::bits::ones;
 use crate::format::{Catalog, KEYS, Output, Result, Walk};
 use crate::heap::Heap;
 use crate::index::EntityId;
-use crate::world::adapter::SavedHandles;
 use crate::world::by_id::ById;
 use crate::world::history::{History, Serial, State, WORD_TYPES, Watches};
 use crate::world::loaded::Loaded;
 
 pub struct HistorySaver<E> {
     tables: WorldTables,
-    handles: SavedHandles<E>,
+    to_bits: fn(E) -> u64,
     known: ById<Known>,
     /// For each word of presence, the types that the file has of each entity.
     types: Vec<ById<u32>>,
@@ -49,14 +48,10 @@ struct PastWalk {
 }
 
 impl<E: Copy + Eq> HistorySaver<E> {
-    pub fn new(
-        catalog: &mut Catalog,
-        history: &History<E>,
-        handles: SavedHandles<E>,
-    ) -> Result<Self> {
+    pub fn new(catalog: &mut Catalog, history: &History<E>, to_bits: fn(E) -> u64) -> Result<Self> {
         Ok(Self {
             tables: WorldTables::new(catalog, history.columns())?,
-            handles,
+            to_bits,
             known: ById::new(),
             types: Vec::new(),
             next_key: 0,
@@ -117,8 +112,9 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let Some(PastWalk { left, mut watches, .. }) = self.walk.take() else { return };
         history.seek_all(left, &mut |_| ());
         history.columns_mut().iter_mut().for_each(|column| column.values_mut().reach_lists());
-        if !goes_live {
-            history.swap_watches(&mut watches);
+        match goes_live {
+            true => history.add_watches(watches),
+            false => history.swap_watches(&mut watches),
         }
     }
 
@@ -132,7 +128,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
         self.tables.follow(&mut output.catalog, history.columns())?;
         self.types.resize_with(history.columns().len().div_ceil(WORD_TYPES), ById::new);
         let mut changed = core::mem::take(&mut self.changed);
-        history.take_changed(&mut changed);
+        history.take_changed(&mut changed, output.shares_watches);
         if is_first {
             output.declare(self.tables.entities);
             changed.extend(history.lives().ids());
@@ -161,14 +157,16 @@ impl<E: Copy + Eq> HistorySaver<E> {
         jumping.dedup();
         output.set_passing(self.tables.teleports, jumping.into_iter())?;
 
-        if history.take_allocator_change() || is_first {
+        if (history.take_allocator_change(output.shares_watches) || is_first)
+            && !output.catalog.is_lenient
+        {
             let is_saved = history.read_allocator(&mut self.allocator);
             let state: SavedAllocator = is_saved.then(|| core::mem::take(&mut self.allocator));
             output.set(self.tables.allocator, (0, 0), &state)?;
             self.allocator = state.unwrap_or_default();
         }
         let outsiders =
-            loaded.outsiders_in(frame).iter().map(|(name, it)| (name, (self.handles.to_bits)(*it)));
+            loaded.outsiders_in(frame).iter().map(|(name, it)| (name, (self.to_bits)(*it)));
         if !outsiders.clone().eq(self.outsiders.iter().map(|(name, bits)| (name, *bits))) {
             self.outsiders = outsiders.map(|(name, bits)| (name.clone(), bits)).collect();
             output.set(self.tables.outsiders, (0, 0), &self.outsiders)?;
@@ -197,7 +195,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
             let (location, batches) =
                 (history.location(id).unwrap_or_default(), self.batches.len() as u32);
             let entity = SavedEntity {
-                handle: (self.handles.to_bits)(history.names().get(id)),
+                handle: (self.to_bits)(history.names().get(id)),
                 is_immune: history.state(id) == State::Immune,
                 batch: *self.batches.entry(location.table).or_insert(batches),
                 position: location.position,

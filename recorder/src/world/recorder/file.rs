@@ -84,7 +84,13 @@ impl<A: Adapter> Part for WorldRecorder<A> {
     }
 
     fn saver(&self, catalog: &mut Catalog) -> Result<Saver> {
-        let history = HistorySaver::new(catalog, &self.history, saved_handles::<A>()?)?;
+        let handles = match saved_handles::<A>() {
+            Ok(handles) => handles.to_bits,
+            // No value has such a handle as a number, so an inspector needs none.
+            Err(_) if catalog.is_lenient => |_| 0,
+            Err(error) => return Err(error),
+        };
+        let history = HistorySaver::new(catalog, &self.history, handles)?;
         let ghosts = GhostSaver::new(GhostTables::new(catalog, history.group())?);
         Ok(Box::new(WorldSaver { history, ghosts, frames: None }))
     }
@@ -98,6 +104,9 @@ impl<A: Adapter> Part for WorldRecorder<A> {
             if !output.step.line.is_aside {
                 *frames = Some((frames.map_or(frame, |(first, _)| first), frame));
             }
+        }
+        if output.catalog.is_lenient {
+            return Ok(());
         }
         // A walk has met every ghost only at its end, which is a step of notes.
         match frames.filter(|_| walk == Walk::Live || output.step.frame.is_none()) {

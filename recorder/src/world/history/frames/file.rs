@@ -38,18 +38,32 @@ impl<E: Copy + Eq> History<E> {
         columns.zip(&mut watches.columns).for_each(|(own, other)| swap(own, other));
     }
 
-    /// Adds to `ids` the entities that the watch has seen change, and starts to watch if it has not.
-    pub fn take_changed(&mut self, ids: &mut Vec<EntityId>) {
-        let watch = self.watch.get_or_insert_default();
-        ids.extend_from_slice(watch.as_slice());
-        watch.clear();
+    /// Goes on watching for those that `watches` were for too.
+    pub fn add_watches(&mut self, watches: Watches) {
+        if let Some(other) = watches.entities {
+            let own = self.watch.get_or_insert_default();
+            other.as_slice().iter().for_each(|&id| own.insert(id));
+        }
+        RowSet::merge(&mut self.allocator.watch, watches.allocator);
+        let columns = self.columns.iter_mut().map(|column| column.values_mut().watch());
+        columns.zip(watches.columns).for_each(|(own, other)| RowSet::merge(own, other));
     }
 
-    /// Whether the allocator at the cursor may differ from that of the last call.
-    pub fn take_allocator_change(&mut self) -> bool {
+    /// Adds to `ids` the entities that the watch has seen change, and starts to watch if it has not. A watch that
+    /// `is_shared` goes on listing them.
+    pub fn take_changed(&mut self, ids: &mut Vec<EntityId>, is_shared: bool) {
+        let watch = self.watch.get_or_insert_default();
+        ids.extend_from_slice(watch.as_slice());
+        if !is_shared {
+            watch.clear();
+        }
+    }
+
+    /// Likewise, whether the allocator at the cursor may differ from that of the last call.
+    pub fn take_allocator_change(&mut self, is_shared: bool) -> bool {
         self.allocator.seek(self.cursor);
         let has_changed = self.allocator.watch.as_ref().is_none_or(|watch| !watch.is_empty());
-        if has_changed {
+        if has_changed && !is_shared {
             self.allocator.watch.get_or_insert_with(RowSet::new).clear();
         }
         has_changed

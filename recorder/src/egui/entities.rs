@@ -1,0 +1,146 @@
+//! The list of entities, with its search.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use egui::{Align2, Rect, TextEdit, Ui, pos2, vec2};
+
+use super::paint::{self, Font};
+use super::roster::Roster;
+use super::shown::Shown;
+use crate::inspect::{Entity, StepId};
+
+#[derive(Default)]
+pub(super) struct Entities {
+    search: String,
+    roster: Roster<()>,
+    is_only_present: bool,
+    /// Those of the roster that a frame has, and the step of that.
+    present: (Vec<Entity>, Option<StepId>),
+    /// The selection that it has last scrolled to.
+    revealed: Option<Entity>,
+}
+
+/// Whether each of `words` is its number, or in its name or that of one of its components.
+fn matches(shown: &Shown<'_>, entity: Entity, words: &[String]) -> bool {
+    words.iter().all(|word| {
+        let mut names =
+            shown.recording.name(entity).into_iter().chain(shown.frame.types_of(entity));
+        let has_word = |name: &str| match name.is_ascii() {
+            true => name
+                .as_bytes()
+                .windows(word.len())
+                .any(|it| it.eq_ignore_ascii_case(word.as_bytes())),
+            false => name.to_lowercase().contains(word),
+        };
+        word.trim_start_matches('#').parse() == Ok(entity.number()) || names.any(has_word)
+    })
+}
+
+impl Entities {
+    /// Returns the one that the user picks. `step` is by how many rows a key moves the selection.
+    pub fn show(&mut self, ui: &mut Ui, shown: &Shown<'_>, step: isize) -> Option<Entity> {
+        ui.horizontal(|ui| {
+            let width = (ui.available_width() - 52.0).max(40.0);
+            let field = TextEdit::singleline(&mut self.search).hint_text("Search names and types");
+            if ui.add(field.desired_width(width - 8.0)).changed() {
+                self.roster = Roster::default();
+            }
+            ui.toggle_value(&mut self.is_only_present, "Now")
+                .on_hover_text("Only those of this frame");
+        });
+        self.follow(shown);
+        let count =
+            if self.is_only_present { self.present.0.len() } else { self.roster.entries.len() };
+        if count == 0 {
+            paint::hint(ui, &shown.colors, "No entity matches.");
+            return None;
+        }
+        let entity_at = |index: usize| match self.is_only_present {
+            true => self.present.0[index],
+            false => self.roster.entries[index].entity,
+        };
+        let position = shown.selected.and_then(|entity| match self.is_only_present {
+            true => self.present.0.binary_search(&entity).ok(),
+            false => self.roster.entries.binary_search_by_key(&entity, |it| it.entity).ok(),
+        });
+        let stepped = position.map_or(0, |it| it.saturating_add_signed(step).min(count - 1));
+        let mut picked = (step != 0).then(|| entity_at(stepped));
+        let reveal = position.filter(|_| self.revealed != shown.selected);
+        paint::rows(ui, "entities", (count, reveal), |ui, index, row| {
+            picked = picked.or(show_row(ui, shown, entity_at(index), row));
+        });
+        self.revealed = shown.selected;
+        picked
+    }
+
+    fn follow(&mut self, shown: &Shown<'_>) {
+        let words: Vec<_> = self.search.split_whitespace().map(str::to_lowercase).collect();
+        if self.roster.follow(shown, !words.is_empty(), |entity| matches(shown, entity, &words)) {
+            self.present.1 = None;
+        }
+        let step = shown.frame.step();
+        if self.is_only_present && self.present.1.replace(step) != Some(step) {
+            self.present.0.clear();
+            for entry in self.roster.entries.iter_mut().filter(|it| it.may_be_in(shown.clock.frame))
+            {
+                match shown.frame.has(entry.entity) {
+                    true => self.present.0.push(entry.entity),
+                    false => _ = entry.learn_lifetime(shown),
+                }
+            }
+        }
+    }
+}
+
+fn show_row(ui: &Ui, shown: &Shown<'_>, entity: Entity, row: Rect) -> Option<Entity> {
+    let (colors, lifetime) = (&shown.colors, shown.line.lifetime(entity));
+    let is_selected = shown.selected == Some(entity);
+    let response =
+        paint::pick(ui, (row, ui.id().with(entity)), colors, is_selected, || shown.label(entity));
+    let (is_here, bar_width) = (shown.frame.has(entity), (row.width() * 0.24).min(120.0));
+    let bar = Rect::from_min_size(
+        pos2(row.right() - bar_width - 12.0, row.center().y - 2.0),
+        vec2(bar_width, 4.0),
+    );
+
+    let at = (pos2(row.left() + 4.0, row.center().y), Align2::LEFT_CENTER);
+    let number =
+        paint::text(ui.painter(), at, entity.to_string(), (Font::Small, colors.weak), 60.0);
+    let (name, color) = match shown.recording.name(entity) {
+        Some(name) => (name.into(), colors.strong),
+        // The type that was tracked last tends to tell the most.
+        None => {
+            let types: Vec<_> = shown.frame.types_of(entity).collect();
+            (types.into_iter().rev().take(4).collect::<Vec<_>>().join(", "), colors.text)
+        }
+    };
+    let style = (Font::Body, if is_here { color } else { color.gamma_multiply(0.45) });
+    paint::cell(
+        ui,
+        row,
+        (number.right() + 6.0).max(row.left() + 34.0)..bar.left() - 6.0,
+        name,
+        style,
+    );
+
+    let (first, last) = lifetime?.into_inner();
+    let x = |frame: u64| {
+        bar.left()
+            + (frame - shown.first) as f32 / (shown.last - shown.first).max(1) as f32 * bar_width
+    };
+    let lived = Rect::from_x_y_ranges(
+        x(first).min(bar.right() - 2.0)..=x(last).max(x(first) + 2.0),
+        bar.y_range(),
+    );
+    ui.painter().rect_filled(bar, 0.0, colors.text.gamma_multiply(0.1));
+    ui.painter().rect_filled(
+        lived,
+        0.0,
+        colors.past.gamma_multiply(if is_here { 0.85 } else { 0.35 }),
+    );
+    let tip =
+        |ui: &mut Ui| _ = ui.label(format!("{}, frames {first} to {last}", shown.label(entity)));
+    response.on_hover_ui(tip).clicked().then_some(entity)
+}

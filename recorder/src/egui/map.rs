@@ -1,0 +1,332 @@
+//! The entities from above, by a field that is a position.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use egui::{
+    Align2, Color32, ComboBox, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2,
+    WidgetInfo, WidgetType, pos2, vec2,
+};
+use hashbrown::HashSet;
+
+use super::axis::take_wheel;
+use super::paint::{self, Font};
+use super::roster::Roster;
+use super::shown::Shown;
+use crate::inspect::{Cursor, Entity, Kept, Value, join};
+
+/// The frames of the selected entity's trail, and of any other.
+const TRAILS: [u64; 2] = [240, 40];
+/// More trails than this would hide one another.
+const MOST_TRAILS: usize = 24;
+/// Up to this many are drawn as discs, and more as specks.
+const MOST_DISCS: usize = 200;
+
+type Point = [f32; 3];
+
+#[derive(Default)]
+pub(super) struct Map {
+    path: Option<String>,
+    /// The fields that look like positions, and how many types there were when it last looked.
+    choices: (Vec<String>, usize),
+    roster: Roster<Kept<Point>>,
+    /// Whether the second coordinate on the screen is z. `None` until it is guessed.
+    shows_z: Option<bool>,
+    is_flipped: bool,
+    /// All that it has had to show. Unless the user moves the view, that only grows.
+    bounds: Option<Rect>,
+    is_moved: bool,
+    spare: Cursor,
+    /// Only kept for its memory.
+    dots: Vec<Dot>,
+}
+
+struct Dot {
+    entity: Entity,
+    point: Point,
+    has_moved: bool,
+}
+
+/// The coordinates of a value that is two or three numbers, or starts with an `x` and a `y`.
+pub(super) fn point(value: &Value) -> Option<Point> {
+    let number =
+        |it: &Value| it.as_f64().filter(|_| !matches!(it, Value::Bool(_))).map(|it| it as f32);
+    let parts = match value.inner() {
+        Value::List(parts) if (2..=3).contains(&parts.len()) => [0, 1, 2].map(|it| parts.get(it)),
+        Value::Struct(fields) => {
+            let is_tuple = fields.len() <= 3 && fields.first().is_some_and(|it| &*it.0 == "0");
+            let names = if is_tuple { ["0", "1", "2"] } else { ["x", "y", "z"] };
+            names.map(|name| fields.iter().find(|it| &*it.0 == name).map(|it| &it.1))
+        }
+        _ => return None,
+    };
+    Some([number(parts[0]?)?, number(parts[1]?)?, parts[2].map_or(Some(0.0), number)?])
+}
+
+fn add_choices(choices: &mut Vec<String>, path: String, value: &Value, depth: usize) {
+    if point(value).is_some() {
+        choices.push(path);
+    } else if depth < 3 && choices.len() < 100 {
+        value
+            .fields()
+            .iter()
+            .for_each(|(name, part)| add_choices(choices, join(&path, name), part, depth + 1));
+    }
+}
+
+fn looks_like_position(path: &str) -> bool {
+    let name = path.rsplit('.').next().unwrap_or(path).to_lowercase();
+    name == "at" || ["pos", "translation", "location", "place"].iter().any(|it| name.contains(it))
+}
+
+impl Map {
+    pub fn set_path(&mut self, path: String) {
+        *self = Self {
+            path: Some(path),
+            choices: core::mem::take(&mut self.choices),
+            ..Self::default()
+        };
+    }
+
+    /// Returns the entity that the user picks.
+    pub fn show(&mut self, ui: &mut Ui, shown: &Shown<'_>) -> Option<Entity> {
+        if self.choices.1 != shown.recording.summary().types().len() {
+            self.find_choices(shown);
+        }
+        ui.horizontal(|ui| self.show_controls(ui, shown));
+        let Some(path) = self.path.clone() else {
+            paint::hint(
+                ui,
+                &shown.colors,
+                "No field in this frame has two or three numbers, as a position does.",
+            );
+            return None;
+        };
+        self.find_dots(shown, &path);
+        let (rect, response) = ui.allocate_exact_size(
+            ui.available_size().max(Vec2::splat(20.0)),
+            Sense::CLICK | Sense::DRAG,
+        );
+        response.widget_info(|| {
+            WidgetInfo::labeled(
+                WidgetType::Image,
+                true,
+                format!("Map of {} entities", self.dots.len()),
+            )
+        });
+        let painter = &ui.painter_at(rect);
+        painter.rect_filled(rect, 5.0, shown.colors.well);
+        let (bounds, scale) = self.steer(ui, &response)?;
+        let place = |point| rect.center() + (self.flat(point) - bounds.center()) * scale;
+        paint_grid(painter, shown, rect, (bounds.center(), scale));
+        self.paint_trails(painter, shown, &path, &place);
+        self.paint_dots(painter, shown, &place);
+
+        let pointer = response.hover_pos()?;
+        let distance = |dot: &&Dot| place(dot.point).distance_sq(pointer) as u32;
+        let near = self.dots.iter().min_by_key(distance).filter(|it| distance(it) < 144)?;
+        label(painter, shown, near.entity, place(near.point), shown.colors.strong);
+        response.clicked().then_some(near.entity)
+    }
+
+    fn find_choices(&mut self, shown: &Shown<'_>) {
+        let (mut seen, mut choices) = (HashSet::new(), Vec::new());
+        for entity in shown.frame.entities() {
+            for name in shown.frame.types_of(entity) {
+                if let Some(Ok(Some(value))) =
+                    (!seen.contains(name)).then(|| shown.frame.get(entity, name))
+                {
+                    seen.insert(name);
+                    add_choices(&mut choices, name.into(), &value, 0);
+                }
+            }
+        }
+        self.choices = (choices, shown.recording.summary().types().len());
+        let guess =
+            self.choices.0.iter().find(|it| looks_like_position(it)).or(self.choices.0.first());
+        self.path = self.path.take().or(guess.cloned());
+    }
+
+    fn show_controls(&mut self, ui: &mut Ui, shown: &Shown<'_>) {
+        let (mut picked, width) = (None, (ui.available_width() - 150.0).clamp(60.0, 240.0));
+        let choice = ComboBox::from_id_salt("position").width(width).truncate();
+        let menu = choice
+            .selected_text(paint::brief(self.path.as_deref().unwrap_or("Position")))
+            .show_ui(ui, |ui| {
+                let mut is_clicked = |it: &&String| {
+                    ui.selectable_label(self.path.as_ref() == Some(it), paint::brief(it)).clicked()
+                };
+                picked = self.choices.0.iter().filter(|it| is_clicked(it)).last().cloned();
+            });
+        if menu.response.clicked() {
+            self.find_choices(shown);
+        }
+        picked.into_iter().for_each(|path| self.set_path(path));
+        let mut shows_z = self.shows_z == Some(true);
+        let is_turned = ui
+            .toggle_value(&mut shows_z, "x, z")
+            .on_hover_text("For a game in which y is the height")
+            .changed();
+        let is_flipped =
+            ui.toggle_value(&mut self.is_flipped, "Flip").on_hover_text("Upside down").changed();
+        self.shows_z = if is_turned { Some(shows_z) } else { self.shows_z };
+        if is_turned || is_flipped || (self.is_moved && ui.button("Fit").clicked()) {
+            (self.bounds, self.is_moved) = (None, false);
+        }
+    }
+
+    fn find_dots(&mut self, shown: &Shown<'_>, path: &str) {
+        let has_field = |entity| shown.frame.types_of(entity).any(|name| path.starts_with(name));
+        self.roster.follow(shown, true, has_field);
+        let recent = shown.step(shown.clock.frame.saturating_sub(TRAILS[1]).max(shown.first));
+        self.dots.clear();
+        for entry in self.roster.entries.iter_mut().filter(|it| it.may_be_in(shown.clock.frame)) {
+            shown
+                .frame
+                .refresh((entry.entity, path), (&mut entry.own, &mut self.spare), |it| point(&it));
+            match entry.own.value.filter(|point| point.iter().all(|it| it.abs() < 1e30)) {
+                Some(point) => self.dots.push(Dot {
+                    entity: entry.entity,
+                    point,
+                    has_moved: Some(entry.own.since()) > recent,
+                }),
+                None => _ = entry.learn_lifetime(shown),
+            }
+        }
+        if self.shows_z.is_none() && !self.dots.is_empty() {
+            let spread = |axis: usize| {
+                let coordinates = self.dots.iter().map(|it| it.point[axis]);
+                coordinates.clone().fold(f32::MIN, f32::max) - coordinates.fold(f32::MAX, f32::min)
+            };
+            self.shows_z = Some(spread(2) > spread(1));
+        }
+    }
+
+    /// A point in the directions of the screen. y points up, and z down.
+    fn flat(&self, [x, y, z]: Point) -> Pos2 {
+        let down = if self.shows_z == Some(true) { z } else { -y };
+        pos2(x, if self.is_flipped { -down } else { down })
+    }
+
+    /// What is to be seen, and the points on the screen for each unit.
+    fn steer(&mut self, ui: &Ui, response: &Response) -> Option<(Rect, f32)> {
+        if !self.is_moved {
+            let mut bounds = self.bounds.unwrap_or(Rect::NOTHING);
+            self.dots.iter().for_each(|dot| bounds.extend_with(self.flat(dot.point)));
+            self.bounds = Some(bounds).filter(Rect::is_finite);
+        }
+        let (bounds, room) =
+            (self.bounds?, (response.rect.size() - Vec2::splat(40.0)).max(Vec2::splat(1.0)));
+        let size = if bounds.size() == Vec2::ZERO { Vec2::splat(1.0) } else { bounds.size() };
+        let scale = (room / size).min_elem().clamp(1e-30, 1e30);
+        let factor = if response.hovered() { take_wheel(ui).0 } else { 1.0 };
+        if factor != 1.0 || response.drag_delta() != Vec2::ZERO {
+            let pointer = response.hover_pos().map_or(Vec2::ZERO, |it| it - response.rect.center());
+            let center =
+                bounds.center() + (pointer * (1.0 - 1.0 / factor) - response.drag_delta()) / scale;
+            (self.bounds, self.is_moved) =
+                (Some(Rect::from_center_size(center, size / factor)), true);
+        }
+        Some((bounds, scale))
+    }
+
+    fn paint_trails(
+        &self,
+        painter: &Painter,
+        shown: &Shown<'_>,
+        path: &str,
+        place: &dyn Fn(Point) -> Pos2,
+    ) {
+        let moving =
+            self.dots.iter().filter(|it| it.has_moved && Some(it.entity) != shown.selected);
+        let others =
+            moving.filter(|it| painter.clip_rect().contains(place(it.point))).take(MOST_TRAILS);
+        let others = others.map(|it| {
+            (it.entity, TRAILS[1], Stroke::new(1.2, shown.colors.past.gamma_multiply(0.4)))
+        });
+        let own = shown
+            .selected
+            .map(|it| (it, TRAILS[0], Stroke::new(1.8, shown.colors.now.gamma_multiply(0.8))));
+        for (entity, len, stroke) in others.chain(own) {
+            let frames = shown.clock.frame.saturating_sub(len).max(shown.first)..=shown.clock.frame;
+            let mut points: Vec<Pos2> = Vec::new();
+            for (_, value) in shown.line.series(entity, path, frames).into_iter().flatten() {
+                match value
+                    .as_ref()
+                    .and_then(point)
+                    .map(place)
+                    .filter(|it| it.to_vec2().abs().max_elem() < 1e6)
+                {
+                    Some(at) if points.last().is_some_and(|last| last.distance_sq(at) < 4.0) => {}
+                    Some(at) => points.push(at),
+                    None => points.clear(),
+                }
+            }
+            painter.line(points, stroke);
+        }
+    }
+
+    fn paint_dots(&self, painter: &Painter, shown: &Shown<'_>, place: &impl Fn(Point) -> Pos2) {
+        let (colors, seen, mut specks) = (&shown.colors, painter.clip_rect(), Mesh::default());
+        let still = colors.well.lerp_to_gamma(colors.text, 0.5);
+        for dot in &self.dots {
+            let (at, color) = (place(dot.point), if dot.has_moved { colors.past } else { still });
+            match seen.contains(at) {
+                true if self.dots.len() <= MOST_DISCS => _ = painter.circle_filled(at, 3.5, color),
+                true => specks.add_colored_rect(
+                    Rect::from_center_size(at, Vec2::splat(if dot.has_moved { 3.0 } else { 2.0 })),
+                    color,
+                ),
+                false => {}
+            }
+        }
+        painter.add(specks);
+        let selected = shown
+            .selected
+            .and_then(|entity| self.dots.binary_search_by_key(&entity, |it| it.entity).ok());
+        if let Some(dot) =
+            selected.map(|it| &self.dots[it]).filter(|it| seen.contains(place(it.point)))
+        {
+            painter.circle(place(dot.point), 5.0, colors.now, Stroke::new(2.0, colors.well));
+            label(painter, shown, dot.entity, place(dot.point), colors.now);
+        }
+    }
+}
+
+fn label(painter: &Painter, shown: &Shown<'_>, entity: Entity, at: Pos2, color: Color32) {
+    let side = if at.x > painter.clip_rect().right() - 120.0 {
+        (-8.0, Align2::RIGHT_BOTTOM)
+    } else {
+        (8.0, Align2::LEFT_BOTTOM)
+    };
+    paint::text(
+        painter,
+        (at + vec2(side.0, -4.0), side.1),
+        shown.label(entity),
+        (Font::Small, color),
+        160.0,
+    );
+}
+
+fn paint_grid(painter: &Painter, shown: &Shown<'_>, rect: Rect, (center, scale): (Pos2, f32)) {
+    let least = 50.0 / scale;
+    let power = 10_f32.powf(least.log10().floor());
+    let gap = [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0) * power;
+    let stroke = Stroke::new(1.0, shown.colors.grid.gamma_multiply(0.6));
+    for axis in 0..2 {
+        let start = rect.min[axis]
+            + (rect.size()[axis] / 2.0 - center[axis] * scale).rem_euclid(gap * scale);
+        for at in (0..=(rect.size()[axis] / 50.0) as u16)
+            .map(|line| (start + f32::from(line) * gap * scale).round())
+        {
+            match axis {
+                _ if at.is_nan() || at >= rect.max[axis] => break,
+                0 => painter.vline(at, rect.y_range(), stroke),
+                _ => painter.hline(rect.x_range(), at, stroke),
+            };
+        }
+    }
+    let at = (rect.left_bottom() + vec2(8.0, -5.0), Align2::LEFT_BOTTOM);
+    paint::text(painter, at, format!("squares of {gap}"), (Font::Small, shown.colors.weak), 160.0);
+}

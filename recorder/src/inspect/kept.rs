@@ -1,0 +1,111 @@
+//! What lets a panel keep its answers from one of its frames to the next.
+
+use super::line::Frame;
+use super::lines::StepId;
+use super::log::Cursor;
+use super::store::Use;
+use super::value::{Entity, Value};
+
+impl<'a> Frame<'a> {
+    /// In one recording, two frames with the same step are the same, and so are all before them.
+    pub(crate) const fn step(self) -> StepId {
+        self.step
+    }
+
+    /// Changes when the name or the types of an entity do.
+    pub(crate) const fn labels_version(self) -> u64 {
+        self.store.relabelled
+    }
+
+    pub(crate) fn has(self, entity: Entity) -> bool {
+        self.member(entity).is_ok_and(|it| it.exists(self.step))
+    }
+
+    /// The entities of the recording that first appear after a step, on any branch.
+    pub(crate) fn entities_after(
+        self,
+        step: Option<StepId>,
+    ) -> impl Iterator<Item = Entity> + use<'a> {
+        let all = self.store.entities.all();
+        all[all.partition_point(|it| Some(it.first_step()) <= step)..].iter().map(|it| it.id)
+    }
+
+    /// The names of the components that an entity has had in any frame.
+    pub(crate) fn types_of(self, entity: Entity) -> impl Iterator<Item = &'a str> + use<'a> {
+        let components =
+            self.member(entity).into_iter().flat_map(move |it| self.store.components(it));
+        components.map(|(table, _)| &*table.ty.name)
+    }
+
+    /// Changes when an entity comes back from the dead.
+    pub(crate) const fn returns(self) -> u64 {
+        self.store.returns
+    }
+
+    /// A number for the type of its first event.
+    pub(crate) fn first_event_type(self) -> usize {
+        let table = self.events().next().map_or(0, |(_, event)| event.table as usize);
+        self.store.tables[..table].iter().filter(|it| it.usage == Use::Events).count()
+    }
+
+    /// Makes `kept` what `convert` makes of the value at a path that is not empty. It reads that only if it has to.
+    #[inline]
+    pub(crate) fn refresh<T>(
+        self,
+        (entity, path): (Entity, &str),
+        (kept, spare): (&mut Kept<T>, &mut Cursor),
+        convert: impl FnOnce(Value) -> Option<T>,
+    ) {
+        if kept.steps.is_some_and(|[first, last]| first <= self.step && self.step <= last) {
+            return;
+        }
+        let Some((table, log, rest)) =
+            self.member(entity).ok().and_then(|it| self.component(it, path))
+        else {
+            return *kept = Kept::default();
+        };
+        let cursor = log.at(self.step, spare);
+        if kept.steps.is_none_or(|[first, _]| first != cursor.step()) {
+            kept.value = cursor.row().and_then(|row| self.read(table, row, rest)).and_then(convert);
+        }
+        let last = log.next_step(cursor).map_or(self.steps.of(self.steps.last), |next| next - 1);
+        kept.steps = Some([cursor.step(), last]);
+    }
+}
+
+impl Value {
+    /// Its own part that has the name of part `index` of `other`.
+    pub(crate) fn counterpart(&self, other: &Self, index: usize) -> Option<&Self> {
+        match (self, other) {
+            (Self::List(own), Self::List(_)) => own.get(index),
+            (Self::Map(own), Self::Map(others)) => {
+                let (key, _) = others.get(index)?;
+                Some(&own[own.binary_search_by(|it| it.0.order(key)).ok()?].1)
+            }
+            _ => {
+                let (name, _) = other.fields().get(index)?;
+                self.fields().iter().find(|it| it.0 == *name).map(|it| &it.1)
+            }
+        }
+    }
+}
+
+/// A value that has been read, for as long as it holds.
+pub(crate) struct Kept<T> {
+    pub value: Option<T>,
+    /// The first step that has it, and the last that is known to.
+    steps: Option<[StepId; 2]>,
+}
+
+impl<T> Kept<T> {
+    /// The step in which its component last changed.
+    pub fn since(&self) -> StepId {
+        self.steps.map_or(0, |[first, _]| first)
+    }
+}
+
+impl<T> Default for Kept<T> {
+    fn default() -> Self {
+        Self { value: None, steps: None }
+    }
+}
