@@ -14,7 +14,7 @@
   const now = () => Math.ceil(context.currentTime * context.sampleRate);
 
   // Browsers allow sound only after a gesture.
-  for (const gesture of ["pointerdown", "keydown"]) {
+  for (const gesture of ["pointerdown", "pointerup", "keydown"]) {
     window.addEventListener(gesture, () => {
       context ??= new AudioContext();
       context.resume();
@@ -48,8 +48,9 @@
       status.audio.frames += frames;
     },
 
-    publish_state(x, y, playhead, isPlayback) {
-      status.game = { x, y, playhead, isPlayback: Boolean(isPlayback) };
+    publish_state(x, y, playhead, isPlayback, room, hasNotice) {
+      status.game = { x, y, playhead, isPlayback: Boolean(isPlayback), room };
+      status.hasNotice = Boolean(hasNotice);
     },
   };
 

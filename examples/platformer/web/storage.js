@@ -40,6 +40,15 @@ const saveIsRead = (async () => {
       batch.pieces.push(new Uint8Array(wasm_memory.buffer, pointer >>> 0, length).slice());
       return true;
     },
+
+    file_download(name, nameLength, pointer, length) {
+      const bytes = (start, count) => new Uint8Array(wasm_memory.buffer, start >>> 0, count);
+      const link = document.createElement("a");
+      link.href = URL.createObjectURL(new Blob([bytes(pointer, length)], { type: "application/octet-stream" }));
+      link.download = new TextDecoder().decode(bytes(name, nameLength));
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    },
   });
 
   try {

@@ -1,4 +1,4 @@
-//! The functions that `web/plugin.js` gives to the game.
+//! The functions that `web/plugin.js` and `web/storage.js` give to the game.
 
 #![allow(unsafe_code)]
 
@@ -10,11 +10,19 @@ unsafe extern "C" {
     pub safe fn audio_sample_rate() -> u32;
     pub safe fn audio_frames_wanted() -> u32;
     /// Lets scripts on the page, such as the browser test, see what the game is doing.
-    pub safe fn publish_state(player_x: f32, player_y: f32, playhead: f64, is_playback: bool);
+    pub safe fn publish_state(
+        player_x: f32,
+        player_y: f32,
+        playhead: f64,
+        is_playback: bool,
+        room: u32,
+        has_notice: bool,
+    );
     fn audio_queue(samples: *const f32, len: usize);
     safe fn save_len() -> usize;
     fn save_read(to: *mut u8, len: usize);
     fn save_write(bytes: *const u8, len: usize, is_new: bool) -> bool;
+    fn file_download(name: *const u8, name_len: usize, bytes: *const u8, len: usize);
 }
 
 /// Plays interleaved samples after those that are queued already.
@@ -35,4 +43,10 @@ pub fn stored() -> Vec<u8> {
 pub fn store(bytes: &[u8], is_new: bool) -> bool {
     // SAFETY: the plugin only reads `len` bytes from the pointer, and copies them before it returns.
     unsafe { save_write(bytes.as_ptr(), bytes.len(), is_new) }
+}
+
+/// Has the browser download a file.
+pub fn download(name: &str, file: &[u8]) {
+    // SAFETY: the plugin only reads that many bytes from each pointer, and copies them before it returns.
+    unsafe { file_download(name.as_ptr(), name.len(), file.as_ptr(), file.len()) }
 }

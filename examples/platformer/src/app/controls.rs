@@ -13,6 +13,16 @@ const RIGHT: [KeyCode; 2] = [KeyCode::Right, KeyCode::D];
 const JUMP: [KeyCode; 3] = [KeyCode::Space, KeyCode::Up, KeyCode::W];
 const REWIND: [KeyCode; 3] = [KeyCode::R, KeyCode::LeftShift, KeyCode::RightShift];
 
+/// With one of these, a key is the system's.
+const MODIFIERS: [KeyCode; 6] = [
+    KeyCode::LeftControl,
+    KeyCode::RightControl,
+    KeyCode::LeftAlt,
+    KeyCode::RightAlt,
+    KeyCode::LeftSuper,
+    KeyCode::RightSuper,
+];
+
 pub struct Controls {
     input: Input,
     /// A tap that no tick has seen yet. On a fast screen, many frames run no tick.
@@ -66,6 +76,11 @@ impl Controls {
         SPEEDS[self.speed]
     }
 
+    /// Whether time stands still until the player says otherwise.
+    pub fn is_waiting(&self) -> bool {
+        self.input.time == Time::Play(0.0)
+    }
+
     fn poll_time(&mut self, game: &Game) -> Time {
         let grabs_bar = is_mouse_button_pressed(MouseButton::Left) && timeline::is_under_mouse();
         self.is_dragging = grabs_bar || self.is_dragging && is_mouse_button_down(MouseButton::Left);
@@ -73,11 +88,12 @@ impl Controls {
         // Resuming discards the future, so after looking around in it, that takes a key press.
         self.is_paused ^= is_key_pressed(KeyCode::P);
         self.is_paused &= !(any_pressed(&LEFT) || any_pressed(&RIGHT) || any_pressed(&JUMP));
-        self.is_paused |= self.is_dragging || is_key_down(KeyCode::F);
+        let goes_forward = is_key_down(KeyCode::F) && game.has_future();
+        self.is_paused |= self.is_dragging || goes_forward;
 
         if self.is_dragging {
             Time::Seek(timeline::frame_under_mouse(game))
-        } else if is_key_down(KeyCode::F) {
+        } else if goes_forward {
             Time::Play(self.speed())
         } else if any_down(&REWIND) {
             Time::Play(-self.speed())
@@ -93,7 +109,18 @@ impl Controls {
 pub fn chosen_room(current: usize) -> Option<usize> {
     let numbered =
         [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3].into_iter().position(is_key_pressed);
-    numbered.or(is_key_pressed(KeyCode::Backspace).then_some(current))
+    numbered
+        .or(is_key_pressed(KeyCode::Backspace).then_some(current))
+        .filter(|_| !any_down(&MODIFIERS))
+}
+
+/// Whether the player asks to go forward where nothing is recorded.
+pub fn wants_missing_future(game: &Game) -> bool {
+    is_key_pressed(KeyCode::F) && !game.playback().is_playback()
+}
+
+pub fn wants_download() -> bool {
+    is_key_pressed(KeyCode::H) && !any_down(&MODIFIERS)
 }
 
 pub fn accepts_offer() -> bool {

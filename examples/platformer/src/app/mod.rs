@@ -21,6 +21,7 @@ use view::View;
 
 /// How long the picture takes to fade between rooms.
 const FADE_TICKS: u32 = 45;
+const NOTICE_TIME: Duration = Duration::from_secs(5);
 
 pub struct App {
     game: Game,
@@ -35,6 +36,8 @@ pub struct App {
     /// What is asked of a player who has a save. Until the answer, no time passes and that stays.
     offer: Option<Offer>,
     save: Option<storage::Save>,
+    /// What the game has to say, and for how much longer.
+    notice: Option<(String, Duration)>,
 }
 
 pub enum Offer {
@@ -64,6 +67,7 @@ impl App {
             has_tried_sound: false,
             offer,
             save: None,
+            notice: None,
         };
         if app.offer.is_none() {
             app.start_saving();
@@ -86,6 +90,7 @@ impl App {
         }
         self.controls.poll(&self.game);
         let elapsed = Duration::try_from_secs_f32(get_frame_time()).unwrap_or_default();
+        self.update_notice(elapsed);
         for _ in 0..self.timestep.advance(elapsed) {
             if self.offer.is_none() {
                 self.tick()?;
@@ -101,15 +106,50 @@ impl App {
         #[cfg(target_arch = "wasm32")]
         {
             let ([x, y], playback) = (self.game.player_area().center, self.game.playback());
-            browser::publish_state(x, y, playback.position(), playback.is_playback());
+            let has_notice = self.notice.is_some();
+            browser::publish_state(
+                x,
+                y,
+                playback.position(),
+                playback.is_playback(),
+                self.room as u32,
+                has_notice,
+            );
         }
         Ok(())
     }
 
-    pub fn draw(&mut self) {
-        self.view.draw(&self.game, &self.controls, self.room);
+    pub fn draw(&mut self) -> Result<(), macroquad::Error> {
+        self.view.draw(&self.game, &self.controls, self.room)?;
         view::curtain(self.fade as f32 / FADE_TICKS as f32, self.is_finished());
-        self.offer.iter().for_each(|offer| view::offer(offer, &self.game));
+        match (&self.offer, &self.notice) {
+            (Some(offer), _) => view::offer(offer, &self.game),
+            (None, notice) => {
+                view::notice(&self.game, &self.controls, notice.as_ref().map(|it| &*it.0))
+            }
+        }
+        Ok(())
+    }
+
+    fn update_notice(&mut self, elapsed: Duration) {
+        self.notice =
+            self.notice.take().and_then(|(words, left)| Some((words, left.checked_sub(elapsed)?)));
+        if controls::wants_missing_future(&self.game) {
+            let words = "Nothing lies ahead. To keep what you rewind, press P first.";
+            self.notice = Some((words.into(), NOTICE_TIME));
+        }
+        if controls::wants_download() {
+            let words = match storage::download(
+                self.game.saver(),
+                &format!("second-thoughts-room-{}", self.room + 1),
+            ) {
+                Ok(place) => {
+                    format!("This room's history is in {place}. Open it in recorder's viewer.")
+                }
+                Err(error) => format!("The history is not saved: {error}"),
+            };
+            self.notice = Some((words, NOTICE_TIME));
+        }
     }
 
     /// Replaces the save by this room.

@@ -1,8 +1,9 @@
-//! Where the one save is kept: in a file on the desktop, and in a browser in its IndexedDB.
+//! Where the one save is kept: in a file on the desktop, and in a browser in its IndexedDB. Also a copy of the
+//! history among the player's downloads.
 
 use recorder::file::{Error, Stream};
 
-pub use place::{Save, read, start};
+pub use place::{Save, download, read, start};
 
 #[cfg(not(target_arch = "wasm32"))]
 mod place {
@@ -25,6 +26,19 @@ mod place {
 
     pub fn start(playback: &mut platformer::Playback) -> Result<Save, Error> {
         playback.stream_to_path(path()?)
+    }
+
+    /// It replaces no file. Returns where it is.
+    pub fn download(playback: &mut platformer::Playback, name: &str) -> Result<String, Error> {
+        let folder = dirs::download_dir().filter(|it| it.is_dir()).unwrap_or_default();
+        let mut path = folder.join(format!("{name}.rec"));
+        for number in 2.. {
+            if !path.exists() {
+                break;
+            }
+            path = folder.join(format!("{name}-{number}.rec"));
+        }
+        playback.save_to_path(&path).map(|()| path.display().to_string())
     }
 }
 
@@ -62,5 +76,12 @@ mod place {
 
     pub fn start(playback: &mut platformer::Playback) -> Result<Save, Error> {
         playback.stream(Database { is_new: true })
+    }
+
+    pub fn download(playback: &mut platformer::Playback, name: &str) -> Result<String, Error> {
+        let mut file = Vec::new();
+        playback.save(&mut file)?;
+        browser::download(&format!("{name}.rec"), &file);
+        Ok("your downloads".into())
     }
 }

@@ -8,6 +8,10 @@ use recorder::components::{Animator, Transform2};
 
 use super::Area;
 
+/// What a debugger calls an entity.
+#[derive(Recordable, Clone, Debug)]
+pub struct Name(pub String);
+
 /// The width and the height of an entity.
 #[derive(Recordable, Clone, Copy, Debug)]
 pub struct Size(pub [f32; 2]);
@@ -34,6 +38,9 @@ pub struct Player {
     pub jump_wish: u8,
     /// Whether jump was down in the last tick.
     pub held_jump: bool,
+    /// The direction that was held then.
+    #[record(missing)]
+    pub held_run: i8,
 }
 
 /// What a character is doing, as a state of its animator.

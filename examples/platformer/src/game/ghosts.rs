@@ -9,7 +9,7 @@ use recorder::file::{self, Metadata};
 use recorder::hecs::Clip;
 use recorder::world::Play;
 
-use super::components::{Ghost, Player, Size, Switch};
+use super::components::{Ghost, Name, Player, Size, Switch};
 use super::physics::Body;
 use super::scene::Scene;
 use super::{Event, EventKind, Playback, player};
@@ -47,8 +47,11 @@ impl Ghosts {
         }
         let last_place = recorder.get::<Transform2>(scene.player, newest)?;
         if let Some(switch) = last_place.and_then(|place| switch_under(scene, &place)) {
-            let clip =
-                recorder.clip(&[scene.player], now + 1..)?.without::<Player>().without::<Body>();
+            let clip = recorder
+                .clip(&[scene.player], now + 1..)?
+                .without::<Player>()
+                .without::<Body>()
+                .without::<Name>();
             self.next_serial += 1;
             let ghost = Ghost { switch, serial: self.next_serial };
             self.clips.retain(|(older, _)| older.switch != switch);
@@ -61,6 +64,12 @@ impl Ghosts {
             self.clips.push((ghost, clip));
         }
         Ok(())
+    }
+
+    /// Each ghost that starts after `frame`, with the frame in which it does.
+    pub fn coming(&self, frame: u64) -> impl Iterator<Item = (Ghost, u64)> {
+        let starts = self.clips.iter().map(|(ghost, clip)| (*ghost, *clip.frames().start()));
+        starts.filter(move |&(_, start)| start > frame)
     }
 
     /// Removes ghosts whose clips were replaced, and spawns those whose time has come.
@@ -79,7 +88,7 @@ impl Ghosts {
             let (first, last) = clip.frames().into_inner();
             if frame >= first && present.iter().all(|(_, it)| it != ghost) {
                 // The clip supplies the place and the animation. At its end, the ghost stays put.
-                let entity = scene.world.spawn((*ghost,));
+                let entity = scene.world.spawn((Name("ghost".into()), *ghost));
                 let play = Play::once().starting_at(frame.min(last));
                 recorder.play_clip(&mut scene.world, clip, &[entity], play)?;
                 scene.events.push(Event { kind: EventKind::Haunt, at: scene.player_area().center });

@@ -5,7 +5,7 @@ use rapier2d::prelude::*;
 use recorder::Error;
 use recorder::components::Transform2;
 
-use super::components::{Pane, Shard, Size};
+use super::components::{Name, Pane, Shard, Size};
 use super::physics::{Body, SHARD_GROUPS};
 use super::scene::Scene;
 use super::{Area, DELTA, Event, EventKind, Playback, Rng};
@@ -83,6 +83,7 @@ fn spawn_shard(scene: &mut Scene, triangle: [Vector; 3], impact: Vector, blow: V
     let [a, b, c] = corners.map(|corner| corner * 0.85);
     let shape = ColliderBuilder::triangle(a, b, c).restitution(0.4).collision_groups(SHARD_GROUPS);
     scene.world.spawn((
+        Name("shard".into()),
         Shard { corners: corners.map(Vector::into) },
         Transform2::at(center.into()),
         Body(scene.physics.insert(body, shape).0),

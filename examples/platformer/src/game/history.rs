@@ -31,7 +31,7 @@ pub fn controller() -> Result<Playback, Error> {
     // These never change.
     let entities = entities.track::<Body>().track::<Size>().track::<Solid>().track::<Lamp>();
     let entities = entities.track::<Pane>().track::<Shard>().track::<Ghost>();
-    let entities = entities.track::<Wire>().track::<Route>().track::<Gate>();
+    let entities = entities.track::<Wire>().track::<Route>().track::<Gate>().track::<Name>();
     let mut playback = PlaybackController::new((
         entities,
         MotionRecorder::new(),

@@ -3,6 +3,7 @@
 mod area;
 pub mod components;
 mod event;
+mod flight;
 mod ghosts;
 mod glass;
 mod hazards;
@@ -25,8 +26,9 @@ use recorder::components::{AudioSource, Transform2};
 
 pub use area::Area;
 pub use components::Wire;
-use components::{Figure, Player};
+use components::{Figure, Ghost, Player};
 pub use event::{Event, EventKind};
+use flight::Flight;
 use ghosts::Ghosts;
 pub use history::Playback;
 pub use input::{Input, Time};
@@ -44,6 +46,7 @@ pub struct Game {
     scene: Scene,
     playback: Playback,
     ghosts: Ghosts,
+    flight: Flight,
     has_escaped: bool,
 }
 
@@ -57,7 +60,13 @@ impl Game {
         let mut playback = history::controller()?;
         scene.timeless.copy_from(&mut scene.world, &[]);
         playback.update(scene.state())?;
-        Ok(Self { scene, playback, ghosts: Ghosts::default(), has_escaped: false })
+        Ok(Self {
+            scene,
+            playback,
+            ghosts: Ghosts::default(),
+            flight: Flight::default(),
+            has_escaped: false,
+        })
     }
 
     /// Lets one tick of real time pass.
@@ -91,6 +100,7 @@ impl Game {
             Time::Live if self.is_player_dead() => self.playback.pause(self.scene.state()),
             Time::Live if self.playback.is_playback() => {
                 self.ghosts.keep_future(&self.scene, &self.playback)?;
+                self.flight = Flight::of_future(&self.scene, &self.playback)?;
                 self.playback.resume(self.scene.state())
             }
             Time::Live => Ok(()),
@@ -99,10 +109,10 @@ impl Game {
 
     /// An ordinary game step. Only despawns, teleports and events need to tell the recorder.
     fn simulate(&mut self, input: Input) -> Result<(), Error> {
-        let Self { scene, playback, ghosts, .. } = self;
+        let Self { scene, playback, ghosts, flight, .. } = self;
         ghosts.summon(scene, playback)?;
         machines::update(scene);
-        player::control(scene, input);
+        player::control(scene, flight.steer(input));
         glass::shatter_on_impact(scene, playback)?;
         physics::step(scene);
         hazards::update(scene, playback)?;
@@ -159,6 +169,16 @@ impl Game {
     /// Whether the player has reached the exit.
     pub fn has_escaped(&self) -> bool {
         self.has_escaped
+    }
+
+    /// Whether there are frames after the playhead.
+    pub fn has_future(&self) -> bool {
+        self.playback.range().is_some_and(|range| self.playback.frame() < *range.end())
+    }
+
+    /// The ghosts that a rewind has gone back before, each with the frame in which it returns.
+    pub fn coming_ghosts(&self) -> impl Iterator<Item = (Ghost, u64)> {
+        self.ghosts.coming(self.playback.frame())
     }
 
     /// The music, as it is at the playhead.

@@ -4,7 +4,7 @@ use hecs::{Entity, World};
 use rapier2d::prelude::*;
 use recorder::components::{Animation, Light, Transform2};
 
-use super::components::{Figure, Gait, Player, Size, Solid};
+use super::components::{Figure, Gait, Name, Player, Size, Solid};
 use super::physics::{Body, GRAVITY, PLAYER_GROUPS};
 use super::scene::Scene;
 use super::{Area, DELTA, Event, EventKind, Input};
@@ -30,6 +30,7 @@ pub fn spawn(world: &mut World, physics: &mut PhysicsWorld, foot: [f32; 2]) -> E
         .friction_combine_rule(CoefficientCombineRule::Min)
         .collision_groups(PLAYER_GROUPS);
     world.spawn((
+        Name("player".into()),
         Player::default(),
         Transform2::at(center),
         Body(physics.insert(body.can_sleep(false), shape).0),
@@ -54,7 +55,7 @@ pub fn control(scene: &mut Scene, input: Input) {
         let is_new_press = input.jump && !player.held_jump;
         player.jump_wish =
             if is_new_press { GRACE_TICKS } else { player.jump_wish.saturating_sub(1) };
-        player.held_jump = input.jump;
+        (player.held_jump, player.held_run) = (input.jump, input.run);
 
         let grip = if floor.is_some() || input.run != 0 { ACCELERATION } else { AIR_DRAG };
         let wanted = f32::from(input.run) * RUN_SPEED + carried.x;

@@ -6,7 +6,7 @@ use recorder::components::{AudioSource, Light, Transform2};
 use recorder::hecs::Immune;
 
 use super::components::{
-    Gate, Icicle, Key, Lamp, Lever, Pane, Platform, Route, Size, Solid, Switch,
+    Gate, Icicle, Key, Lamp, Lever, Name, Pane, Platform, Route, Size, Solid, Switch,
 };
 use super::rooms::{Prop, Room};
 use super::scene::Scene;
@@ -19,8 +19,15 @@ pub fn scene(room: Room) -> Scene {
         world.spawn(assemble(&mut physics, at, prop).build());
     }
     let doorway = Area::standing_at(room.exit, [2.0; 2]);
-    world.spawn((Transform2::at(doorway.center), light([0.3, 1.0, 0.6], 1.5, 6.0)));
-    world.spawn((AudioSource { pitch: room.music_pitch, ..AudioSource::new("waltz") },));
+    world.spawn((
+        Name("exit".into()),
+        Transform2::at(doorway.center),
+        light([0.3, 1.0, 0.6], 1.5, 6.0),
+    ));
+    world.spawn((
+        Name("music".into()),
+        AudioSource { pitch: room.music_pitch, ..AudioSource::new("waltz") },
+    ));
     Scene {
         room,
         world,
@@ -34,6 +41,19 @@ pub fn scene(room: Room) -> Scene {
 
 fn light(color: [f32; 3], intensity: f32, range: f32) -> Light {
     Light { color, intensity, range, enabled: true }
+}
+
+fn name_of(prop: Prop) -> &'static str {
+    match prop {
+        Prop::Lamp { .. } => "lamp",
+        Prop::Key => "key",
+        Prop::Glass { .. } => "glass",
+        Prop::Icicle { .. } => "icicle",
+        Prop::Platform { .. } => "platform",
+        Prop::Gate(_) => "gate",
+        Prop::Lever => "lever",
+        Prop::Switch(_) => "switch",
+    }
 }
 
 fn area_of(prop: Prop, at: [f32; 2]) -> Area {
@@ -56,7 +76,7 @@ fn assemble(physics: &mut PhysicsWorld, at: [f32; 2], prop: Prop) -> EntityBuild
     let golden = (Immune, light([1.0, 0.75, 0.25], 1.2, 5.0));
 
     let mut entity = EntityBuilder::new();
-    entity.add_bundle((Transform2::at(area.center), Size(area.size)));
+    entity.add_bundle((Name(name_of(prop).into()), Transform2::at(area.center), Size(area.size)));
     match prop {
         Prop::Lamp { flickers } => entity.add(Lamp { flickers }).add(light(
             [1.0, 0.66, 0.3],

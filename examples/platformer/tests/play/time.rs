@@ -125,3 +125,46 @@ fn random_play_never_fails_or_leaves_the_room() {
         }
     }
 }
+
+#[test]
+fn a_jump_that_play_resumes_in_follows_its_afterimages_until_the_player_takes_over() {
+    let mut pilot = Pilot::new(rooms::the_drop());
+    pilot.run_to(2.5);
+    let (leap, mut path) = (Input { jump: true, ..RIGHT }, Vec::new());
+    pilot.hold(leap, 3);
+    let rising = pilot.game.playback().frame();
+    for _ in 0..15 {
+        pilot.hold(leap, 1);
+        path.push(feet(&pilot.game));
+    }
+    pilot.rewind_to(rising);
+    for place in &path {
+        pilot.hold(IDLE, 1);
+        assert_eq!(feet(&pilot.game), *place);
+    }
+
+    pilot.rewind_to(rising);
+    pilot.hold(Input { run: -1, ..IDLE }, 15);
+    let [x, y] = feet(&pilot.game);
+    assert!(x < path[14][0] - 1.0 && y == path[14][1], "at {x}, {y}");
+}
+
+#[test]
+fn a_ghost_that_is_rewound_away_is_announced_until_it_returns() {
+    let mut pilot = Pilot::new(rooms::the_crowd());
+    pilot.run_to(2.8);
+    pilot.hold(IDLE, 40);
+    pilot.hold(REWIND, 5);
+    pilot.hold(IDLE, 1);
+    let start = pilot.game.playback().frame();
+    assert_eq!((count::<Ghost>(&pilot.game), pilot.game.coming_ghosts().count()), (1, 0));
+
+    // Off its switch, this future leaves no other ghost.
+    pilot.run_to(5.0);
+    pilot.rewind_to(start - 20);
+    pilot.hold(IDLE, 19);
+    let coming: Vec<_> = pilot.game.coming_ghosts().map(|(_, frame)| frame).collect();
+    assert_eq!((count::<Ghost>(&pilot.game), coming), (0, vec![start]));
+    pilot.hold(IDLE, 1);
+    assert_eq!((count::<Ghost>(&pilot.game), pilot.game.coming_ghosts().count()), (1, 0));
+}

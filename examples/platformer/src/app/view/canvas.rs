@@ -11,7 +11,7 @@ pub const ROOM: Vec2 = vec2(COLUMNS as f32, ROWS as f32);
 /// The side of a tile on [`SCREEN`].
 pub const TILE: f32 = SCREEN.x / ROOM.x;
 
-fn scale() -> f32 {
+pub fn scale() -> f32 {
     (screen_width() / SCREEN.x).min(screen_height() / SCREEN.y)
 }
 
@@ -64,28 +64,4 @@ pub fn glow(center: Vec2, radius: f32, color: Color) {
         indices: (0..SIDES).flat_map(|side| [SIDES, side, (side + 1) % SIDES]).collect(),
         texture: None,
     });
-}
-
-/// Glyphs are rasterized at the size that they have in the window, which keeps them sharp.
-fn font(size: f32) -> (u16, f32) {
-    let pixels = (size * scale()).round().max(1.0);
-    (pixels as u16, size / pixels)
-}
-
-pub fn text_width(line: &str, size: f32) -> f32 {
-    let (font_size, font_scale) = font(size);
-    measure_text(line, None, font_size, font_scale).width
-}
-
-/// Returns the x at which the text ends.
-pub fn text(line: &str, x: f32, baseline: f32, size: f32, color: Color) -> f32 {
-    let (font_size, font_scale) = font(size);
-    let params = TextParams { font_size, font_scale, color, ..TextParams::default() };
-    // The built-in font is thin. A second strike makes it bold.
-    draw_text_ex(line, x.round() + size / 28.0, baseline, params.clone());
-    x + draw_text_ex(line, x.round(), baseline, params).width
-}
-
-pub fn centered_text(line: &str, baseline: f32, size: f32, color: Color) {
-    text(line, (SCREEN.x - text_width(line, size)) / 2.0, baseline, size, color);
 }

@@ -3,6 +3,7 @@
 mod canvas;
 mod figure;
 mod hud;
+mod letters;
 mod lighting;
 mod palette;
 mod props;
@@ -15,7 +16,7 @@ use platformer::Game;
 
 use super::controls::Controls;
 use canvas::ROOM;
-pub use hud::{curtain, offer};
+pub use hud::{curtain, notice, offer};
 use lighting::Lighting;
 
 pub struct View {
@@ -29,7 +30,13 @@ impl View {
         Ok(Self { lighting: Lighting::new()?, tint: 0.0 })
     }
 
-    pub fn draw(&mut self, game: &Game, controls: &Controls, room_index: usize) {
+    pub fn draw(
+        &mut self,
+        game: &Game,
+        controls: &Controls,
+        room_index: usize,
+    ) -> Result<(), macroquad::Error> {
+        letters::prepare()?;
         let goal = f32::from(game.playback().is_playback());
         self.tint += (goal - self.tint) * (12.0 * get_frame_time()).min(1.0);
 
@@ -49,6 +56,7 @@ impl View {
         set_camera(&canvas::screen_camera());
         hud::draw(game, room_index);
         timeline::draw(game, controls.speed());
+        Ok(())
     }
 
     /// Bands that roll with the playhead, as on a video tape.

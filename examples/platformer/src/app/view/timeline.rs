@@ -3,8 +3,9 @@
 use macroquad::prelude::*;
 use platformer::{Event, EventKind, Game, TICK_RATE};
 
-use super::canvas::{SCREEN, screen_camera, text, text_width};
-use super::palette::{COAT, IRON, MASONRY, PAPER, REWIND, ROCK};
+use super::canvas::{SCREEN, screen_camera};
+use super::letters::{text, text_width};
+use super::palette::{COAT, GHOST, IRON, MASONRY, PAPER, REWIND, ROCK};
 use super::sparks::color_of;
 
 const BAR: Rect = Rect { x: 40.0, y: 646.0, w: SCREEN.x - 80.0, h: 12.0 };
@@ -23,7 +24,8 @@ struct Scale {
 impl Scale {
     fn of(game: &Game) -> Self {
         let (first, last) = game.playback().range().unwrap_or(0..=0).into_inner();
-        Self { first, last, frame_width: BAR.w / (last - first).max(LEAST_FRAMES_SHOWN) as f32 }
+        let end = game.coming_ghosts().map(|(_, start)| start).fold(last, u64::max);
+        Self { first, last, frame_width: BAR.w / (end - first).max(LEAST_FRAMES_SHOWN) as f32 }
     }
 
     fn x(&self, frame: u64) -> f32 {
@@ -74,6 +76,10 @@ pub fn draw(game: &Game, chosen_speed: f64) {
             labelled_up_to = text(label, left, BAR.bottom() + 14.0, 16.0, color) + 6.0;
         }
     }
+    // Its event goes with the future, but the ghost will come all the same.
+    for (_, start) in game.coming_ghosts() {
+        draw_poly_lines(scale.x(start), BAR.y - 6.0, 4, 5.0, 0.0, 1.5, GHOST);
+    }
     draw_circle(playhead, BAR.center().y, if is_under_mouse() { 11.0 } else { 9.0 }, PAPER);
     draw_labels(game, &scale, chosen_speed, color);
 }
@@ -88,7 +94,7 @@ fn draw_labels(game: &Game, scale: &Scale, chosen_speed: f64, color: Color) {
     };
     text(mode, BAR.x, LABEL_BASELINE, LABEL_SIZE, color);
     let now = format!("{:.1} s   rewind speed {chosen_speed}x", game.seconds());
-    text(&now, BAR.x + 130.0, LABEL_BASELINE, LABEL_SIZE, PAPER);
+    text(&now, BAR.x + 140.0, LABEL_BASELINE, LABEL_SIZE, PAPER);
 
     let [first, last] = [scale.first, scale.last].map(|frame| frame as f32 / TICK_RATE as f32);
     let kilobytes = playback.memory_used() / 1000;
