@@ -18,6 +18,8 @@ mod manual {
         Mechanics: "../docs/mechanics.md",
         Timelines: "../docs/timelines.md",
         Files: "../docs/files.md",
+        #[cfg(feature = "egui")]
+        Debugging: "../docs/debugging.md",
         Rapier: "../docs/rapier.md",
         Adapters: "../docs/adapters.md",
         #[cfg(feature = "kira")]

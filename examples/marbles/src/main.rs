@@ -1,7 +1,9 @@
 //! Glowing marbles roll down ramps, and the game is over when one falls off the last. Hold R to
-//! rewind, from the game-over screen too.
+//! rewind, from the game-over screen too. F1 opens the debugger.
 //!
 //! The lines that end in `// rewind` are all that it takes.
+
+mod debugger;
 
 use avian2d::prelude::*;
 use bevy::animation::{AnimatedBy, AnimationTargetId, animated_field};
@@ -36,7 +38,7 @@ struct Coin;
 
 fn main() -> AppExit {
     App::new()
-        .add_plugins((DefaultPlugins, PhysicsPlugins::default()))
+        .add_plugins((DefaultPlugins, PhysicsPlugins::default(), debugger::plugin))
         .add_plugins((RewindPlugin::default().with_despawn_copies(), MotionPlugin::default())) // rewind
         .init_state::<Screen>()
         .rewind_state::<Screen>() // rewind
@@ -88,7 +90,7 @@ fn spawn_room(
         (Msaa::Off, Tonemapping::None),
     ));
     commands.spawn((
-        Camera2d,
+        (Camera2d, bevy_egui::PrimaryEguiContext),
         Camera { order: 1, clear_color: ClearColorConfig::None, ..default() },
         Projection::from(OrthographicProjection {
             scaling_mode,
@@ -96,8 +98,10 @@ fn spawn_room(
         }),
         (Msaa::Off, Tonemapping::None),
     ));
-    commands
-        .spawn((Text::new("Hold R to rewind"), Node { left: px(16), top: px(12), ..default() }));
+    commands.spawn((
+        Text::new("Hold R to rewind. F1 opens the debugger."),
+        Node { left: px(16), top: px(12), ..default() },
+    ));
 }
 
 fn draw_disc(mut commands: Commands, mut images: ResMut<Assets<Image>>) -> Result {

@@ -8,16 +8,8 @@ use super::shown::{Clock, Request};
 use crate::bevy::Playback;
 
 impl Panel {
-    /// As [`show`](Self::show), for the Bevy plugin. With bevy_egui:
-    ///
-    /// ```ignore
-    /// app.add_systems(EguiPrimaryContextPass, debugger);
-    ///
-    /// fn debugger(mut contexts: EguiContexts, mut panel: Local<Panel>, mut playback: ResMut<Playback>, mut commands: Commands) -> Result {
-    ///     egui::Window::new("History").show(contexts.ctx_mut()?, |ui| panel.show_bevy(ui, &mut playback, &mut commands));
-    ///     Ok(())
-    /// }
-    /// ```
+    /// As [`show`](Self::show), for the Bevy plugin. Under bevy_egui, call it from a system of
+    /// `EguiPrimaryContextPass` that keeps the panel as a `Local`.
     pub fn show_bevy(&mut self, ui: &mut Ui, playback: &mut Playback, commands: &mut Commands) {
         let (branch, speed) = (
             playback.branch().unwrap_or_default(),

@@ -19,7 +19,7 @@ use crate::inspect::{Cursor, Entity, Kept, Value, join};
 /// The frames of the selected entity's trail, and of any other.
 const TRAILS: [u64; 2] = [240, 40];
 /// More trails than this would hide one another.
-const MOST_TRAILS: usize = 24;
+const MOST_TRAILS: usize = 40;
 /// Up to this many are drawn as discs, and more as specks.
 const MOST_DISCS: usize = 200;
 
@@ -117,10 +117,11 @@ impl Map {
         });
         let painter = &ui.painter_at(rect);
         painter.rect_filled(rect, 5.0, shown.colors.well);
-        let (bounds, scale) = self.steer(ui, &response)?;
+        let own = shown.selected.map(|it| trail(shown, (it, &path), TRAILS[0])).unwrap_or_default();
+        let (bounds, scale) = self.steer(ui, &response, &own)?;
         let place = |point| rect.center() + (self.flat(point) - bounds.center()) * scale;
         paint_grid(painter, shown, rect, (bounds.center(), scale));
-        self.paint_trails(painter, shown, &path, &place);
+        self.paint_trails(painter, shown, (&path, &own), &place);
         self.paint_dots(painter, shown, &place);
 
         let pointer = response.hover_pos()?;
@@ -185,7 +186,7 @@ impl Map {
             shown
                 .frame
                 .refresh((entry.entity, path), (&mut entry.own, &mut self.spare), |it| point(&it));
-            match entry.own.value.filter(|point| point.iter().all(|it| it.abs() < 1e30)) {
+            match entry.own.value.filter(is_drawable) {
                 Some(point) => self.dots.push(Dot {
                     entity: entry.entity,
                     point,
@@ -210,10 +211,14 @@ impl Map {
     }
 
     /// What is to be seen, and the points on the screen for each unit.
-    fn steer(&mut self, ui: &Ui, response: &Response) -> Option<(Rect, f32)> {
+    fn steer(&mut self, ui: &Ui, response: &Response, trail: &[Point]) -> Option<(Rect, f32)> {
         if !self.is_moved {
             let mut bounds = self.bounds.unwrap_or(Rect::NOTHING);
-            self.dots.iter().for_each(|dot| bounds.extend_with(self.flat(dot.point)));
+            self.dots
+                .iter()
+                .map(|dot| &dot.point)
+                .chain(trail)
+                .for_each(|&it| bounds.extend_with(self.flat(it)));
             self.bounds = Some(bounds).filter(Rect::is_finite);
         }
         let (bounds, room) =
@@ -235,36 +240,26 @@ impl Map {
         &self,
         painter: &Painter,
         shown: &Shown<'_>,
-        path: &str,
-        place: &dyn Fn(Point) -> Pos2,
+        (path, own): (&str, &[Point]),
+        place: &impl Fn(Point) -> Pos2,
     ) {
+        let paint = |trail: &[Point], stroke: Stroke| {
+            let mut points: Vec<_> = trail
+                .iter()
+                .map(|&it| place(it).clamp(Pos2::new(-1e6, -1e6), Pos2::new(1e6, 1e6)))
+                .collect();
+            points.dedup_by(|next, last| last.distance_sq(*next) < 4.0);
+            painter.line(points, stroke);
+        };
         let moving =
             self.dots.iter().filter(|it| it.has_moved && Some(it.entity) != shown.selected);
-        let others =
-            moving.filter(|it| painter.clip_rect().contains(place(it.point))).take(MOST_TRAILS);
-        let others = others.map(|it| {
-            (it.entity, TRAILS[1], Stroke::new(1.2, shown.colors.past.gamma_multiply(0.4)))
-        });
-        let own = shown
-            .selected
-            .map(|it| (it, TRAILS[0], Stroke::new(1.8, shown.colors.now.gamma_multiply(0.8))));
-        for (entity, len, stroke) in others.chain(own) {
-            let frames = shown.clock.frame.saturating_sub(len).max(shown.first)..=shown.clock.frame;
-            let mut points: Vec<Pos2> = Vec::new();
-            for (_, value) in shown.line.series(entity, path, frames).into_iter().flatten() {
-                match value
-                    .as_ref()
-                    .and_then(point)
-                    .map(place)
-                    .filter(|it| it.to_vec2().abs().max_elem() < 1e6)
-                {
-                    Some(at) if points.last().is_some_and(|last| last.distance_sq(at) < 4.0) => {}
-                    Some(at) => points.push(at),
-                    None => points.clear(),
-                }
-            }
-            painter.line(points, stroke);
+        let seen = moving.filter(|it| painter.clip_rect().contains(place(it.point)));
+        // Trails for only some of a crowd would mislead.
+        if seen.clone().nth(MOST_TRAILS).is_none() {
+            let stroke = Stroke::new(1.2, shown.colors.past.gamma_multiply(0.4));
+            seen.for_each(|dot| paint(&trail(shown, (dot.entity, path), TRAILS[1]), stroke));
         }
+        paint(own, Stroke::new(1.8, shown.colors.now.gamma_multiply(0.8)));
     }
 
     fn paint_dots(&self, painter: &Painter, shown: &Shown<'_>, place: &impl Fn(Point) -> Pos2) {
@@ -292,6 +287,23 @@ impl Map {
             label(painter, shown, dot.entity, place(dot.point), colors.now);
         }
     }
+}
+
+/// Where an entity has been in the last frames, since it last had no position.
+fn trail(shown: &Shown<'_>, (entity, path): (Entity, &str), len: u64) -> Vec<Point> {
+    let (frames, mut points) =
+        (shown.clock.frame.saturating_sub(len).max(shown.first)..=shown.clock.frame, Vec::new());
+    for (_, value) in shown.line.series(entity, path, frames).into_iter().flatten() {
+        match value.as_ref().and_then(point).filter(is_drawable) {
+            Some(point) => points.push(point),
+            None => points.clear(),
+        }
+    }
+    points
+}
+
+fn is_drawable(point: &Point) -> bool {
+    point.iter().all(|it| it.abs() < 1e30)
 }
 
 fn label(painter: &Painter, shown: &Shown<'_>, entity: Entity, at: Pos2, color: Color32) {

@@ -43,6 +43,7 @@ pub struct Panel {
     reported_at: f64,
     /// Why the game has refused the last request.
     refusal: Option<String>,
+    is_holding: bool,
 }
 
 impl Panel {
@@ -78,6 +79,13 @@ impl Panel {
             Request::Play(speed) => playback.play(state, speed),
             Request::Resume => playback.resume(state),
         });
+    }
+
+    /// Whether the user has taken the game out of live play here, and it has not resumed since. A game that calls
+    /// `resume` in each tick in which its rewind key is up must not do so then.
+    #[must_use]
+    pub const fn is_holding(&self) -> bool {
+        self.is_holding
     }
 
     /// Shows a recording, with a playhead of the panel's own. That plays 60 frames in a second.
@@ -128,7 +136,10 @@ impl Panel {
         let recording = recording.ok()?;
         self.follow(recording, None);
         let has_keys = ui.rect_contains_pointer(ui.max_rect());
-        self.show_frame(ui, (recording, None), clock, has_keys)
+        let request = self.show_frame(ui, (recording, None), clock, has_keys);
+        self.is_holding = request
+            .map_or(self.is_holding && clock.speed.is_some(), |it| !matches!(it, Request::Resume));
+        request
     }
 
     pub(super) fn note(&mut self, outcome: Result<(), Error>) {

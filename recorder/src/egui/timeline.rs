@@ -222,7 +222,9 @@ fn paint_ruler(painter: &Painter, shown: &Shown<'_>, (scale, rect): (Scale, Rect
         let x = scale.x(frame).round();
         painter.vline(x, rect.y_range(), Stroke::new(1.0, shown.colors.grid));
         let at = (pos2(x + 5.0, rect.top() + 2.0), Align2::LEFT_TOP);
-        paint::text(painter, at, frame.to_string(), (Font::Small, shown.colors.weak), 85.0);
+        if x + 30.0 < rect.right() {
+            paint::text(painter, at, frame.to_string(), (Font::Small, shown.colors.weak), 85.0);
+        }
     }
 }
 

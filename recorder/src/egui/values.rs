@@ -300,12 +300,17 @@ impl Values {
                 )
             }
         }
-        response
-            .on_hover_ui(|ui| {
-                _ = ui.monospace(format!("{}\n{}", paint::brief(&row.path), paint::brief(value)))
-            })
-            .clicked()
+        let is_clicked = response.clicked();
+        if !is_open && response.hovered() && brief_width(value) > end - column {
+            response.on_hover_ui(|ui| _ = ui.monospace(paint::brief(value)));
+        }
+        is_clicked
     }
+}
+
+/// About how wide a value is in a row.
+fn brief_width(value: &Value) -> f32 {
+    7.0 * paint::brief(value).len() as f32
 }
 
 fn is_tuple(value: &Value) -> bool {

@@ -122,7 +122,9 @@ fn buttons_and_keys_move_the_game_through_time() {
     let speeds = [Key::J, Key::Space, Key::Space, Key::K]
         .map(|key| (press(&mut harness, key), harness.state().playback.speed()));
     assert_eq!(speeds, [(90, -1.0), (90, 0.0), (90, 1.0), (90, 0.0)]);
+    assert!(harness.state().panel.is_holding());
     click(&mut harness, "Resume");
+    assert!(!harness.state().panel.is_holding());
     assert!(
         !harness.state().playback.is_playback() && harness.state().playback.range() == Some(0..=90)
     );
