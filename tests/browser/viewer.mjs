@@ -29,7 +29,7 @@ async function look(open) {
   const looks = [
     { width: 1440, height: 860, colorScheme: "dark" },
     { width: 1440, height: 860, colorScheme: "light" },
-    { width: 420, height: 700, colorScheme: "dark", deviceScaleFactor: 2 },
+    { width: 420, height: 700, colorScheme: "dark" },
   ];
   for (const options of looks) {
     const { page, until, frames, shoot, shows } = await startViewer(open, options);

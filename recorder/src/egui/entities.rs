@@ -25,8 +25,12 @@ pub(super) struct Entities {
 /// Whether each of `words` is its number, or in its name or that of one of its components.
 fn matches(shown: &Shown<'_>, entity: Entity, words: &[String]) -> bool {
     words.iter().all(|word| {
-        let mut names =
-            shown.recording.name(entity).into_iter().chain(shown.frame.types_of(entity));
+        let mut names = shown
+            .recording
+            .name(entity)
+            .or(shown.frame.scope_of(entity))
+            .into_iter()
+            .chain(shown.frame.types_of(entity));
         let has_word = |name: &str| match name.is_ascii() {
             true => name
                 .as_bytes()
@@ -77,14 +81,13 @@ impl Entities {
 
     fn follow(&mut self, shown: &Shown<'_>) {
         let words: Vec<_> = self.search.split_whitespace().map(str::to_lowercase).collect();
-        if self.roster.follow(shown, !words.is_empty(), |entity| matches(shown, entity, &words)) {
+        if self.roster.follow(shown, |entity| matches(shown, entity, &words)) {
             self.present.1 = None;
         }
         let step = shown.frame.step();
         if self.is_only_present && self.present.1.replace(step) != Some(step) {
             self.present.0.clear();
-            for entry in self.roster.entries.iter_mut().filter(|it| it.may_be_in(shown.clock.frame))
-            {
+            for entry in self.roster.near(shown.clock.frame) {
                 match shown.frame.has(entry.entity) {
                     true => self.present.0.push(entry.entity),
                     false => _ = entry.learn_lifetime(shown),
@@ -112,7 +115,8 @@ fn show_row(ui: &Ui, shown: &Shown<'_>, entity: Entity, row: Rect) -> Option<Ent
         Some(name) => (name.into(), colors.strong),
         // The type that was tracked last tends to tell the most.
         None => {
-            let types: Vec<_> = shown.frame.types_of(entity).collect();
+            let types: Vec<_> =
+                shown.frame.types_of(entity).chain(shown.frame.scope_of(entity)).collect();
             (types.into_iter().rev().take(4).collect::<Vec<_>>().join(", "), colors.text)
         }
     };

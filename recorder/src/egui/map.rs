@@ -3,7 +3,9 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
+use egui::epaint::Vertex;
 use egui::{
     Align2, Color32, ComboBox, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2,
     WidgetInfo, WidgetType, pos2, vec2,
@@ -14,7 +16,8 @@ use super::axis::take_wheel;
 use super::paint::{self, Font};
 use super::roster::Roster;
 use super::shown::Shown;
-use crate::inspect::{Cursor, Entity, Kept, Value, join};
+use crate::inspect::{Cursor, Entity, Point, Probe, Spot, Value, join, point};
+use crate::prefetch::AT_ONCE;
 
 /// The frames of the selected entity's trail, and of any other.
 const TRAILS: [u64; 2] = [240, 40];
@@ -23,14 +26,12 @@ const MOST_TRAILS: usize = 40;
 /// Up to this many are drawn as discs, and more as specks.
 const MOST_DISCS: usize = 200;
 
-type Point = [f32; 3];
-
 #[derive(Default)]
 pub(super) struct Map {
     path: Option<String>,
     /// The fields that look like positions, and how many types there were when it last looked.
     choices: (Vec<String>, usize),
-    roster: Roster<Kept<Point>>,
+    roster: Roster<Spot>,
     /// Whether the second coordinate on the screen is z. `None` until it is guessed.
     shows_z: Option<bool>,
     is_flipped: bool,
@@ -46,22 +47,6 @@ struct Dot {
     entity: Entity,
     point: Point,
     has_moved: bool,
-}
-
-/// The coordinates of a value that is two or three numbers, or starts with an `x` and a `y`.
-pub(super) fn point(value: &Value) -> Option<Point> {
-    let number =
-        |it: &Value| it.as_f64().filter(|_| !matches!(it, Value::Bool(_))).map(|it| it as f32);
-    let parts = match value.inner() {
-        Value::List(parts) if (2..=3).contains(&parts.len()) => [0, 1, 2].map(|it| parts.get(it)),
-        Value::Struct(fields) => {
-            let is_tuple = fields.len() <= 3 && fields.first().is_some_and(|it| &*it.0 == "0");
-            let names = if is_tuple { ["0", "1", "2"] } else { ["x", "y", "z"] };
-            names.map(|name| fields.iter().find(|it| &*it.0 == name).map(|it| &it.1))
-        }
-        _ => return None,
-    };
-    Some([number(parts[0]?)?, number(parts[1]?)?, parts[2].map_or(Some(0.0), number)?])
 }
 
 fn add_choices(choices: &mut Vec<String>, path: String, value: &Value, depth: usize) {
@@ -103,7 +88,8 @@ impl Map {
             );
             return None;
         };
-        self.find_dots(shown, &path);
+        let probe = &Probe::new(shown.frame, &path);
+        self.find_dots(shown, probe);
         let (rect, response) = ui.allocate_exact_size(
             ui.available_size().max(Vec2::splat(20.0)),
             Sense::CLICK | Sense::DRAG,
@@ -117,11 +103,14 @@ impl Map {
         });
         let painter = &ui.painter_at(rect);
         painter.rect_filled(rect, 5.0, shown.colors.well);
-        let own = shown.selected.map(|it| trail(shown, (it, &path), TRAILS[0])).unwrap_or_default();
+        let own = shown
+            .selected
+            .map(|it| probe.trail(it, last_frames(shown, TRAILS[0]), &mut self.spare))
+            .unwrap_or_default();
         let (bounds, scale) = self.steer(ui, &response, &own)?;
         let place = |point| rect.center() + (self.flat(point) - bounds.center()) * scale;
         paint_grid(painter, shown, rect, (bounds.center(), scale));
-        self.paint_trails(painter, shown, (&path, &own), &place);
+        self.paint_trails(painter, shown, (probe, &own), &place);
         self.paint_dots(painter, shown, &place);
 
         let pointer = response.hover_pos()?;
@@ -177,24 +166,21 @@ impl Map {
         }
     }
 
-    fn find_dots(&mut self, shown: &Shown<'_>, path: &str) {
-        let has_field = |entity| shown.frame.types_of(entity).any(|name| path.starts_with(name));
-        self.roster.follow(shown, true, has_field);
-        let recent = shown.step(shown.clock.frame.saturating_sub(TRAILS[1]).max(shown.first));
+    fn find_dots(&mut self, shown: &Shown<'_>, probe: &Probe<'_>) {
+        self.roster.follow(shown, |entity| probe.fits(entity));
+        let stale = self.roster.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own));
+        let mut stale: Vec<_> = stale.map(|it| (it.entity, &mut it.own)).collect();
+        stale.chunks_mut(AT_ONCE).for_each(|spots| probe.refresh(spots, &mut self.spare));
+        let recent = shown.step(*last_frames(shown, TRAILS[1]).start());
         self.dots.clear();
-        for entry in self.roster.entries.iter_mut().filter(|it| it.may_be_in(shown.clock.frame)) {
-            shown
-                .frame
-                .refresh((entry.entity, path), (&mut entry.own, &mut self.spare), |it| point(&it));
-            match entry.own.value.filter(is_drawable) {
-                Some(point) => self.dots.push(Dot {
-                    entity: entry.entity,
-                    point,
-                    has_moved: Some(entry.own.since()) > recent,
-                }),
-                None => _ = entry.learn_lifetime(shown),
-            }
-        }
+        self.roster.near(shown.clock.frame).for_each(|entry| match entry.own.point {
+            Some(point) => self.dots.push(Dot {
+                entity: entry.entity,
+                point,
+                has_moved: Some(entry.own.since()) > recent,
+            }),
+            None => _ = entry.learn_lifetime(shown),
+        });
         if self.shows_z.is_none() && !self.dots.is_empty() {
             let spread = |axis: usize| {
                 let coordinates = self.dots.iter().map(|it| it.point[axis]);
@@ -240,7 +226,7 @@ impl Map {
         &self,
         painter: &Painter,
         shown: &Shown<'_>,
-        (path, own): (&str, &[Point]),
+        (probe, own): (&Probe<'_>, &[Point]),
         place: &impl Fn(Point) -> Pos2,
     ) {
         let paint = |trail: &[Point], stroke: Stroke| {
@@ -257,7 +243,10 @@ impl Map {
         // Trails for only some of a crowd would mislead.
         if seen.clone().nth(MOST_TRAILS).is_none() {
             let stroke = Stroke::new(1.2, shown.colors.past.gamma_multiply(0.4));
-            seen.for_each(|dot| paint(&trail(shown, (dot.entity, path), TRAILS[1]), stroke));
+            let spare = &mut Cursor::default();
+            seen.for_each(|dot| {
+                paint(&probe.trail(dot.entity, last_frames(shown, TRAILS[1]), spare), stroke)
+            });
         }
         paint(own, Stroke::new(1.8, shown.colors.now.gamma_multiply(0.8)));
     }
@@ -265,17 +254,26 @@ impl Map {
     fn paint_dots(&self, painter: &Painter, shown: &Shown<'_>, place: &impl Fn(Point) -> Pos2) {
         let (colors, seen, mut specks) = (&shown.colors, painter.clip_rect(), Mesh::default());
         let still = colors.well.lerp_to_gamma(colors.text, 0.5);
+        if self.dots.len() > MOST_DISCS {
+            specks.reserve_vertices(3 * self.dots.len());
+        }
         for dot in &self.dots {
             let (at, color) = (place(dot.point), if dot.has_moved { colors.past } else { still });
             match seen.contains(at) {
                 true if self.dots.len() <= MOST_DISCS => _ = painter.circle_filled(at, 3.5, color),
-                true => specks.add_colored_rect(
-                    Rect::from_center_size(at, Vec2::splat(if dot.has_moved { 3.0 } else { 2.0 })),
-                    color,
-                ),
+                // At this size a triangle looks like any other shape, and it is the cheapest.
+                true => {
+                    specks.vertices.extend([(-1.0, 0.6), (0.0, -1.1), (1.0, 0.6)].map(|corner| {
+                        Vertex::untextured(
+                            at + Vec2::from(corner) * if dot.has_moved { 2.2 } else { 1.6 },
+                            color,
+                        )
+                    }))
+                }
                 false => {}
             }
         }
+        specks.indices.extend(0..specks.vertices.len() as u32);
         painter.add(specks);
         let selected = shown
             .selected
@@ -289,21 +287,8 @@ impl Map {
     }
 }
 
-/// Where an entity has been in the last frames, since it last had no position.
-fn trail(shown: &Shown<'_>, (entity, path): (Entity, &str), len: u64) -> Vec<Point> {
-    let (frames, mut points) =
-        (shown.clock.frame.saturating_sub(len).max(shown.first)..=shown.clock.frame, Vec::new());
-    for (_, value) in shown.line.series(entity, path, frames).into_iter().flatten() {
-        match value.as_ref().and_then(point).filter(is_drawable) {
-            Some(point) => points.push(point),
-            None => points.clear(),
-        }
-    }
-    points
-}
-
-fn is_drawable(point: &Point) -> bool {
-    point.iter().all(|it| it.abs() < 1e30)
+fn last_frames(shown: &Shown<'_>, count: u64) -> RangeInclusive<u64> {
+    shown.clock.frame.saturating_sub(count).max(shown.first)..=shown.clock.frame
 }
 
 fn label(painter: &Painter, shown: &Shown<'_>, entity: Entity, at: Pos2, color: Color32) {

@@ -171,7 +171,7 @@ impl Plot {
         self.curves.iter_mut().for_each(|curve| curve.follow(shown, self.entity));
     }
 
-    /// A line through the last value of each column of pixels, and a bar over all values of that column, so that no spike is lost.
+    /// A line through the last value of each column of pixels. A column whose values differ is a bar over them all, so that no spike is lost.
     fn draw(&self, ui: &Ui, shown: &Shown<'_>, scale: Scale, ys: Rangef) -> (Mesh, Extremes) {
         let (left, right) =
             (scale.x(shown.first).max(scale.xs.min), scale.x(shown.last).min(scale.xs.max));
@@ -200,23 +200,34 @@ impl Plot {
                     mesh,
                 );
             };
-            for x in (0..=(right - left).ceil() as u32).map(|column| left + column as f32) {
+            // Where there are many values to a pixel, wider columns show as much for half the work.
+            let width = if seen(curve).len() as f32 > 8.0 * (right - left) { 2.0 } else { 1.0 };
+            for x in (0..=((right - left) / width).ceil() as u32)
+                .map(|column| left + column as f32 * width)
+            {
                 let end = curve.index(frame_at(x)).max(start);
-                let [least, most] = curve.extremes(core::mem::replace(&mut start, end)..end);
-                if least <= most
-                    && (y(least) - y(most) > 1.0
-                        || curve.before(end).is_none()
-                        || points.is_empty())
+                let (held, own) =
+                    (curve.before(start), curve.extremes(core::mem::replace(&mut start, end)..end));
+                let last = curve.before(end).map(y);
+                if own[0] <= own[1]
+                    && (y(own[0]) - y(own[1]) > 1.0 || last.is_none() || held.is_none())
                 {
+                    let ([least, most], half) =
+                        (curve::merge(own, [held.unwrap_or(own[0]); 2]), width / 2.0 + 0.1);
                     mesh.add_colored_rect(
                         Rect::from_min_max(
-                            pos2(x - 0.6, y(most) - 0.6),
-                            pos2(x + 0.6, y(least) + 0.6),
+                            pos2(x - half, y(most) - 0.6),
+                            pos2(x + half, y(least) + 0.6),
                         ),
                         color,
                     );
+                    if let [_, .., end] = points[..] {
+                        points.push(pos2(x, end.y));
+                        finish(&mut points, &mut mesh);
+                    }
+                    points.clear();
                 }
-                match (curve.before(end).map(y), &mut points[..]) {
+                match (last, &mut points[..]) {
                     (None, _) => finish(&mut points, &mut mesh),
                     (Some(y), [.., before, last]) if before.y == y && last.y == y => last.x = x,
                     (Some(y), _) => points.push(pos2(x, y)),

@@ -3,97 +3,120 @@
 use alloc::vec::Vec;
 
 use super::shown::{Marks, Shown};
+use crate::branch::Branch;
 use crate::inspect::Entity;
 
+/// Entries that are near were born at about one time, so most groups of this many can be passed over as one.
+const GROUP: usize = 64;
+
+/// The first frame and the last that may have something. The last is `u64::MAX` until it is known.
+type Frames = [u64; 2];
+
+const ANY: Frames = [0, u64::MAX];
+const NONE: Frames = [u64::MAX, 0];
+
+const fn has([first, last]: Frames, frame: u64) -> bool {
+    first <= frame && frame <= last
+}
+
+#[derive(Default)]
 pub(super) struct Roster<T> {
     /// In the order of their ids.
     pub entries: Vec<Entry<T>>,
+    /// The frames of the first groups of entries.
+    groups: Vec<Frames>,
     marks: Marks,
     /// The first frame when it last left out the dead.
     first: u64,
-    labels_version: u64,
-    returns: u64,
+    /// How many of the recording's revisions it has followed.
+    revisions: usize,
+    branch: Branch,
 }
 
 pub(super) struct Entry<T> {
     pub entity: Entity,
-    /// It is in no frame outside these. The last is `u64::MAX` until it is known.
-    frames: [u64; 2],
+    frames: Frames,
     pub own: T,
 }
 
-impl<T> Default for Roster<T> {
-    fn default() -> Self {
-        Self {
-            entries: Vec::new(),
-            marks: Marks::default(),
-            first: 0,
-            labels_version: 0,
-            returns: 0,
-        }
-    }
-}
-
 impl<T> Entry<T> {
-    pub const fn may_be_in(&self, frame: u64) -> bool {
-        self.frames[0] <= frame && frame <= self.frames[1]
-    }
-
     /// Called for one that has turned out not to be in a frame. Tells whether the line has it at all.
     pub fn learn_lifetime(&mut self, shown: &Shown<'_>) -> bool {
-        let Some((first, last)) = shown.line.lifetime(self.entity).map(|it| it.into_inner()) else {
-            self.frames = [0, 0];
-            return false;
-        };
-        self.frames = [first, if last == shown.last { u64::MAX } else { last }];
-        true
+        let frames = |(first, last)| [first, if last == shown.last { u64::MAX } else { last }];
+        self.frames = shown.line.lifetime(self.entity).map_or(NONE, |it| frames(it.into_inner()));
+        self.frames != NONE
     }
 }
 
 impl<T: Default> Roster<T> {
-    const fn has_many_discarded(&self, shown: &Shown<'_>) -> bool {
-        shown.first.abs_diff(self.first) > (shown.last - shown.first) / 8
+    /// Those that may be in a frame.
+    pub fn near(&mut self, frame: u64) -> impl Iterator<Item = &mut Entry<T>> {
+        self.groups.resize(self.entries.len().div_ceil(GROUP), ANY);
+        let groups = self
+            .entries
+            .chunks_mut(GROUP)
+            .zip(&mut self.groups)
+            .filter(move |(_, frames)| has(**frames, frame));
+        groups.flat_map(move |(entries, frames)| {
+            *frames = entries
+                .iter()
+                .fold(NONE, |all, it| [all[0].min(it.frames[0]), all[1].max(it.frames[1])]);
+            entries.iter_mut().filter(move |it| has(it.frames, frame))
+        })
     }
 
-    /// Makes it the entities of the line that are `wanted`. That may go by their names and types, if it `reads_labels`.
-    /// Tells whether it may have changed.
-    pub fn follow(
-        &mut self,
-        shown: &Shown<'_>,
-        reads_labels: bool,
-        wanted: impl Fn(Entity) -> bool,
-    ) -> bool {
-        let version = shown.frame.labels_version();
-        let is_relabelled = core::mem::replace(&mut self.labels_version, version) != version;
-        let returns = shown.frame.returns();
-        if core::mem::replace(&mut self.returns, returns) != returns {
-            self.entries.iter_mut().for_each(|it| it.frames[1] = u64::MAX);
-        }
-        if is_relabelled && reads_labels {
-            self.marks = Marks::default();
-        } else if self.marks.is_current(shown) && !self.has_many_discarded(shown) {
+    /// Makes it the entities of the line that are `wanted`, which may go by their names and types. Tells whether it may have changed.
+    pub fn follow(&mut self, shown: &Shown<'_>, wanted: impl Fn(Entity) -> bool) -> bool {
+        let has_many_discarded = shown.first.abs_diff(self.first) > (shown.last - shown.first) / 8;
+        if self.marks.is_current(shown) && !has_many_discarded {
             return false;
         }
-        let common = self.marks.follow(shown);
+        let entry = |entity| {
+            let mut entry = Entry { entity, frames: ANY, own: T::default() };
+            (wanted(entity) && entry.learn_lifetime(shown)).then_some(entry)
+        };
+        // On another branch, any of those that have ever come back may have another lifetime.
+        if core::mem::replace(&mut self.branch, shown.clock.branch) != shown.clock.branch {
+            self.revisions = 0;
+        }
+        let revised = shown.frame.revised(&mut self.revisions);
+        let common = self.marks.follow(shown).filter(|_| revised.is_some());
         let mut new = shown.frame.entities_after(common.map(|it| it.1)).peekable();
-        let first_new = new.peek().copied().filter(|_| common.is_some());
-        let kept = self
-            .entries
-            .partition_point(|it| common.is_some() && first_new.is_none_or(|new| it.entity < new));
-        self.entries.truncate(kept);
+        let first_new = new.peek().copied();
+        let is_old = |entity| common.is_some() && first_new.is_none_or(|new| entity < new);
+        self.entries.truncate(self.entries.partition_point(|it| is_old(it.entity)));
+        self.groups.truncate(self.entries.len() / GROUP);
         if let Some((frame, _, false)) = common {
             self.entries.retain(|it| it.frames[0] <= frame);
-            self.entries.iter_mut().for_each(|it| it.frames[1] = u64::MAX);
+            self.entries
+                .iter_mut()
+                .filter(|it| it.frames[1] >= frame)
+                .for_each(|it| it.frames[1] = u64::MAX);
+            self.groups.clear();
         }
-        if self.has_many_discarded(shown) {
+        if has_many_discarded {
             self.first = shown.first;
             self.entries.retain_mut(|it| it.learn_lifetime(shown));
+            self.groups.clear();
         }
-        let entry = |entity| {
-            let mut entry = Entry { entity, frames: [0, u64::MAX], own: T::default() };
-            entry.learn_lifetime(shown).then_some(entry)
-        };
-        self.entries.extend(new.filter(|&it| wanted(it)).filter_map(entry));
+        for &entity in revised.unwrap_or_default().iter().filter(|&&it| is_old(it)) {
+            let position = self.entries.binary_search_by_key(&entity, |it| it.entity);
+            match (position, entry(entity)) {
+                (Ok(position), Some(entry)) => {
+                    self.entries[position] = entry;
+                    self.groups
+                        .get_mut(position / GROUP)
+                        .into_iter()
+                        .for_each(|frames| *frames = ANY);
+                }
+                (Err(_), None) => {}
+                (Ok(position) | Err(position), entry) => {
+                    self.entries.splice(position..position + usize::from(entry.is_none()), entry);
+                    self.groups.truncate(position / GROUP);
+                }
+            }
+        }
+        self.entries.extend(new.filter_map(entry));
         true
     }
 }

@@ -64,7 +64,7 @@ impl Shown<'_> {
 
     /// An entity in a few words.
     pub fn label(&self, entity: Entity) -> String {
-        match self.recording.name(entity) {
+        match self.recording.name(entity).or(self.frame.scope_of(entity)) {
             Some(name) => format!("{name} {entity}"),
             None => format!("{entity}"),
         }

@@ -63,12 +63,18 @@ impl Transport {
                     request = wanted;
                 }
             }
-            request = request
-                .or(self.show_speed(ui, shown))
-                .or(show_frame(ui, shown))
-                .or(show_branches(ui, shown));
+            // A combo box goes to the next row only if it says how wide it is.
+            request =
+                ui.allocate_ui(vec2(60.0, 22.0), |ui| self.show_speed(ui, shown)).inner.or(request);
+            request = show_frame(ui, shown).or(request);
+            if shown.recording.summary().branches().nth(1).is_some() {
+                request = ui
+                    .allocate_ui(vec2(130.0, 22.0), |ui| show_branches(ui, shown))
+                    .inner
+                    .or(request);
+            }
             if clock.is_game {
-                request = request.or(show_resume(ui, shown));
+                request = show_resume(ui, shown).or(request);
             }
         });
         request
@@ -139,18 +145,16 @@ fn show_frame(ui: &mut Ui, shown: &Shown<'_>) -> Option<Request> {
     let mut frame = shown.clock.frame;
     let field =
         DragValue::new(&mut frame).range(shown.first..=shown.last).clamp_existing_to_range(false);
-    let is_changed =
-        ui.add(field.prefix("frame ").speed(0.25).update_while_editing(false)).changed();
-    ui.label(RichText::new(format!("of {}", shown.last)).color(shown.colors.weak));
+    let field = field.prefix("frame ").suffix(format!(" of {}", shown.last));
+    let is_changed = ui.add(field.speed(0.25).update_while_editing(false)).changed();
     shown.seek(frame).filter(|_| is_changed && frame != shown.clock.frame)
 }
 
 fn show_branches(ui: &mut Ui, shown: &Shown<'_>) -> Option<Request> {
     let (summary, mut request) = (shown.recording.summary(), None);
-    let current =
-        summary.branches().nth(1).and(summary.branches().find(|it| it.id == shown.clock.branch))?;
+    let current = summary.branches().find(|it| it.id == shown.clock.branch)?;
     ComboBox::from_id_salt("branch")
-        .width(110.0)
+        .width(130.0)
         .truncate()
         .selected_text(branch_name(&current))
         .show_ui(ui, |ui| {

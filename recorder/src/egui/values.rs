@@ -9,11 +9,10 @@ use egui::{
 };
 use hashbrown::{HashMap, HashSet};
 
-use super::map::point;
 use super::paint::{self, Font, Icon, ROW};
 use super::plots::numbers;
 use super::shown::{Request, Shown, Wishes};
-use crate::inspect::{Cursor, Entity, Kept, StepId, Value, join};
+use crate::inspect::{Cursor, Entity, Kept, StepId, Value, join, point};
 
 /// Of a long list, this many parts are shown at a time, and as many of the others that have just changed.
 const PAGE: usize = 50;
@@ -22,7 +21,7 @@ const PAGE: usize = 50;
 pub(super) struct Values {
     entity: Option<Entity>,
     /// Each component in this frame, and in the one before if it has been written since.
-    components: Vec<(String, [Kept<Value>; 2])>,
+    components: Vec<(String, [Kept; 2])>,
     /// The paths that the user has opened or shut.
     toggled: HashSet<String>,
     /// How many more pages the user has asked for.
@@ -130,9 +129,9 @@ impl Values {
         }
         let before = shown.clock.frame.checked_sub(1).and_then(|it| shown.line.frame(it).ok());
         for (name, [now, then]) in &mut self.components {
-            shown.frame.refresh((entity, name), (now, &mut self.spare), Some);
+            shown.frame.refresh((entity, name), (now, &mut self.spare));
             if let Some(before) = before.filter(|it| it.step() < now.since()) {
-                before.refresh((entity, name), (then, &mut self.spare), Some);
+                before.refresh((entity, name), (then, &mut self.spare));
             }
         }
         before.map(|it| it.step())

@@ -7,7 +7,7 @@ use core::cmp::Ordering;
 use core::fmt;
 
 use super::line::{Frame, Line};
-use super::log::Cursor;
+use super::log::{Cursor, are_equal};
 use super::pairs::{Pair, Pairs};
 use super::path;
 use super::store::Table;
@@ -98,12 +98,14 @@ impl<'a> Line<'a> {
                     member.map(|it| Walk::new(it, store.components(it), steps))
                 },
             );
-            let mut next = Some(first);
+            let (mut next, alike) = (Some(first), alike_components(&walks));
             while let Some(frame) = next.filter(|&it| it < last || (it == last && found.is_none()))
             {
                 walks.iter_mut().flatten().for_each(|walk| walk.go_to(frame));
-                let differences = Comparison { frames: frames_at(frame)?, pairs }.of_walks(&walks);
-                if let Some(difference) = differences.into_iter().next() {
+                if !alike.as_ref().is_some_and(|alike| have_moved_alike(&walks, alike))
+                    && let comparison = (Comparison { frames: frames_at(frame)?, pairs })
+                    && let Some(difference) = comparison.of_walks(&walks).into_iter().next()
+                {
                     (last, found) = (frame, Some(difference));
                 }
                 next = walks.iter().flatten().filter_map(Walk::next_frame).min();
@@ -122,6 +124,34 @@ impl<'a> Line<'a> {
         }
         Ok(found.map(|difference| (last, difference)))
     }
+}
+
+/// Whether equal bits in two tables are equal values.
+fn are_alike(table: &Table, other: &Table) -> bool {
+    let (ty, other_ty) = (&table.ty, &other.ty);
+    core::ptr::eq(table, other)
+        || (!ty.has_handles && ty.name == other_ty.name && ty.description == other_ty.description)
+}
+
+fn is_same(row: Row<'_>, other: Row<'_>) -> bool {
+    are_equal(row.0, other.0) && are_equal(row.1, other.1)
+}
+
+/// Whether each component of two walks is [alike](are_alike), if they have as many.
+fn alike_components(walks: &[Option<Walk<'_>>; 2]) -> Option<Vec<bool>> {
+    let [Some(first), Some(second)] = walks else { return None };
+    let both = first.components.iter().zip(&second.components);
+    (first.components.len() == second.components.len())
+        .then(|| both.map(|(a, b)| are_alike(a.table, b.table)).collect())
+}
+
+/// Whether the bits alone show that the last move has made no difference.
+fn have_moved_alike(walks: &[Option<Walk<'_>>; 2], alike: &[bool]) -> bool {
+    let [Some(first), Some(second)] = walks else { return false };
+    first.components.iter().zip(&second.components).zip(alike).all(|((a, b), &are_alike)| {
+        !(a.has_moved || b.has_moved)
+            || (are_alike && a.cursor.row().zip(b.cursor.row()).is_some_and(|(a, b)| is_same(a, b)))
+    })
 }
 
 /// The components that one side has of an entity.
@@ -172,7 +202,9 @@ impl Comparison<'_> {
         let entities = sides.each_ref().map(|side| side.as_ref().map(|it| it.0));
         if let [Some((_, first)), Some((_, second))] = &mut sides {
             first.retain(|&own| {
-                let position = second.iter().position(|&other| self.is_same(own, other));
+                let position = second
+                    .iter()
+                    .position(|&other| is_same(own.1, other.1) && are_alike(own.0, other.0));
                 position.map(|position| second.remove(position)).is_none()
             });
         }
@@ -184,20 +216,6 @@ impl Comparison<'_> {
             Some(Value::Struct(rows.filter_map(component).collect()))
         });
         differences(entities, [first.as_ref(), second.as_ref()])
-    }
-
-    /// Whether the bits alone show that two components are equal.
-    fn is_same(
-        self,
-        (table, row): (&Table, Row<'_>),
-        (other, other_row): (&Table, Row<'_>),
-    ) -> bool {
-        let is_same_type = || {
-            !table.ty.has_handles
-                && table.ty.name == other.ty.name
-                && table.ty.description == other.ty.description
-        };
-        row == other_row && (core::ptr::eq(table, other) || is_same_type())
     }
 
     fn of_events(self) -> Vec<Difference> {

@@ -3,7 +3,7 @@
 use super::line::Frame;
 use super::lines::StepId;
 use super::log::Cursor;
-use super::store::Use;
+use super::store::{Store, Use};
 use super::value::{Entity, Value};
 
 impl<'a> Frame<'a> {
@@ -12,9 +12,19 @@ impl<'a> Frame<'a> {
         self.step
     }
 
-    /// Changes when the name or the types of an entity do.
-    pub(crate) const fn labels_version(self) -> u64 {
-        self.store.relabelled
+    /// The entities that have got another name or type, or have come back from the dead, since the call that has left
+    /// `seen`. `None` if that is too long ago.
+    pub(crate) fn revised(self, seen: &mut usize) -> Option<&'a [Entity]> {
+        let Store { revised, earlier_revisions, .. } = self.store;
+        revised.get(
+            core::mem::replace(seen, earlier_revisions + revised.len())
+                .checked_sub(*earlier_revisions)?..,
+        )
+    }
+
+    /// The scope of the timeline that has recorded an entity, such as `rapier2d`.
+    pub(crate) fn scope_of(self, entity: Entity) -> Option<&'a str> {
+        Some(self.store.group_name(self.member(entity).ok()?.group).split_once('/')?.0)
     }
 
     pub(crate) fn has(self, entity: Entity) -> bool {
@@ -37,24 +47,17 @@ impl<'a> Frame<'a> {
         components.map(|(table, _)| &*table.ty.name)
     }
 
-    /// Changes when an entity comes back from the dead.
-    pub(crate) const fn returns(self) -> u64 {
-        self.store.returns
-    }
-
     /// A number for the type of its first event.
     pub(crate) fn first_event_type(self) -> usize {
         let table = self.events().next().map_or(0, |(_, event)| event.table as usize);
         self.store.tables[..table].iter().filter(|it| it.usage == Use::Events).count()
     }
 
-    /// Makes `kept` what `convert` makes of the value at a path that is not empty. It reads that only if it has to.
-    #[inline]
-    pub(crate) fn refresh<T>(
+    /// Makes `kept` the value at a path that is not empty. It reads that only if it has to.
+    pub(crate) fn refresh(
         self,
         (entity, path): (Entity, &str),
-        (kept, spare): (&mut Kept<T>, &mut Cursor),
-        convert: impl FnOnce(Value) -> Option<T>,
+        (kept, spare): (&mut Kept, &mut Cursor),
     ) {
         if kept.steps.is_some_and(|[first, last]| first <= self.step && self.step <= last) {
             return;
@@ -66,7 +69,7 @@ impl<'a> Frame<'a> {
         };
         let cursor = log.at(self.step, spare);
         if kept.steps.is_none_or(|[first, _]| first != cursor.step()) {
-            kept.value = cursor.row().and_then(|row| self.read(table, row, rest)).and_then(convert);
+            kept.value = cursor.row().and_then(|row| self.read(table, row, rest));
         }
         let last = log.next_step(cursor).map_or(self.steps.of(self.steps.last), |next| next - 1);
         kept.steps = Some([cursor.step(), last]);
@@ -91,21 +94,16 @@ impl Value {
 }
 
 /// A value that has been read, for as long as it holds.
-pub(crate) struct Kept<T> {
-    pub value: Option<T>,
+#[derive(Default)]
+pub(crate) struct Kept {
+    pub value: Option<Value>,
     /// The first step that has it, and the last that is known to.
     steps: Option<[StepId; 2]>,
 }
 
-impl<T> Kept<T> {
+impl Kept {
     /// The step in which its component last changed.
     pub fn since(&self) -> StepId {
         self.steps.map_or(0, |[first, _]| first)
-    }
-}
-
-impl<T> Default for Kept<T> {
-    fn default() -> Self {
-        Self { value: None, steps: None }
     }
 }

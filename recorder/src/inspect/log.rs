@@ -17,8 +17,11 @@ use alloc::vec::Vec;
 use super::lines::StepId;
 use super::types::Row;
 use crate::bits::ones;
-use crate::format::untyped::{corrected, put_number, residual};
+use crate::format::untyped::{corrected, residual};
 use crate::heap::{Hunk, Matcher};
+use crate::prefetch;
+#[cfg(feature = "egui-036")]
+use crate::prefetch::Span;
 use crate::varint;
 
 const KEY: u64 = 0;
@@ -30,7 +33,7 @@ const ABSENT: u64 = 3;
 const CELL: usize = 32;
 
 /// A seek reads up to this many entries, or about twice the bytes of a key.
-const ENTRIES_PER_KEY: u32 = 32;
+const ENTRIES_PER_KEY: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -66,7 +69,7 @@ impl Cursor {
     }
 
     /// Makes it one that is before the first entry of any log.
-    const fn reset(&mut self) {
+    pub(super) const fn reset(&mut self) {
         (self.is_present, self.step, self.offset) = (false, 0, 0);
     }
 
@@ -76,24 +79,67 @@ impl Cursor {
         self.words.reserve_exact(2 * width);
         self.words.extend(words);
         self.words.resize(2 * width, 0);
-        tail.clone_into(&mut self.tail);
+        self.tail.clear();
+        if !tail.is_empty() {
+            self.tail.extend_from_slice(tail);
+        }
         self.is_present = true;
     }
 }
 
+/// Most numbers are a byte or two, for which a push is quicker than a copy.
+#[inline]
+fn put_number(bytes: &mut Vec<u8>, number: impl TryInto<u64>) {
+    let (mut room, mut len) = ([0; varint::MAX_LEN], 0);
+    varint::write(&mut room, &mut len, number.try_into().unwrap_or(u64::MAX));
+    room[..len].iter().for_each(|&byte| bytes.push(byte));
+}
+
+/// `==` calls `memcmp`, which is slow for the few words of most rows, and very slow for none.
+#[inline]
+pub(super) fn are_equal<T: PartialEq>(a: &[T], b: &[T]) -> bool {
+    a.len() == b.len() && if a.len() > CELL { a == b } else { a.iter().zip(b).all(|(a, b)| a == b) }
+}
+
 impl Log {
+    pub fn ask_for_end(&self) {
+        prefetch::item(self.end.words.first());
+        prefetch::item(self.bytes.last());
+    }
+
+    /// These two, one after the other, ask for the memory that [`Self::at`] needs.
+    #[cfg(feature = "egui-036")]
+    pub fn ask_for_keys(&self, step: StepId) {
+        match step >= self.end.step {
+            true => prefetch::item(self.end.words.first()),
+            false => Span::new(&self.keys, 1).ask_all(self.keys.len().min(32)),
+        }
+    }
+
+    #[cfg(feature = "egui-036")]
+    pub fn ask_for_entries(&self, step: StepId) {
+        if step < self.end.step {
+            Span::new(&self.bytes, 1).ask(self.key_before(step), 96);
+        }
+    }
+
+    /// The offset of the last key up to and with `step`, or else of the first.
+    fn key_before(&self, step: StepId) -> usize {
+        self.keys[..self.keys.partition_point(|key| key.0 <= step)].last().map_or(0, |key| key.1)
+    }
+
     /// Adds what has really changed. Without a tail, that stays as it is.
     pub fn write(&mut self, step: StepId, words: &[u32], tail: Option<&[u8]>) {
         let Some((old_words, old_tail)) = self.end.row() else {
             return self.write_key(step, words, tail.unwrap_or_default());
         };
         let tail = tail.filter(|&tail| tail != old_tail);
-        if tail.is_none() && words == old_words {
+        if tail.is_none() && are_equal(words, old_words) {
             return;
         }
-        let since_key = self.bytes.len() - self.keys.last().map_or(0, |key| key.1);
+        let since_key = || self.bytes.len() - self.keys.last().map_or(0, |key| key.1);
         if self.entries_since_key >= ENTRIES_PER_KEY
-            && since_key >= 2 * (size_of_val(words) + old_tail.len())
+            && since_key() >= 2 * (size_of_val(words) + old_tail.len())
         {
             let old_tail = core::mem::take(&mut self.end.tail);
             return self.write_key(step, words, tail.unwrap_or(&old_tail));
@@ -213,11 +259,11 @@ impl Log {
         number
     }
 
-    /// Moves a cursor of this log on to the value at `step`.
-    pub fn advance(&self, cursor: &mut Cursor, step: StepId) {
+    /// Moves a cursor of this log on to the value at `step`. Tells whether that is another entry.
+    pub fn advance(&self, cursor: &mut Cursor, step: StepId) -> bool {
+        let start = cursor.offset;
         if step - cursor.step.min(step) > u64::from(ENTRIES_PER_KEY) || cursor.offset == 0 {
-            let key = self.keys[..self.keys.partition_point(|key| key.0 <= step)].last();
-            cursor.offset = key.map_or(0, |key| key.1).max(cursor.offset);
+            cursor.offset = self.key_before(step).max(cursor.offset);
         }
         while let Some((own, kind, mut offset)) = self.peek(cursor).filter(|next| next.0 <= step) {
             match kind {
@@ -230,6 +276,7 @@ impl Log {
             }
             (cursor.step, cursor.offset) = (own, offset);
         }
+        cursor.offset != start
     }
 
     fn read_key(&self, cursor: &mut Cursor, offset: &mut usize) {

@@ -51,6 +51,8 @@ mod lines;
 mod log;
 mod pairs;
 mod path;
+#[cfg(feature = "egui-036")]
+mod probe;
 mod reader;
 mod recording;
 mod store;
@@ -67,4 +69,10 @@ pub use summary::{Summary, TypeInfo};
 pub use value::{Entity, Value};
 
 #[cfg(feature = "egui-036")]
-pub(crate) use {kept::Kept, lines::StepId, log::Cursor, path::join};
+pub(crate) use {
+    kept::Kept,
+    lines::StepId,
+    log::Cursor,
+    path::join,
+    probe::{Point, Probe, Spot, point},
+};

@@ -132,8 +132,16 @@ fn read_chunk(
             {
                 table.went.iter().for_each(|&(_, key)| recording.remove(number, key));
                 table.came.iter().for_each(|&row| recording.bind(number, (table.key(row), row)));
-                for &row in table.came.iter().chain(&table.changed) {
-                    recording.write((number, row), table.words(row), Some(table.tail(row)));
+                let has_tails = table.declaration.description.has_tails();
+                for rows in [&table.came, &table.changed] {
+                    for (position, &row) in rows.iter().enumerate() {
+                        recording.ask_ahead(number, rows, position);
+                        recording.write(
+                            (number, row),
+                            table.words(row),
+                            has_tails.then(|| table.tail(row)),
+                        );
+                    }
                 }
             }
             recording.end_step();

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::format::untyped::Declaration;
 use crate::format::{self, Metadata, Role, Step};
 use crate::heap::to_bytes;
+use crate::prefetch::AT_ONCE;
 
 /// A read-only copy of a history, which needs none of the game's types. Get one from
 /// [`PlaybackController::inspect`](crate::PlaybackController::inspect) or [`Recording::read`], and see the
@@ -82,6 +83,7 @@ impl Recording {
             let width = self.store.tables[table as usize].ty.description.width();
             let (mut tails, mut start) = (changes.tails.iter().peekable(), 0);
             for (position, &source) in changes.sources.iter().enumerate() {
+                self.ask_ahead(table, &changes.sources, position);
                 let tail = tails.next_if(|it| it.0 == source).map(|&(_, end)| {
                     to_bytes(&changes.tail_words[core::mem::replace(&mut start, end)..end])
                 });
@@ -131,6 +133,15 @@ impl Recording {
         let value =
             table.ty.read((words, tail.unwrap_or_default()), "", &|_, bits| Value::Handle(bits));
         value.into_iter().for_each(|value| self.summary.set_note(&table.ty.name, &value));
+    }
+
+    /// Called before the row at `position` among `sources` is written.
+    #[inline]
+    pub(super) fn ask_ahead(&self, table: u32, sources: &[u32], position: usize) {
+        if position.is_multiple_of(AT_ONCE) {
+            self.store
+                .ask_for_writing(table, &sources[position..sources.len().min(position + AT_ONCE)]);
+        }
     }
 
     pub(super) fn end_step(&mut self) {

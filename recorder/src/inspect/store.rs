@@ -16,6 +16,7 @@ use super::types::{Row, Type};
 use super::value::{Entity, Value};
 use crate::format::Role;
 use crate::format::untyped::Declaration;
+use crate::prefetch::Span;
 
 /// A longer name is no use in a list.
 const NAME_CHARS: usize = 100;
@@ -96,10 +97,10 @@ pub(super) struct Store {
     group_ids: HashMap<Arc<str>, GroupId>,
     /// How many tables have had a name. Those of a running game need not differ.
     namesakes: HashMap<(GroupId, String), usize>,
-    /// Counts the changes to the name or the types of an entity after its first step.
-    pub relabelled: u64,
-    /// Counts those that have come back from the dead.
-    pub returns: u64,
+    /// Each entity that has got another name or type after its first step, or has come back from the dead.
+    pub revised: Vec<Entity>,
+    /// How many earlier ones are no longer listed.
+    pub earlier_revisions: usize,
 }
 
 impl Store {
@@ -179,7 +180,9 @@ impl Store {
         if !table.unbind(slot)
             && let Some(member) = self.entities.get_mut(entity)
         {
-            self.returns += u64::from(member.first_step() < step && !member.exists(step));
+            self.revised.extend(
+                Some(entity).filter(|_| member.first_step() < step && !member.exists(step)),
+            );
             member.count_row(step, true);
         }
         table.slots[slot as usize].source = Some(source);
@@ -204,7 +207,7 @@ impl Store {
             let place = Place { table: number, slot };
             member.places.insert(member.places.partition_point(|&it| it < place), place);
             member.name = name.or(member.name.take());
-            self.relabelled += u64::from(member.first_step() < step);
+            self.revised.extend(Some(entity).filter(|_| member.first_step() < step));
         }
         (entity, slot)
     }
@@ -273,7 +276,7 @@ impl Store {
             self.entities.get_mut(entity).filter(|it| it.name.as_deref() != Some(name))
         {
             member.name = Some(name.into());
-            self.relabelled += u64::from(member.first_step() < step);
+            self.revised.extend(Some(entity).filter(|_| member.first_step() < step));
         }
     }
 
@@ -286,6 +289,26 @@ impl Store {
             let table = &self.tables[place.table as usize];
             (table, &table.slots[place.slot as usize].log)
         })
+    }
+
+    /// The log at a place, if that is still the entity's.
+    #[cfg(feature = "egui-036")]
+    pub fn log(&self, entity: Entity, place: Place) -> Option<&Log> {
+        let slot = &self.tables[place.table as usize].slots[place.slot as usize];
+        (slot.entity == entity).then_some(&slot.log)
+    }
+
+    pub fn ask_for(&self, place: Place) {
+        Span::new(&self.tables[place.table as usize].slots, 1).ask(place.slot as usize, 1);
+    }
+
+    /// Asks for the memory that writing some rows will need.
+    pub fn ask_for_writing(&self, number: u32, sources: &[u32]) {
+        let table = &self.tables[number as usize];
+        let sources = sources.iter().filter(|_| table.has_components());
+        let slots = sources.filter_map(|&source| *table.by_source.get(source as usize)?);
+        slots.clone().for_each(|slot| self.ask_for(Place { table: number, slot }));
+        slots.for_each(|slot| table.slots[slot as usize].log.ask_for_end());
     }
 
     /// Where a handle of some meaning in `from` leads at a step: into its own world if that can be, or else the first.
@@ -310,6 +333,7 @@ impl Store {
         let slots = self.tables.iter_mut().flat_map(|table| &mut table.slots);
         slots.for_each(|slot| slot.log.discard_before(step));
         self.events.drain(..self.events.partition_point(|it| it.step < step));
+        self.earlier_revisions += self.revised.drain(..self.revised.len() / 2).len();
     }
 }
 

@@ -231,7 +231,7 @@ impl Reading<'_> {
     }
 }
 
-fn number(kind: Number, bits: usize, raw: u64) -> Option<Value> {
+pub(super) fn number(kind: Number, bits: usize, raw: u64) -> Option<Value> {
     Some(match kind {
         Number::Bool => Value::Bool(raw == 1),
         Number::Char => Value::Char(char::from_u32(raw as u32)?),

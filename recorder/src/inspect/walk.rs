@@ -18,6 +18,8 @@ pub(super) struct Followed<'a> {
     pub table: &'a Table,
     log: &'a Log,
     pub cursor: Cursor,
+    /// Whether the walk's last move has crossed an entry.
+    pub has_moved: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -26,15 +28,21 @@ impl<'a> Walk<'a> {
         components: impl Iterator<Item = (&'a Table, &'a Log)>,
         steps: Steps<'a>,
     ) -> Self {
-        let components =
-            components.map(|(table, log)| Followed { table, log, cursor: Cursor::default() });
+        let components = components.map(|(table, log)| Followed {
+            table,
+            log,
+            cursor: Cursor::default(),
+            has_moved: false,
+        });
         Self { member, components: components.collect(), steps, step: 0 }
     }
 
     /// `frame` is no earlier than the last.
     pub fn go_to(&mut self, frame: u64) {
         self.step = self.steps.of(frame);
-        self.components.iter_mut().for_each(|it| it.log.advance(&mut it.cursor, self.step));
+        for Followed { log, cursor, has_moved, .. } in &mut self.components {
+            *has_moved = log.advance(cursor, self.step);
+        }
     }
 
     /// Until this frame, all stays as it is.

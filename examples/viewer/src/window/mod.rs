@@ -120,7 +120,7 @@ impl Viewer {
         }
         match &mut self.files {
             [_, other @ Some(_)] => _ = other.take_if(|_| ui.button("Stop comparing").clicked()),
-            [Some(_), None] if ui.button("Compare with…").clicked() => {
+            [Some(_), None] if ui.button("Compare…").clicked() => {
                 platform::pick(ui.ctx(), Place::Other, &self.arrivals.0)
             }
             _ => {}
