@@ -24,16 +24,17 @@ use recorder::hecs::WorldRecorder;
 use recorder::inspect::{Recording, Summary};
 use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, with_heap};
 
-const WIDTH: f32 = 1280.0;
-const FRAMES: usize = 300;
+const WIDE: f32 = 1280.0;
+/// The values and the map are then behind tabs.
+const NARROW: f32 = 720.0;
+const FRAMES: usize = 150;
 
 /// A window whose frames are laid out and tessellated, as for a GPU.
-#[derive(Default)]
-struct Window(Context);
+struct Window(Context, f32);
 
 impl Window {
     fn frame(&self, events: Vec<Event>, mut show: impl FnMut(&mut Ui)) -> f64 {
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(WIDTH, 800.0)));
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(self.1, 800.0)));
         milliseconds(|| {
             let input = RawInput { screen_rect, events, ..RawInput::default() };
             let mut output =
@@ -44,10 +45,10 @@ impl Window {
     }
 }
 
-/// The times of the frames of a panel whose timeline is dragged to and fro, by `pixels` in each.
-fn drag(pixels: f32, mut show: impl FnMut(&mut Ui)) -> Times {
-    let (window, mut times) = (Window::default(), Times::default());
-    let place = |frame: usize| pos2(200.0 + ((frame as f32 * pixels) % 1800.0 - 900.0).abs(), 42.0);
+/// The times of the frames of a panel whose timeline is dragged by three pixels in each.
+fn drag(width: f32, mut show: impl FnMut(&mut Ui)) -> Times {
+    let (window, mut times) = (Window(Context::default(), width), Times::default());
+    let place = |frame: usize| pos2(200.0 + 3.0 * frame as f32, 42.0);
     let press = Event::PointerButton {
         pos: place(0),
         button: PointerButton::Primary,
@@ -73,38 +74,42 @@ fn panel(recording: &Recording, path: &str) -> Panel {
     panel
 }
 
+/// All take turns, as the machine's speed wanders.
 fn measure_panel(playback: &mut Playback, world: &mut World, path: &str) {
     let (mut nothing, mut idle) = (Panel::new(), FlatScene::controller());
     idle.update(&mut World::new()).unwrap();
-    let empty = drag(3.0, |ui| nothing.show_recording(ui, idle.inspect().unwrap())).median();
-    println!("  the empty panel: {empty:.3} ms");
-
-    let (mut live, mut alone) =
-        ([(); 2].map(|()| panel(playback.inspect().unwrap(), path)), Vec::new());
-    let [on_game, on_recording] = &mut live;
-    let with_game = drag(3.0, |ui| {
-        on_game.show(ui, playback, world);
-        alone.push(playback.frame());
-    });
-    let mut frames = alone.into_iter();
-    let seek =
-        Times::of(FRAMES, playback, |_| (), |it| it.seek(world, frames.next().unwrap()).unwrap())
-            .median();
-    println!("  a seek of the same drag: {seek:.3} ms");
-    let recording = playback.inspect().unwrap();
-    let without = drag(3.0, |ui| on_recording.show_recording(ui, recording));
-    print_ratio(
-        "a frame of the panel, with the game's seek",
-        with_game.median(),
-        seek + empty,
-        "a seek and the empty panel",
+    let [mut on_game, mut on_recording] =
+        [(); 2].map(|()| panel(playback.inspect().unwrap(), path));
+    let [mut empty, mut seek, mut with_game, mut alone, mut narrow] =
+        [(); 5].map(|()| Times::default());
+    for _ in 0..9 {
+        empty.add(drag(WIDE, |ui| nothing.show_recording(ui, idle.inspect().unwrap())));
+        let mut frames = Vec::new();
+        with_game.add(drag(WIDE, |ui| {
+            on_game.show(ui, playback, world);
+            frames.push(playback.frame());
+        }));
+        assert!(frames[FRAMES] > frames[FRAMES / 2], "the drag has missed the timeline");
+        let mut frames = frames.into_iter();
+        seek.add(Times::of(
+            FRAMES,
+            playback,
+            |_| (),
+            |it| it.seek(world, frames.next().unwrap()).unwrap(),
+        ));
+        let recording = playback.inspect().unwrap();
+        alone.add(drag(WIDE, |ui| on_recording.show_recording(ui, recording)));
+        narrow.add(drag(NARROW, |ui| on_recording.show_recording(ui, recording)));
+    }
+    println!(
+        "  the empty panel: {:.3} ms; a seek of the same drag: {:.3} ms",
+        empty.median(),
+        seek.median()
     );
-    print_ratio(
-        "a frame of the panel, on a recording",
-        without.median(),
-        seek + empty,
-        "a seek and the empty panel",
-    );
+    let (baseline, name) = (empty.median() + seek.median(), "a seek and the empty panel");
+    print_ratio("a frame of the panel, with the game's seek", with_game.median(), baseline, name);
+    print_ratio("a frame of the panel, on a recording", alone.median(), baseline, name);
+    print_ratio("the same, with only the list and the plot", narrow.median(), baseline, name);
 }
 
 fn measure_copy(playback: &mut Playback) {

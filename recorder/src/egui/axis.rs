@@ -97,3 +97,9 @@ pub(super) fn take_wheel(ui: &Ui) -> (f32, Vec2) {
         (input.zoom_delta() * (scroll.y / 150.0).exp(), scroll)
     })
 }
+
+/// The next of 1, 2, 5, 10, 20 and so on, or of their tenths.
+pub(super) fn round_up(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0) * power
+}

@@ -116,7 +116,8 @@ impl Changes {
             new.iter().for_each(|it| {
                 _ = paint::cell(ui, rect, middle..end, &**it, (Font::Code, colors.changed))
             });
-            if response.on_hover_ui(|ui| _ = ui.monospace(label())).clicked() {
+            paint::tip(&response, label);
+            if response.clicked() {
                 wishes.entity = *entity;
             }
         });

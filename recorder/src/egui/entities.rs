@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use egui::{Align2, Rect, TextEdit, Ui, pos2, vec2};
+use egui::{Align2, Mesh, Rect, TextEdit, Ui, pos2, vec2};
 
 use super::paint::{self, Font};
 use super::roster::Roster;
@@ -72,9 +72,13 @@ impl Entities {
         let stepped = position.map_or(0, |it| it.saturating_add_signed(step).min(count - 1));
         let mut picked = (step != 0).then(|| entity_at(stepped));
         let reveal = position.filter(|_| self.revealed != shown.selected);
+        let (mut bars, seen) = (Mesh::default(), ui.available_rect_before_wrap());
         paint::rows(ui, "entities", (count, reveal), |ui, index, row| {
-            picked = picked.or(show_row(ui, shown, entity_at(index), row));
+            if show_row(ui, shown, (entity_at(index), row), &mut bars) {
+                picked = Some(entity_at(index));
+            }
         });
+        ui.painter_at(seen).add(bars);
         self.revealed = shown.selected;
         picked
     }
@@ -97,54 +101,49 @@ impl Entities {
     }
 }
 
-fn show_row(ui: &Ui, shown: &Shown<'_>, entity: Entity, row: Rect) -> Option<Entity> {
-    let (colors, lifetime) = (&shown.colors, shown.line.lifetime(entity));
+/// Adds its lifetime to `bars`, and tells whether it is clicked.
+fn show_row(ui: &Ui, shown: &Shown<'_>, (entity, row): (Entity, Rect), bars: &mut Mesh) -> bool {
+    let (colors, is_here) = (&shown.colors, shown.frame.has(entity));
     let is_selected = shown.selected == Some(entity);
     let response =
         paint::pick(ui, (row, ui.id().with(entity)), colors, is_selected, || shown.label(entity));
-    let (is_here, bar_width) = (shown.frame.has(entity), (row.width() * 0.24).min(120.0));
-    let bar = Rect::from_min_size(
-        pos2(row.right() - bar_width - 12.0, row.center().y - 2.0),
-        vec2(bar_width, 4.0),
-    );
+    let width = (row.width() * 0.24).min(120.0).round();
+    let corner = pos2(row.right() - width - 12.0, row.center().y - 2.0).round();
+    let bar = Rect::from_min_size(corner, vec2(width, 4.0));
 
     let at = (pos2(row.left() + 4.0, row.center().y), Align2::LEFT_CENTER);
     let number =
         paint::text(ui.painter(), at, entity.to_string(), (Font::Small, colors.weak), 60.0);
     let (name, color) = match shown.recording.name(entity) {
         Some(name) => (name.into(), colors.strong),
-        // The type that was tracked last tends to tell the most.
-        None => {
-            let types: Vec<_> =
-                shown.frame.types_of(entity).chain(shown.frame.scope_of(entity)).collect();
-            (types.into_iter().rev().take(4).collect::<Vec<_>>().join(", "), colors.text)
-        }
+        None => (types_of(shown, entity), colors.text),
     };
-    let style = (Font::Body, if is_here { color } else { color.gamma_multiply(0.45) });
+    let xs = (number.right() + 6.0).max(row.left() + 34.0)..bar.left() - 6.0;
     paint::cell(
         ui,
         row,
-        (number.right() + 6.0).max(row.left() + 34.0)..bar.left() - 6.0,
+        xs,
         name,
-        style,
+        (Font::Body, color.gamma_multiply(if is_here { 1.0 } else { 0.45 })),
     );
 
-    let (first, last) = lifetime?.into_inner();
-    let x = |frame: u64| {
-        bar.left()
-            + (frame - shown.first) as f32 / (shown.last - shown.first).max(1) as f32 * bar_width
+    let Some((first, last)) = shown.line.lifetime(entity).map(|it| it.into_inner()) else {
+        return false;
     };
-    let lived = Rect::from_x_y_ranges(
-        x(first).min(bar.right() - 2.0)..=x(last).max(x(first) + 2.0),
-        bar.y_range(),
-    );
-    ui.painter().rect_filled(bar, 0.0, colors.text.gamma_multiply(0.1));
-    ui.painter().rect_filled(
-        lived,
-        0.0,
-        colors.past.gamma_multiply(if is_here { 0.85 } else { 0.35 }),
-    );
-    let tip =
-        |ui: &mut Ui| _ = ui.label(format!("{}, frames {first} to {last}", shown.label(entity)));
-    response.on_hover_ui(tip).clicked().then_some(entity)
+    let frames = (shown.last - shown.first).max(1) as f32;
+    let [start, end] =
+        [first, last].map(|it| bar.left() + (it - shown.first) as f32 / frames * width);
+    let lived = bar.with_min_x(start.min(bar.right() - 2.0)).with_max_x(end.max(start + 2.0));
+    bars.add_colored_rect(bar, colors.text.gamma_multiply(0.1));
+    bars.add_colored_rect(lived, colors.past.gamma_multiply(if is_here { 0.85 } else { 0.35 }));
+    paint::tip(&response, || format!("{}, frames {first} to {last}", shown.label(entity)));
+    response.clicked()
+}
+
+/// The type that was tracked last tends to tell the most, and goes first.
+fn types_of(shown: &Shown<'_>, entity: Entity) -> String {
+    let mut types: Vec<_> =
+        shown.frame.types_of(entity).chain(shown.frame.scope_of(entity)).collect();
+    types.reverse();
+    types[..types.len().min(4)].join(", ")
 }

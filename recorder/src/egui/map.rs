@@ -12,7 +12,7 @@ use egui::{
 };
 use hashbrown::HashSet;
 
-use super::axis::take_wheel;
+use super::axis::{round_up, take_wheel};
 use super::paint::{self, Font};
 use super::roster::Roster;
 use super::shown::Shown;
@@ -20,7 +20,7 @@ use crate::inspect::{Cursor, Entity, Point, Probe, Spot, Value, join, point};
 use crate::prefetch::AT_ONCE;
 
 /// The frames of the selected entity's trail, and of any other.
-const TRAILS: [u64; 2] = [240, 40];
+const TRAILS: [u64; 2] = [240, 30];
 /// More trails than this would hide one another.
 const MOST_TRAILS: usize = 40;
 /// Up to this many are drawn as discs, and more as specks.
@@ -307,9 +307,7 @@ fn label(painter: &Painter, shown: &Shown<'_>, entity: Entity, at: Pos2, color: 
 }
 
 fn paint_grid(painter: &Painter, shown: &Shown<'_>, rect: Rect, (center, scale): (Pos2, f32)) {
-    let least = 50.0 / scale;
-    let power = 10_f32.powf(least.log10().floor());
-    let gap = [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0) * power;
+    let gap = round_up(50.0 / f64::from(scale)) as f32;
     let stroke = Stroke::new(1.0, shown.colors.grid.gamma_multiply(0.6));
     for axis in 0..2 {
         let start = rect.min[axis]

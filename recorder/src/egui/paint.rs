@@ -173,6 +173,13 @@ pub(super) fn pick(
     response
 }
 
+/// Shows some words while the pointer rests on a widget.
+pub(super) fn tip(response: &Response, words: impl FnOnce() -> String) {
+    if response.hovered() {
+        response.clone().on_hover_ui(|ui| _ = ui.label(words()));
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Icon {
     First,
@@ -256,9 +263,7 @@ impl Icon {
             ui.painter().rect_filled(rect, 4.0, ground);
         }
         self.paint(ui.painter(), rect, if is_on { colors.past } else { colors.text });
-        let tip = |ui: &mut Ui| {
-            _ = ui.label(if key.is_empty() { name.into() } else { format!("{name}  ({key})") })
-        };
-        response.on_hover_ui(tip).clicked()
+        tip(&response, || if key.is_empty() { name.into() } else { format!("{name}  ({key})") });
+        response.clicked()
     }
 }

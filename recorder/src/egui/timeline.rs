@@ -10,7 +10,7 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use super::axis::{Axis, Scale};
+use super::axis::{Axis, Scale, round_up};
 use super::paint::{self, Font, Icon, ROW};
 use super::shown::{Request, Shown};
 use super::transport::branch_name;
@@ -212,9 +212,7 @@ fn describe(ui: &mut Ui, shown: &Shown<'_>, frame: u64) {
 }
 
 fn paint_ruler(painter: &Painter, shown: &Shown<'_>, (scale, rect): (Scale, Rect)) {
-    let least = (scale.len * 90.0 / f64::from(scale.xs.span())).max(1.0);
-    let power = 10_f64.powf(least.log10().floor());
-    let gap = [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0) * power;
+    let gap = round_up((scale.len * 90.0 / f64::from(scale.xs.span())).max(1.0));
     let first = (scale.start / gap).floor();
     for frame in
         (0..=(scale.len / gap) as u32 + 1).map(|tick| ((first + f64::from(tick)) * gap) as u64)

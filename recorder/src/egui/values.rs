@@ -299,17 +299,13 @@ impl Values {
                 )
             }
         }
-        let is_clicked = response.clicked();
-        if !is_open && response.hovered() && brief_width(value) > end - column {
-            response.on_hover_ui(|ui| _ = ui.monospace(paint::brief(value)));
+        // About as many letters as fit.
+        if !is_open && response.hovered() && paint::brief(value).len() as f32 > (end - column) / 7.0
+        {
+            paint::tip(&response, || paint::brief(value));
         }
-        is_clicked
+        response.clicked()
     }
-}
-
-/// About how wide a value is in a row.
-fn brief_width(value: &Value) -> f32 {
-    7.0 * paint::brief(value).len() as f32
 }
 
 fn is_tuple(value: &Value) -> bool {
