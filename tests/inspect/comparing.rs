@@ -95,3 +95,30 @@ fn branches_share_their_entities_and_part_after_their_fork() {
         old.frame(19).unwrap().diff(new.frame(7).unwrap()).map(|it| it.path).collect();
     assert_eq!(paths, ["Body.at[0]", "Body.health", ""]);
 }
+
+#[test]
+fn a_handle_to_one_that_died_before_both_start_is_no_difference() {
+    let [first, second] = [0, 3].map(|strangers| {
+        let (mut game, mut file) =
+            (game(strangers, |game, [_, rat]| game.world.despawn(rat).unwrap()), Vec::new());
+        game.playback.save_span(&mut file, 22..).unwrap();
+        Recording::read(&file[..]).unwrap()
+    });
+    assert_eq!(parting(&first, &second), None);
+}
+
+#[test]
+fn one_more_spawn_is_the_only_difference_of_its_frame() {
+    let [first, second] = [&["orc", "bat"][..], &["elf", "orc", "bat"]].map(|names| {
+        let mut game = Game::new();
+        names.iter().for_each(|name| _ = game.spawn(name));
+        game.play(1);
+        game.saved()
+    });
+    let [first, second] = [&first, &second].map(|it| it.line().frame(0).unwrap());
+    let differences: Vec<_> = first.diff(second).map(|it| it.to_string()).collect();
+    assert_eq!(
+        differences,
+        [r#"#0: absent -> { Name: ("elf"), Body: { at: [1.0, 0.0], health: 9 } }"#]
+    );
+}

@@ -69,7 +69,11 @@ fn an_entity_that_comes_back_under_another_handle_is_the_same() {
     assert_ne!(revived, rat);
     let recording = game.playback.inspect().unwrap();
     let (line, [hero, entity]) = (recording.line(), ["hero", "rat"].map(|it| named(recording, it)));
-    assert_eq!(line.frame(5).unwrap().find(revived.to_bits()), Some(entity));
+    assert_eq!(line.frame(5).unwrap().by_handle(revived.to_bits()), Some(entity));
+    assert_eq!(
+        [1, 5].map(|it| line.frame(it).unwrap().handle_of(entity)),
+        [rat, revived].map(|it| Some(it.to_bits().get()))
+    );
     assert!(line.series(hero, "Target.0", ..).unwrap().eq([(0, Some(Value::Entity(entity)))]));
     assert!(line.frame(0).unwrap().diff(line.frame(5).unwrap()).all(|it| it.path == "Body.at[0]"));
 }
@@ -168,4 +172,22 @@ fn a_clear_or_a_load_starts_another_recording() {
             .first_difference(Recording::read(&file[..]).unwrap().line()),
         Ok(None)
     );
+}
+
+#[test]
+fn a_handle_leads_to_the_dead_also_if_a_resume_has_replaced_the_frame_of_their_birth() {
+    let mut game = Game::new();
+    let hero = game.spawn("hero");
+    game.play(1);
+    let rat = game.spawn("rat");
+    game.world.insert_one(hero, Target(Some(rat))).unwrap();
+    game.play(1);
+    game.playback.inspect().unwrap();
+    game.resume_from(1);
+    game.world.despawn(rat).unwrap();
+    game.play(1);
+
+    let recording = game.playback.inspect().unwrap();
+    let target = recording.line().frame(2).unwrap().get(named(recording, "hero"), "Target.0");
+    assert_eq!(target, Ok(Some(Value::Entity(named(recording, "rat")))));
 }

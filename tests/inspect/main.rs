@@ -70,5 +70,5 @@ impl Game {
 }
 
 fn named(recording: &Recording, name: &str) -> recorder::inspect::Entity {
-    recording.line().entities().find(|&it| recording.name(it) == Some(name)).unwrap()
+    recording.line().by_name(name).unwrap()
 }

@@ -43,7 +43,8 @@ pub struct Panel {
     reported_at: f64,
     /// Why the game has refused the last request.
     refusal: Option<String>,
-    is_holding: bool,
+    /// The speed that the user has last asked of the game, for as long as that has it.
+    held_speed: Option<f64>,
 }
 
 impl Panel {
@@ -81,11 +82,11 @@ impl Panel {
         });
     }
 
-    /// Whether the user has taken the game out of live play here, and it has not resumed since. A game that calls
+    /// Whether the user has paused the game here, and the game has not resumed or changed the speed since. One that calls
     /// `resume` in each tick in which its rewind key is up must not do so then.
     #[must_use]
     pub const fn is_holding(&self) -> bool {
-        self.is_holding
+        self.held_speed.is_some()
     }
 
     /// Shows a recording, with a playhead of the panel's own. That plays 60 frames in a second.
@@ -98,9 +99,15 @@ impl Panel {
         self.show_alone(ui, recording, Some(other));
     }
 
-    /// Selects an entity. [`Frame::find`](crate::inspect::Frame::find) gives the one that has a handle.
+    /// Selects an entity. [`Frame::by_handle`](crate::inspect::Frame::by_handle) gives the one that has a handle.
     pub const fn select(&mut self, entity: Entity) {
         self.views.selected = Some(entity);
+    }
+
+    /// The entity that is selected. [`Frame::handle_of`](crate::inspect::Frame::handle_of) gives its handle, to mark it in the game.
+    #[must_use]
+    pub const fn selected(&self) -> Option<Entity> {
+        self.views.selected
     }
 
     /// Adds a plot of the number, or the short vector, at a [path](crate::inspect#paths).
@@ -137,8 +144,12 @@ impl Panel {
         self.follow(recording, None);
         let has_keys = ui.rect_contains_pointer(ui.max_rect());
         let request = self.show_frame(ui, (recording, None), clock, has_keys);
-        self.is_holding = request
-            .map_or(self.is_holding && clock.speed.is_some(), |it| !matches!(it, Request::Resume));
+        self.held_speed = match request {
+            Some(Request::Seek(..)) => Some(0.0),
+            Some(Request::Play(speed)) => Some(speed),
+            Some(Request::Resume) => None,
+            None => self.held_speed.filter(|_| self.held_speed == clock.speed),
+        };
         request
     }
 

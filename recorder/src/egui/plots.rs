@@ -1,7 +1,7 @@
 //! Plots of numeric fields, along the frames of the timeline.
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -120,7 +120,11 @@ impl Plot {
         let span = if least <= most {
             format!("{} to {}", number(least), number(most))
         } else {
-            "no number".into()
+            shown
+                .frame
+                .get(self.entity, &self.path)
+                .err()
+                .map_or("no number".into(), |it| it.to_string())
         };
         format!("{}  {}:  {span}", shown.label(self.entity), paint::brief(&self.path))
     }

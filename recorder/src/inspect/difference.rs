@@ -25,7 +25,8 @@ pub struct Difference {
     /// The [path](super#paths) of the part, which is empty if only one has the entity. For an event it starts with the type,
     /// and its position among those of the frame.
     pub path: String,
-    /// The part in each of the two, if it is there. A handle in either is the entity as the first side has it.
+    /// The part in each of the two, if it is there. An element that only one list has is `None` in the other, where a later one may
+    /// have its index. A handle in either is the entity as the first side has it.
     pub values: [Option<Value>; 2],
 }
 
@@ -53,7 +54,7 @@ impl<'a> Frame<'a> {
     /// also compared in their events.
     ///
     /// Across two recordings, types and fields match by name. There and after a fork, entities that appear in the same frame match
-    /// in their order.
+    /// in their order. Across recordings, all handles that lead to no entity of both count as equal.
     pub fn diff(self, other: Self) -> impl Iterator<Item = Difference> + use<'a> {
         let pairs = Pairs::of_frames([self, other]);
         let comparison = Comparison { frames: [self, other], pairs: &pairs };
@@ -241,9 +242,12 @@ impl Comparison<'_> {
     fn read(self, side: usize, table: &Table, row: Row<'_>) -> Option<Value> {
         table.ty.read(row, "", &|meaning, bits| {
             let holder = self.frames[side].holder(table, meaning, bits);
-            holder
-                .and_then(|it| self.pairs.shared(side, it))
-                .map_or(Value::Handle(bits), Value::Entity)
+            match holder.and_then(|it| self.pairs.shared(side, it)) {
+                Some(entity) => Value::Entity(entity),
+                None if self.pairs.is_within_one() => Value::Handle(bits),
+                // Its bits mean nothing to another run.
+                None => Value::Opaque("handle".into()),
+            }
         })
     }
 }

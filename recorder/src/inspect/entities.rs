@@ -63,17 +63,26 @@ impl Member {
         Some(self.states.get(self.states.partition_point(|it| it.step <= step))?.step)
     }
 
+    /// The first and the last frame of each stretch in which it exists, and its handle there.
+    fn stretches(
+        &self,
+        steps: Steps<'_>,
+    ) -> impl DoubleEndedIterator<Item = (u64, u64, Option<u64>)> {
+        self.states.iter().enumerate().filter(|(_, it)| it.exists).filter_map(
+            move |(index, state)| {
+                let first = steps.frame_from(state.step)?;
+                let end = self.states.get(index + 1).and_then(|it| steps.frame_from(it.step));
+                let last = end.map_or(Some(steps.last), |end| end.checked_sub(1))?;
+                (first <= last).then_some((first, last, state.handle))
+            },
+        )
+    }
+
     /// The first and the last frame that have it.
     pub fn lifetime(&self, steps: Steps<'_>) -> Option<RangeInclusive<u64>> {
-        let mut spans = self.states.iter().enumerate().filter_map(|(index, state)| {
-            let first =
-                Some(state).filter(|it| it.exists).and_then(|it| steps.frame_from(it.step))?;
-            let end = self.states.get(index + 1).and_then(|it| steps.frame_from(it.step));
-            let last = end.map_or(Some(steps.last), |end| end.checked_sub(1))?;
-            (first <= last).then_some((first, last))
-        });
-        let (first, last) = spans.next()?;
-        Some(first..=spans.next_back().map_or(last, |span| span.1))
+        let mut stretches = self.stretches(steps);
+        let (first, last, _) = stretches.next()?;
+        Some(first..=stretches.next_back().map_or(last, |it| it.1))
     }
 
     /// Counts a row that comes or goes.
@@ -107,8 +116,8 @@ pub(super) struct Entities {
     by_key: HashMap<(GroupId, u32), Entity>,
     /// By key, those of the last step. An entity becomes a member only with its first component.
     handles: HashMap<(GroupId, u32), u64>,
-    /// Those that have had a handle, each with the step in which it first did.
-    holders: HashMap<(GroupId, u64), Vec<(StepId, Entity)>>,
+    /// Those that have had a handle, on any branch.
+    holders: HashMap<(GroupId, u64), Vec<Entity>>,
 }
 
 impl Entities {
@@ -154,7 +163,7 @@ impl Entities {
         });
         self.by_key.insert((group, key), id);
         self.next_id += 1;
-        handle.into_iter().for_each(|handle| self.add_holder((group, handle), step, id));
+        handle.into_iter().for_each(|handle| self.add_holder((group, handle), id));
         id
     }
 
@@ -164,7 +173,7 @@ impl Entities {
         if let Some(member) = member.filter(|it| it.last().handle != Some(handle)) {
             member.state_at(step).handle = Some(handle);
             let id = member.id;
-            self.add_holder((group, handle), step, id);
+            self.add_holder((group, handle), id);
         }
     }
 
@@ -172,17 +181,19 @@ impl Entities {
         self.handles.remove(&(group, key));
     }
 
-    pub fn add_holder(&mut self, handle: (GroupId, u64), step: StepId, id: Entity) {
+    pub fn add_holder(&mut self, handle: (GroupId, u64), id: Entity) {
         let holders = self.holders.entry(handle).or_insert_with(|| Vec::with_capacity(1));
-        holders.push((step, id));
+        holders.extend(Some(id).filter(|id| holders.last() != Some(id)));
     }
 
-    /// The entity that has a handle at `step`, or else the last that had it on the way there.
+    /// The entity that was the last to have a handle, in the frames of a line up to that of `step`.
     pub fn holder(&self, handle: (GroupId, u64), step: StepId, steps: Steps<'_>) -> Option<Entity> {
-        let mut holders = self.holders.get(&handle)?.iter().rev().filter(|it| it.0 <= step);
-        let has_it = |id| self.get(id).is_some_and(|it| it.handle(step) == Some(handle.1));
-        let present = holders.clone().find(|it| has_it(it.1));
-        present.or_else(|| holders.find(|it| steps.has(it.0))).map(|it| it.1)
+        let last_frame = |member: &Member| {
+            // The actors of a clip have theirs in no frame.
+            let mut own = member.stretches(steps).filter(|it| it.2.is_none_or(|it| it == handle.1));
+            own.rfind(|it| steps.of(it.0) <= step).map(|it| (it.0, member.id))
+        };
+        Some(self.holders.get(&handle)?.iter().filter_map(|&id| last_frame(self.get(id)?)).max()?.1)
     }
 
     /// Forgets those that are gone by `step` and have not come back. `free` gets their places.
@@ -204,7 +215,7 @@ impl Entities {
         let mut holders = core::mem::take(&mut self.holders);
         holders.retain(|&(_, handle), holders| {
             let had_it = |member: &Member| member.states.iter().any(|it| it.handle == Some(handle));
-            holders.retain(|&(_, id)| self.get(id).is_some_and(had_it));
+            holders.retain(|&id| self.get(id).is_some_and(had_it));
             !holders.is_empty()
         });
         self.holders = holders;

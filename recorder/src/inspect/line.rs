@@ -56,6 +56,14 @@ impl<'a> Line<'a> {
             .map(|it| it.id)
     }
 
+    /// The first of its entities that has this [name](super::Recording::name).
+    #[must_use]
+    pub fn by_name(self, name: &str) -> Option<Entity> {
+        let mut named =
+            self.store.entities.all().iter().filter(|it| it.name.as_deref() == Some(name));
+        named.find(|it| self.lifetime(it.id).is_some()).map(|it| it.id)
+    }
+
     /// The first and the last frame that have an entity, if any does. Immunity or a recall can leave a gap between them.
     #[must_use]
     pub fn lifetime(self, entity: Entity) -> Option<RangeInclusive<u64>> {
@@ -206,9 +214,15 @@ impl<'a> Frame<'a> {
 
     /// The entity that had a handle of the game's in this frame. hecs and Bevy give those bits with `to_bits`.
     #[must_use]
-    pub fn find(self, handle: impl Into<u64>) -> Option<Entity> {
+    pub fn by_handle(self, handle: impl Into<u64>) -> Option<Entity> {
         let holder = self.store.holder(None, ("", handle.into()), (self.step, self.steps))?;
         self.store.entities.get(holder).filter(|it| it.exists(self.step)).map(|it| it.id)
+    }
+
+    /// The bits of the handle that an entity has in this frame, if it has one.
+    #[must_use]
+    pub fn handle_of(self, entity: Entity) -> Option<u64> {
+        self.store.entities.get(entity)?.handle(self.step)
     }
 
     /// The value at a [path](super#paths). `None` if this frame has no such entity, component or part.

@@ -194,8 +194,8 @@ impl Steps<'_> {
         Some(frame.max(self.first)).filter(|&frame| frame <= self.last)
     }
 
-    /// Whether `step` is one of its frames, or earlier than all.
+    /// Whether `step` is one of its frames.
     pub fn has(self, step: StepId) -> bool {
-        self.frame_from(step).is_some_and(|frame| frame == self.first || self.of(frame) == step)
+        self.frame_from(step).is_some_and(|frame| self.of(frame) == step)
     }
 }

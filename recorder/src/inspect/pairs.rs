@@ -2,11 +2,13 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::hash::BuildHasher;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::entities::Member;
 use super::line::Frame;
+use super::log::Cursor;
 use super::store::Store;
 use super::value::Entity;
 
@@ -30,11 +32,11 @@ impl<'a> Pairs<'a> {
     }
 
     /// For all entities of the lines of two frames. Those that a world gets in the same frame are paired in their order.
-    /// If one side gets more, those with the same handle go first.
+    /// If one side gets more, those with the same values go first, and then those with the same types.
     pub fn of_lines(frames: [Frame<'a>; 2]) -> Self {
         let mut pairs = Self { stores: frames.map(|it| it.store), partners: Default::default() };
-        let (start, mut births) =
-            (frames[0].steps.first.max(frames[1].steps.first), BTreeMap::<_, [Vec<_>; 2]>::new());
+        let start = frames[0].steps.first.max(frames[1].steps.first);
+        let mut births = BTreeMap::<_, [Vec<_>; 2]>::new();
         for (side, Frame { store, steps, .. }) in frames.into_iter().enumerate() {
             let is_shared = |member: &&Member| {
                 pairs.is_within_one() && member.lifetime(frames[1 - side].steps).is_some()
@@ -45,34 +47,60 @@ impl<'a> Pairs<'a> {
                 };
                 // One that has gone before the other side starts has no partner.
                 let born = if last < start { born } else { born.max(start) };
-                let same = births.entry((born, store.group_name(member.group))).or_default();
-                same[side].push((member.id, member.handle(steps.of(born))));
+                births.entry((born, store.group_name(member.group))).or_default()[side]
+                    .push(member);
             }
         }
-        for [mut first, mut second] in births.into_values() {
-            if first.len() != second.len() {
-                let by_handle: HashMap<_, _> =
-                    second.iter().filter_map(|&(id, handle)| Some((handle?, id))).collect();
-                first.retain(|&(id, handle)| {
-                    !handle.and_then(|it| by_handle.get(&it)).is_some_and(|&it| pairs.add([id, it]))
+        let hasher = DefaultHashBuilder::default();
+        for ((born, _), mut sides) in births {
+            let is_uneven =
+                sides[0].len() != sides[1].len() && sides.iter().all(|it| !it.is_empty());
+            for has_values in [true, false].into_iter().filter(|_| is_uneven) {
+                pairs.add_alike(&mut sides, |side, member| {
+                    let (Frame { store, steps, .. }, spare) =
+                        (frames[side], &mut Cursor::default());
+                    let hashes = store.components(member).filter_map(|(table, log)| {
+                        let row = Some(log.at(steps.of(born), spare).row()?);
+                        Some(hasher.hash_one((
+                            &table.ty.name,
+                            row.filter(|_| has_values && !table.ty.has_handles),
+                        )))
+                    });
+                    hashes.fold(0, u64::wrapping_add)
                 });
-                second.retain(|(id, _)| !pairs.partners[1].contains_key(id));
             }
-            first
+            sides[0]
                 .iter()
-                .zip(&second)
-                .for_each(|(first, second)| _ = pairs.add([first.0, second.0]));
+                .zip(&sides[1])
+                .for_each(|(first, second)| pairs.add(first.id, second.id));
         }
         pairs
     }
 
-    /// Tells whether the second was still free.
-    fn add(&mut self, [first, second]: [Entity; 2]) -> bool {
-        self.partners[1].try_insert(second, first).is_ok()
-            && self.partners[0].insert(first, second).is_none()
+    /// Pairs those with the same hash in their order, and leaves the others.
+    fn add_alike(
+        &mut self,
+        [firsts, seconds]: &mut [Vec<&Member>; 2],
+        hash: impl Fn(usize, &Member) -> u64,
+    ) {
+        let mut by_hash = HashMap::<_, Vec<_>>::new();
+        seconds
+            .iter()
+            .rev()
+            .for_each(|second| by_hash.entry(hash(1, second)).or_default().push(second.id));
+        firsts.retain(|first| {
+            let partner = by_hash.get_mut(&hash(0, first)).and_then(Vec::pop);
+            partner.inspect(|&second| self.add(first.id, second)).is_none()
+        });
+        seconds.retain(|second| !self.partners[1].contains_key(&second.id));
     }
 
-    fn is_within_one(&self) -> bool {
+    fn add(&mut self, first: Entity, second: Entity) {
+        self.partners[0].insert(first, second);
+        self.partners[1].insert(second, first);
+    }
+
+    pub fn is_within_one(&self) -> bool {
         core::ptr::eq(self.stores[0], self.stores[1])
     }
 

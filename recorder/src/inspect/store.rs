@@ -243,7 +243,7 @@ impl Store {
                     if let [(_, Value::Integer(handle)), (_, Value::Integer(key))] = *name.fields()
                     {
                         let actor = self.entities.add(table.group, key as u32, step);
-                        self.entities.add_holder((table.group, handle as u64), 0, actor);
+                        self.entities.add_holder((table.group, handle as u64), actor);
                     }
                 }
             }

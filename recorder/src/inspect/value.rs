@@ -12,7 +12,8 @@ use core::time::Duration;
 use super::path;
 
 /// An entity of one [`Recording`](super::Recording), whichever handles it has had. They are numbered as they
-/// first appear, and displayed as `#7`.
+/// first appear, and displayed as `#7`. In any other recording, even of the same history, it is another entity or none. A game
+/// gets another after [`stop_inspecting`](crate::PlaybackController::stop_inspecting), a clear or a load.
 ///
 /// The values of [`Recorder`](crate::Recorder)s are the components of one more entity, and so are Bevy's resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,7 +67,7 @@ pub enum Value {
     Handle(u64),
     /// The fields of a struct, by name. Those of a tuple are named `0`, `1` and so on.
     Struct(Vec<(Arc<str>, Value)>),
-    /// The name and the fields of the variant of an enum.
+    /// The name and the fields of the variant of an enum. A `None` is one too.
     Variant(Arc<str>, Vec<(Arc<str>, Value)>),
     /// An array or a list.
     List(Vec<Value>),
@@ -147,7 +148,7 @@ impl Value {
 
     /// A file keeps no order of entries, so this makes equal maps alike.
     pub(super) fn sorted_map(mut entries: Vec<(Self, Self)>) -> Self {
-        entries.sort_by(|a, b| a.0.order(&b.0));
+        entries.sort_by(|a, b| a.0.order(&b.0).then_with(|| a.1.order(&b.1)));
         Self::Map(entries)
     }
 

@@ -25,9 +25,9 @@ fn entities_resources_and_handles_can_be_inspected() {
     let mut playback = game.world().resource_mut::<Playback>();
     let recording = playback.inspect().unwrap();
     let (line, frame) = (recording.line(), recording.line().frame(10).unwrap());
-    let [hero, rat, resources] = ["hero", "rat", "resources"]
-        .map(|name| line.entities().find(|&it| recording.name(it) == Some(name)).unwrap());
-    assert_eq!((line.range(), frame.find(handle.to_bits())), (Some(0..=10), Some(hero)));
+    let [hero, rat, resources] =
+        ["hero", "rat", "resources"].map(|name| line.by_name(name).unwrap());
+    assert_eq!((line.range(), frame.by_handle(handle.to_bits())), (Some(0..=10), Some(hero)));
     assert_eq!(frame.get(hero, "Transform.translation.x"), Ok(Some(Value::F32(10.0))));
     assert_eq!(frame.get(rat, "Target.0"), Ok(Some(Value::Entity(hero))));
     assert_eq!(line.last_change(resources, "Score", 10), Ok(Some(10)));

@@ -65,8 +65,9 @@ fn is_shown(actor: &Actor, frame: &Frame) -> bool {
 
 fn assert_frame(frame: inspect::Frame<'_>, model: &Frame) {
     let cast = model.cast.iter().filter(|(_, it)| is_shown(it, model));
-    let found: BTreeMap<_, _> =
-        cast.map(|(name, it)| (frame.find(it.handle.to_bits()).unwrap(), (name, it))).collect();
+    let found: BTreeMap<_, _> = cast
+        .map(|(name, it)| (frame.by_handle(it.handle.to_bits()).unwrap(), (name, it)))
+        .collect();
     let has_values =
         |it: &inspect::Entity| frame.get(*it, "").unwrap().unwrap().parts().next().is_some();
     assert_eq!(frame.entities().filter(has_values).count(), found.len() + 1, "with the party");
@@ -106,7 +107,7 @@ fn assert_series(line: inspect::Line<'_>, model: &Line, number: u64, rng: &mut f
     let Some((name, actor)) = rng.choice(&frame.cast).filter(|(_, it)| is_shown(it, frame)) else {
         return;
     };
-    let entity = line.frame(number).unwrap().find(actor.handle.to_bits()).unwrap();
+    let entity = line.frame(number).unwrap().by_handle(actor.handle.to_bits()).unwrap();
     let x =
         |frame: &Frame| Some(Value::F32(frame.cast.get(name).filter(|it| !it.is_immune)?.pose?.x));
     let mut changes: Vec<_> =

@@ -10,6 +10,9 @@ use super::safe::for_terminal;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("second").required(true).multiple(true).args(["other", "other_branch", "frames"])))]
+#[command(
+    override_usage = "viewer diff FILE OTHER [OPTIONS]\n       viewer diff FILE --other-branch BRANCH [OPTIONS]\n       viewer diff FILE --frames FIRST SECOND [OPTIONS]"
+)]
 pub(super) struct Diff {
     /// The first side. `-` is the standard input.
     file: PathBuf,
@@ -33,6 +36,10 @@ impl Diff {
         let other_branch =
             self.other_branch.as_deref().or(self.branch.as_deref().filter(|_| second.is_none()));
         let recordings = [&first, second.as_ref().unwrap_or(&first)];
+        let [game, other_game] = recordings.map(|it| it.summary().metadata().game());
+        if game != other_game {
+            input::warn(&format!("the files are of two games, {game:?} and {other_game:?}"));
+        }
         let lines = [
             input::line(recordings[0], self.branch.as_deref())?,
             input::line(recordings[1], other_branch)?,
@@ -52,6 +59,9 @@ impl Diff {
                 for_terminal(&format!("{}{difference}", name(recordings, &difference)))
             )?;
         }
+        if !outcome.differs {
+            writeln!(out, "no difference")?;
+        }
         Ok(())
     }
 }
@@ -68,7 +78,7 @@ fn find_parting(
     let parting =
         if start <= end { lines[0].first_difference(lines[1])?.map(|it| it.0) } else { None };
     let is_same_span = (first, last) == (other_first, other_last);
-    outcome.differs = parting.is_some() || !is_same_span;
+    outcome.differs = parting.is_some() || !(is_same_span || outcome.is_damaged);
     match parting {
         Some(frame) => writeln!(out, "first difference in frame {frame}")?,
         None if start <= end => writeln!(out, "no difference in frames {start} to {end}")?,

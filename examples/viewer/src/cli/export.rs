@@ -33,6 +33,9 @@ pub(super) struct Export {
     /// Print each value in every frame. The default is its first frame, each change, and an empty value when it goes.
     #[arg(long)]
     every_frame: bool,
+    /// Print the events instead. Their place in the frame is in the column of the entity, and `--field` picks among their parts.
+    #[arg(long, conflicts_with_all = ["entity", "every_frame"])]
+    events: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -69,25 +72,33 @@ impl Export {
         let recording = outcome.read(&self.file)?;
         let line = input::line(&recording, self.branch.as_deref())?;
         let (first, last) = self.span(line)?;
-        let paths = if self.field.is_empty() { &[String::new()] } else { &self.field[..] };
+        if self.events {
+            return self.print_events(line, first..=last, out);
+        }
+        let paths = self.paths();
+        let mut unused = paths.clone();
         let (mut followers, mut due) = (Vec::new(), BinaryHeap::new());
         for (entity, path) in self
             .entities(&recording, line)?
             .into_iter()
-            .flat_map(|it| paths.iter().map(move |path| (it, path)))
+            .flat_map(|it| paths.iter().map(move |&path| (it, path)))
         {
             let mut series =
                 line.series(entity, path, first..=last)?.skip_while(|it| it.1.is_none()).peekable();
             if let Some(&(frame, _)) = series.peek() {
+                unused.retain(|&it| it != path);
                 due.push(Reverse((frame, followers.len())));
                 followers.push(Follower { entity, path, series, leaves: Vec::new() });
             }
         }
+        unused.iter().for_each(|path| {
+            input::warn(&format!("none of those entities has a value at `{path}` in those frames"))
+        });
         let mut rows = Rows::start(self.format, out)?;
         while let Some(Reverse((frame, index))) = due.pop() {
             let Follower { entity, path, series, leaves } = &mut followers[index];
             let mut print = |path: &str, value: Option<&Value>| {
-                rows.print(frame, (*entity, recording.name(*entity)), path, value)
+                rows.print(frame, (entity.number(), recording.name(*entity)), path, value)
             };
             if let Some((_, value)) = series.next_if(|it| it.0 == frame) {
                 let old = std::mem::take(leaves);
@@ -104,6 +115,38 @@ impl Export {
             due.extend(next.map(|frame| Reverse((frame, index))));
         }
         Ok(rows.finish()?)
+    }
+
+    fn print_events(
+        &self,
+        line: Line<'_>,
+        frames: RangeInclusive<u64>,
+        out: &mut impl Write,
+    ) -> Result<(), Failure> {
+        let (mut rows, paths) = (Rows::start(self.format, out)?, self.paths());
+        let (mut leaves, mut place) = (Vec::new(), (None, 0));
+        for (frame, name, event) in line.events(frames)? {
+            place = (Some(frame), if place.0 == Some(frame) { place.1 + 1 } else { 0 });
+            add_leaves(&mut leaves, name.into(), &event);
+            for (path, value) in
+                leaves.drain(..).filter(|(path, _)| paths.iter().any(|it| is_within(path, it)))
+            {
+                rows.print(frame, (place.1, Some(name)), &path, Some(&value))?;
+            }
+        }
+        Ok(rows.finish()?)
+    }
+
+    /// The wanted fields, without any that an earlier or a larger one covers.
+    fn paths(&self) -> Vec<&str> {
+        let mut paths = Vec::<&str>::new();
+        for path in &self.field {
+            if !paths.iter().any(|it| is_within(path, it)) {
+                paths.retain(|it| !is_within(it, path));
+                paths.push(path);
+            }
+        }
+        if paths.is_empty() { vec![""] } else { paths }
     }
 
     /// Those of the wanted frames that the line has.
@@ -132,6 +175,11 @@ impl Export {
             None => Ok(entities),
         }
     }
+}
+
+fn is_within(path: &str, whole: &str) -> bool {
+    path.strip_prefix(whole)
+        .is_some_and(|rest| whole.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// Adds the parts that have no parts, and the name of each variant.
@@ -203,7 +251,7 @@ impl<W: Write> Rows<W> {
     fn print(
         &mut self,
         frame: u64,
-        (entity, name): (Entity, Option<&str>),
+        (entity, name): (u64, Option<&str>),
         path: &str,
         value: Option<&Value>,
     ) -> io::Result<()> {
@@ -216,19 +264,13 @@ impl<W: Write> Rows<W> {
                 let [name, path] = [name.unwrap_or_default(), path].map(safe::for_spreadsheet);
                 let value = cell(safe::for_spreadsheet).unwrap_or_default();
                 writer
-                    .write_record([
-                        frame.to_string(),
-                        entity.number().to_string(),
-                        name,
-                        path,
-                        value,
-                    ])
+                    .write_record([frame.to_string(), entity.to_string(), name, path, value])
                     .map_err(cause)
             }
             Self::Jsonl(out) => {
                 let [name, value] = [name.map(safe::for_json), cell(safe::for_json)]
                     .map(|it| it.unwrap_or("null".into()));
-                let (entity, field) = (entity.number(), safe::for_json(path));
+                let field = safe::for_json(path);
                 writeln!(
                     out,
                     r#"{{"frame":{frame},"entity":{entity},"name":{name},"field":{field},"value":{value}}}"#

@@ -34,7 +34,7 @@ impl From<recorder::Error> for Failure {
 #[derive(Default)]
 pub(super) struct Outcome {
     pub differs: bool,
-    is_damaged: bool,
+    pub is_damaged: bool,
 }
 
 impl Outcome {

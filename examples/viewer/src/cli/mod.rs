@@ -19,9 +19,9 @@ use input::{Failure, Outcome};
 const EXIT_CODES: &str = "\
 Exit codes:
   0  done; for diff, no difference
-  1  diff has found a difference
+  1  diff has found a difference, or that two whole files have other frames
   2  a wrong argument, or a file that cannot be read or written
-  3  a file is cut short or corrupt, and only its sound frames were used";
+  3  a file is cut short or corrupt, and only its sound frames were used; for diff, those agree";
 
 /// Looks into the files of recorder, of any game. Without a command, it opens a window.
 #[derive(Parser)]

@@ -200,8 +200,7 @@ fn invite(ui: &mut Ui) {
 /// A panel that has something selected, so that it shows what it can do.
 fn panel_for(recording: &Recording, is_sample: bool) -> Panel {
     let (mut panel, line) = (Panel::new(), recording.line());
-    let named =
-        |name| line.entities().find(|&it| recording.name(it) == Some(name)).filter(|_| is_sample);
+    let named = |name| line.by_name(name).filter(|_| is_sample);
     if let Some((bee, hive)) = named("bee 3").zip(named("hive")) {
         panel.plot(hive, "Hive.honey");
         panel.plot(bee, "Position");

@@ -16,6 +16,9 @@ struct Hero {
     shield: Option<[f32; 2]>,
 }
 
+#[derive(Recordable, Clone)]
+struct Hurt(u8);
+
 /// A file with a frame for each of `healths`. `name` is in every place that takes text.
 pub fn saved(name: &str, healths: &[i8]) -> Vec<u8> {
     let (mut playback, mut world) =
@@ -24,6 +27,7 @@ pub fn saved(name: &str, healths: &[i8]) -> Vec<u8> {
     for &health in healths {
         let shield = (health == 2).then_some([-0.5, f32::NEG_INFINITY]);
         world.insert_one(hero, Hero { name: name.into(), health, shield }).unwrap();
+        shield.iter().flat_map(|_| [2, 3]).for_each(|it| playback.emit(Hurt(it)).unwrap());
         playback.update(&mut world).unwrap();
     }
     playback.bookmark(name).unwrap();
@@ -113,7 +117,7 @@ fn diff_names_the_first_field_that_differs_and_tells_a_script() {
         &["no difference in frames 0 to 1", "the first has frames 0 to 2, and the second 0 to 1"],
     );
     files.assert_prints("diff a --frames 2 0", 1, &["Ann #0 Hero.health: 4 -> 1"]);
-    files.assert_prints("diff a b --frames 0 0", 0, &[]);
+    files.assert_prints("diff a b --frames 0 0", 0, &["no difference"]);
     let (code, output, _) = files.run("diff meadow --branch 0 --other-branch north~wind");
     assert!(code == 1 && output.starts_with("first difference in frame 701\nwasp #"), "{output}");
 }
@@ -137,6 +141,17 @@ fn export_prints_changes_or_every_frame_and_filters_them() {
         &health,
     );
     files.assert_prints("export a --field Hero.health --frames 2.. --entity #0", 0, &health[..2]);
+
+    files.assert_prints(
+        "export a --field Hero.health --field Hero.health --frames 2",
+        0,
+        &health[..2],
+    );
+    files.assert_prints(
+        "export a --events",
+        0,
+        &[head, r#"1,0,"Hurt","Hurt.0",2"#, r#"1,1,"Hurt","Hurt.0",3"#],
+    );
 
     let (_, output, _) = files.run("export a --format jsonl --frames 0");
     let rows: Vec<serde_json::Value> = output.lines().map(|it| it.parse().unwrap()).collect();
@@ -196,11 +211,19 @@ fn a_mistake_is_named_and_has_its_exit_code() {
         .with("a", &file)
         .with("cut", &file[..file.len() - 1])
         .with("text", b"Dear reader, this is none.");
+    let files = files.with("longer", &saved("Ann", &[1, 2, 3])).with("other", &saved("Bob", &[1]));
     for (arguments, code, words) in [
         ("info none", 2, "viewer: none: "),
         ("info text", 2, "text: this is not a saved history or clip"),
         ("info cut", 3, "cut: the file is cut short; it is sound up to frame 1"),
         ("diff a cut", 3, "cut short"),
+        ("diff longer cut", 3, "cut short"),
+        ("diff a other", 1, "the files are of two games, \"Ann\" and \"Bob\""),
+        (
+            "export a --field Hero.shield[1] --frames 0",
+            0,
+            "none of those entities has a value at `Hero.shield[1]`",
+        ),
         ("export cut", 3, "cut short"),
         ("diff a", 2, "required"),
         ("diff a --frames 0 2", 2, "frame 2"),

@@ -123,8 +123,10 @@ fn buttons_and_keys_move_the_game_through_time() {
         .map(|key| (press(&mut harness, key), harness.state().playback.speed()));
     assert_eq!(speeds, [(90, -1.0), (90, 0.0), (90, 1.0), (90, 0.0)]);
     assert!(harness.state().panel.is_holding());
+    harness.state_mut().playback.set_speed(-1).unwrap();
+    harness.step();
+    assert!(!harness.state().panel.is_holding(), "the game's own key has taken over");
     click(&mut harness, "Resume");
-    assert!(!harness.state().panel.is_holding());
     assert!(
         !harness.state().playback.is_playback() && harness.state().playback.range() == Some(0..=90)
     );
@@ -195,6 +197,7 @@ fn values_mark_their_changes_jump_to_them_and_link_to_entities() {
     assert_eq!(labels(&harness, "  Body."), ["hero #1  Body.position[0]  31.0  101.0"]);
 
     click(&mut harness, "Go to rat #0");
+    assert_eq!(harness.state().panel.selected().map(|it| it.number()), Some(0));
     harness.get_by_label("It is not in this frame, or is immune to time.");
     click(&mut harness, "Previous change");
     assert_eq!(frame(&harness), 60);
