@@ -12,8 +12,10 @@ fn parting(first: &Recording, second: &Recording) -> Option<String> {
     Some(format!("{frame}: {difference}"))
 }
 
+type Twist = fn(&mut Game, [hecs::Entity; 2]);
+
 /// `twist` is done before frame 20. With `strangers`, all handles are others.
-fn game(strangers: u8, twist: fn(&mut Game, [hecs::Entity; 2])) -> Game {
+fn game(strangers: u8, twist: Twist) -> Game {
     let mut game = Game::new();
     (0..strangers).for_each(|it| _ = game.world.spawn((it,)));
     let hero = game.spawn("hero");
@@ -33,7 +35,7 @@ fn game(strangers: u8, twist: fn(&mut Game, [hecs::Entity; 2])) -> Game {
 
 #[test]
 fn two_runs_part_at_the_first_field_that_differs_whatever_their_handles() {
-    let twists: [(fn(&mut Game, [hecs::Entity; 2]), Option<&str>); 6] = [
+    let twists: [(Twist, Option<&str>); 6] = [
         (|_, _| (), None),
         (|game, [_, rat]| game.body(rat).health = 8, Some("20: #1 Body.health: 9 -> 8")),
         (

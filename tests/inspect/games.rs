@@ -105,6 +105,7 @@ fn a_wrong_question_is_an_error_that_names_the_cause() {
         "Body.helth",
         "Body.at[2]",
         "Body.at.0",
+        "Body.at.z",
         "Body.health.0",
         "Body.",
         "Body.at[0]x",

@@ -7,16 +7,15 @@ use alloc::vec::Vec;
 
 use egui::epaint::{PathShape, Tessellator};
 use egui::{
-    Align2, Color32, Mesh, Pos2, Rangef, Rect, Sense, Stroke, Ui, WidgetInfo, WidgetType, pos2,
-    vec2,
+    Align2, Mesh, Pos2, Rangef, Rect, Sense, Stroke, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
 
 use super::axis::{Axis, Scale};
 use super::curve::{self, Curve, Extremes};
 use super::paint::{self, Font, Icon, ROW};
-use super::shown::{Request, Shown};
+use super::shown::{Request, Setting, Shown};
 use super::timeline::MARGIN;
-use crate::inspect::{Entity, StepId, Value, join};
+use crate::inspect::{Entity, Value, join};
 
 pub(super) const HEIGHT: f32 = 76.0;
 
@@ -37,7 +36,7 @@ struct Drawing {
     mesh: Arc<Mesh>,
     extremes: Extremes,
     /// What it was made for.
-    key: (Scale, Rect, u64, Option<StepId>, Color32),
+    key: Setting,
 }
 
 /// The paths within a value that one plot shows: itself if it is a number, or the numbers of a short vector.
@@ -131,7 +130,7 @@ impl Plot {
 
     fn paint(&mut self, ui: &Ui, shown: &Shown<'_>, (scale, rect): (Scale, Rect)) {
         let (colors, painter) = (&shown.colors, &ui.painter_at(rect));
-        let key = (scale, rect, shown.first, shown.step(shown.last), colors.past);
+        let key = Setting::of(shown, scale, rect);
         if self.drawing.as_ref().is_none_or(|it| it.key != key || self.curves.is_empty()) {
             self.follow(shown);
             let (mesh, extremes) =

@@ -4,6 +4,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use egui::{Color32, Rect};
+
+use super::axis::Scale;
 use super::paint::Colors;
 use crate::branch::Branch;
 use crate::inspect::{Entity, Frame, Line, Recording, StepId};
@@ -68,6 +71,16 @@ impl Shown<'_> {
             Some(name) => format!("{name} {entity}"),
             None => format!("{entity}"),
         }
+    }
+}
+
+/// All that a drawing of the line along the timeline depends on. The playhead is no part of that.
+#[derive(PartialEq)]
+pub(super) struct Setting(Scale, Rect, u64, Option<StepId>, Color32);
+
+impl Setting {
+    pub fn of(shown: &Shown<'_>, scale: Scale, rect: Rect) -> Self {
+        Self(scale, rect, shown.first, shown.step(shown.last), shown.colors.past)
     }
 }
 

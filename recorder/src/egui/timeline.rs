@@ -12,10 +12,9 @@ use egui::{
 
 use super::axis::{Axis, Scale, round_up};
 use super::paint::{self, Font, Icon, ROW};
-use super::shown::{Request, Shown};
+use super::shown::{Request, Setting, Shown};
 use super::transport::branch_name;
 use crate::branch::{Branch, BranchInfo};
-use crate::inspect::StepId;
 
 /// From the top: where the bookmarks, the events and the lanes start.
 const BOOKMARKS: f32 = 17.0;
@@ -31,7 +30,7 @@ pub(super) struct Timeline {
     /// The branch that a drag stays on.
     dragged: Option<Branch>,
     /// The marks of the events, and what they were drawn for.
-    events: Option<(Arc<Mesh>, (Scale, Rect, u64, Option<StepId>, bool))>,
+    events: Option<(Arc<Mesh>, Setting)>,
 }
 
 struct Lane<'a> {
@@ -86,7 +85,7 @@ impl Timeline {
         }
         paint_ruler(painter, shown, (scale, rect));
         paint_lanes(painter, shown, scale, (&lanes, lane_height));
-        self.paint_events(ui, painter, shown, (scale, rect));
+        self.paint_events(painter, shown, (scale, rect));
         paint_bookmarks(painter, shown, (scale, rect), &lanes);
         if let Some(frame) = fault {
             painter.vline(scale.x(frame), rect.y_range(), Stroke::new(2.0, shown.colors.bad));
@@ -142,14 +141,8 @@ impl Timeline {
         Some(Request::Seek(branch, frame.clamp(first, last)))
     }
 
-    fn paint_events(
-        &mut self,
-        ui: &Ui,
-        painter: &Painter,
-        shown: &Shown<'_>,
-        (scale, rect): (Scale, Rect),
-    ) {
-        let key = (scale, rect, shown.first, shown.step(shown.last), ui.visuals().dark_mode);
+    fn paint_events(&mut self, painter: &Painter, shown: &Shown<'_>, (scale, rect): (Scale, Rect)) {
+        let key = Setting::of(shown, scale, rect);
         let (mesh, _) = match self.events.take().filter(|it| it.1 == key) {
             Some(kept) => self.events.insert(kept),
             None => {

@@ -37,7 +37,7 @@
 //! | empty | all components of the entity |
 //! | `Body` | a component, by the name that it has in files |
 //! | `Body.speed`, `Score.0` | a field, in whichever variant has it |
-//! | `Body.position[1]`, `Bag.items["key"]` | an element; an entry, by its key as that is displayed |
+//! | `Body.position[1]` or `Body.position.y`, `Bag.items["key"]` | an element; an entry, by its key as that is displayed |
 //!
 //! A path passes through a `Some` and a box without naming them.
 

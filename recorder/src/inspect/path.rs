@@ -17,8 +17,11 @@ pub(super) fn find_field<'a, 'b, T>(
     matches.min_by_key(|(_, rest)| rest.len())
 }
 
-/// The index that `path` starts with, and what follows it.
+/// The index that `path` starts with, and what follows it. A file has a vector as an array, so its `.x` is one too.
 pub(super) fn split_index(path: &str) -> Option<(usize, &str)> {
+    if let Some(axis) = path.strip_prefix('.') {
+        return find_field(axis, ["x", "y", "z", "w"].into_iter().zip(0..));
+    }
     let (digits, rest) = path.strip_prefix('[')?.split_once(']')?;
     Some((digits.parse().ok()?, rest))
 }

@@ -4,9 +4,9 @@ use std::sync::mpsc::Sender;
 
 use eframe::egui::{Context, DroppedFileHandle, ViewportCommand};
 
-use super::opening::{Place, Source};
+use super::opening::{Arrival, Place, Source};
 
-pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<(Place, Source)>) {
+pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<Arrival>) {
     if let Some(path) = rfd::FileDialog::new().pick_file() {
         _ = arrivals.send((place, Source::of_path(&path)));
         context.request_repaint();
@@ -16,7 +16,7 @@ pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<(Place, So
 pub(super) fn read_dropped(
     _: &Context,
     files: Vec<(Place, DroppedFileHandle)>,
-    arrivals: &Sender<(Place, Source)>,
+    arrivals: &Sender<Arrival>,
 ) {
     files
         .into_iter()

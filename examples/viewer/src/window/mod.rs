@@ -18,7 +18,7 @@ use recorder::inspect::Recording;
 #[cfg(not(target_arch = "wasm32"))]
 use desktop as platform;
 pub use opening::Source;
-use opening::{Loading, Opened, Place};
+use opening::{Arrival, Loading, Opened, Place};
 pub use style::set_style;
 #[cfg(target_arch = "wasm32")]
 use web as platform;
@@ -29,9 +29,9 @@ pub struct Viewer {
     /// The one that is shown, and the one that it is compared with.
     files: [Option<Opened>; 2],
     loading: Option<Loading>,
-    waiting: VecDeque<(Place, Source)>,
+    waiting: VecDeque<Arrival>,
     /// A browser gives the bytes of a file only later.
-    arrivals: (Sender<(Place, Source)>, Receiver<(Place, Source)>),
+    arrivals: (Sender<Arrival>, Receiver<Arrival>),
     /// Why the last file was not opened.
     failure: Option<String>,
     title: String,

@@ -20,6 +20,9 @@ pub(crate) enum Place {
     Other,
 }
 
+/// A file, and where it is to go.
+pub(crate) type Arrival = (Place, Source);
+
 /// A file that is to be opened.
 pub struct Source {
     name: String,

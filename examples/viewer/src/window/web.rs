@@ -7,7 +7,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 
-use super::opening::{Place, Source};
+use super::opening::{Arrival, Place, Source};
 use super::{Viewer, set_style};
 
 fn element(id: &str) -> Option<Element> {
@@ -38,7 +38,7 @@ async fn run() -> Result<(), JsValue> {
     eframe::WebRunner::new().start(canvas, eframe::WebOptions::default(), create).await
 }
 
-pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<(Place, Source)>) {
+pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<Arrival>) {
     let (context, arrivals) = (context.clone(), arrivals.clone());
     spawn_local(async move {
         if let Some(file) = rfd::AsyncFileDialog::new().pick_file().await {
@@ -51,7 +51,7 @@ pub(super) fn pick(context: &Context, place: Place, arrivals: &Sender<(Place, So
 pub(super) fn read_dropped(
     context: &Context,
     files: Vec<(Place, DroppedFileHandle)>,
-    arrivals: &Sender<(Place, Source)>,
+    arrivals: &Sender<Arrival>,
 ) {
     if files.is_empty() {
         return;
