@@ -64,6 +64,7 @@ impl Cursor {
     }
 
     /// The value has been the same since then.
+    #[cfg(feature = "egui-036")]
     pub(super) const fn step(&self) -> StepId {
         self.step
     }

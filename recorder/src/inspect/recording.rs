@@ -21,6 +21,7 @@ use crate::prefetch::AT_ONCE;
 pub struct Recording {
     pub(super) summary: Summary,
     pub(super) store: Store,
+    #[cfg_attr(not(feature = "egui-036"), expect(dead_code, reason = "only the panel asks"))]
     identity: usize,
     /// What only earlier steps need has been freed.
     compacted: StepId,
