@@ -144,15 +144,21 @@ impl Plot {
         let at = |x: f32| (pos2(x, rect.top() + 11.0), Align2::LEFT_CENTER);
         let title = (self.describe(shown), (Font::Small, colors.weak));
         let mut x =
-            paint::text(painter, at(rect.left() + MARGIN), title.0, title.1, rect.width() * 0.6)
+            paint::text(painter, at(rect.left() + MARGIN), title.0, title.1, rect.width() * 0.5)
                 .right()
                 + 14.0;
         for (index, curve) in self.curves.iter().enumerate() {
             let value = curve.before(curve.index(shown.clock.frame)).map_or("-".into(), number);
             let name = curve.path[self.path.len()..].rsplit('.').next().unwrap_or_default();
             let words = if name.is_empty() { value } else { format!("{name} {value}") };
-            x = (paint::text(painter, at(x), words, (Font::Code, colors.series(index)), 140.0)
-                .right()
+            x = (paint::text(
+                painter,
+                at(x),
+                words,
+                (Font::Code, colors.series(index)),
+                rect.right() - ROW - x,
+            )
+            .right()
                 + 12.0)
                 .max(x + 96.0);
         }
