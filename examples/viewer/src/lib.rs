@@ -7,4 +7,4 @@ mod window;
 
 #[cfg(target_arch = "wasm32")]
 pub use window::web::start;
-pub use window::{Source, Viewer, set_style};
+pub use window::{Source, Viewer};

@@ -92,7 +92,7 @@ pub struct Meadow {
     /// It records both.
     pub playback: PlaybackController<(WorldRecorder, Recorder<Dice>)>,
     /// The direction that the wasp comes from.
-    pub wind: f32,
+    wind: f32,
 }
 
 impl Meadow {

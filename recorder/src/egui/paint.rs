@@ -1,4 +1,5 @@
-//! The colours, and the few widgets that the parts share. Rows are painted, as a widget for each word would cost ten times as much.
+//! The colours, and the few widgets that the parts share. Rows are painted, which spares egui
+//! a widget for each word.
 
 use alloc::format;
 use alloc::string::String;

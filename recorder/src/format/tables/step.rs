@@ -21,7 +21,6 @@ impl Role {
     pub const ALL: [Self; 4] = [Self::Own, Self::Value, Self::Component, Self::Event];
 }
 
-#[derive(Clone)]
 pub(crate) struct Declaration {
     /// The recorder that it belongs to.
     pub group: String,
