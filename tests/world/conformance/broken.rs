@@ -135,3 +135,20 @@ impl<T: Component> Access<T> for Broken {
         }
     }
 }
+
+/// Like those of the first release, this adapter does not say how its handles are saved.
+#[test]
+fn an_inspector_makes_up_no_handles() {
+    let recorder = WorldRecorder::<Broken>::new().track::<u8>();
+    let (mut playback, mut world) = (recorder::PlaybackController::new(recorder), World::new());
+    let [first, _] = [1_u8, 2].map(|it| world.spawn((it,)));
+    playback.update(&mut world).unwrap();
+    world.despawn(first).unwrap();
+    playback.update(&mut world).unwrap();
+
+    let line = playback.inspect().unwrap().line();
+    let frame = line.frame(0).unwrap();
+    assert_eq!(frame.entities().map(|it| frame.handle_of(it)).collect::<Vec<_>>(), [None, None]);
+    assert_eq!(frame.by_handle(0_u64), None);
+    assert_eq!(line.frame(1).unwrap().entities().count(), 1);
+}

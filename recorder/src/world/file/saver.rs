@@ -15,7 +15,8 @@ use crate::world::loaded::Loaded;
 
 pub struct HistorySaver<E> {
     tables: WorldTables,
-    to_bits: fn(E) -> u64,
+    /// Only an inspector takes a world whose handles are no numbers. It then gets no table of them.
+    to_bits: Option<fn(E) -> u64>,
     known: ById<Known>,
     /// For each word of presence, the types that the file has of each entity.
     types: Vec<ById<u32>>,
@@ -48,7 +49,11 @@ struct PastWalk {
 }
 
 impl<E: Copy + Eq> HistorySaver<E> {
-    pub fn new(catalog: &mut Catalog, history: &History<E>, to_bits: fn(E) -> u64) -> Result<Self> {
+    pub fn new(
+        catalog: &mut Catalog,
+        history: &History<E>,
+        to_bits: Option<fn(E) -> u64>,
+    ) -> Result<Self> {
         Ok(Self {
             tables: WorldTables::new(catalog, history.columns())?,
             to_bits,
@@ -130,7 +135,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let mut changed = core::mem::take(&mut self.changed);
         history.take_changed(&mut changed, output.shares_watches);
         if is_first {
-            output.declare(self.tables.entities);
+            self.to_bits.is_some().then(|| output.declare(self.tables.entities));
             changed.extend(history.lives().ids());
         }
         // In this order the keys ascend, and entities that were spawned together stay together.
@@ -165,8 +170,8 @@ impl<E: Copy + Eq> HistorySaver<E> {
             output.set(self.tables.allocator, (0, 0), &state)?;
             self.allocator = state.unwrap_or_default();
         }
-        let outsiders =
-            loaded.outsiders_in(frame).iter().map(|(name, it)| (name, (self.to_bits)(*it)));
+        let Some(to_bits) = self.to_bits else { return Ok(()) };
+        let outsiders = loaded.outsiders_in(frame).iter().map(|(name, it)| (name, to_bits(*it)));
         if !outsiders.clone().eq(self.outsiders.iter().map(|(name, bits)| (name, *bits))) {
             self.outsiders = outsiders.map(|(name, bits)| (name.clone(), bits)).collect();
             output.set(self.tables.outsiders, (0, 0), &self.outsiders)?;
@@ -184,7 +189,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let serial = history.lives().serial(id).filter(|_| history.state(id) != State::Absent);
         if known.is_present && known.serial != serial {
             self.save_types(history, output, (id, known.key), false)?;
-            output.remove(self.tables.entities, known.key);
+            self.to_bits.is_some().then(|| output.remove(self.tables.entities, known.key));
         }
         known.is_present = serial.is_some();
         if known.is_present {
@@ -192,19 +197,29 @@ impl<E: Copy + Eq> HistorySaver<E> {
                 (known.serial, known.key) = (serial, KEYS.check(self.next_key)? as u32);
                 self.next_key += 1;
             }
-            let (location, batches) =
-                (history.location(id).unwrap_or_default(), self.batches.len() as u32);
-            let entity = SavedEntity {
-                handle: (self.to_bits)(history.names().get(id)),
-                is_immune: history.state(id) == State::Immune,
-                batch: *self.batches.entry(location.table).or_insert(batches),
-                position: location.position,
-            };
-            output.set(self.tables.entities, (known.key, id.0), &entity)?;
+            self.save_handle(history, output, (id, known.key))?;
             self.save_types(history, output, (id, known.key), true)?;
         }
         self.known.set(id, known, Known::default());
         Ok(())
+    }
+
+    fn save_handle(
+        &mut self,
+        history: &History<E>,
+        output: &mut Output,
+        (id, key): (EntityId, u32),
+    ) -> Result {
+        let Some(to_bits) = self.to_bits else { return Ok(()) };
+        let (location, batches) =
+            (history.location(id).unwrap_or_default(), self.batches.len() as u32);
+        let entity = SavedEntity {
+            handle: to_bits(history.names().get(id)),
+            is_immune: history.state(id) == State::Immune,
+            batch: *self.batches.entry(location.table).or_insert(batches),
+            position: location.position,
+        };
+        output.set(self.tables.entities, (key, id.0), &entity)
     }
 
     /// Any of its rows may be another now, so each is bound anew.

@@ -85,9 +85,8 @@ impl<A: Adapter> Part for WorldRecorder<A> {
 
     fn saver(&self, catalog: &mut Catalog) -> Result<Saver> {
         let handles = match saved_handles::<A>() {
-            Ok(handles) => handles.to_bits,
-            // No value has such a handle as a number, so an inspector needs none.
-            Err(_) if catalog.is_lenient => |_| 0,
+            Ok(handles) => Some(handles.to_bits),
+            Err(_) if catalog.is_lenient => None,
             Err(error) => return Err(error),
         };
         let history = HistorySaver::new(catalog, &self.history, handles)?;
