@@ -16,7 +16,7 @@ use super::axis::{round_up, take_wheel};
 use super::paint::{self, Font};
 use super::roster::Roster;
 use super::shown::Shown;
-use crate::inspect::{Cursor, Entity, Point, Probe, Spot, Value, join, point};
+use crate::inspect::{Cursor, Entity, Point, Probe, Spot, StepId, Value, join, point};
 use crate::prefetch::AT_ONCE;
 
 /// The frames of the selected entity's trail, and of any other.
@@ -29,8 +29,10 @@ const MOST_DISCS: usize = 200;
 #[derive(Default)]
 pub(super) struct Map {
     path: Option<String>,
-    /// The fields that look like positions, and how many types there were when it last looked.
-    choices: (Vec<String>, usize),
+    /// The fields that look like positions.
+    choices: Vec<String>,
+    /// How many types there were when it last looked for those, and in which step if it found none.
+    looked: (usize, Option<StepId>),
     roster: Roster<Spot>,
     /// Whether the second coordinate on the screen is z. `None` until it is guessed.
     shows_z: Option<bool>,
@@ -70,13 +72,14 @@ impl Map {
         *self = Self {
             path: Some(path),
             choices: core::mem::take(&mut self.choices),
+            looked: self.looked,
             ..Self::default()
         };
     }
 
     /// Returns the entity that the user picks.
     pub fn show(&mut self, ui: &mut Ui, shown: &Shown<'_>) -> Option<Entity> {
-        if self.choices.1 != shown.recording.summary().types().len() {
+        if self.looked != self.occasion(shown) {
             self.find_choices(shown);
         }
         ui.horizontal(|ui| self.show_controls(ui, shown));
@@ -120,6 +123,13 @@ impl Map {
         response.clicked().then_some(near.entity)
     }
 
+    fn occasion(&self, shown: &Shown<'_>) -> (usize, Option<StepId>) {
+        (
+            shown.recording.summary().types().len(),
+            self.choices.is_empty().then(|| shown.frame.step()),
+        )
+    }
+
     fn find_choices(&mut self, shown: &Shown<'_>) {
         let (mut seen, mut choices) = (HashSet::new(), Vec::new());
         for entity in shown.frame.entities() {
@@ -132,9 +142,9 @@ impl Map {
                 }
             }
         }
-        self.choices = (choices, shown.recording.summary().types().len());
-        let guess =
-            self.choices.0.iter().find(|it| looks_like_position(it)).or(self.choices.0.first());
+        self.choices = choices;
+        self.looked = self.occasion(shown);
+        let guess = self.choices.iter().find(|it| looks_like_position(it)).or(self.choices.first());
         self.path = self.path.take().or(guess.cloned());
     }
 
@@ -147,7 +157,7 @@ impl Map {
                 let mut is_clicked = |it: &&String| {
                     ui.selectable_label(self.path.as_ref() == Some(it), paint::brief(it)).clicked()
                 };
-                picked = self.choices.0.iter().filter(|it| is_clicked(it)).last().cloned();
+                picked = self.choices.iter().filter(|it| is_clicked(it)).last().cloned();
             });
         if menu.response.clicked() {
             self.find_choices(shown);

@@ -351,3 +351,14 @@ fn no_size_and_no_input_breaks_it() {
         }
     }
 }
+
+#[test]
+fn the_map_finds_a_position_that_the_first_frame_shown_lacks() {
+    let mut game = Game::new();
+    game.world.remove_one::<Body>(game.hero).unwrap();
+    game.playback.update(&mut game.world).unwrap();
+    let mut harness = game.show(LARGE);
+    assert!(labels(&harness, "Map of").is_empty());
+    press(&mut harness, Key::Home);
+    harness.get_by_label("Map of 2 entities");
+}
