@@ -1,6 +1,7 @@
 //! Where each entity of the history is in the live world, as of the last census.
 
 use alloc::vec::Vec;
+use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut, Range};
 
 use super::by_id::ById;
@@ -16,9 +17,8 @@ use crate::prefetch::AT_ONCE;
 /// What the mirror knows of one entity.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    /// See [`Self::location`]. An `Option` would make the entry a quarter larger.
-    at: Location,
-    is_located: bool,
+    /// See [`Self::location`]. Counting tables from 1 spares the `Option` a word.
+    at: Option<(NonZeroU32, u32)>,
     pub is_alive: bool,
     /// Whether the last census that found it found it immune. One that dies so stays dead.
     pub is_immune: bool,
@@ -36,11 +36,14 @@ pub(super) struct Entry {
     is_bare: bool,
 }
 
+// Every entity has one, and four fit in a line of the cache.
+const _: () = assert!(size_of::<Entry>() == 16);
+
 impl Entry {
     /// Where the last census found it. `None` if it is not in the world, or has come back since.
     #[inline]
     pub fn location(&self) -> Option<Location> {
-        self.is_located.then_some(self.at)
+        self.at.map(|(table, position)| Location { table: table.get() - 1, position })
     }
 }
 
@@ -220,10 +223,8 @@ impl Tables {
 
     /// Notes that the recorder has taken an entity out of the world.
     pub fn remove(&mut self, id: EntityId) {
-        if core::mem::take(&mut self[id].is_located) {
-            append(&mut self.vacated, self.entries[id].at);
-        }
-        self[id].is_alive = false;
+        self.vacate(id);
+        (self[id].at, self[id].is_alive) = (None, false);
         self.changed.insert(id);
     }
 
@@ -259,8 +260,7 @@ impl Tables {
 
     #[inline]
     fn locate(&mut self, id: EntityId, location: Location) {
-        let entry = &mut self[id];
-        (entry.at, entry.is_located) = (location, true);
+        self[id].at = Some((NonZeroU32::MIN.saturating_add(location.table), location.position));
         self.changed.insert(id);
     }
 
@@ -277,7 +277,7 @@ impl Tables {
     fn displace(&mut self, location: Location) {
         let id = self.ids[location.table as usize][location.position as usize];
         if self[id].location() == Some(location) {
-            self[id].is_located = false;
+            self[id].at = None;
             append(&mut self.displaced, id);
         }
     }
@@ -313,9 +313,8 @@ impl Tables {
 
     /// Takes an entity that the census has found nowhere, and marks it as gone.
     pub fn pop_missing(&mut self) -> Option<EntityId> {
-        let is_missing = |id: &EntityId| {
-            matches!(self.entries[*id], Entry { is_located: false, is_alive: true, .. })
-        };
+        let is_missing =
+            |id: &EntityId| matches!(self.entries[*id], Entry { at: None, is_alive: true, .. });
         let id = core::iter::from_fn(|| self.displaced.pop()).find(is_missing)?;
         self.remove(id);
         Some(id)
