@@ -20,9 +20,8 @@ use game::Game;
 use hecs::{Entity, World};
 use hecs_stage::Stage;
 use recorder::egui::Panel;
-use recorder::hecs::WorldRecorder;
 use recorder::inspect::{Recording, Summary};
-use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, with_heap};
+use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, time, with_heap};
 
 const WIDE: f32 = 1280.0;
 /// The values and the map are then behind tabs.
@@ -118,29 +117,21 @@ fn measure_copy(playback: &mut Playback) {
     print_figure("its copy", heap / 1e6, "MB");
 }
 
-fn game_controller() -> Playback {
-    let mut recorder = WorldRecorder::new();
-    game::each_type!(game, T => recorder.start_tracking::<T>());
-    Playback::new(recorder)
-}
-
 fn main() {
     if section("hour: 23 busy 2D bodies among 1,000 resting entities") {
         let (FlatScene { mut playback, mut world, .. }, mut file) =
             (FlatScene::record(23, 1_000, 60 * MINUTE), Vec::new());
         playback.save(&mut file).unwrap();
-        let time = |work: &dyn Fn()| Times::of(3, &mut (), |()| (), |()| work()).median();
-        let load =
-            time(&|| _ = FlatScene::controller().load(&mut World::new(), &file[..]).unwrap());
+        let load = time(|| _ = FlatScene::controller().load(&mut World::new(), &file[..]).unwrap());
         print_ratio(
             "its summary",
-            time(&|| _ = Summary::read(&file[..]).unwrap()),
+            time(|| _ = Summary::read(&file[..]).unwrap()),
             load,
             "loading it into a game",
         );
         print_ratio(
             "reading it",
-            time(&|| _ = Recording::read(&file[..]).unwrap()),
+            time(|| _ = Recording::read(&file[..]).unwrap()),
             load,
             "loading it into a game",
         );
@@ -154,7 +145,7 @@ fn main() {
     if section("game: half a minute") {
         let [(_, _, plain), (mut playback, mut stage, inspected)] =
             [false, true].map(|is_inspected| {
-                let (mut playback, mut stage) = (game_controller(), Stage::default());
+                let (mut playback, mut stage) = (hecs_stage::controller(), Stage::default());
                 let mut game = Game::new(&mut stage);
                 let update = |stage: &mut Stage| {
                     playback.update(&mut stage.0).unwrap();

@@ -18,13 +18,7 @@ use flat_scene::{FlatScene, MINUTE, Motion2, Pose2};
 use game::Game;
 use hecs::{Entity, World};
 use hecs_stage::Stage;
-use recorder::hecs::WorldRecorder;
-use support::{Playback, Times, milliseconds, print_figure, print_ratio, section};
-
-/// The median of three runs.
-fn time(mut work: impl FnMut()) -> f64 {
-    Times::of(3, &mut (), |()| (), |()| work()).median()
-}
+use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, time};
 
 /// The bytes of a file, and the times to save and to load it.
 fn measure(playback: &mut Playback, controller: fn() -> Playback) -> [f64; 3] {
@@ -57,12 +51,6 @@ fn pco_alone(scene: &FlatScene) -> (f64, f64) {
     (bytes as f64, time)
 }
 
-fn game_controller() -> Playback {
-    let mut recorder = WorldRecorder::new();
-    game::each_type!(game, T => recorder.start_tracking::<T>());
-    Playback::new(recorder)
-}
-
 /// The times of the updates of a minute, each with what `after` does.
 fn play(playback: &mut Playback, mut after: impl FnMut()) -> Times {
     let mut stage = Stage::default();
@@ -91,7 +79,7 @@ fn snapshot_bytes() -> f64 {
 }
 
 fn streamed(has_thread: bool) -> Times {
-    let mut playback = game_controller();
+    let mut playback = hecs_stage::controller();
     let mut stream = playback.stream(tempfile::tempfile().unwrap()).unwrap();
     if !has_thread {
         return play(&mut playback, || stream.write(Duration::from_secs(1) / 60).unwrap());
@@ -124,9 +112,9 @@ fn main() {
         print_growth("ten times the entities", few, many);
     }
     if section("game for a minute") {
-        let mut playback = game_controller();
+        let mut playback = hecs_stage::controller();
         let recording = milliseconds(|| _ = play(&mut playback, || ()));
-        let [bytes, save, load] = measure(&mut playback, game_controller);
+        let [bytes, save, load] = measure(&mut playback, hecs_stage::controller);
         print_figure("on disk", bytes / 1e6, "MB");
         print_figure("packed in memory", playback.memory_used() as f64 / 1e6, "MB");
         #[cfg(feature = "snapshots")]
@@ -137,7 +125,7 @@ fn main() {
         print_ratio("loading", load, recording, "playing");
     }
     if section("streaming the game") {
-        let alone = || play(&mut game_controller(), || ());
+        let alone = || play(&mut hecs_stage::controller(), || ());
         let [first, second] = [(); 2].map(|()| [alone(), streamed(true), streamed(false)]);
         let runs: Vec<_> = first.into_iter().zip(second).map(|(a, b)| a.least(b)).collect();
         for (what, times) in ["no stream", "with a thread", "without a thread"].iter().zip(&runs) {

@@ -11,8 +11,6 @@ mod support;
 use game::Game;
 use hecs::Entity;
 use hecs_stage::{ColumnRing, Stage};
-use recorder::PlaybackController;
-use recorder::hecs::WorldRecorder;
 use support::{Times, WINDOW, milliseconds, print_figure, print_ratio, section, with_heap};
 
 /// Long enough for the bullets to reach their number, and for the rings to stop growing.
@@ -32,10 +30,9 @@ struct Samples {
 /// Returns the times, and the heap memory that the history holds at the end of recording.
 fn run(window: Option<u64>) -> (Samples, f64) {
     let (mut stage, mut samples) = (Stage::default(), Samples::default());
-    let (mut game, mut recorder, mut rings) = (Game::new(&mut stage), WorldRecorder::new(), vec![]);
-    game::each_type!(game, T => recorder.start_tracking::<T>());
+    let (mut game, mut rings) = (Game::new(&mut stage), vec![]);
     game::each_type!(game, T => rings.push(ColumnRing::<T>::boxed(WINDOW)));
-    let (mut playback, mut heap) = (PlaybackController::new(recorder), 0.0);
+    let (mut playback, mut heap) = (hecs_stage::controller(), 0.0);
     window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
 
     for frame in 0..WARM_UP + TIMED_FRAMES {

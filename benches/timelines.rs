@@ -10,8 +10,7 @@ mod support;
 use game::{Game, Name};
 use hecs::{Entity, World};
 use hecs_stage::Stage;
-use recorder::PlaybackController;
-use recorder::hecs::{View, WorldRecorder};
+use recorder::hecs::View;
 use support::{Playback, Times, milliseconds, print_figure, print_ratio, section, with_heap};
 
 const SECOND: u64 = 60;
@@ -30,11 +29,10 @@ struct Run {
 impl Run {
     /// A game that has been going for a while, and has no history yet.
     fn unrecorded(window: Option<u64>) -> Self {
-        let (mut stage, mut recorder) = (Stage::default(), WorldRecorder::new());
+        let mut stage = Stage::default();
         let mut game = Game::new(&mut stage);
         (0..3 * SECOND).for_each(|_| game.tick(&mut stage));
-        game::each_type!(game, T => recorder.start_tracking::<T>());
-        let mut playback = PlaybackController::new(recorder).with_branches().unwrap();
+        let mut playback = hecs_stage::controller().with_branches().unwrap();
         window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
         Self { stage, game, playback }
     }

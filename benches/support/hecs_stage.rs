@@ -1,11 +1,22 @@
 //! What the game scene does to a hecs world.
 
 use hecs::{Bundle, Component, Entity, EntityBuilder, World};
+use recorder::PlaybackController;
+use recorder::hecs::WorldRecorder;
+
+use super::game;
 
 #[derive(Default)]
 pub struct Stage(pub World);
 
 struct Tag<const BIT: u8>;
+
+/// It tracks all types of the game.
+pub fn controller() -> PlaybackController<WorldRecorder> {
+    let mut recorder = WorldRecorder::new();
+    game::each_type!(game, T => recorder.start_tracking::<T>());
+    PlaybackController::new(recorder)
+}
 
 impl Stage {
     pub fn spawn(&mut self, components: impl Bundle, tags: usize) -> Entity {

@@ -36,6 +36,11 @@ pub fn milliseconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
+/// The median of three runs.
+pub fn time(mut work: impl FnMut()) -> f64 {
+    Times::of(3, &mut (), |()| (), |()| work()).median()
+}
+
 /// Times in milliseconds.
 #[derive(Default)]
 pub struct Times(Vec<f64>);

@@ -17,6 +17,16 @@ pub(crate) fn write(bytes: &mut [u8], end: &mut usize, mut value: u64) {
     }
 }
 
+/// Appends a number.
+#[cfg(feature = "file")]
+#[inline]
+pub(crate) fn put_number(bytes: &mut alloc::vec::Vec<u8>, number: impl TryInto<u64>) {
+    let (mut room, mut len) = ([0; MAX_LEN], 0);
+    write(&mut room, &mut len, number.try_into().unwrap_or(u64::MAX));
+    // Most have one byte, for which a call of `memcpy` is slow.
+    room[..len].iter().for_each(|&byte| bytes.push(byte));
+}
+
 /// Reads the number that starts at `position`, and moves past it.
 #[inline]
 pub(crate) fn read(byte_at: impl Fn(u64) -> u8, position: &mut u64) -> u64 {

@@ -57,9 +57,7 @@ impl Changes {
                 shown.recording.line_of(branch).and_then(|it| it.frame(frame)).ok()
             }
             (None, Some(other)) => other.line().frame(shown.clock.frame).ok(),
-            (None, None) => {
-                shown.clock.frame.checked_sub(1).and_then(|it| shown.line.frame(it).ok())
-            }
+            (None, None) => shown.frame_before(),
         };
         let compared = Some((base.map(Frame::step), shown.frame.step(), is_across));
         if core::mem::replace(&mut self.compared, compared) != compared {

@@ -9,21 +9,16 @@ use egui::{Align2, RichText, ScrollArea, Ui, pos2};
 use super::paint::{self, Font};
 use super::shown::{Request, Shown};
 use crate::findings::DeterminismReport;
+use crate::format::short_name;
 use crate::memory::MemoryReport;
 
 /// A name, its bytes, and whether it is a field of the one before.
 type Share = (String, u64, bool);
 
-/// A type's name without its modules.
-fn short(name: &str) -> String {
-    let words = name.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_' && it != ':');
-    words.map(|word| word.rsplit("::").next().unwrap_or(word)).collect()
-}
-
 fn shares_of_game(report: &MemoryReport) -> Vec<Share> {
     let mut shares = Vec::new();
     for part in report.parts.iter().filter(|it| it.bytes > 0) {
-        shares.push((short(part.name), part.bytes as u64, false));
+        shares.push((short_name(part.name), part.bytes as u64, false));
         let fields = part.fields.iter().filter(|it| !it.name.is_empty());
         shares.extend(fields.map(|it| {
             (
@@ -103,7 +98,7 @@ pub(super) fn show_determinism(
     };
     ScrollArea::vertical().id_salt("determinism").auto_shrink(false).show(ui, |ui| {
         let text = report.to_string();
-        let mut lines = text.lines().map(short);
+        let mut lines = text.lines().map(short_name);
         match (&report.divergence, lines.next().unwrap_or_default()) {
             (None, _) => {
                 _ = ui.colored_label(colors.good, "The repeat was the same as the recording.")

@@ -55,7 +55,11 @@ pub(super) struct Wishes {
     pub map: Option<String>,
 }
 
-impl Shown<'_> {
+impl<'a> Shown<'a> {
+    pub fn frame_before(&self) -> Option<Frame<'a>> {
+        self.line.frame(self.clock.frame.checked_sub(1)?).ok()
+    }
+
     pub fn seek(&self, frame: u64) -> Option<Request> {
         Some(Request::Seek(self.clock.branch, frame.clamp(self.first, self.last)))
     }

@@ -127,7 +127,7 @@ impl Values {
                 self.field.clear();
             }
         }
-        let before = shown.clock.frame.checked_sub(1).and_then(|it| shown.line.frame(it).ok());
+        let before = shown.frame_before();
         for (name, [now, then]) in &mut self.components {
             shown.frame.refresh((entity, name), (now, &mut self.spare));
             if let Some(before) = before.filter(|it| it.step() < now.since()) {
@@ -147,7 +147,7 @@ impl Values {
     ) {
         let (path, count, then) =
             (join(whole, name), value.part_count(), then.filter(|&it| it != Some(value)));
-        let starts_open = !is_tuple(value) && depth < 3 && (depth == 0 || point(value).is_none());
+        let starts_open = !value.is_tuple() && depth < 3 && (depth == 0 || point(value).is_none());
         let is_open = count > 0 && starts_open != self.toggled.contains(&path);
         let kind = if count == 0 { Kind::Leaf(value) } else { Kind::Parent(value, is_open) };
         rows.push(Row {
@@ -294,7 +294,7 @@ impl Values {
                     ui,
                     rect,
                     xs,
-                    paint::brief(if is_tuple(value) { inner } else { value }),
+                    paint::brief(if value.is_tuple() { inner } else { value }),
                     (Font::Code, color),
                 )
             }
@@ -306,10 +306,6 @@ impl Values {
         }
         response.clicked()
     }
-}
-
-fn is_tuple(value: &Value) -> bool {
-    value.fields().first().is_none_or(|(name, _)| &**name == "0")
 }
 
 /// Two buttons at the end of a row. Returns where they start.

@@ -40,5 +40,7 @@ pub(crate) use part::{Kept, Loader, Part, Saver, Walk};
 pub(crate) use reading::{Reading, Sink};
 pub use report::Report;
 pub(crate) use tables::{Line, Role, Step};
+#[cfg(feature = "egui-036")]
+pub(crate) use types::short_name;
 pub(crate) use types::{FileType, Importer};
 pub(crate) use writer::FileWriter;

@@ -115,7 +115,7 @@ impl Reading {
                         is_in_step = false;
                         continue;
                     };
-                    let line = if offset == 0 { run.line } else { run.line.continued() };
+                    let line = run.line_at(offset);
                     let follows = core::mem::replace(&mut input.line, line).branch == line.branch
                         && frames.is_some_and(|(_, newest)| frame == newest + 1);
                     (input.frame, input.is_whole) = (frame, !(is_in_step && follows));

@@ -4,13 +4,7 @@ use alloc::vec::Vec;
 
 use super::error::{Error, Result};
 use super::limits::{self, Limit};
-use crate::varint;
-
-pub(crate) fn put_number(bytes: &mut Vec<u8>, number: impl TryInto<u64>) {
-    let (mut room, mut len) = ([0; varint::MAX_LEN], 0);
-    varint::write(&mut room, &mut len, number.try_into().unwrap_or(u64::MAX));
-    bytes.extend_from_slice(&room[..len]);
-}
+pub(crate) use crate::varint::put_number;
 
 pub(crate) fn put_bytes(bytes: &mut Vec<u8>, own: &[u8]) {
     put_number(bytes, own.len());

@@ -1,6 +1,6 @@
 //! The questions that can be asked of a branch, and of one of its frames.
 
-use alloc::vec::Vec;
+use alloc::sync::Arc;
 use core::fmt;
 use core::ops::{RangeBounds, RangeInclusive};
 
@@ -126,7 +126,9 @@ impl<'a> Line<'a> {
                         rows.next().and_then(|(table, row)| frame.read(table, row, rest))
                     }
                     None => {
-                        (path.is_empty() && member.exists(frame.step)).then(|| frame.whole(rows))
+                        let components = rows.filter_map(|(table, row)| frame.named(table, row));
+                        (path.is_empty() && member.exists(frame.step))
+                            .then(|| Value::Struct(components.collect()))
                     }
                 };
                 if given.as_ref() != Some(&value) {
@@ -232,12 +234,10 @@ impl<'a> Frame<'a> {
     pub fn get(self, entity: Entity, path: &str) -> Result<Option<Value>, Error> {
         let (member, spare) = (self.member(entity)?, &mut Cursor::default());
         if path.is_empty() {
-            let components = self.store.components(member).filter_map(|(table, log)| {
-                Some((
-                    table.ty.name.clone(),
-                    self.read(table, log.at(self.step, spare).row()?, "")?,
-                ))
-            });
+            let components = self
+                .store
+                .components(member)
+                .filter_map(|(table, log)| self.named(table, log.at(self.step, spare).row()?));
             return Ok(member.exists(self.step).then(|| Value::Struct(components.collect())));
         }
         let read = |(table, log, rest): (_, &Log, _)| {
@@ -280,10 +280,9 @@ impl<'a> Frame<'a> {
         table.ty.read(row, path, &resolve)
     }
 
-    fn whole<'r>(self, rows: impl Iterator<Item = (&'r Table, Row<'r>)>) -> Value {
-        let component =
-            |(table, row): (&Table, _)| Some((table.ty.name.clone(), self.read(table, row, "")?));
-        Value::Struct(rows.filter_map(component).collect::<Vec<_>>())
+    /// A component, as a field of its entity.
+    fn named(self, table: &Table, row: Row<'_>) -> Option<(Arc<str>, Value)> {
+        Some((table.ty.name.clone(), self.read(table, row, "")?))
     }
 
     pub(super) fn events(self) -> impl Iterator<Item = (&'a Table, &'a Event)> + use<'a> {

@@ -22,7 +22,7 @@ use crate::heap::{Hunk, Matcher};
 use crate::prefetch;
 #[cfg(feature = "egui-036")]
 use crate::prefetch::Span;
-use crate::varint;
+use crate::varint::{self, put_number};
 
 const KEY: u64 = 0;
 const WORDS: u64 = 1;
@@ -86,14 +86,6 @@ impl Cursor {
         }
         self.is_present = true;
     }
-}
-
-/// Most numbers are a byte or two, for which a push is quicker than a copy.
-#[inline]
-fn put_number(bytes: &mut Vec<u8>, number: impl TryInto<u64>) {
-    let (mut room, mut len) = ([0; varint::MAX_LEN], 0);
-    varint::write(&mut room, &mut len, number.try_into().unwrap_or(u64::MAX));
-    room[..len].iter().for_each(|&byte| bytes.push(byte));
 }
 
 /// `==` calls `memcmp`, which is slow for the few words of most rows, and very slow for none.

@@ -24,8 +24,8 @@ pub(super) struct Pairs<'a> {
 impl<'a> Pairs<'a> {
     /// For the entities of two frames. If one leads to the other, each is itself.
     pub fn of_frames(frames @ [first, second]: [Frame<'a>; 2]) -> Self {
-        let are_in_line = first.steps.has(second.step) || second.steps.has(first.step);
-        match core::ptr::eq(first.store, second.store) && are_in_line {
+        let are_in_line = || first.steps.has(second.step) || second.steps.has(first.step);
+        match core::ptr::eq(first.store, second.store) && are_in_line() {
             true => Self { stores: [first.store; 2], partners: Default::default() },
             false => Self::of_lines(frames),
         }

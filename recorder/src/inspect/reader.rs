@@ -123,10 +123,7 @@ fn read_chunk(
             tables[recording.store.tables.len()..]
                 .iter()
                 .for_each(|it| recording.declare(&it.declaration));
-            recording.begin_step(
-                run.frame(offset),
-                if offset == 0 { run.line } else { run.line.continued() },
-            )?;
+            recording.begin_step(run.frame(offset), run.line_at(offset))?;
             for (number, table) in
                 chunks.busy().iter().filter_map(|&it| Some((it as u32, tables.get(it)?)))
             {

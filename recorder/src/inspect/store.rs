@@ -78,12 +78,14 @@ struct Group {
 }
 
 impl Group {
+    fn is_resources(&self) -> bool {
+        self.name.starts_with("resources/")
+    }
+
     /// Whether handles of this meaning can lead to its entities.
     fn takes(&self, meaning: &str) -> bool {
         let is_rapier = self.name.starts_with("rapier");
-        self.has_handles
-            && !self.name.starts_with("resources/")
-            && is_rapier == meaning.starts_with("rapier")
+        self.has_handles && !self.is_resources() && is_rapier == meaning.starts_with("rapier")
     }
 }
 
@@ -132,7 +134,7 @@ impl Store {
     }
 
     fn is_resources(&self, group: GroupId) -> bool {
-        self.group_name(group).starts_with("resources/")
+        self.groups[group as usize].is_resources()
     }
 
     pub fn group_name(&self, group: GroupId) -> &str {

@@ -146,9 +146,14 @@ impl Value {
         if let Self::Struct(fields) | Self::Variant(_, fields) = self { fields } else { &[] }
     }
 
+    /// Whether its fields, if it has any, have numbers for names.
+    pub(crate) fn is_tuple(&self) -> bool {
+        self.fields().first().is_none_or(|(name, _)| &**name == "0")
+    }
+
     /// A file keeps no order of entries, so this makes equal maps alike.
     pub(super) fn sorted_map(mut entries: Vec<(Self, Self)>) -> Self {
-        entries.sort_by(|a, b| a.0.order(&b.0).then_with(|| a.1.order(&b.1)));
+        entries.sort_by(order_of_entries);
         Self::Map(entries)
     }
 
@@ -174,9 +179,7 @@ impl Value {
             (Self::Struct(_), Self::Struct(_)) => fields(),
             (Self::Variant(a, _), Self::Variant(b, _)) => a.cmp(b).then_with(fields),
             (Self::List(a), Self::List(b)) => all(a, b, Self::order),
-            (Self::Map(a), Self::Map(b)) => {
-                all(a, b, |a, b| a.0.order(&b.0).then_with(|| a.1.order(&b.1)))
-            }
+            (Self::Map(a), Self::Map(b)) => all(a, b, order_of_entries),
             (Self::Opaque(a), Self::Opaque(b)) => a.cmp(b),
             _ => self.rank().cmp(&other.rank()),
         }
@@ -200,6 +203,10 @@ impl Value {
             Self::Opaque(_) => 13,
         }
     }
+}
+
+fn order_of_entries(a: &(Value, Value), b: &(Value, Value)) -> Ordering {
+    a.0.order(&b.0).then_with(|| a.1.order(&b.1))
 }
 
 impl PartialEq for Value {
@@ -230,8 +237,8 @@ impl fmt::Display for Value {
             Self::Entity(it) => write!(f, "{it}"),
             Self::Handle(bits) => write!(f, "handle {bits:#x}"),
             Self::Variant(name, fields) if fields.is_empty() => f.write_str(name),
-            Self::Struct(fields) => write_fields(f, "", fields),
-            Self::Variant(name, fields) => write_fields(f, name, fields),
+            Self::Struct(_) => write_fields(f, "", self),
+            Self::Variant(name, _) => write_fields(f, name, self),
             Self::List(elements) => write_all(f, ["[", "]"], elements, |f, it| it.fmt(f)),
             Self::Map(entries) => {
                 write_all(f, ["{", "}"], entries, |f, (key, value)| match value {
@@ -244,13 +251,10 @@ impl fmt::Display for Value {
     }
 }
 
-fn write_fields(
-    f: &mut fmt::Formatter<'_>,
-    name: &str,
-    fields: &[(Arc<str>, Value)],
-) -> fmt::Result {
+fn write_fields(f: &mut fmt::Formatter<'_>, name: &str, value: &Value) -> fmt::Result {
     f.write_str(name)?;
-    if fields.first().is_none_or(|(name, _)| &**name == "0") {
+    let fields = value.fields();
+    if value.is_tuple() {
         return write_all(f, ["(", ")"], fields, |f, (_, value)| write!(f, "{value}"));
     }
     let open = if name.is_empty() { "{ " } else { " { " };

@@ -68,9 +68,7 @@ fn assert_frame(frame: inspect::Frame<'_>, model: &Frame) {
     let found: BTreeMap<_, _> = cast
         .map(|(name, it)| (frame.by_handle(it.handle.to_bits()).unwrap(), (name, it)))
         .collect();
-    let has_values =
-        |it: &inspect::Entity| frame.get(*it, "").unwrap().unwrap().parts().next().is_some();
-    assert_eq!(frame.entities().filter(has_values).count(), found.len() + 1, "with the party");
+    assert_eq!(frame.entities().count(), found.len() + 1, "with the party");
     for (&entity, (name, actor)) in &found {
         let get = |path| frame.get(entity, path).ok().flatten();
         assert_eq!(get("Name.0"), actor.has_name.then_some(Value::Integer(name.0.into())));

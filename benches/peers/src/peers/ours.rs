@@ -27,19 +27,17 @@ struct OnHecs {
 }
 
 pub fn on_hecs(scene: Scene, mode: Mode) -> Entrant {
-    use on_hecs::game;
-    let mut recorder = WorldRecorder::new();
-    match scene {
-        Scene::Game => game::each_type!(game, T => recorder.start_tracking::<T>()),
-        Scene::Bodies(_) => recorder = recorder.track::<Pose>().track::<Motion>(),
-    }
+    let mut recorder = WorldRecorder::new().track::<Pose>().track::<Motion>();
     if mode == Mode::Marked {
         // Marks are for a world that mostly rests.
         matches!(scene, Scene::Bodies(bodies) if bodies.period > 1).then_some(())?;
         recorder = recorder.with_marked_changes::<Pose>().with_marked_changes::<Motion>();
         recorder = recorder.without_direct_despawns();
     }
-    let mut playback = PlaybackController::new(recorder);
+    let mut playback = match scene {
+        Scene::Game => on_hecs::controller(),
+        Scene::Bodies(_) => PlaybackController::new(recorder),
+    };
     if mode != Mode::Packed {
         playback.set_window(WINDOW.into()).unwrap();
     }

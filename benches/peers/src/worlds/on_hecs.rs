@@ -6,7 +6,7 @@ pub mod game;
 mod stage;
 
 use hecs::{Component, Entity};
-pub use stage::{ColumnRing, Ring, Stage};
+pub use stage::{ColumnRing, Ring, Stage, controller};
 
 playing!();
 

@@ -35,6 +35,10 @@ impl Run {
         Some(self.first_frame? + offset as u64)
     }
 
+    pub fn line_at(self, offset: usize) -> Line {
+        if offset == 0 { self.line } else { self.line.continued() }
+    }
+
     pub fn has_branches(&self) -> bool {
         self.line != Line::default()
     }

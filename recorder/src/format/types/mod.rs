@@ -26,6 +26,8 @@ pub(crate) use export::Exporter;
 pub(crate) use file_type::FileType;
 pub(crate) use import::Importer;
 pub(crate) use names::blurred;
+#[cfg(feature = "egui-036")]
+pub(crate) use names::short_name;
 pub(crate) use plan::Plan;
 pub(crate) use planner::make_plan;
 #[cfg(feature = "inspect")]
