@@ -247,19 +247,22 @@ impl<A: Adapter> Part<A> {
             (words, reader.between) =
                 (Some(blended), Some(Between { targets, fraction, heap: blend_heap }));
         }
-        match (words, self.component.get(live, entity, &mut |_| ())) {
-            (Some(words), true) => {
-                self.component.modify(live, entity, &mut |value| match handles {
-                    Some(handles) => ty.load_mapped((words, reader), handles, (value, 0), scratch),
-                    None => value.load(0, 1, words, reader) != 0,
-                })
+        let Some(words) = words else {
+            if self.component.get(live, entity, &mut |_| ()) {
+                self.component.remove(live, entity);
             }
-            (Some(words), false) => {
-                let value = NewValue { words, reader, handles, hook: None };
-                self.component.insert(live, entity, value);
+            return;
+        };
+        let mut has_it = false;
+        self.component.modify(live, entity, &mut |value| {
+            has_it = true;
+            match handles {
+                Some(handles) => ty.load_mapped((words, reader), handles, (value, 0), scratch),
+                None => value.load(0, 1, words, reader) != 0,
             }
-            (None, true) => self.component.remove(live, entity),
-            (None, false) => {}
+        });
+        if !has_it {
+            self.component.insert(live, entity, NewValue { words, reader, handles, hook: None });
         }
     }
 }
