@@ -359,6 +359,6 @@ fn the_map_finds_a_position_that_the_first_frame_shown_lacks() {
     game.playback.update(&mut game.world).unwrap();
     let mut harness = game.show(LARGE);
     assert!(labels(&harness, "Map of").is_empty());
-    press(&mut harness, Key::Home);
+    click(&mut harness, "First frame");
     harness.get_by_label("Map of 2 entities");
 }
