@@ -6,17 +6,17 @@ use alloc::vec::Vec;
 
 use egui::{Align2, Mesh, Rect, TextEdit, Ui, pos2, vec2};
 
+use super::entity_list::EntityList;
 use super::paint::{self, Font};
-use super::roster::Roster;
 use super::shown::Shown;
 use crate::inspect::{Entity, StepId};
 
 #[derive(Default)]
 pub(super) struct Entities {
     search: String,
-    roster: Roster<()>,
+    list: EntityList<()>,
     is_only_present: bool,
-    /// Those of the roster that a frame has, and the step of that.
+    /// Those of the list that a frame has, and the step of that.
     present: (Vec<Entity>, Option<StepId>),
     /// The selection that it has last scrolled to.
     revealed: Option<Entity>,
@@ -49,25 +49,25 @@ impl Entities {
             let width = (ui.available_width() - 52.0).max(40.0);
             let field = TextEdit::singleline(&mut self.search).hint_text("Search names and types");
             if ui.add(field.desired_width(width - 8.0)).changed() {
-                self.roster = Roster::default();
+                self.list = EntityList::default();
             }
             ui.toggle_value(&mut self.is_only_present, "Now")
                 .on_hover_text("Only those of this frame");
         });
         self.follow(shown);
         let count =
-            if self.is_only_present { self.present.0.len() } else { self.roster.entries.len() };
+            if self.is_only_present { self.present.0.len() } else { self.list.entries.len() };
         if count == 0 {
             paint::hint(ui, &shown.colors, "No entity matches.");
             return None;
         }
         let entity_at = |index: usize| match self.is_only_present {
             true => self.present.0[index],
-            false => self.roster.entries[index].entity,
+            false => self.list.entries[index].entity,
         };
         let position = shown.selected.and_then(|entity| match self.is_only_present {
             true => self.present.0.binary_search(&entity).ok(),
-            false => self.roster.entries.binary_search_by_key(&entity, |it| it.entity).ok(),
+            false => self.list.entries.binary_search_by_key(&entity, |it| it.entity).ok(),
         });
         let stepped = position.map_or(0, |it| it.saturating_add_signed(step).min(count - 1));
         let mut picked = (step != 0).then(|| entity_at(stepped));
@@ -85,13 +85,13 @@ impl Entities {
 
     fn follow(&mut self, shown: &Shown<'_>) {
         let words: Vec<_> = self.search.split_whitespace().map(str::to_lowercase).collect();
-        if self.roster.follow(shown, |entity| matches(shown, entity, &words)) {
+        if self.list.follow(shown, |entity| matches(shown, entity, &words)) {
             self.present.1 = None;
         }
         let step = shown.frame.step();
         if self.is_only_present && self.present.1.replace(step) != Some(step) {
             self.present.0.clear();
-            for entry in self.roster.near(shown.clock.frame) {
+            for entry in self.list.near(shown.clock.frame) {
                 match shown.frame.has(entry.entity) {
                     true => self.present.0.push(entry.entity),
                     false => _ = entry.learn_lifetime(shown),

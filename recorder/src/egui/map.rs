@@ -13,8 +13,8 @@ use egui::{
 use hashbrown::HashSet;
 
 use super::axis::{round_up, take_wheel};
+use super::entity_list::EntityList;
 use super::paint::{self, Font};
-use super::roster::Roster;
 use super::shown::Shown;
 use crate::inspect::{Cursor, Entity, Point, Probe, Spot, StepId, Value, join, point};
 use crate::prefetch::AT_ONCE;
@@ -33,7 +33,7 @@ pub(super) struct Map {
     choices: Vec<String>,
     /// How many types there were when it last looked for those, and in which step if it found none.
     looked: (usize, Option<StepId>),
-    roster: Roster<Spot>,
+    list: EntityList<Spot>,
     /// Whether the second coordinate on the screen is z. `None` until it is guessed.
     shows_z: Option<bool>,
     is_flipped: bool,
@@ -177,13 +177,13 @@ impl Map {
     }
 
     fn find_dots(&mut self, shown: &Shown<'_>, probe: &Probe<'_>) {
-        self.roster.follow(shown, |entity| probe.fits(entity));
-        let stale = self.roster.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own));
+        self.list.follow(shown, |entity| probe.fits(entity));
+        let stale = self.list.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own));
         let mut stale: Vec<_> = stale.map(|it| (it.entity, &mut it.own)).collect();
         stale.chunks_mut(AT_ONCE).for_each(|spots| probe.refresh(spots, &mut self.spare));
         let recent = shown.step(*last_frames(shown, TRAILS[1]).start());
         self.dots.clear();
-        self.roster.near(shown.clock.frame).for_each(|entry| match entry.own.point {
+        self.list.near(shown.clock.frame).for_each(|entry| match entry.own.point {
             Some(point) => self.dots.push(Dot {
                 entity: entry.entity,
                 point,

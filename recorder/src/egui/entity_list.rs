@@ -20,7 +20,7 @@ const fn has([first, last]: Frames, frame: u64) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Roster<T> {
+pub(super) struct EntityList<T> {
     /// In the order of their ids.
     pub entries: Vec<Entry<T>>,
     /// The frames of the first groups of entries.
@@ -48,7 +48,7 @@ impl<T> Entry<T> {
     }
 }
 
-impl<T: Default> Roster<T> {
+impl<T: Default> EntityList<T> {
     /// Those that may be in a frame.
     pub fn near(&mut self, frame: u64) -> impl Iterator<Item = &mut Entry<T>> {
         self.groups.resize(self.entries.len().div_ceil(GROUP), ANY);
