@@ -217,7 +217,7 @@ fn play(seed: u64) -> u32 {
         },
     );
     // That is several times as quick in a debug build.
-    if seed % 10 > 1 {
+    if seed % 50 > 1 {
         let mut schedules = game.world().resource_mut::<Schedules>();
         schedules.iter_mut().for_each(|(_, it)| _ = it.set_executor(SingleThreadedExecutor::new()));
     }
@@ -279,7 +279,7 @@ fn play(seed: u64) -> u32 {
 #[test]
 fn every_frame_is_shown_as_it_was_and_no_event_is_lost_or_invented() {
     // `GAMES=0..1000` plays more.
-    let games = std::env::var("GAMES").unwrap_or("50..100".into());
+    let games = std::env::var("GAMES").unwrap_or("0..100".into());
     let (first, end) = games.split_once("..").unwrap();
     let (mut events, mut failed) = (0, Vec::new());
     for seed in first.parse().unwrap()..end.parse().unwrap() {
