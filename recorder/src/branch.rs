@@ -1,6 +1,6 @@
 //! What a history is told of branches, and where it keeps their frames.
 
-use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::memory::Footprint;
@@ -72,40 +72,46 @@ impl BranchEdit {
 /// What one part of a history has set aside, by branch.
 #[derive(Clone, Debug)]
 pub(crate) struct Shelf<T> {
-    /// Each with the heap memory behind it.
-    items: BTreeMap<Branch, (T, usize)>,
+    /// In the order of the branches, each with the heap memory behind it. A map would be compiled into
+    /// every game a dozen times over, which takes a tenth of its release build.
+    items: Vec<(Branch, T, usize)>,
     bytes: usize,
 }
 
 impl<T> Shelf<T> {
     pub const fn new() -> Self {
-        Self { items: BTreeMap::new(), bytes: 0 }
+        Self { items: Vec::new(), bytes: 0 }
+    }
+
+    fn find(&self, branch: Branch) -> Result<usize, usize> {
+        self.items.binary_search_by_key(&branch, |it| it.0)
     }
 
     pub fn put(&mut self, branch: Branch, item: T, bytes: usize) {
-        debug_assert!(!self.items.contains_key(&branch));
-        self.items.insert(branch, (item, bytes));
+        let found = self.find(branch);
+        debug_assert!(found.is_err());
+        self.items.insert(found.unwrap_or_else(|next| next), (branch, item, bytes));
         self.bytes += bytes;
     }
 
     pub fn take(&mut self, branch: Branch) -> Option<T> {
-        let (item, bytes) = self.items.remove(&branch)?;
+        let (_, item, bytes) = self.items.remove(self.find(branch).ok()?);
         self.bytes -= bytes;
-        if self.items.is_empty() {
-            self.clear();
+        if self.items.len() <= self.items.capacity() / 4 {
+            self.items.shrink_to(2 * self.items.len());
         }
         Some(item)
     }
 
     #[cfg(feature = "file")]
     pub fn iter(&self) -> impl Iterator<Item = (Branch, &T)> {
-        self.items.iter().map(|(&branch, (item, _))| (branch, item))
+        self.items.iter().map(|(branch, item, _)| (*branch, item))
     }
 
     /// Calls `change` with each item, and the memory behind it.
     pub fn change_all(&mut self, mut change: impl FnMut(&mut T, &mut usize)) {
-        self.items.values_mut().for_each(|(item, bytes)| change(item, bytes));
-        self.bytes = self.items.values().map(|(_, bytes)| bytes).sum();
+        self.items.iter_mut().for_each(|(_, item, bytes)| change(item, bytes));
+        self.bytes = self.items.iter().map(|(.., bytes)| bytes).sum();
     }
 
     pub fn clear(&mut self) {
@@ -113,9 +119,7 @@ impl<T> Shelf<T> {
     }
 
     pub fn footprint(&self) -> Footprint {
-        // A node of the map has room for eleven entries, and ascending keys leave six in it.
-        let nodes = self.items.len().div_ceil(6) * 11 * size_of::<(Branch, T, usize)>();
-        Footprint::history(nodes + self.bytes)
+        Footprint::history(self.items.capacity() * size_of::<(Branch, T, usize)>() + self.bytes)
     }
 }
 
