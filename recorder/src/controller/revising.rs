@@ -31,7 +31,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// ```
     ///
     /// # Errors
-    /// Those of `update`, after which the game has resumed.
+    /// Those of `update`. If the frame does not fit the budget, the game has resumed all the same, and
+    /// what was undone cannot be redone by a seek.
     pub fn commit(&mut self, state: R::State<'_>) -> Result<(), Error> {
         self.commit_with(state, |_, _| Ok(()))
     }
