@@ -135,7 +135,9 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let mut changed = core::mem::take(&mut self.changed);
         history.take_changed(&mut changed, output.shares_watches);
         if is_first {
-            self.to_bits.is_some().then(|| output.declare(self.tables.entities));
+            if self.to_bits.is_some() {
+                output.declare(self.tables.entities);
+            }
             changed.extend(history.lives().ids());
         }
         // In this order the keys ascend, and entities that were spawned together stay together.
@@ -189,7 +191,9 @@ impl<E: Copy + Eq> HistorySaver<E> {
         let serial = history.lives().serial(id).filter(|_| history.state(id) != State::Absent);
         if known.is_present && known.serial != serial {
             self.save_types(history, output, (id, known.key), false)?;
-            self.to_bits.is_some().then(|| output.remove(self.tables.entities, known.key));
+            if self.to_bits.is_some() {
+                output.remove(self.tables.entities, known.key);
+            }
         }
         known.is_present = serial.is_some();
         if known.is_present {
