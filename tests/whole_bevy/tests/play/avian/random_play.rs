@@ -217,7 +217,7 @@ fn play(seed: u64) -> u32 {
         },
     );
     // That is several times as quick in a debug build.
-    if seed % 50 > 1 {
+    if seed % 20 > 1 {
         let mut schedules = game.world().resource_mut::<Schedules>();
         schedules.iter_mut().for_each(|(_, it)| _ = it.set_executor(SingleThreadedExecutor::new()));
     }
