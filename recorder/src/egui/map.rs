@@ -10,13 +10,12 @@ use egui::{
     Align2, Color32, ComboBox, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2,
     WidgetInfo, WidgetType, pos2, vec2,
 };
-use hashbrown::HashSet;
 
 use super::axis::{round_up, take_wheel};
 use super::entity_list::EntityList;
 use super::paint::{self, Font};
 use super::shown::Shown;
-use crate::inspect::{Cursor, Entity, Point, Probe, Spot, StepId, Value, join, point};
+use crate::inspect::{Cursor, Entity, Point, Probe, Spot, Value, join, point};
 use crate::prefetch::AT_ONCE;
 
 /// The frames of the selected entity's trail, and of any other.
@@ -31,8 +30,8 @@ pub(super) struct Map {
     path: Option<String>,
     /// The fields that look like positions.
     choices: Vec<String>,
-    /// How many types there were when it last looked for those, and in which step if it found none.
-    looked: (usize, Option<StepId>),
+    /// How many types were in use when it last looked for those.
+    looked: usize,
     list: EntityList<Spot>,
     /// Whether the second coordinate on the screen is z. `None` until it is guessed.
     shows_z: Option<bool>,
@@ -79,7 +78,7 @@ impl Map {
 
     /// Returns the entity that the user picks.
     pub fn show(&mut self, ui: &mut Ui, shown: &Shown<'_>) -> Option<Entity> {
-        if self.looked != self.occasion(shown) {
+        if self.looked != shown.frame.used_type_count() {
             self.find_choices(shown);
         }
         ui.horizontal(|ui| self.show_controls(ui, shown));
@@ -87,7 +86,7 @@ impl Map {
             paint::hint(
                 ui,
                 &shown.colors,
-                "No field in this frame has two or three numbers, as a position does.",
+                "No field has two or three numbers, as a position does.",
             );
             return None;
         };
@@ -123,27 +122,12 @@ impl Map {
         response.clicked().then_some(near.entity)
     }
 
-    fn occasion(&self, shown: &Shown<'_>) -> (usize, Option<StepId>) {
-        (
-            shown.recording.summary().types().len(),
-            self.choices.is_empty().then(|| shown.frame.step()),
-        )
-    }
-
     fn find_choices(&mut self, shown: &Shown<'_>) {
-        let (mut seen, mut choices) = (HashSet::new(), Vec::new());
-        for entity in shown.frame.entities() {
-            for name in shown.frame.types_of(entity) {
-                if let Some(Ok(Some(value))) =
-                    (!seen.contains(name)).then(|| shown.frame.get(entity, name))
-                {
-                    seen.insert(name);
-                    add_choices(&mut choices, name.into(), &value, 0);
-                }
-            }
+        self.choices.clear();
+        for (name, value) in shown.frame.samples() {
+            add_choices(&mut self.choices, name.into(), &value, 0);
         }
-        self.choices = choices;
-        self.looked = self.occasion(shown);
+        self.looked = shown.frame.used_type_count();
         let guess = self.choices.iter().find(|it| looks_like_position(it)).or(self.choices.first());
         self.path = self.path.take().or(guess.cloned());
     }

@@ -2,7 +2,7 @@
 
 use super::line::Frame;
 use super::lines::StepId;
-use super::log::Cursor;
+use super::log::{Cursor, Log};
 use super::store::{Store, Use};
 use super::value::{Entity, Value};
 
@@ -45,6 +45,23 @@ impl<'a> Frame<'a> {
         let components =
             self.member(entity).into_iter().flat_map(move |it| self.store.components(it));
         components.map(|(table, _)| &*table.ty.name)
+    }
+
+    /// How many types of component any frame has had.
+    pub(crate) fn used_type_count(self) -> usize {
+        self.store.tables.iter().filter(|table| table.logs().len() > 0).count()
+    }
+
+    /// The name of each of those, and a value: one of this frame if it has any, and otherwise the oldest.
+    pub(crate) fn samples(self) -> impl Iterator<Item = (&'a str, Value)> + use<'a> {
+        self.store.tables.iter().filter_map(move |table| {
+            let read =
+                |log: &Log, step| self.read(table, log.at(step, &mut Cursor::default()).row()?, "");
+            let oldest =
+                || table.logs().find_map(|log| read(log, log.next_step(&Cursor::default())?));
+            let value = table.logs().find_map(|log| read(log, self.step)).or_else(oldest)?;
+            Some((&*table.ty.name, value))
+        })
     }
 
     /// A number for the type of its first event.

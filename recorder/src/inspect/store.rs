@@ -344,6 +344,12 @@ impl Table {
         matches!(self.usage, Use::Components | Use::Values)
     }
 
+    /// Those of all entities that have had a row.
+    #[cfg(feature = "egui-036")]
+    pub fn logs(&self) -> impl ExactSizeIterator<Item = &Log> {
+        self.slots.iter().map(|slot| &slot.log)
+    }
+
     /// Tells whether the slot had a row.
     fn unbind(&mut self, slot: u32) -> bool {
         let Some(source) = self.slots[slot as usize].source.take() else { return false };

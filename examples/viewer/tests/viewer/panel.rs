@@ -358,7 +358,7 @@ fn the_map_finds_a_position_that_the_first_frame_shown_lacks() {
     game.world.remove_one::<Body>(game.hero).unwrap();
     game.playback.update(&mut game.world).unwrap();
     let mut harness = game.show(LARGE);
-    assert!(labels(&harness, "Map of").is_empty());
+    harness.get_by_label("Map of 0 entities");
     click(&mut harness, "First frame");
     harness.get_by_label("Map of 2 entities");
 }
