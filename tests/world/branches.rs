@@ -55,6 +55,20 @@ fn redo_outlives_an_illegal_move_and_a_commit_keeps_a_legal_one() {
 }
 
 #[test]
+fn a_commit_leaves_entities_in_the_order_that_the_move_has_left() {
+    let order =
+        |game: &mut Game| game.world.query_mut::<&X>().into_iter().map(|x| x.0).collect::<Vec<_>>();
+    for mut game in games(20, tracking_x) {
+        let pawns = [0.0, 1.0, 2.0, 3.0].map(|x| game.world.spawn((X(x),)));
+        (0..3).for_each(|_| game.update());
+        game.seek(1);
+        game.world.despawn(pawns[0]).unwrap();
+        game.playback.commit(&mut game.world).unwrap();
+        assert_eq!(order(&mut game), [3.0, 1.0, 2.0]);
+    }
+}
+
+#[test]
 fn entities_events_bookmarks_and_ghosts_follow_a_switch() {
     for mut game in branching(50) {
         let hero = game.walker(0..5);

@@ -46,7 +46,8 @@ impl<A: Adapter> Mirror<A> {
         if A::CASCADES {
             self.take_census(history, world);
         }
-        if A::ARRANGES {
+        // Sorting would undo the swap by which a move's despawn has filled its gap, and shift all behind that.
+        if A::ARRANGES && !playhead.keeps_changes {
             self.arrange(history, world);
         }
         self.churns_until = self.churns_until.min(playhead.frame.saturating_add(QUIET_FRAMES));
