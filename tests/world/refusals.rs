@@ -21,6 +21,34 @@ fn overflow(game: &mut Game, entity: Entity) {
 }
 
 #[test]
+fn a_move_that_does_not_fit_leaves_redo_alone_and_can_be_committed_with_more_room() {
+    for keeps_branches in [false, true] {
+        let mut game = under_budget(50);
+        keeps_branches.then(|| game.playback.keep_branches().unwrap());
+        let pawn = game.walker(0..5);
+        game.playback.bookmark("end").unwrap();
+        let make_move = |game: &mut Game| {
+            game.seek(1);
+            game.set(pawn, "a".repeat(BUDGET));
+            game.playback.commit_with(&mut game.world, |_, playback| playback.emit("moved"))
+        };
+        assert!(matches!(make_move(&mut game), Err(Error::BudgetTooSmall { .. })));
+        assert_eq!((game.playback.range(), game.playback.is_playback()), (Some(0..=4), true));
+        assert_eq!(
+            (game.playback.events::<&str>().count(), game.playback.branches().count()),
+            (0, 1)
+        );
+        game.playback.seek_bookmark(&mut game.world, "end").unwrap();
+        assert!(game.x(pawn) == 4.0 && game.world.get::<&String>(pawn).is_err());
+
+        game.playback.set_budget(8 * BUDGET).unwrap();
+        make_move(&mut game).unwrap();
+        assert!(game.playback.events().eq([(2, &"moved")]));
+        assert_eq!(game.playback.branches().count(), 1 + usize::from(keeps_branches));
+    }
+}
+
+#[test]
 fn what_was_asked_of_a_refused_frame_holds_for_the_next() {
     let mut game = under_budget(50);
     let [starting, stopping] = [(); 2].map(|()| game.world.spawn((X(0.0),)));

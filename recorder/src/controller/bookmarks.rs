@@ -68,7 +68,10 @@ impl Bookmarks {
                 let own = self.aside.extract_if(.., |it| it.0 == branch);
                 own.for_each(|(_, frame, name)| self.names.push(frame, name));
             }
-            BranchEdit::Drop { branch } => self.aside.retain(|it| it.0 != branch),
+            BranchEdit::Drop { branch } => {
+                let count = self.aside.extract_if(.., |it| it.0 == branch).count();
+                self.version = self.version.wrapping_add((count > 0).into());
+            }
         }
     }
 

@@ -197,19 +197,22 @@ impl<R: Timeline> PlaybackController<R> {
         frame: u64,
         retention: Retention,
     ) -> Result<(), Error> {
-        self.recorder.prepare(state, frame);
-        self.recorder.record(state, frame);
-        let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();
-        let first = first.unwrap_or(frame);
-        let soundness = self.recorder.verify_history(Some(first..=frame));
-        if let Err(error) = soundness.and_then(|()| self.check_budget(self.retention.budget)) {
-            self.recorder.undo_record(newest);
-            return Err(error);
-        }
+        self.offer(state, frame)?;
+        let first = self.range().map_or(frame, |range| *range.start());
         self.events.age_notices();
         self.status.clock.place(frame);
         self.status.range = Some(self.evict(retention, first, frame)..=frame);
         Ok(())
+    }
+
+    /// Has the timeline record the next frame, and forget it again if it is refused.
+    fn offer(&mut self, state: &mut R::State<'_>, frame: u64) -> Result<(), Error> {
+        self.recorder.prepare(state, frame);
+        self.recorder.record(state, frame);
+        let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();
+        let soundness = self.recorder.verify_history(Some(first.unwrap_or(frame)..=frame));
+        let verdict = soundness.and_then(|()| self.check_budget(self.retention.budget));
+        verdict.inspect_err(|_| self.recorder.undo_record(newest))
     }
 
     /// Stops recording, runs the pause hooks, and sets the speed to 0. In playback it only sets
@@ -246,26 +249,15 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// Only that of a recorder that refuses `state`.
     pub fn resume(&mut self, mut state: R::State<'_>) -> Result<(), Error> {
-        self.resume_with(&mut state, |this, state, frame| {
-            this.continue_from(state, frame, Mode::Recording);
-        })
-    }
-
-    /// `hand_over` gives the state back to the game, at a frame.
-    fn resume_with<'a>(
-        &mut self,
-        state: &mut R::State<'a>,
-        hand_over: impl FnOnce(&mut Self, &mut R::State<'a>, u64),
-    ) -> Result<(), Error> {
         if self.status.mode != Mode::Playback {
             return self.status.resume();
         }
-        self.check(state)?;
+        self.check(&state)?;
         self.check_branching()?;
         let (frame, last) = (self.frame(), self.range().map_or(0, |range| *range.end()));
         self.status.resume()?;
         self.guarded(|this| {
-            hand_over(this, state, frame);
+            this.continue_from(&mut state, frame, Mode::Recording);
             this.leave_future(last);
         });
         self.feed(Some(frame));

@@ -1,10 +1,19 @@
 //! The controller's methods that record other frames in place of some: a move after an undo, and a rollback.
 
 use super::PlaybackController;
+use crate::branch::{Branch, BranchEdit};
 use crate::error::Error;
 use crate::retention::{Evictable, Retention};
-use crate::status::{Mode, Step};
+use crate::status::{Mode, Status, Step};
 use crate::timeline::{Playhead, Timeline};
+
+/// A controller as it was before a commit.
+struct Paused {
+    status: Status,
+    branch: Branch,
+    last: u64,
+    rewound_from: Option<Branch>,
+}
 
 impl<R: Timeline> PlaybackController<R> {
     /// Records `state`, as it is now, as the frame after the playhead. In playback this is a
@@ -31,8 +40,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// ```
     ///
     /// # Errors
-    /// Those of `update`. If the frame does not fit the budget, the game has resumed all the same, and
-    /// what was undone cannot be redone by a seek.
+    /// Those of `update`. After a move that does not fit the budget, a game that has something to redo is still
+    /// paused, and can redo it. That takes a timeline that can [`branch`](Timeline::branch), as the library's do.
     pub fn commit(&mut self, state: R::State<'_>) -> Result<(), Error> {
         self.commit_with(state, |_, _| Ok(()))
     }
@@ -49,12 +58,66 @@ impl<R: Timeline> PlaybackController<R> {
         finish: impl FnOnce(&mut R::State<'a>, &mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.check(&state)?;
-        self.resume_with(&mut state, |this, state, frame| {
+        let paused = self.begin_commit(&mut state)?;
+        let finished = self.step(Step::Commit, |this| finish(&mut state, this));
+        paused.map_or(Ok(()), |paused| self.settle_commit(&mut state, paused))?;
+        self.update(state).and(finished)
+    }
+
+    /// Resumes if need be. If a budget could refuse the frame, it only sets the later ones aside, and
+    /// returns the way back.
+    fn begin_commit(&mut self, state: &mut R::State<'_>) -> Result<Option<Paused>, Error> {
+        let (Mode::Playback, Some(range)) = (self.status.mode, self.range()) else {
+            return Ok(None);
+        };
+        self.check_branching()?;
+        let (frame, last, branch) = (self.frame(), *range.end(), self.branch());
+        let is_at_risk = frame < last && self.retention.budget.is_some();
+        let may_return = is_at_risk && self.recorder.branch(BranchEdit::PROBE).is_ok();
+        let paused =
+            Paused { status: self.status.clone(), branch, last, rewound_from: self.rewound_from };
+        self.status.resume()?;
+        self.guarded(|this| {
             let playhead = Playhead { mode: Mode::Recording, ..Playhead::at(frame) };
             this.recorder.resume(state, Playhead { keeps_changes: true, ..playhead });
-        })?;
-        let finished = self.step(Step::Commit, |this| finish(&mut state, this));
-        self.update(state).and(finished)
+            if may_return && !this.keeps_branches {
+                this.edit_tree(|_, apply| apply(BranchEdit::Keep { branch, frame }));
+            }
+            this.leave_future(last);
+        });
+        if !may_return {
+            self.feed(Some(frame));
+        }
+        Ok(may_return.then_some(paused))
+    }
+
+    /// Tries the frame, and then either completes the resume or goes back to playback.
+    fn settle_commit(&mut self, state: &mut R::State<'_>, paused: Paused) -> Result<(), Error> {
+        let (frame, Paused { status, branch, last, rewound_from }) = (self.frame(), paused);
+        let tried =
+            self.check(state).and_then(|()| self.guarded(|this| this.offer(state, frame + 1)));
+        self.guarded(|this| match tried {
+            Ok(()) => {
+                // A file has to hear of the resume before the history has the next frame.
+                this.recorder.undo_record(Some(frame));
+                if !this.keeps_branches {
+                    this.edit_tree(|_, apply| apply(BranchEdit::Drop { branch }));
+                }
+            }
+            Err(_) => {
+                this.recorder.pause(state);
+                this.events.truncate_after(frame);
+                match this.keeps_branches {
+                    true => this.edit_tree(|tree, apply| tree.undo_fork(branch, frame, apply)),
+                    false => this.edit_tree(|_, apply| apply(BranchEdit::Rejoin { branch, last })),
+                }
+            }
+        });
+        if tried.is_err() {
+            (self.status, self.rewound_from) = (status, rewound_from);
+        }
+        self.feed(tried.is_ok().then_some(frame));
+        tried
     }
 
     /// Goes back to `frame`, the last that was right, and has `step` simulate each later one again. The

@@ -92,6 +92,13 @@ impl Tree {
         self.note_visit(left);
     }
 
+    /// Undoes [`Self::fork`], which has left `left` after `frame`.
+    pub fn undo_fork(&mut self, left: Branch, mut frame: u64, apply: Apply<'_>) {
+        let new = self.current;
+        self.enter(left, &mut frame, apply);
+        self.drop_leaf(new, apply);
+    }
+
     /// Makes the current branch `node`, and the parent of that current.
     fn set_aside(&mut self, node: Node, apply: Apply<'_>) {
         apply(BranchEdit::Keep { branch: self.current, frame: node.fork });

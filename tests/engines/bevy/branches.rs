@@ -53,6 +53,34 @@ fn a_turn_based_game_commits_its_moves_and_stays_paused() {
 }
 
 #[test]
+fn a_move_that_does_not_fit_the_budget_leaves_redo_alone() {
+    let mut game = Game::with(RewindPlugin::default().with_budget(200_000).unwrap());
+    game.app.rewind_message::<Step>().add_systems(FixedUpdate, walk);
+    let runner = game.spawn(at(0.0));
+    let end = game.run(10);
+    let make_move = |game: &mut Game, crowd| {
+        game.seek(4);
+        game.control(|playback, commands| {
+            commands.entity(runner).insert(at(-1.0));
+            commands.spawn_batch((0..crowd).map(|_| (at(0.0), Rewind)));
+            commands.write_message(Step(crowd));
+            playback.commit(commands);
+        });
+        game.take::<PlaybackFailed>().pop().map(|it| it.error)
+    };
+    assert!(matches!(make_move(&mut game, 5_000), Some(Error::BudgetTooSmall { .. })));
+    assert!(game.playback().is_playback());
+    game.seek(end);
+    assert_eq!((game.x(runner), game.playback().messages::<Step>().count()), (end as f32, 0));
+
+    game.control(|playback, _| playback.set_budget(20_000_000)).unwrap();
+    assert_eq!(make_move(&mut game, 1), None);
+    assert!(game.playback().messages().eq([(5, &Step(1))]));
+    game.seek(5);
+    assert_eq!((game.x(runner), game.playback().range()), (-1.0, Some(0..=5)));
+}
+
+#[test]
 fn a_rewind_is_cancelled_before_or_after_its_resume() {
     let mut game = branching();
     game.app.add_systems(FixedUpdate, walk).insert_resource(Score(0));

@@ -366,6 +366,7 @@ impl Game {
                 self.model.set_bookmark(self.playback.frame());
             }
             (221, _) => self.resume_and_clear(),
+            (235..255, true) if self.budget == Some(LARGE_BUDGET) => self.overflow_commit(),
             (222..235, _) | (235..350, true) => self.scrub(),
             (_, true) => self.resume(),
             (235..245, _) => {
