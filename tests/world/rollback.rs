@@ -35,6 +35,21 @@ fn only_the_events_that_differ_are_reported() {
 }
 
 #[test]
+fn an_entity_that_a_rollback_unspawns_is_dropped_at_once_and_one_that_it_revives_is_whole() {
+    for mut game in games(20, tracking_x) {
+        let [old, young] = [(); 2].map(|()| std::sync::Arc::new(()));
+        let elder = game.world.spawn((X(1.0), old.clone()));
+        game.walker(0..2);
+        game.playback.recorder_mut().despawn(&mut game.world, elder).unwrap();
+        game.world.spawn((X(2.0), young.clone()));
+        game.update();
+        game.playback.roll_back(&mut game.world, 1, |_, _, _| ()).unwrap();
+        assert_eq!([&old, &young].map(std::sync::Arc::strong_count), [2, 1]);
+        assert!(game.world.satisfies::<&std::sync::Arc<()>>(elder));
+    }
+}
+
+#[test]
 fn misuse_is_a_typed_error_that_changes_nothing() {
     for mut game in games(5, tracking_x) {
         let never = |_: &mut &mut World, _: &mut PlaybackController<_>, _| unreachable!();

@@ -50,6 +50,8 @@ pub(super) type Postponed = Box<dyn FnOnce(&mut World) + Send + Sync>;
 pub struct Playback {
     /// `None` while it is at work on the world.
     pub(super) controller: Option<Box<Controller>>,
+    /// An empty one, for a call to hold while it lends the real one back. Only kept for its memory.
+    pub(super) stand_in: Option<Box<Controller>>,
     pub(super) relays: Vec<Box<dyn Relay>>,
     pub(super) postponed: Vec<Postponed>,
     /// The controller's, once the queued commands have run.
@@ -84,6 +86,7 @@ impl Playback {
         Self {
             status: controller.status().clone(),
             controller: Some(Box::new(controller)),
+            stand_in: None,
             relays: Vec::new(),
             postponed: Vec::new(),
             requests: 0,

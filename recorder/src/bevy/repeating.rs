@@ -180,9 +180,15 @@ fn lend(
     let mut resource = driver::playback(world).ok()?;
     forget_requests(&mut resource);
     (resource.status, resource.is_restoring) = (controller.status().clone(), false);
-    resource.controller = Some(Box::new(replace(controller, Controller::new(History::default()))));
+    let new = || Box::new(Controller::new(History::default()));
+    let mut lent = resource.stand_in.take().unwrap_or_else(new);
+    swap(&mut *lent, controller);
+    resource.controller = Some(lent);
 
     let worked = catch_unwind(AssertUnwindSafe(|| work(world)));
-    swap(&mut *driver::playback(world).ok()?.controller.take()?, controller);
+    let mut resource = driver::playback(world).ok()?;
+    let mut lent = resource.controller.take()?;
+    swap(&mut *lent, controller);
+    resource.stand_in = Some(lent);
     worked.map_err(|panic| resume_unwind(panic)).ok()
 }

@@ -179,7 +179,12 @@ impl<R: Timeline> PlaybackController<R> {
         self.status.clock.place(frame);
         self.guarded(|this| {
             this.recorder.pause(state);
-            this.continue_from(state, frame, Mode::Recording);
+            // An entity of the old frames may be one of another branch too.
+            this.recorder.restore(
+                state,
+                Playhead { is_last: !this.tree.has_others(), ..Playhead::at(frame) },
+            );
+            this.recorder.resume(state, Playhead { mode: Mode::Recording, ..Playhead::at(frame) });
             this.edit_tree(|tree, apply| tree.drop_forks(|fork| fork > frame, apply));
             this.events.begin_rollback(frame, &this.recorder.handles());
             this.recorder.truncate_after(frame);

@@ -212,6 +212,8 @@ pub struct Playhead<'a> {
     /// To [`Timeline::resume`], whether this is a [commit](crate::PlaybackController::commit). What the game
     /// has changed since the last restore is then to stay.
     pub keeps_changes: bool,
+    /// Whether the later frames are about to go, so that nothing need be kept for them.
+    pub(crate) is_last: bool,
     /// During a determinism check, where what could not be compared is noted.
     pub(crate) report: Option<&'a RefCell<DeterminismReport>>,
 }
@@ -226,6 +228,7 @@ impl Playhead<'_> {
             handles: Handles::default(),
             mode: Mode::Playback,
             keeps_changes: false,
+            is_last: false,
             report: None,
         }
     }

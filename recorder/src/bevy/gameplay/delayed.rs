@@ -10,7 +10,6 @@ use core::time::Duration;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::Allow;
 use bevy_ecs::world::DeferredWorld;
 use bevy_time::{DelayedCommandQueue, Fixed, Time};
 
@@ -50,12 +49,12 @@ fn fixed_clock(world: &World) -> Time<Fixed> {
     world.get_resource().copied().unwrap_or_default()
 }
 
-fn queues(world: &mut World) -> Vec<(Entity, Queued)> {
-    if world.component_id::<Queued>().is_none() {
-        return Vec::new();
-    }
-    let mut query = world.query_filtered::<(Entity, &Queued), Allow<Disabled>>();
-    query.iter(world).map(|(entity, &queued)| (entity, queued)).collect()
+/// A new query would allocate in every rollback, even where there are none.
+fn queues(world: &World) -> Vec<(Entity, Queued)> {
+    let Some(id) = world.component_id::<Queued>() else { return Vec::new() };
+    let holders = world.archetypes().iter().filter(|archetype| archetype.contains(id));
+    let entities = holders.flat_map(|archetype| archetype.entities()).map(|it| it.id());
+    entities.filter_map(|entity| Some((entity, *world.get(entity)?))).collect()
 }
 
 fn see_queue(event: On<Add<DelayedCommandQueue>>, mut world: DeferredWorld) {

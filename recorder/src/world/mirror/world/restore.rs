@@ -75,7 +75,7 @@ impl<A: Adapter> Mirror<A> {
         playhead: Playhead<'_>,
     ) -> bool {
         for _ in 0..if A::CASCADES { MOST_ROUNDS } else { 1 } {
-            let mut is_reshaped = self.despawn_and_revive(history, world);
+            let mut is_reshaped = self.despawn_and_revive(history, world, playhead.is_last);
             self.update_mapping(history);
             is_reshaped |= self.insert_and_remove(history, world, playhead);
             if !is_reshaped {
@@ -170,6 +170,7 @@ impl<A: Adapter> Mirror<A> {
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
+        is_last_frame: bool,
     ) -> bool {
         self.buffers.ids.clear();
         self.buffers.revivals.clear();
@@ -188,7 +189,8 @@ impl<A: Adapter> Mirror<A> {
         // Last first, because taking entities from the end of their table moves no others.
         self.tables.sort_by_location(&mut self.buffers.ids);
         while let Some(id) = self.buffers.ids.pop() {
-            self.despawn(history, world, id, true);
+            let is_unborn = || history.lives().born(id) > Some(history.cursor());
+            self.despawn(history, world, id, !(is_last_frame && is_unborn()));
         }
         self.revive_listed(history, world) | has_despawned
     }
