@@ -191,5 +191,7 @@ pub use value_recorder::Recorder;
 
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "hecs-011")]
+    pub use crate::hecs::precompiled::precompiled;
     pub use crate::schema::derive_support::*;
 }

@@ -25,6 +25,7 @@
 mod adapter;
 mod freelist;
 mod immune;
+pub(crate) mod precompiled;
 
 pub use adapter::HecsAdapter;
 use hecs::{Entity, World};

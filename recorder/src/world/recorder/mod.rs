@@ -78,6 +78,7 @@ impl<A: Adapter + Default> WorldRecorder<A> {
 
 impl<A: Adapter> WorldRecorder<A> {
     /// Like [`new`](Self::new), for an adapter that has to be set up.
+    #[inline(never)]
     pub fn with_adapter(adapter: A) -> Self {
         Self {
             history: History::new(),
@@ -136,6 +137,7 @@ impl<A: Adapter> WorldRecorder<A> {
         );
     }
 
+    #[inline(never)]
     fn add_type(
         &mut self,
         (id, name): (TypeId, &'static str),
@@ -233,6 +235,7 @@ impl<A: Adapter> WorldRecorder<A> {
     ///
     /// # Errors
     /// [`Error::UnknownEntity`] if it is not in the world, and [`Error::WrongWorld`].
+    #[inline(never)]
     pub fn despawn(&mut self, world: &mut A::World, entity: A::Entity) -> Result<(), Error> {
         self.check_exists(world, entity)?;
         match self.mirror.living(entity) {

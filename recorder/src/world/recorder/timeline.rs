@@ -15,9 +15,11 @@ use crate::timeline::{Playhead, Timeline};
 use crate::world::adapter::Adapter;
 use crate::world::rooms::Rooms;
 
+// Only a generic function that is never inlined can be compiled ahead, in the crate of an adapter.
 impl<A: Adapter> Timeline for WorldRecorder<A> {
     type State<'a> = &'a mut A::World;
 
+    #[inline(never)]
     fn check(&self, world: &&mut A::World) -> Result<(), Error> {
         self.mirror.check_world(world)?;
         if cfg!(debug_assertions) {
@@ -32,6 +34,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.mirror.check_columns(&self.history)
     }
 
+    #[inline(never)]
     fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
         self.run_despawns(world);
         let is_repeat = self.mode == Mode::Repeating;
@@ -42,6 +45,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         }
     }
 
+    #[inline(never)]
     fn record(&mut self, world: &mut &mut A::World, frame: u64) {
         let changed = self.mirror.record(&mut self.history, world, frame, &self.teleports);
         self.teleports.clear();
@@ -64,12 +68,14 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         }
     }
 
+    #[inline(never)]
     fn undo_record(&mut self, newest: Option<u64>) {
         self.teleports.extend(self.history.newest_teleports().map(|id| self.mirror.handle(id)));
         self.mirror.truncate(&mut self.history, newest);
         self.ghosts.undo_record(newest);
     }
 
+    #[inline(never)]
     fn restore(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
         if Error::check_frame(playhead.frame, self.history.range()).is_err() {
             return;
@@ -84,6 +90,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         }
     }
 
+    #[inline(never)]
     fn pause(&mut self, world: &mut &mut A::World) {
         self.check.dismiss_substitutes((&mut self.history, &mut self.mirror), world);
         self.teleports.clear();
@@ -91,6 +98,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.mirror.pause(&mut self.history, world);
     }
 
+    #[inline(never)]
     fn resume(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
         if self.history.range().is_some() {
             self.mirror.resume(&mut self.history, world, playhead);
@@ -99,6 +107,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.mode = playhead.resumed_mode();
     }
 
+    #[inline(never)]
     fn compare(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) -> Option<Divergence> {
         // Only live play leaves these waiting, and a rewind would lose them.
         let is_waiting = !self.despawns.is_empty() || !self.teleports.is_empty();
@@ -108,6 +117,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.check.compare((&mut self.history, &mut self.mirror), world, playhead)
     }
 
+    #[inline(never)]
     fn truncate_after(&mut self, frame: u64) {
         let Some((first, newest)) = self.history.range().map(RangeInclusive::into_inner) else {
             return;
@@ -119,6 +129,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.ghosts.truncate_after((&self.history, &self.mirror), frame.min(newest));
     }
 
+    #[inline(never)]
     fn branch(&mut self, edit: BranchEdit) -> Result<(), Error> {
         match edit {
             _ if edit == BranchEdit::PROBE || self.history.range().is_none() => {}
@@ -135,6 +146,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         Ok(())
     }
 
+    #[inline(never)]
     fn checksum(&mut self, frame: u64) -> Result<u64, Error> {
         Error::check_frame(frame, self.history.range())?;
         if self.mode == Mode::Playback {
@@ -143,6 +155,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         Ok(self.history.checksum())
     }
 
+    #[inline(never)]
     fn discard_before(&mut self, frame: u64) {
         let Some(first) = self.history.range().map(|range| *range.start()) else { return };
         let frame = frame.clamp(first, self.history.cursor());
@@ -158,6 +171,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         }
     }
 
+    #[inline(never)]
     fn clear(&mut self) {
         self.mirror.clear(&mut self.history);
         self.check.clear();
@@ -171,6 +185,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.history.configure(retention);
     }
 
+    #[inline(never)]
     fn reserve(&mut self, world: &mut &mut A::World, frames: usize, load: Load) {
         self.mirror.take_census(&mut self.history, world);
         // The census may have found more tables than the controller's estimate had.
@@ -191,10 +206,12 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         if self.history.retention().budget.is_some() { 0 } else { bytes as usize }
     }
 
+    #[inline(never)]
     fn footprint(&self) -> Footprint {
         self.mirror.column_footprints(&self.history).sum::<Footprint>() + self.entity_footprint()
     }
 
+    #[inline(never)]
     fn report(&self, report: &mut MemoryReport) {
         let columns =
             self.history.columns().iter().zip(self.mirror.column_footprints(&self.history));
