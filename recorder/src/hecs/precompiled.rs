@@ -12,8 +12,11 @@ pub fn precompiled() -> impl Sized {
         ($($method:ident)*) => { [$(WorldRecorder::$method as *const ()),*] };
     }
     let start = WorldRecorder::start_tracking::<bool> as *const ();
-    (start, addresses!(
-        with_adapter despawn check prepare record undo_record restore pause resume compare truncate_after
-        branch checksum discard_before clear reserve footprint report
-    ))
+    (
+        start,
+        addresses!(
+            with_adapter despawn check prepare record undo_record restore pause resume compare truncate_after
+            branch checksum discard_before clear reserve footprint report
+        ),
+    )
 }
