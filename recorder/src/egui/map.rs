@@ -162,9 +162,15 @@ impl Map {
 
     fn find_dots(&mut self, shown: &Shown<'_>, probe: &Probe<'_>) {
         self.list.follow(shown, |entity| probe.fits(entity));
-        let stale = self.list.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own));
-        let mut stale: Vec<_> = stale.map(|it| (it.entity, &mut it.own)).collect();
-        stale.chunks_mut(AT_ONCE).for_each(|spots| probe.refresh(spots, &mut self.spare));
+        let mut stale = Vec::with_capacity(AT_ONCE);
+        self.list.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own)).for_each(|it| {
+            stale.push((it.entity, &mut it.own));
+            if stale.len() == AT_ONCE {
+                probe.refresh(&mut stale, &mut self.spare);
+                stale.clear();
+            }
+        });
+        probe.refresh(&mut stale, &mut self.spare);
         let recent = shown.step(*last_frames(shown, TRAILS[1]).start());
         self.dots.clear();
         self.list.near(shown.clock.frame).for_each(|entry| match entry.own.point {
@@ -194,11 +200,12 @@ impl Map {
     fn steer(&mut self, ui: &Ui, response: &Response, trail: &[Point]) -> Option<(Rect, f32)> {
         if !self.is_moved {
             let mut bounds = self.bounds.unwrap_or(Rect::NOTHING);
-            self.dots
-                .iter()
-                .map(|dot| &dot.point)
-                .chain(trail)
-                .for_each(|&it| bounds.extend_with(self.flat(it)));
+            for point in self.dots.iter().map(|dot| &dot.point).chain(trail) {
+                // Asking is much quicker than extending.
+                if !bounds.contains(self.flat(*point)) {
+                    bounds.extend_with(self.flat(*point));
+                }
+            }
             self.bounds = Some(bounds).filter(Rect::is_finite);
         }
         let (bounds, room) =
@@ -268,7 +275,7 @@ impl Map {
             }
         }
         specks.indices.extend(0..specks.vertices.len() as u32);
-        painter.add(specks);
+        paint::large_mesh(painter, specks);
         let selected = shown
             .selected
             .and_then(|entity| self.dots.binary_search_by_key(&entity, |it| it.entity).ok());

@@ -99,6 +99,12 @@ pub(super) fn cell(
     .right()
 }
 
+/// Adds a large mesh. egui joins all shapes that have one clip rectangle, and would copy the mesh again to
+/// make room for the next.
+pub(super) fn large_mesh(painter: &Painter, mesh: impl Into<Shape>) {
+    painter.with_clip_rect(painter.clip_rect().shrink(0.01)).add(mesh);
+}
+
 /// The start of what may be very long.
 pub(super) fn brief(value: impl fmt::Display) -> String {
     struct Limited(String);

@@ -138,7 +138,7 @@ impl Plot {
             self.drawing = Some(Drawing { mesh: Arc::new(mesh), extremes, key });
         }
         painter.rect_filled(rect, 5.0, colors.well);
-        self.drawing.iter().for_each(|it| _ = painter.add(it.mesh.clone()));
+        self.drawing.iter().for_each(|it| paint::large_mesh(painter, it.mesh.clone()));
         painter.vline(scale.x(shown.clock.frame), rect.y_range(), Stroke::new(1.5, colors.now));
 
         let at = |x: f32| (pos2(x, rect.top() + 11.0), Align2::LEFT_CENTER);
