@@ -6,16 +6,17 @@
 
 use super::resume::has_hooks;
 use super::{Goal, Mirror};
+use crate::bits;
 use crate::buffer::append;
 use crate::findings::Divergence;
 use crate::handles::Handles;
-use crate::index::EntityId;
+use crate::index::{EntityId, Row};
 use crate::schema::{Fields, Hook};
 use crate::timeline::Playhead;
 use crate::values::Moment;
 use crate::world::adapter::{Adapter, Key, Revival};
 use crate::world::component::{Live, NewValue};
-use crate::world::history::{History, Location};
+use crate::world::history::{History, Location, WORD_TYPES};
 use crate::world::mirror::link::{Exception, Parts, exception_masks};
 
 /// A hook that undoes every change would otherwise keep a restore going for ever.
@@ -249,7 +250,7 @@ impl<A: Adapter> Mirror<A> {
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
-        Playhead { frame, handles: others, .. }: Playhead<'_>,
+        playhead: Playhead<'_>,
     ) -> bool {
         let (has_hooks, mut is_reshaped) = (has_hooks(history), false);
         for index in 0..self.changed().len() {
@@ -274,36 +275,49 @@ impl<A: Adapter> Mirror<A> {
             }
             // A double that no census has found has only just been spawned, with nothing.
             let is_empty = self.is_second && !A::CASCADES && self.tables[id].location().is_none();
-            for column in 0..self.links.len() {
-                if !history.columns()[column].is_active() {
-                    continue;
-                }
-                let (row, has) =
-                    (history.present_row(slot, column), !is_empty && self.has(world, id, column));
-                if row.is_some() == has {
-                    continue;
-                } else if has {
-                    self.keep_skipped(history, world, id, column);
-                }
-                is_reshaped = true;
-                let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
-                let (component, mut live) =
-                    (&self.links[column].component, Live { adapter: &mut self.adapter, world });
-                let Some(row) = row else {
-                    component.remove(&mut live, handle);
-                    continue;
+            for (word, first) in (0..self.links.len()).step_by(WORD_TYPES).enumerate() {
+                let doubtful = match is_empty {
+                    true => history.presence(slot, word).into(),
+                    false => bits::first(WORD_TYPES.min(self.links.len() - first)),
                 };
-                // Values are blended when all are written.
-                let moment =
-                    Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
-                let values = history.columns_mut()[column].values_mut();
-                let hook = values.ty().has_hooks.then_some(Hook::Pause);
-                values.build(moment, row, &mut |words, reader, handles| {
-                    component.insert(&mut live, handle, NewValue { words, reader, handles, hook });
-                });
+                for column in bits::ones(doubtful).map(|bit| first + bit) {
+                    if !history.columns()[column].is_active() {
+                        continue;
+                    }
+                    let row = history.present_row(slot, column);
+                    if row.is_some() != (!is_empty && self.has(world, id, column)) {
+                        self.insert_or_remove(history, world, (id, column, row), playhead);
+                        is_reshaped = true;
+                    }
+                }
             }
         }
         is_reshaped
+    }
+
+    /// Gives an entity the value of `row` as a new component, or without a row takes the one that it has.
+    #[inline]
+    fn insert_or_remove(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        (id, column, row): (EntityId, usize, Option<Row>),
+        Playhead { frame, handles: others, .. }: Playhead<'_>,
+    ) {
+        if row.is_none() {
+            self.keep_skipped(history, world, id, column);
+        }
+        let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
+        let (component, mut live) =
+            (&self.links[column].component, Live { adapter: &mut self.adapter, world });
+        let Some(row) = row else { return component.remove(&mut live, handle) };
+        // Values are blended when all are written.
+        let moment = Moment { frame, fraction: 0.0, handles: &handles, fields: Fields::Shown };
+        let values = history.columns_mut()[column].values_mut();
+        let hook = values.ty().has_hooks.then_some(Hook::Pause);
+        values.build(moment, row, &mut |words, reader, handles| {
+            component.insert(&mut live, handle, NewValue { words, reader, handles, hook });
+        });
     }
 
     /// Puts the rows of the changed entities in place, and lists the values that are not to be
