@@ -7,7 +7,7 @@ use crate::branch::Branch;
 use crate::inspect::Entity;
 
 /// Entries that are near were born at about one time, so most groups of this many can be passed over as one.
-const GROUP: usize = 64;
+pub(super) const GROUP: usize = 64;
 
 /// The first frame and the last that may have something. The last is `u64::MAX` until it is known.
 type Frames = [u64; 2];
@@ -40,6 +40,11 @@ pub(super) struct Entry<T> {
 }
 
 impl<T> Entry<T> {
+    /// Whether it may be in a frame.
+    pub const fn is_near(&self, frame: u64) -> bool {
+        has(self.frames, frame)
+    }
+
     /// Called for one that has turned out not to be in a frame. Tells whether the line has it at all.
     pub fn learn_lifetime(&mut self, shown: &Shown<'_>) -> bool {
         let frames = |(first, last)| [first, if last == shown.last { u64::MAX } else { last }];
@@ -51,17 +56,23 @@ impl<T> Entry<T> {
 impl<T: Default> EntityList<T> {
     /// Those that may be in a frame.
     pub fn near(&mut self, frame: u64) -> impl Iterator<Item = &mut Entry<T>> {
+        self.groups_near(frame)
+            .flat_map(move |group| group.iter_mut().filter(move |it| it.is_near(frame)))
+    }
+
+    /// The same, among others, in groups that fit in the nearest cache.
+    pub fn groups_near(&mut self, frame: u64) -> impl Iterator<Item = &mut [Entry<T>]> {
         self.groups.resize(self.entries.len().div_ceil(GROUP), ANY);
         let groups = self
             .entries
             .chunks_mut(GROUP)
             .zip(&mut self.groups)
             .filter(move |(_, frames)| has(**frames, frame));
-        groups.flat_map(move |(entries, frames)| {
+        groups.map(|(entries, frames)| {
             *frames = entries
                 .iter()
                 .fold(NONE, |all, it| [all[0].min(it.frames[0]), all[1].max(it.frames[1])]);
-            entries.iter_mut().filter(move |it| has(it.frames, frame))
+            entries
         })
     }
 

@@ -12,11 +12,10 @@ use egui::{
 };
 
 use super::axis::{round_up, take_wheel};
-use super::entity_list::EntityList;
+use super::entity_list::{EntityList, GROUP};
 use super::paint::{self, Font};
 use super::shown::Shown;
 use crate::inspect::{Cursor, Entity, Point, Probe, Spot, Value, join, point};
-use crate::prefetch::AT_ONCE;
 
 /// The frames of the selected entity's trail, and of any other.
 const TRAILS: [u64; 2] = [240, 30];
@@ -162,25 +161,29 @@ impl Map {
 
     fn find_dots(&mut self, shown: &Shown<'_>, probe: &Probe<'_>) {
         self.list.follow(shown, |entity| probe.fits(entity));
-        let mut stale = Vec::with_capacity(AT_ONCE);
-        self.list.near(shown.clock.frame).filter(|it| !probe.is_current(&it.own)).for_each(|it| {
-            stale.push((it.entity, &mut it.own));
-            if stale.len() == AT_ONCE {
-                probe.refresh(&mut stale, &mut self.spare);
-                stale.clear();
-            }
-        });
-        probe.refresh(&mut stale, &mut self.spare);
-        let recent = shown.step(*last_frames(shown, TRAILS[1]).start());
+        let (frame, recent) =
+            (shown.clock.frame, shown.step(*last_frames(shown, TRAILS[1]).start()));
         self.dots.clear();
-        self.list.near(shown.clock.frame).for_each(|entry| match entry.own.point {
-            Some(point) => self.dots.push(Dot {
-                entity: entry.entity,
-                point,
-                has_moved: Some(entry.own.since()) > recent,
-            }),
-            None => _ = entry.learn_lifetime(shown),
-        });
+        for group in self.list.groups_near(frame) {
+            let stale =
+                group.iter_mut().filter(|it| it.is_near(frame) && !probe.is_current(&it.own));
+            let mut spots = stale.map(|it| (it.entity, &mut it.own)).peekable();
+            if spots.peek().is_some() {
+                let mut stale = Vec::with_capacity(GROUP);
+                stale.extend(spots);
+                probe.refresh(&mut stale, &mut self.spare);
+            }
+            for entry in group.iter_mut().filter(|it| it.is_near(frame)) {
+                match entry.own.point {
+                    Some(point) => self.dots.push(Dot {
+                        entity: entry.entity,
+                        point,
+                        has_moved: Some(entry.own.since()) > recent,
+                    }),
+                    None => _ = entry.learn_lifetime(shown),
+                }
+            }
+        }
         if self.shows_z.is_none() && !self.dots.is_empty() {
             let spread = |axis: usize| {
                 let coordinates = self.dots.iter().map(|it| it.point[axis]);

@@ -13,6 +13,7 @@
 
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::lines::StepId;
 use super::types::Row;
@@ -34,6 +35,21 @@ const CELL: usize = 32;
 
 /// A seek reads up to this many entries, or about twice the bytes of a key.
 const ENTRIES_PER_KEY: u32 = 16;
+
+/// The keys on each side of a [`KeyGuess`] that are tried first.
+const NEAR: usize = 2;
+
+/// How many keys came before the step that was last read. One who scrubs reads near that again, and is so
+/// spared a search that misses the cache several times. Any guess gives the same result.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KeyGuess(u32);
+
+impl KeyGuess {
+    fn around(self, keys: usize) -> Range<usize> {
+        let guess = keys.min(self.0 as usize);
+        guess.saturating_sub(NEAR)..keys.min(guess + NEAR)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -100,25 +116,31 @@ impl Log {
         prefetch::item(self.bytes.last());
     }
 
-    /// These two, one after the other, ask for the memory that [`Self::at`] needs.
+    /// These two, one after the other, ask for the memory that [`Self::at_near`] needs.
     #[cfg(feature = "egui-036")]
-    pub fn ask_for_keys(&self, step: StepId) {
+    pub fn ask_for_keys(&self, step: StepId, guess: KeyGuess) {
         match step >= self.end.step {
             true => prefetch::item(self.end.words.first()),
-            false => Span::new(&self.keys, 1).ask_all(self.keys.len().min(32)),
+            false => Span::new(&self.keys[guess.around(self.keys.len())], 1).ask_all(2 * NEAR),
         }
     }
 
     #[cfg(feature = "egui-036")]
-    pub fn ask_for_entries(&self, step: StepId) {
+    pub fn ask_for_entries(&self, step: StepId, guess: &mut KeyGuess) {
         if step < self.end.step {
-            Span::new(&self.bytes, 1).ask(self.key_before(step), 96);
+            Span::new(&self.bytes, 1).ask(self.key_before(step, guess), 96);
         }
     }
 
-    /// The offset of the last key up to and with `step`, or else of the first.
-    fn key_before(&self, step: StepId) -> usize {
-        self.keys[..self.keys.partition_point(|key| key.0 <= step)].last().map_or(0, |key| key.1)
+    /// The offset of the last key up to and with `step`, or else of the first. It corrects the guess.
+    fn key_before(&self, step: StepId, guess: &mut KeyGuess) -> usize {
+        let (all, near) = (0..self.keys.len(), guess.around(self.keys.len()));
+        let is_near = (near.start == 0 || self.keys[near.start].0 <= step)
+            && (near.end == all.end || self.keys[near.end - 1].0 > step);
+        let keys = if is_near { near } else { all };
+        let count = keys.start + self.keys[keys].partition_point(|key| key.0 <= step);
+        guess.0 = count as u32;
+        self.keys[..count].last().map_or(0, |key| key.1)
     }
 
     /// Adds what has really changed. Without a tail, that stays as it is.
@@ -203,8 +225,7 @@ impl Log {
 
     fn write_tail(&mut self, new: &[u8]) {
         let (old, mut hunks) = (&self.end.tail, Vec::new());
-        let differs =
-            &mut |part: core::ops::Range<usize>, at: usize| old[at..][..part.len()] != new[part];
+        let differs = &mut |part: Range<usize>, at: usize| old[at..][..part.len()] != new[part];
         Matcher { differs, stride: 1 }.align([old.len(), new.len()], 16, &mut hunks);
         put_number(&mut self.bytes, hunks.len());
         for Hunk { new: put, old: taken } in hunks {
@@ -223,11 +244,21 @@ impl Log {
 
     /// The value at `step`. `spare` may be any cursor.
     pub fn at<'a>(&'a self, step: StepId, spare: &'a mut Cursor) -> &'a Cursor {
+        self.at_near(step, &mut KeyGuess::default(), spare)
+    }
+
+    pub fn at_near<'a>(
+        &'a self,
+        step: StepId,
+        guess: &mut KeyGuess,
+        spare: &'a mut Cursor,
+    ) -> &'a Cursor {
         if step >= self.end.step {
             return &self.end;
         }
         spare.reset();
-        self.advance(spare, step);
+        spare.offset = self.key_before(step, guess);
+        self.read_through(spare, step);
         spare
     }
 
@@ -256,8 +287,13 @@ impl Log {
     pub fn advance(&self, cursor: &mut Cursor, step: StepId) -> bool {
         let start = cursor.offset;
         if step - cursor.step.min(step) > u64::from(ENTRIES_PER_KEY) || cursor.offset == 0 {
-            cursor.offset = self.key_before(step).max(cursor.offset);
+            cursor.offset = self.key_before(step, &mut KeyGuess::default()).max(cursor.offset);
         }
+        self.read_through(cursor, step);
+        cursor.offset != start
+    }
+
+    fn read_through(&self, cursor: &mut Cursor, step: StepId) {
         while let Some((own, kind, mut offset)) = self.peek(cursor).filter(|next| next.0 <= step) {
             match kind {
                 KEY => self.read_key(cursor, &mut offset),
@@ -269,7 +305,6 @@ impl Log {
             }
             (cursor.step, cursor.offset) = (own, offset);
         }
-        cursor.offset != start
     }
 
     fn read_key(&self, cursor: &mut Cursor, offset: &mut usize) {
@@ -360,6 +395,8 @@ mod tests {
                 let (mut moving, mut spare) = (Cursor::default(), Cursor::default());
                 for step in first..600 {
                     assert_eq!(owned(log.at(step, &mut spare)), model[step as usize]);
+                    let guess = &mut KeyGuess(dice.u32(..log.keys.len() as u32 + 4));
+                    assert_eq!(owned(log.at_near(step, guess, &mut spare)), model[step as usize]);
                     if step % 200 < 100 {
                         log.advance(&mut moving, step);
                         assert_eq!(owned(&moving), model[step as usize]);

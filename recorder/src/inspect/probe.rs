@@ -7,7 +7,7 @@ use core::ops::RangeInclusive;
 use super::entities::Place;
 use super::line::Frame;
 use super::lines::StepId;
-use super::log::{Cursor, Log};
+use super::log::{Cursor, KeyGuess, Log};
 use super::path;
 use super::types::{self, Row, Type};
 use super::value::{Entity, Value};
@@ -80,6 +80,7 @@ fn layout_of(ty: &Type, path: &str) -> Option<Layout> {
 pub(crate) struct Spot {
     pub point: Option<Point>,
     place: Option<Place>,
+    key: KeyGuess,
     /// The first step that has it, and the first after that which may not.
     steps: [StepId; 2],
 }
@@ -134,16 +135,22 @@ impl<'a> Probe<'a> {
             spot.place = spot.place.or_else(|| self.place(*entity));
             spot.place.into_iter().for_each(|place| store.ask_for(place));
         }
-        let logs = || spots.iter().filter_map(|(entity, spot)| store.log(*entity, spot.place?));
-        logs().for_each(|log| log.ask_for_keys(step));
-        logs().for_each(|log| log.ask_for_entries(step));
+        for is_first in [true, false] {
+            for (entity, spot) in &mut *spots {
+                match spot.place.and_then(|it| store.log(*entity, it)) {
+                    Some(log) if is_first => log.ask_for_keys(step, spot.key),
+                    Some(log) => log.ask_for_entries(step, &mut spot.key),
+                    None => {}
+                }
+            }
+        }
         for (entity, spot) in spots {
             let Some((place, log)) = spot.place.and_then(|it| Some((it, store.log(*entity, it)?)))
             else {
                 **spot = Spot::default();
                 continue;
             };
-            let cursor = log.at(step, spare);
+            let cursor = log.at_near(step, &mut spot.key, spare);
             spot.point = cursor.row().and_then(|row| self.read(place, row));
             spot.steps = [cursor.step(), log.next_step(cursor).unwrap_or(self.end)];
         }
