@@ -17,6 +17,8 @@ const SECOND: u64 = 60;
 /// Long enough for the bullets to reach their number, and for a window to fill.
 const WARM_UP: u64 = 8 * SECOND;
 const WINDOW: u64 = 5 * SECOND;
+/// How long a recall lasts.
+const RECALL: u64 = 2 * SECOND;
 /// How many frames behind the game a kill-cam is.
 const REPLAY: f64 = 180.0;
 
@@ -107,15 +109,19 @@ fn switching(window: Option<u64>) {
 fn recall(window: Option<u64>) {
     let (mut run, mut starts) = (Run::new(window), Times::default());
     let units: Vec<_> = run.stage.all::<Name>();
-    let [mut without, mut with] = [(); 2].map(|()| Times::default());
-    for &unit in &units[..60] {
-        (0..SECOND / 4).for_each(|_| without.push(run.tick()));
+    let [mut without, mut with, mut firsts] = [(); 3].map(|()| Times::default());
+    for &unit in &units[..20] {
+        (0..RECALL).for_each(|_| without.push(run.tick()));
         let recorder = run.playback.recorder_mut();
         starts.push(milliseconds(|| recorder.recall(&[unit], .., -1).unwrap()));
-        (0..SECOND / 4).for_each(|_| with.push(run.tick()));
+        // The start has read the whole history, and so pushed the world out of the cache.
+        let first = run.tick();
+        [&mut firsts, &mut with].into_iter().for_each(|times| times.push(first));
+        (1..RECALL).for_each(|_| with.push(run.tick()));
         run.playback.recorder_mut().end_recall(unit).unwrap();
     }
     print_ratio("an update with a recall", with.median(), without.median(), "one without");
+    print_ratio("the first of those", firsts.median(), without.median(), "one without");
     print_ratio(
         "its start, over the whole history",
         starts.median(),
