@@ -167,12 +167,9 @@ impl Map {
         for group in self.list.groups_near(frame) {
             let stale =
                 group.iter_mut().filter(|it| it.is_near(frame) && !probe.is_current(&it.own));
-            let mut spots = stale.map(|it| (it.entity, &mut it.own)).peekable();
-            if spots.peek().is_some() {
-                let mut stale = Vec::with_capacity(GROUP);
-                stale.extend(spots);
-                probe.refresh(&mut stale, &mut self.spare);
-            }
+            let mut spots = Vec::with_capacity(GROUP);
+            spots.extend(stale.map(|it| (it.entity, &mut it.own)));
+            probe.refresh(&mut spots, &mut self.spare);
             for entry in group.iter_mut().filter(|it| it.is_near(frame)) {
                 match entry.own.point {
                     Some(point) => self.dots.push(Dot {
