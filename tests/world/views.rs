@@ -54,6 +54,26 @@ fn two_views_follow_a_long_packed_history_as_it_grows() {
 }
 
 #[test]
+fn a_double_gets_types_from_both_words_of_presence() {
+    macro_rules! tracking_arrays {
+        ($($len:literal)*) => { tracking_x()$(.track::<[u8; $len]>())* };
+    }
+    let recorder = tracking_arrays!(
+        1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33
+    );
+    let mut game = Game { world: World::new(), playback: PlaybackController::new(recorder) };
+    game.world.spawn((X(1.0), [2_u8; 31], [3_u8; 33]));
+    game.playback.update(&mut game.world).unwrap();
+
+    let (mut view, mut replay) = (View::new(), World::new());
+    assert_eq!(show(&mut game, &mut view, &mut replay, 0.0), [1.0]);
+    let double = replay.entity(view.take_bare().next().unwrap()).unwrap();
+    assert_eq!(double.len(), 3);
+    assert_eq!(*double.get::<&[u8; 31]>().unwrap(), [2; 31]);
+    assert_eq!(*double.get::<&[u8; 33]>().unwrap(), [3; 33]);
+}
+
+#[test]
 fn misuse_is_a_typed_error_that_changes_nothing() {
     let [mut game, mut other] = games(5, tracking_x);
     let (mut view, mut replay) = (View::new(), World::new());
