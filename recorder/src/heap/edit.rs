@@ -177,9 +177,8 @@ impl Edit {
         for index in (0..self.splices.len()).rev() {
             growth -= self.growth(index);
             let step = self.step(index, growth, direction);
-            if let (from, to) = step.ends()
-                && to > from
-            {
+            let (from, to) = step.ends();
+            if to > from {
                 bytes.copy_within(from..end, to);
             }
             end = step.from;
