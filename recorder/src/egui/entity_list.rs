@@ -54,6 +54,10 @@ impl<T> Entry<T> {
 }
 
 impl<T: Default> EntityList<T> {
+    pub fn get(&self, entity: Entity) -> Option<&T> {
+        Some(&self.entries[self.entries.binary_search_by_key(&entity, |it| it.entity).ok()?].own)
+    }
+
     /// Those that may be in a frame.
     pub fn near(&mut self, frame: u64) -> impl Iterator<Item = &mut Entry<T>> {
         self.groups_near(frame)

@@ -106,11 +106,13 @@ impl Map {
         painter.rect_filled(rect, 5.0, shown.colors.well);
         let own = shown
             .selected
+            .and_then(|it| Some((it, self.list.get(it)?)))
             .map(|it| probe.trail(it, last_frames(shown, TRAILS[0]), &mut self.spare))
             .unwrap_or_default();
         let (bounds, scale) = self.steer(ui, &response, &own)?;
-        let place = |point| rect.center() + (self.flat(point) - bounds.center()) * scale;
-        paint_grid(painter, shown, rect, (bounds.center(), scale));
+        let (flat, middle, center) = (self.flat(), rect.center(), bounds.center());
+        let place = move |point| middle + (flat(point) - center) * scale;
+        paint_grid(painter, shown, rect, (center, scale));
         self.paint_trails(painter, shown, (probe, &own), &place);
         self.paint_dots(painter, shown, &place);
 
@@ -190,22 +192,23 @@ impl Map {
         }
     }
 
-    /// A point in the directions of the screen. y points up, and z down.
-    fn flat(&self, [x, y, z]: Point) -> Pos2 {
-        let down = if self.shows_z == Some(true) { z } else { -y };
-        pos2(x, if self.is_flipped { -down } else { down })
+    /// What gives a point in the directions of the screen. y points up, and z down.
+    fn flat(&self) -> impl Fn(Point) -> Pos2 + use<> {
+        let down = if self.is_flipped { -1.0 } else { 1.0 };
+        let [of_y, of_z] = if self.shows_z == Some(true) { [0.0, down] } else { [-down, 0.0] };
+        move |[x, y, z]| pos2(x, y * of_y + z * of_z)
     }
 
     /// What is to be seen, and the points on the screen for each unit.
     fn steer(&mut self, ui: &Ui, response: &Response, trail: &[Point]) -> Option<(Rect, f32)> {
         if !self.is_moved {
-            let mut bounds = self.bounds.unwrap_or(Rect::NOTHING);
-            for point in self.dots.iter().map(|dot| &dot.point).chain(trail) {
+            let (mut bounds, flat) = (self.bounds.unwrap_or(Rect::NOTHING), self.flat());
+            self.dots.iter().map(|dot| &dot.point).chain(trail).for_each(|&point| {
                 // Asking is much quicker than extending.
-                if !bounds.contains(self.flat(*point)) {
-                    bounds.extend_with(self.flat(*point));
+                if !bounds.contains(flat(point)) {
+                    bounds.extend_with(flat(point));
                 }
-            }
+            });
             self.bounds = Some(bounds).filter(Rect::is_finite);
         }
         let (bounds, room) =
@@ -245,37 +248,34 @@ impl Map {
         if seen.clone().nth(MOST_TRAILS).is_none() {
             let stroke = Stroke::new(1.2, shown.colors.past.gamma_multiply(0.4));
             let spare = &mut Cursor::default();
-            seen.for_each(|dot| {
-                paint(&probe.trail(dot.entity, last_frames(shown, TRAILS[1]), spare), stroke)
-            });
+            for spot in seen.filter_map(|dot| Some((dot.entity, self.list.get(dot.entity)?))) {
+                paint(&probe.trail(spot, last_frames(shown, TRAILS[1]), spare), stroke);
+            }
         }
         paint(own, Stroke::new(1.8, shown.colors.now.gamma_multiply(0.8)));
     }
 
     fn paint_dots(&self, painter: &Painter, shown: &Shown<'_>, place: &impl Fn(Point) -> Pos2) {
-        let (colors, seen, mut specks) = (&shown.colors, painter.clip_rect(), Mesh::default());
-        let still = colors.well.lerp_to_gamma(colors.text, 0.5);
-        if self.dots.len() > MOST_DISCS {
-            specks.reserve_vertices(3 * self.dots.len());
+        let (colors, seen) = (&shown.colors, painter.clip_rect());
+        let shades = [colors.well.lerp_to_gamma(colors.text, 0.5), colors.past];
+        let dots = self.dots.iter().map(|dot| (place(dot.point), usize::from(dot.has_moved)));
+        let dots = dots.filter(|dot| seen.contains(dot.0));
+        if self.dots.len() <= MOST_DISCS {
+            dots.for_each(|(at, kind)| _ = painter.circle_filled(at, 3.5, shades[kind]));
+        } else {
+            // At this size a triangle looks like any other shape, and it is the cheapest.
+            let corners = [1.6, 2.2]
+                .map(|size| [vec2(-1.0, 0.6), vec2(0.0, -1.1), vec2(1.0, 0.6)].map(|it| it * size));
+            let mut specks = Vec::with_capacity(self.dots.len());
+            specks.extend(dots.map(|(at, kind)| {
+                let corner =
+                    |index: usize| Vertex::untextured(at + corners[kind][index], shades[kind]);
+                [corner(0), corner(1), corner(2)]
+            }));
+            let vertices = specks.into_flattened();
+            let indices = (0..vertices.len() as u32).collect();
+            paint::large_mesh(painter, Mesh { vertices, indices, ..Mesh::default() });
         }
-        for dot in &self.dots {
-            let (at, color) = (place(dot.point), if dot.has_moved { colors.past } else { still });
-            match seen.contains(at) {
-                true if self.dots.len() <= MOST_DISCS => _ = painter.circle_filled(at, 3.5, color),
-                // At this size a triangle looks like any other shape, and it is the cheapest.
-                true => {
-                    specks.vertices.extend([(-1.0, 0.6), (0.0, -1.1), (1.0, 0.6)].map(|corner| {
-                        Vertex::untextured(
-                            at + Vec2::from(corner) * if dot.has_moved { 2.2 } else { 1.6 },
-                            color,
-                        )
-                    }))
-                }
-                false => {}
-            }
-        }
-        specks.indices.extend(0..specks.vertices.len() as u32);
-        paint::large_mesh(painter, specks);
         let selected = shown
             .selected
             .and_then(|entity| self.dots.binary_search_by_key(&entity, |it| it.entity).ok());

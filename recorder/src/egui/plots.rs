@@ -18,6 +18,8 @@ use super::timeline::MARGIN;
 use crate::inspect::{Entity, Value, join};
 
 pub(super) const HEIGHT: f32 = 76.0;
+/// A line may be this far above or below a value. egui copies its triangles in every frame, so they are to be few.
+const SLACK: f32 = 0.3;
 
 #[derive(Default)]
 pub(super) struct Plots {
@@ -113,6 +115,23 @@ fn number(value: f64) -> String {
     }
 }
 
+/// Of some points from left to right, those that a line needs to pass within [`SLACK`] of all.
+fn corners(points: &[Pos2]) -> Vec<Pos2> {
+    let Some(&(mut corner)) = points.first() else { return Vec::new() };
+    // The slopes of the lines from `corner` that are near all points since.
+    let (mut corners, mut slopes) = (alloc::vec![corner], Rangef::EVERYTHING);
+    for (&last, &point) in points.iter().zip(&points[1..]) {
+        let slope = |corner: Pos2, shift| (point.y + shift - corner.y) / (point.x - corner.x);
+        if !slopes.contains(slope(corner, 0.0)) {
+            (corner, slopes) = (last, Rangef::EVERYTHING);
+            corners.push(corner);
+        }
+        slopes = slopes.intersection(Rangef::new(slope(corner, -SLACK), slope(corner, SLACK)));
+    }
+    corners.extend(points[1..].last());
+    corners
+}
+
 impl Plot {
     fn describe(&self, shown: &Shown<'_>) -> String {
         let [least, most] = self.drawing.as_ref().map_or(curve::NONE, |it| it.extremes);
@@ -205,9 +224,10 @@ impl Plot {
                 (shown.colors.series(index), Vec::<Pos2>::new(), seen(curve).start);
             let mut finish = |points: &mut Vec<Pos2>, mesh: &mut Mesh| {
                 tessellator.tessellate_path(
-                    &PathShape::line(core::mem::take(points), Stroke::new(1.3, color)),
+                    &PathShape::line(corners(points), Stroke::new(1.3, color)),
                     mesh,
                 );
+                points.clear();
             };
             // Where there are many values to a pixel, wider columns show as much for half the work.
             let width = if seen(curve).len() as f32 > 8.0 * (right - left) { 2.0 } else { 1.0 };
@@ -236,14 +256,40 @@ impl Plot {
                     }
                     points.clear();
                 }
-                match (last, &mut points[..]) {
-                    (None, _) => finish(&mut points, &mut mesh),
-                    (Some(y), [.., before, last]) if before.y == y && last.y == y => last.x = x,
-                    (Some(y), _) => points.push(pos2(x, y)),
+                match last {
+                    Some(y) => points.push(pos2(x, y)),
+                    None => finish(&mut points, &mut mesh),
                 }
             }
             finish(&mut points, &mut mesh);
         }
         (mesh, extremes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_through_the_corners_is_near_every_point() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        for (len, stride) in [(0, 1.0), (1, 1.0), (2, 1.0), (500, 0.0), (500, 0.5), (500, 30.0)] {
+            let mut y = 0.0;
+            let mut walk = |x: u16| {
+                y += (dice.f32() - 0.5) * stride;
+                pos2(x.into(), y)
+            };
+            let points: Vec<_> = (0..len).map(&mut walk).collect();
+            let corners = corners(&points);
+            assert_eq!((corners.first(), corners.last()), (points.first(), points.last()));
+            assert!(stride > 0.5 || len < 3 || corners.len() < points.len() / 3);
+            for (a, b) in corners.iter().zip(corners.iter().skip(1)) {
+                for point in &points[a.x as usize..=b.x as usize] {
+                    let y = a.y + (b.y - a.y) * (point.x - a.x) / (b.x - a.x);
+                    assert!((point.y - y).abs() <= SLACK + 1e-3, "{point} is far from {y}");
+                }
+            }
+        }
     }
 }

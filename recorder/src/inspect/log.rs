@@ -36,8 +36,9 @@ const CELL: usize = 32;
 /// A seek reads up to this many entries, or about twice the bytes of a key.
 const ENTRIES_PER_KEY: u32 = 16;
 
-/// The keys on each side of a [`KeyGuess`] that are tried first.
+/// The keys on each side of a [`KeyGuess`] that are tried first, and how many times more each next try takes.
 const NEAR: usize = 2;
+const WIDENING: usize = 32;
 
 /// How many keys came before the step that was last read. One who scrubs reads near that again, and is so
 /// spared a search that misses the cache several times. Any guess gives the same result.
@@ -45,9 +46,9 @@ const NEAR: usize = 2;
 pub(super) struct KeyGuess(u32);
 
 impl KeyGuess {
-    fn around(self, keys: usize) -> Range<usize> {
+    fn around(self, reach: usize, keys: usize) -> Range<usize> {
         let guess = keys.min(self.0 as usize);
-        guess.saturating_sub(NEAR)..keys.min(guess + NEAR)
+        guess.saturating_sub(reach)..keys.min(guess.saturating_add(reach))
     }
 }
 
@@ -121,7 +122,9 @@ impl Log {
     pub fn ask_for_keys(&self, step: StepId, guess: KeyGuess) {
         match step >= self.end.step {
             true => prefetch::item(self.end.words.first()),
-            false => Span::new(&self.keys[guess.around(self.keys.len())], 1).ask_all(2 * NEAR),
+            false => {
+                Span::new(&self.keys[guess.around(NEAR, self.keys.len())], 1).ask_all(2 * NEAR)
+            }
         }
     }
 
@@ -134,10 +137,16 @@ impl Log {
 
     /// The offset of the last key up to and with `step`, or else of the first. It corrects the guess.
     fn key_before(&self, step: StepId, guess: &mut KeyGuess) -> usize {
-        let (all, near) = (0..self.keys.len(), guess.around(self.keys.len()));
-        let is_near = (near.start == 0 || self.keys[near.start].0 <= step)
-            && (near.end == all.end || self.keys[near.end - 1].0 > step);
-        let keys = if is_near { near } else { all };
+        let (mut reach, len) = (NEAR, self.keys.len());
+        let keys = loop {
+            let near = guess.around(reach, len);
+            if (near.start == 0 || self.keys[near.start].0 <= step)
+                && (near.end == len || self.keys[near.end - 1].0 > step)
+            {
+                break near;
+            }
+            reach = reach.saturating_mul(WIDENING);
+        };
         let count = keys.start + self.keys[keys].partition_point(|key| key.0 <= step);
         guess.0 = count as u32;
         self.keys[..count].last().map_or(0, |key| key.1)
@@ -256,10 +265,15 @@ impl Log {
         if step >= self.end.step {
             return &self.end;
         }
-        spare.reset();
-        spare.offset = self.key_before(step, guess);
-        self.read_through(spare, step);
+        self.place(spare, step, guess);
         spare
+    }
+
+    /// Moves any cursor to the value at `step`.
+    pub fn place(&self, cursor: &mut Cursor, step: StepId, guess: &mut KeyGuess) {
+        cursor.reset();
+        cursor.offset = self.key_before(step, guess);
+        self.read_through(cursor, step);
     }
 
     /// The step of the entry after a cursor.
@@ -268,6 +282,7 @@ impl Log {
     }
 
     /// The step and the kind of the next entry, and where its contents are.
+    #[inline]
     fn peek(&self, cursor: &Cursor) -> Option<(StepId, u64, usize)> {
         let mut offset = Some(cursor.offset).filter(|&offset| offset < self.bytes.len())?;
         let head = self.number(&mut offset);
@@ -285,12 +300,12 @@ impl Log {
 
     /// Moves a cursor of this log on to the value at `step`. Tells whether that is another entry.
     pub fn advance(&self, cursor: &mut Cursor, step: StepId) -> bool {
-        let start = cursor.offset;
-        if step - cursor.step.min(step) > u64::from(ENTRIES_PER_KEY) || cursor.offset == 0 {
+        let Some(next) = self.next_step(cursor).filter(|&next| next <= step) else { return false };
+        if step - next > u64::from(ENTRIES_PER_KEY) {
             cursor.offset = self.key_before(step, &mut KeyGuess::default()).max(cursor.offset);
         }
         self.read_through(cursor, step);
-        cursor.offset != start
+        true
     }
 
     fn read_through(&self, cursor: &mut Cursor, step: StepId) {
@@ -362,6 +377,18 @@ mod tests {
 
     fn owned(cursor: &Cursor) -> Model {
         cursor.row().map(|(words, tail)| (words.into(), tail.into()))
+    }
+
+    #[test]
+    fn any_guess_finds_the_key() {
+        let log =
+            Log { keys: (1..=5000).map(|key| (3 * key, key as usize)).collect(), ..Log::default() };
+        let mut dice = fastrand::Rng::with_seed(1);
+        for step in 0..=15_002 {
+            let mut guess = KeyGuess(dice.u32(..5100));
+            assert_eq!(log.key_before(step, &mut guess), step as usize / 3);
+            assert_eq!(u64::from(guess.0), step / 3);
+        }
     }
 
     #[test]

@@ -30,8 +30,21 @@ pub(crate) fn point(value: &Value) -> Option<Point> {
     Some([number(x?)?, number(y?)?, z.map_or(Some(0.0), number)?])
 }
 
-/// The kind, the size and the place of each coordinate.
-type Layout = [Option<(Number, usize, usize)>; 3];
+/// The kind, the size and the place of a coordinate, if there is one.
+type Coordinate = Option<(Number, usize, usize)>;
+type Layout = [Coordinate; 3];
+
+#[inline(always)]
+fn read_number(row: Row<'_>, coordinate: &Coordinate) -> f32 {
+    match *coordinate {
+        None => 0.0,
+        Some((Number::Float, 32, at)) => f32::from_bits(row.0[at / layout::WORD]),
+        Some((kind, bits, at)) => {
+            let number = types::number(kind, bits, layout::read_long(row.0, at, bits));
+            number.and_then(|it| it.as_f64()).map_or(f32::NAN, |it| it as f32)
+        }
+    }
+}
 
 /// The node and the place of a part that every value of a type has in its own words.
 fn locate(
@@ -157,40 +170,40 @@ impl<'a> Probe<'a> {
     }
 
     /// It is `None` where it could not be drawn.
+    #[inline]
     fn read(&self, place: Place, row: Row<'_>) -> Option<Point> {
-        let point = match *self.tables.iter().find(|it| it.0 == place.table)? {
-            (_, _, Some(layout)) => layout.map(|coordinate| match coordinate {
-                None => 0.0,
-                Some((Number::Float, 32, at)) => f32::from_bits(row.0[at / layout::WORD]),
-                Some((kind, bits, at)) => {
-                    let number = types::number(kind, bits, layout::read_long(row.0, at, bits));
-                    number.and_then(|it| it.as_f64()).map_or(f32::NAN, |it| it as f32)
-                }
-            }),
-            (table, rest, None) => {
-                point(&self.frame.read(&self.frame.store.tables[table as usize], row, rest)?)?
+        let point = match self.tables.iter().find(|it| it.0 == place.table)? {
+            (_, _, Some([x, y, z])) => {
+                [read_number(row, x), read_number(row, y), read_number(row, z)]
             }
+            &(table, rest, None) => self.read_value(table, rest, row)?,
         };
         point.iter().all(|it| it.abs() < 1e30).then_some(point)
     }
 
-    /// Where an entity has been in some frames of the line, since it last had no position.
+    #[cold]
+    fn read_value(&self, table: u32, path: &str, row: Row<'_>) -> Option<Point> {
+        point(&self.frame.read(&self.frame.store.tables[table as usize], row, path)?)
+    }
+
+    /// Where an entity has been in some frames of the line, since it last had no position. A rest gives one point.
     pub fn trail(
         &self,
-        entity: Entity,
+        (entity, spot): (Entity, &Spot),
         frames: RangeInclusive<u64>,
         spare: &mut Cursor,
     ) -> Vec<Point> {
         let (steps, mut points) = (self.frame.steps, Vec::with_capacity(frames.clone().count()));
         let found: Option<(Place, &Log)> =
-            self.place(entity).and_then(|it| Some((it, self.frame.store.log(entity, it)?)));
+            spot.place.and_then(|it| Some((it, self.frame.store.log(entity, it)?)));
         let Some((place, log)) = found else { return points };
-        spare.reset();
-        for frame in frames {
-            log.advance(spare, steps.of(frame));
-            match spare.row().and_then(|row| self.read(place, row)) {
-                Some(point) => points.push(point),
-                None => points.clear(),
+        log.place(spare, steps.of(*frames.start()), &mut spot.key.clone());
+        for frame in frames.clone() {
+            if frame == *frames.start() || log.advance(spare, steps.of(frame)) {
+                match spare.row().and_then(|row| self.read(place, row)) {
+                    Some(point) => points.push(point),
+                    None => points.clear(),
+                }
             }
         }
         points

@@ -362,3 +362,38 @@ fn the_map_finds_a_position_that_the_first_frame_shown_lacks() {
     click(&mut harness, "First frame");
     harness.get_by_label("Map of 2 entities");
 }
+
+/// The points of the selected entity's trail, which is the boldest line of the map.
+fn trail(harness: &Harness<'_, Game>) -> Vec<Pos2> {
+    let map = harness.get_by_label_contains("Map of").rect();
+    let lines = harness.output().shapes.iter().filter_map(|it| match &it.shape {
+        eframe::egui::Shape::Path(line) if it.clip_rect == map => Some(line),
+        _ => None,
+    });
+    lines.max_by(|a, b| a.stroke.width.total_cmp(&b.stroke.width)).unwrap().points.clone()
+}
+
+#[test]
+fn a_trail_goes_through_a_rest_and_starts_after_an_absence() {
+    let mut game = Game::new();
+    let body = game.world.remove_one::<Body>(game.hero).unwrap();
+    game.playback.update(&mut game.world).unwrap();
+    game.world.insert_one(game.hero, body).unwrap();
+    for (frames, stride) in [(1, 0.0), (40, 1.0), (50, 0.0)] {
+        for _ in 0..frames {
+            game.body().position[1] += stride;
+            game.playback.update(&mut game.world).unwrap();
+        }
+    }
+    game.play(20);
+    let mut harness = game.show(LARGE);
+    click(&mut harness, "hero #1");
+    for down in [-1.0, 1.0] {
+        let points = trail(&harness);
+        let unit = (points[1] - points[0]).length();
+        let steps = points.windows(2).map(|it| ((it[1] - it[0]) / unit).round());
+        let expected = [vec![vec2(0.0, down); 40], vec![vec2(1.0, 0.0); 20]].concat();
+        assert_eq!(steps.collect::<Vec<_>>(), expected);
+        click(&mut harness, "Flip");
+    }
+}
