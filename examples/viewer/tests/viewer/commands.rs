@@ -48,7 +48,7 @@ impl Files {
         self.0.path().join(name)
     }
 
-    fn with(self, name: &str, bytes: &[u8]) -> Self {
+    pub fn with(self, name: &str, bytes: &[u8]) -> Self {
         std::fs::write(self.path(name), bytes).unwrap();
         self
     }

@@ -1,6 +1,9 @@
 //! Opening files in the window.
 
-use eframe::egui::{Key, vec2};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{DroppedFile, Key, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use viewer::{Source, Viewer};
@@ -60,6 +63,32 @@ fn it_compares_two_files() {
     harness.get_by_label("hero #0  Hero.health  3  7");
     click(&mut harness, "Stop comparing");
     assert_eq!(labels(&harness, "b.rec").len(), 0);
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn two_files_that_are_dropped_are_compared() {
+    let files =
+        Files::new().with("a.rec", &saved("hero", &[1, 2])).with("b.rec", &saved("hero", &[1, 5]));
+    let mut harness = open(&[]);
+    for name in ["a.rec", "b.rec"] {
+        harness.input_mut().dropped_files.push(Arc::new(Dropped(files.path(name))));
+    }
+    harness.run();
+    click(&mut harness, "First difference: frame 1");
+    harness.get_by_label("hero #0  Hero.health  2  5");
 }
 
 #[cfg(unix)]
