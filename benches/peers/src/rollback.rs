@@ -14,14 +14,16 @@ pub fn measure(entrant: Entrant) -> f64 {
         peer.world().advance(frame);
         peer.record(frame);
         if frame > WARM_UP {
-            let mut simulation = 0.0;
+            let (mut simulation, mut frames) = (0.0, frame - DEPTH + 1..=frame);
             let mut simulate = |world: &mut dyn Play, next| {
+                assert_eq!(frames.next(), Some(next), "every peer repeats the same frames");
                 simulation += milliseconds(|| {
                     (next == frame - DEPTH + 1).then(|| world.follow_restore());
                     world.advance(next);
                 });
             };
             let time = milliseconds(|| peer.roll_back(frame - DEPTH, frame, &mut simulate));
+            assert!(frames.is_empty());
             times.push(time - simulation);
         }
     }

@@ -114,9 +114,10 @@ impl Peer for OnBevy {
     fn roll_back(&mut self, frame: u32, _: u32, simulate: Simulate<'_>) {
         let Self(playing, world) = self;
         swap(playing.stage.0.world_mut(), world);
-        let rolled_back = Playback::roll_back(world, frame.into(), |world, next| {
+        // The plugin's frame 0 is the world before the first tick, so its numbers are one ahead.
+        let rolled_back = Playback::roll_back(world, u64::from(frame) + 1, |world, next| {
             swap(playing.stage.0.world_mut(), world);
-            simulate(playing, next as u32);
+            simulate(playing, next as u32 - 1);
             swap(playing.stage.0.world_mut(), world);
         });
         rolled_back.unwrap();
