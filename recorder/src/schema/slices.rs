@@ -35,8 +35,8 @@ pub(crate) trait SliceMut: Slice {
     /// Runs a hook on the first value.
     fn run_hook(&mut self, hook: Hook);
 
-    /// Updates the handles in the first value.
-    fn follow(&mut self, handles: &Handles<'_>);
+    /// Updates the handles in one value.
+    fn follow(&mut self, position: usize, handles: &Handles<'_>);
 }
 
 /// What a schema can do without a value.
@@ -216,8 +216,8 @@ impl<T, S: Codec<T>> SliceMut for Typed<'_, &mut [T], TypedSchema<T, S>> {
         self.1.visit(&mut self.0[0], &mut Visit::hooks(hook));
     }
 
-    fn follow(&mut self, handles: &Handles<'_>) {
-        self.1.visit(&mut self.0[0], &mut Visit::handles(handles));
+    fn follow(&mut self, position: usize, handles: &Handles<'_>) {
+        self.1.visit(&mut self.0[position], &mut Visit::handles(handles));
     }
 }
 

@@ -5,12 +5,13 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
+use crate::bits::ones;
 use crate::buffer::Buffer;
 use crate::handles::Handles;
 use crate::heap::{Comparison, Difference};
 use crate::index::ShapeId;
 use crate::schema::{Converter, Purpose, Reader, Scratch, Slice, SliceMut, Writer};
-use crate::shape::{Kind, Rule, Shapes, layout};
+use crate::shape::{Kind, ListForm, Rule, Shapes, layout};
 
 pub(crate) struct ValueType {
     pub id: TypeId,
@@ -34,6 +35,9 @@ pub(crate) struct ValueType {
     /// Whether every part that is kept is compared by its words.
     pub is_all_known: bool,
     pub has_handle_visitor: bool,
+    /// Whether updating the handles of a value that is as its row has it touches nothing else, and gives
+    /// what a load would.
+    pub maps_in_place: bool,
     opaque_types: Vec<TypeId>,
 }
 
@@ -47,6 +51,14 @@ impl ValueType {
             _ => None,
         });
         let opaque_types: Vec<_> = opaque_types.collect();
+        let maps_in_place = shapes.kinds().all(|kind| match kind {
+            Kind::Number(_) | Kind::Variants(_) | Kind::Array { .. } => true,
+            Kind::List { form, .. } => *form == ListForm::Text,
+            Kind::Opaque(opaque) => !opaque.is_measured,
+            Kind::Ruled(Rule::Handles, inner) => !shapes[*inner].has_references,
+            Kind::Ruled(rule, _) => matches!(rule, Rule::Step | Rule::Blend),
+            Kind::Skipped(_) => false,
+        });
         // Both it and the schema are in an `Arc`.
         let own = size_of::<Self>() + size_of_val(&*converter) + size_of::<[usize; 4]>();
         Self {
@@ -65,6 +77,7 @@ impl ValueType {
             is_all_known: !has(Rule::Compare)
                 && !shapes.kinds().any(|it| matches!(it, Kind::Opaque(_) | Kind::Skipped(Some(_)))),
             has_handle_visitor: has(Rule::Handles),
+            maps_in_place,
             opaque_types,
             shapes,
         }
@@ -77,19 +90,29 @@ impl ValueType {
         (!handles.is_empty() && may_hold()).then_some(handles)
     }
 
-    /// Loads a row into the value at `position`, with its handles updated. Tells whether that
-    /// changed the value.
+    /// Like [`SliceMut::load`], with the handles updated.
     pub fn load_mapped(
         &self,
         (words, reader): (&[u32], &mut Reader<'_>),
         handles: &Handles<'_>,
-        (values, position): (&mut dyn SliceMut, usize),
+        (values, first, mask): (&mut dyn SliceMut, usize, u64),
         scratch: &mut Scratch,
-    ) -> bool {
-        self.copy((words, reader), Some(handles), scratch);
-        let mut mapped = Reader::new(&scratch.heap, &mut scratch.cache);
-        mapped.fields = reader.fields;
-        values.load(position, 1, &scratch.words, &mut mapped) != 0
+    ) -> u64 {
+        // Most values rest and name nobody who has a new handle. They are spared the way through a copy.
+        let may_rest = self.maps_in_place && reader.may_write() && reader.between.is_none();
+        let resting = if may_rest { mask & !values.differing(first, words, reader) } else { 0 };
+        ones(resting).for_each(|index| values.follow(first + index, handles));
+        let mut changed =
+            if resting == 0 { 0 } else { resting & values.differing(first, words, reader) };
+        for index in ones(mask & !resting) {
+            reader.index = index;
+            self.copy((&words[index * self.width..][..self.width], reader), Some(handles), scratch);
+            let mut mapped = Reader::new(&scratch.heap, &mut scratch.cache);
+            mapped.fields = reader.fields;
+            changed |= values.load(first + index, 1, &scratch.words, &mut mapped) << index;
+        }
+        scratch.finish();
+        changed
     }
 
     /// The first difference between a row, with its handles updated, and the first of `values`.

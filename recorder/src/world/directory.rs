@@ -1,18 +1,17 @@
 //! Which handle of the live world stands for which entity of the history.
 
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
 use core::hash::Hash;
 
 use hashbrown::HashMap;
 
 use super::handle_table::HandleTable;
 use super::history::{History, Lives, Serial, State};
-use super::id_set::IdSet;
+use super::mapping::Mapping;
+use super::renamed::{Alias, Renamed};
 use super::rooms::Rooms;
 use super::tables::Tables;
 use crate::buffer::{Buffer, lengthen};
-use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 
@@ -20,7 +19,7 @@ use crate::memory::Footprint;
 const FORMER_HANDLES: u32 = 256;
 
 /// An entity that comes back and cannot have its old handle gets a new one. Its id stays, and
-/// `mapping` then leads from its name in the frame shown to that handle.
+/// the [mapping](Self::mapping) then leads from its name in the frame shown to that handle.
 ///
 /// Invariant: `handles` lists each id in use, but for the dead of other branches. No two living entities have the same handle,
 /// but the dead keep their last, which the world may have issued again.
@@ -29,9 +28,7 @@ pub(super) struct Directory<E> {
     former: HashMap<E, Former>,
     /// By id, how many handles each has lost. Only as long as it has to be.
     losses: Vec<u32>,
-    /// The entities whose handle may not be their name at the cursor.
-    renamed: IdSet,
-    mapping: Mapping<E>,
+    renamed: Renamed<E>,
 }
 
 struct Former {
@@ -47,8 +44,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
             handles: HandleTable::new(),
             former: HashMap::new(),
             losses: Vec::new(),
-            renamed: IdSet::default(),
-            mapping: Mapping::default(),
+            renamed: Renamed::new(),
         }
     }
 
@@ -85,7 +81,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         let holder = self.handles.holders(handle).max_by_key(rank);
         let member = holder.filter(|&id| lives.is_member(id));
         let named = || {
-            let id = self.living(tables, *self.mapping.known.get(&handle)?);
+            let id = self.living(tables, *self.mapping().known.get(&handle)?);
             id.filter(|&id| lives.is_member(id))
         };
         let former = || {
@@ -114,7 +110,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn relist(&mut self, id: EntityId, is_alive: bool) {
         self.handles.relist(id);
         if is_alive {
-            self.renamed.insert(id);
+            self.renamed.note(id);
         }
     }
 
@@ -156,54 +152,53 @@ impl<E: Copy + Eq + Hash> Directory<E> {
             self.handles.remove(id);
             self.add(id, handle);
         }
-        self.renamed.insert(id);
+        self.renamed.note(id);
     }
 
     /// Notes that the name of an entity at the cursor has changed.
     pub fn note_name(&mut self, id: EntityId) {
-        self.renamed.insert(id);
+        self.renamed.note(id);
     }
 
     /// The entities that a new frame has to name anew. From then on no handle has to be mapped.
     pub fn take_renamed(&mut self, mut each: impl FnMut(EntityId, E)) {
-        self.renamed.as_slice().iter().for_each(|&id| each(id, self.handle(id)));
+        self.renamed.ids().iter().for_each(|&id| each(id, self.handle(id)));
         self.renamed.clear();
-        self.mapping.clear();
+    }
+
+    /// Has the next update of the mapping look again at those that a restore has to look at now.
+    pub fn note_changed(&mut self, tables: &Tables) {
+        self.renamed.doubt(tables.changed.since_restore.as_slice());
     }
 
     /// Makes [`Self::mapping`] that of the frame at the cursor.
     pub fn update_mapping(&mut self, history: &History<E>, tables: &Tables) {
-        self.mapping.clear();
-        // Reviving an entity notes it again.
-        self.renamed.retain(|id| {
+        self.note_changed(tables);
+        self.renamed.update(|id| {
             let (lives, handle) = (history.lives(), self.handles.handle(id));
             let has_name = tables[id].is_alive && lives.born(id).is_some();
-            let name = has_name.then(|| history.names().get(id)).filter(|&name| name != handle);
-            let mapped = name.filter(|_| history.state(id) != State::Absent);
-            self.mapping.known.extend(mapped.map(|name| (name, handle)));
-            name.is_some()
+            let name = has_name.then(|| history.names().get(id)).filter(|&name| name != handle)?;
+            Some(Alias { name: (history.state(id) != State::Absent).then_some(name), handle })
         });
     }
 
     /// Adds to [`Self::mapping`] an entity that the history does not have.
     pub fn map_other(&mut self, old: E, new: E) {
-        self.mapping.known.entry(old).or_insert(new);
+        self.renamed.map_other(old, new);
     }
 
     /// Maps to `dangling` the handles that are no names, of the entities that have another name.
     pub fn shield_renamed(&mut self, dangling: E) {
-        for &id in self.renamed.as_slice() {
-            self.mapping.known.entry(self.handles.handle(id)).or_insert(dangling);
-        }
+        self.renamed.shield(dangling);
     }
 
     #[cfg(feature = "file")]
     pub const fn mapping_mut(&mut self) -> &mut Mapping<E> {
-        &mut self.mapping
+        self.renamed.mapping_mut()
     }
 
     pub const fn mapping(&self) -> &Mapping<E> {
-        &self.mapping
+        self.renamed.mapping()
     }
 
     pub fn fit(&mut self, rooms: Rooms) {
@@ -216,71 +211,12 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.former.clear();
         self.losses.clear();
         self.renamed.clear();
-        self.mapping.clear();
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
         let by_id = self.handles.bytes() + self.losses.bytes();
         lives.apportion(by_id, living)
-            + Footprint::fixed(self.former.allocation_size() + self.mapping.known.allocation_size())
+            + Footprint::fixed(self.former.allocation_size())
             + self.renamed.footprint()
     }
-}
-
-/// From handles as they are in some values to handles of the live world.
-pub(super) struct Mapping<E> {
-    pub known: HashMap<E, E>,
-    /// What all others become. Without it they stay.
-    pub otherwise: Option<E>,
-}
-
-impl<E> Default for Mapping<E> {
-    fn default() -> Self {
-        Self { known: HashMap::new(), otherwise: None }
-    }
-}
-
-impl<E> Mapping<E> {
-    pub fn clear(&mut self) {
-        self.known.clear();
-        self.otherwise = None;
-    }
-}
-
-impl<E: Copy + Eq + Hash + 'static> Mapping<E> {
-    pub fn handles(&self) -> Handles<'_> {
-        if self.known.is_empty() && self.otherwise.is_none() {
-            Handles::default()
-        } else {
-            Handles::new(self)
-        }
-    }
-
-    /// With the handles of other types that other timelines changed.
-    pub fn before<'a>(&'a self, others: &'a Handles<'a>) -> Handles<'a> {
-        if others.is_empty() { self.handles() } else { Handles::own_before(self, others) }
-    }
-}
-
-impl<E: Copy + Eq + Hash + 'static> HandleMap for Mapping<E> {
-    fn maps(&self, id: TypeId) -> bool {
-        holds_handles::<E>(id)
-    }
-
-    fn map(&self, value: &mut dyn Any) {
-        map_handles(value, |old| *self.known.get(&old).or(self.otherwise.as_ref()).unwrap_or(&old));
-    }
-}
-
-/// The derive takes containers apart, but cannot see through a type alias or parameter.
-pub(super) fn holds_handles<E: 'static>(id: TypeId) -> bool {
-    [TypeId::of::<E>(), TypeId::of::<Option<E>>(), TypeId::of::<Vec<E>>()].contains(&id)
-}
-
-/// Updates a value of one of those types.
-pub(super) fn map_handles<E: Copy + 'static>(value: &mut dyn Any, new: impl Fn(E) -> E) {
-    let update = |handle: &mut E| *handle = new(*handle);
-    value.downcast_mut::<E>().into_iter().for_each(update);
-    value.downcast_mut::<Option<E>>().into_iter().flatten().for_each(update);
-    value.downcast_mut::<Vec<E>>().into_iter().flatten().for_each(update);
 }

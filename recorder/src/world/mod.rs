@@ -26,8 +26,10 @@ mod id_set;
 mod lists;
 #[cfg(feature = "file")]
 mod loaded;
+mod mapping;
 mod mirror;
 mod recorder;
+mod renamed;
 mod rooms;
 mod tables;
 mod today;

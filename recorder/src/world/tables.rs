@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
-use core::ops::{Index, IndexMut, Range};
+use core::ops::{Index, IndexMut};
 
 use super::by_id::ById;
 use super::history::{Lives, Location};
-use super::id_set::IdSet;
+use super::id_set::{IdBits, IdSet};
 use super::lists::Lists;
 use super::rooms::Rooms;
 use crate::buffer::{Buffer, append, lengthen};
@@ -75,8 +75,8 @@ pub(super) struct Tables {
     displaced: Vec<EntityId>,
     /// The locations that the recorder has emptied since the last census.
     vacated: Vec<Location>,
-    /// The indices of the entries among which all that are alive and bare are.
-    bare: Range<usize>,
+    /// Those that are alive and bare, and some that have left again.
+    bare: IdBits,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,7 +101,7 @@ impl Tables {
             changed: Changed::default(),
             displaced: Vec::new(),
             vacated: Vec::new(),
-            bare: 0..0,
+            bare: IdBits::default(),
         }
     }
 
@@ -208,14 +208,13 @@ impl Tables {
         (entry.is_alive, entry.is_kept, entry.is_loaded) = (true, false, false);
         entry.is_bare |= is_bare;
         if entry.is_bare {
-            let (at, Range { start, end }) = (id.index(), self.bare.clone());
-            self.bare = if start < end { start.min(at)..end.max(at + 1) } else { at..at + 1 };
+            self.bare.insert(id);
         }
     }
 
     /// One that has left again stays bare until it is back.
     pub fn take_bare(&mut self) -> impl Iterator<Item = EntityId> {
-        self.bare.by_ref().map(EntityId::new).filter(|&id| {
+        self.bare.drain().filter(|&id| {
             let entry = &mut self.entries[id];
             entry.is_alive && core::mem::take(&mut entry.is_bare)
         })
@@ -326,6 +325,7 @@ impl Tables {
         self.vacated.fit(rooms.changed);
         self.changed.since_record.fit(rooms);
         self.changed.since_restore.fit(rooms);
+        self.bare.fit(rooms);
         self.ids.fit(rooms.each);
     }
 
@@ -339,7 +339,7 @@ impl Tables {
         self.changed.since_restore.clear();
         self.displaced.clear();
         self.vacated.clear();
-        self.bare = 0..0;
+        self.bare.clear();
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
@@ -348,6 +348,7 @@ impl Tables {
             + self.flags.fixed_footprint()
             + self.changed.since_record.footprint()
             + self.changed.since_restore.footprint()
+            + self.bare.footprint()
             + self.displaced.fixed_footprint()
             + self.vacated.fixed_footprint()
     }

@@ -7,8 +7,8 @@ use core::cell::Cell;
 use hashbrown::HashMap;
 
 use super::adapter::Adapter;
-use super::directory::{holds_handles, map_handles};
 use super::history::History;
+use super::mapping::{holds_handles, map_handles};
 use super::mirror::Mirror;
 use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;

@@ -45,6 +45,9 @@ pub fn write_back(
     handles: &Handles<'_>,
     may_wait: bool,
 ) -> Vec<Addition> {
+    if Watchers::of(world).is_empty() {
+        return Vec::new();
+    }
     let ranked = |world| {
         Watchers::of(world).iter().zip(&unseen.watchers).filter_map(|(watcher, position)| {
             match *position {

@@ -69,14 +69,7 @@ impl Values {
                         };
                         return if mask == 0 { 0 } else { values.load(first, mask, words, reader) };
                     };
-                    let changed = ones(mask).filter(|&index| {
-                        reader.index = index;
-                        let row = (&words[index * ty.width..][..ty.width], &mut *reader);
-                        ty.load_mapped(row, handles, (values, first + index), scratch)
-                    });
-                    let changed = changed.fold(0, |mask, index| mask | 1 << index);
-                    scratch.finish();
-                    changed
+                    ty.load_mapped((words, reader), handles, (values, first, mask), scratch)
                 },
             )
         };

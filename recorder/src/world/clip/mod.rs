@@ -13,8 +13,8 @@ use core::ops::RangeInclusive;
 
 use super::adapter::Adapter;
 use super::component::{Component, Live, NewValue};
-use super::directory::Mapping;
 use super::history::{Column, History};
+use super::mapping::Mapping;
 use super::mirror::Mirror;
 use super::today::Today;
 use crate::buffer::Buffer;
@@ -257,7 +257,9 @@ impl<A: Adapter> Part<A> {
         self.component.modify(live, entity, &mut |value| {
             has_it = true;
             match handles {
-                Some(handles) => ty.load_mapped((words, reader), handles, (value, 0), scratch),
+                Some(handles) => {
+                    ty.load_mapped((words, reader), handles, (value, 0, 1), scratch) != 0
+                }
                 None => value.load(0, 1, words, reader) != 0,
             }
         });

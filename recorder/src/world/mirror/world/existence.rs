@@ -12,8 +12,8 @@ use crate::index::EntityId;
 use crate::schema::Hook;
 use crate::world::adapter::Adapter;
 use crate::world::component::Live;
-use crate::world::directory::{holds_handles, map_handles};
 use crate::world::history::History;
+use crate::world::mapping::{holds_handles, map_handles};
 
 /// From the handles that some entities died with to those that they have come back under.
 struct Returns<E> {
@@ -63,7 +63,7 @@ impl<A: Adapter> Mirror<A> {
             for &handle in &in_time {
                 let mut live = Live { adapter: &mut self.adapter, world };
                 self.links[column].component.modify(&mut live, handle, &mut |value| {
-                    value.follow(&handles);
+                    value.follow(0, &handles);
                     returns.has_mapped.get()
                 });
                 if returns.has_mapped.take() {

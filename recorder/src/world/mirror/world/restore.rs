@@ -65,6 +65,7 @@ impl<A: Adapter> Mirror<A> {
         }
         self.write_values(history, world, playhead);
         self.adapter.flush(world);
+        self.directory.note_changed(&self.tables);
         self.tables.finish_restore();
     }
 

@@ -1,0 +1,130 @@
+//! The entities whose handle is not their name in the frame shown.
+
+use core::hash::Hash;
+
+use hashbrown::HashMap;
+
+use super::id_set::IdSet;
+use super::mapping::Mapping;
+use super::rooms::Rooms;
+use crate::index::EntityId;
+use crate::memory::Footprint;
+
+/// A living entity whose handle is not its name at the cursor.
+#[derive(Clone, Copy)]
+pub(super) struct Alias<E> {
+    /// Its name, if the frame has the entity. Only then can a value of the frame mean it by that.
+    pub name: Option<E>,
+    pub handle: E,
+}
+
+/// A long rewind can bring back thousands under new handles, and each step changes only a few of them. So the
+/// mapping is edited, and not made anew.
+///
+/// Invariant: `aliases` is right for each entity that is not `doubtful`, and `all` has the entities of both.
+pub(super) struct Renamed<E> {
+    all: IdSet,
+    doubtful: IdSet,
+    aliases: HashMap<EntityId, Alias<E>>,
+    mapping: Mapping<E>,
+    /// Whether `mapping` has one entry for each name in `aliases`, and no other.
+    is_exact: bool,
+}
+
+impl<E: Copy + Eq + Hash> Renamed<E> {
+    pub fn new() -> Self {
+        let (all, doubtful, aliases, mapping) = Default::default();
+        Self { all, doubtful, aliases, mapping, is_exact: true }
+    }
+
+    /// Notes that the handle or the name of an entity has changed.
+    pub fn note(&mut self, id: EntityId) {
+        self.all.insert(id);
+        self.doubtful.insert(id);
+    }
+
+    /// Notes that some entities may have come or gone, in the world or at the cursor.
+    pub fn doubt(&mut self, ids: &[EntityId]) {
+        if !self.aliases.is_empty() {
+            ids.iter()
+                .filter(|&&id| self.all.contains(id))
+                .for_each(|&id| self.doubtful.insert(id));
+        }
+    }
+
+    /// They, and some that no longer are.
+    pub fn ids(&self) -> &[EntityId] {
+        self.all.as_slice()
+    }
+
+    /// Brings the mapping up to date, without what was added to it.
+    pub fn update(&mut self, alias_of: impl Fn(EntityId) -> Option<Alias<E>>) {
+        if !core::mem::replace(&mut self.is_exact, true) {
+            self.mapping.clear();
+            self.aliases.clear();
+            self.all.as_slice().iter().for_each(|&id| self.doubtful.insert(id));
+        }
+        // All names go before any comes, as one can pass to another entity.
+        for name in self.doubtful.as_slice().iter().filter_map(|id| self.aliases.get(id)?.name) {
+            self.mapping.known.remove(&name);
+        }
+        for &id in self.doubtful.as_slice() {
+            let Some(alias @ Alias { name, handle }) = alias_of(id) else {
+                self.aliases.remove(&id);
+                continue;
+            };
+            self.aliases.insert(id, alias);
+            self.is_exact &=
+                name.is_none_or(|name| self.mapping.known.insert(name, handle).is_none());
+        }
+        self.doubtful.clear();
+        if self.all.as_slice().len() > 2 * self.aliases.len() {
+            self.all.retain(|id| self.aliases.contains_key(&id));
+        }
+        debug_assert!(self.ids().iter().all(|id| {
+            let parts = |it: Alias<E>| (it.name, it.handle);
+            self.aliases.get(id).copied().map(parts) == alias_of(*id).map(parts)
+        }));
+    }
+
+    /// Adds to the mapping until the next update, unless it has `old`.
+    pub fn map_other(&mut self, old: E, new: E) {
+        self.mapping_mut().known.entry(old).or_insert(new);
+    }
+
+    /// Maps to `dangling` those of their handles that are no names.
+    pub fn shield(&mut self, dangling: E) {
+        self.is_exact &= self.aliases.is_empty();
+        for alias in self.aliases.values() {
+            self.mapping.known.entry(alias.handle).or_insert(dangling);
+        }
+    }
+
+    pub const fn mapping(&self) -> &Mapping<E> {
+        &self.mapping
+    }
+
+    pub const fn mapping_mut(&mut self) -> &mut Mapping<E> {
+        self.is_exact = false;
+        &mut self.mapping
+    }
+
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.all.fit(rooms);
+        self.doubtful.fit(rooms);
+    }
+
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.doubtful.clear();
+        self.aliases.clear();
+        self.mapping.clear();
+        self.is_exact = true;
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::fixed(self.aliases.allocation_size() + self.mapping.known.allocation_size())
+            + self.all.footprint()
+            + self.doubtful.footprint()
+    }
+}
