@@ -83,6 +83,12 @@ impl ValueType {
         }
     }
 
+    /// Whether so many of `len` values have `changed` that the next are not worth comparing before they are written.
+    #[inline]
+    pub const fn is_busy(&self, changed: u64, len: usize) -> bool {
+        changed.count_ones() as usize > if self.has_references { len - len / 4 } else { len / 4 }
+    }
+
     /// `handles`, if a value of this type could hold one that they change.
     pub fn relevant<'a>(&self, handles: &'a Handles<'a>) -> Option<&'a Handles<'a>> {
         let may_hold =

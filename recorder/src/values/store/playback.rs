@@ -3,7 +3,7 @@
 use alloc::string::String;
 
 use super::Values;
-use crate::bits::{self, ones};
+use crate::bits::{self, MASK_LEN, ones};
 use crate::findings::Divergence;
 use crate::handles::Handles;
 use crate::heap::Difference;
@@ -74,9 +74,42 @@ impl Values {
             )
         };
         let changed = if resting == 0 { 0 } else { write(self, resting, 0) };
-        self.is_busy = changed.count_ones() as usize
-            > if self.ty.has_references { len - len / 4 } else { len / 4 };
+        self.is_busy = self.ty.is_busy(changed, len);
         changed | if moving == 0 { 0 } else { write(self, moving, moving) }
+    }
+
+    /// Like [`Self::write`] for any number of rows, for as long as they mostly rest and need only be compared.
+    /// Returns how many that was, and the mask of the changes among the first 64.
+    pub fn write_resting(
+        &mut self,
+        moment: Moment<'_>,
+        (values, first): (&mut dyn SliceMut, usize),
+        place: Place,
+        len: usize,
+    ) -> (usize, u64) {
+        let Self { ty, is_busy, .. } = self;
+        let is_blended = moment.fraction > 0.0 && ty.blends;
+        let is_plain = !ty.is_inexact && !ty.has_kept && !self.heap.has_edits();
+        if *is_busy || is_blended || !is_plain || ty.relevant(moment.handles).is_some() {
+            return (0, 0);
+        }
+        let reader = &mut Reader::new(&self.heap, &mut self.cache);
+        reader.fields = moment.fields;
+        let words = &self.track.matrix().words()[place.index() * ty.width..][..len * ty.width];
+        let (mut done, mut first_changes) = (0, 0);
+        for words in words.chunks(MASK_LEN * ty.width) {
+            let (at, step) = (first + done, MASK_LEN.min(len - done));
+            if let mask @ 1.. = values.differing(at, words, reader) {
+                let changed = values.load(at, mask, words, reader);
+                first_changes |= changed.unbounded_shl(done as u32);
+                *is_busy = ty.is_busy(changed, step);
+            }
+            done += step;
+            if *is_busy {
+                break;
+            }
+        }
+        (done, first_changes)
     }
 
     /// Like [`Self::write`] for all of `len` rows and with no result, if that is quicker. Tells

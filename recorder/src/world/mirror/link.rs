@@ -201,9 +201,21 @@ fn write_slice(
     const AHEAD: usize = 16 * MASK_LEN;
     let (mut changed, spans) = (0, [slice.span(), values.track().matrix().span()]);
     for (first, place, all) in part.runs.stretches(positions.clone()) {
-        for start in (0..all).step_by(MASK_LEN) {
+        let mut end = 0;
+        while let start = end
+            && start < all
+        {
             let (first, len) = (first + start, MASK_LEN.min(all - start));
             let (place, done) = (Place::new(place.index() + start), first - positions.start);
+            if !part.is_selective
+                && exceptions.is_empty()
+                && let (count @ 1.., written) =
+                    values.write_resting(moment, (slice, done), place, all - start)
+            {
+                (end, changed) = (start + count, changed | written.unbounded_shl(done as u32));
+                continue;
+            }
+            end = start + len;
             let mask = if part.is_selective {
                 for index in ones(values.stale(Place::new(place.index() + AHEAD), MASK_LEN)) {
                     spans[0].ask_one(done + AHEAD + index);
