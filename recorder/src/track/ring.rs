@@ -260,8 +260,15 @@ impl Log for Ring {
             let (mut batches, mut asked) = (record.batches(), 0);
             while let Some(position) = self.reader.next(&self.words, &mut batches) {
                 self.words.prefetch(batches.clone(), &mut asked);
-                self.reader.read_deltas(&self.words, position);
-                mover.apply(self.reader.cells(), self.reader.deltas(), direction);
+                let len = self.reader.lanes.words();
+                let in_place = self.words.slices(position, len).next();
+                match in_place.filter(|it| it.len() == len && self.reader.lanes.are_all()) {
+                    Some(deltas) => mover.apply(self.reader.cells(), deltas, direction),
+                    None => {
+                        self.reader.read_deltas(&self.words, position);
+                        mover.apply(self.reader.cells(), self.reader.deltas(), direction);
+                    }
+                }
             }
         }
     }
