@@ -32,7 +32,7 @@ pub(super) struct Entries {
     curves: Vec<u32>,
     /// By cell of the shard. Only kept right while the block is being written.
     entry_of: Vec<u16>,
-    /// The deltas of the record being written, and a bit for each entry that has one.
+    /// The deltas of the record being written, or their sums during a seek, and a bit for each entry that has one.
     deltas: Vec<u32>,
     changed: Vec<u64>,
     /// The entries that the last record changed, and whether those came one by one.
@@ -55,9 +55,10 @@ impl Detached {
         codec: &mut GroupCodec,
     ) {
         while let Some(next) = records.after(start).filter(|_| start != end) {
-            self.entries.step(records, (start, next), &mut Mover::new(&mut self.matrix), codec);
+            self.entries.step(records, (start, next), None, codec);
             start = next;
         }
+        self.entries.apply_sums(&mut Mover::new(&mut self.matrix), &mut codec.codes);
         self.entries.write_end_keys(blocks, &self.matrix, &mut codec.codes);
     }
 }
@@ -248,9 +249,13 @@ impl Entries {
         lengthen(&mut self.entry_of, in_shard + cells.len(), NO_ENTRY);
         let entries = self.entry_of[in_shard..].iter_mut().zip(first..self.cells.len());
         entries.for_each(|(known, entry)| *known = entry as u16);
+        self.hold_deltas();
+        first
+    }
+
+    fn hold_deltas(&mut self) {
         lengthen(&mut self.changed, self.cells.len().div_ceil(GROUP_ENTRIES), 0);
         lengthen(&mut self.deltas, (self.cells.len() * self.width).next_multiple_of(OVERRUN), 0);
-        first
     }
 
     /// Packs the deltas that were added, which `matrix` has had.
@@ -290,19 +295,65 @@ impl Entries {
         }
     }
 
-    /// Replays the record between two marks, from the first to the second.
+    /// Replays the record between two marks, from the first to the second. Without a `mover` it only adds
+    /// up the deltas, for [`Self::apply_sums`]. That is in vectors, where a matrix takes them one by one.
     pub fn step(
         &mut self,
         records: &Records,
         (from, to): (Mark, Mark),
-        mover: &mut Mover<'_, '_>,
+        mut mover: Option<&mut Mover<'_, '_>>,
         codec: &mut GroupCodec,
     ) {
+        if mover.is_none() {
+            self.hold_deltas();
+        }
         let (direction, mut asked) = (Direction::of_move(from.count, to.count), 0);
         for group in records.groups(from, to) {
             records.prefetch_after(&group, &mut asked);
             let changed = records.decode(&group, codec);
-            self.replay((group.number, changed), codec, mover, direction);
+            match &mut mover {
+                Some(mover) => self.replay((group.number, changed), codec, mover, direction),
+                None => self.add_up((group.number, changed), codec, direction),
+            }
+        }
+    }
+
+    /// Like [`Self::replay`], to the sums.
+    fn add_up(
+        &mut self,
+        (number, changed): (usize, u64),
+        codec: &mut GroupCodec,
+        direction: Direction,
+    ) {
+        let (width, start) = (self.width, number * GROUP_ENTRIES * self.width);
+        let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
+        let (state, sums) =
+            (State { level: level(), width, slopes, curves }, &mut self.deltas[start..]);
+        let (codes, room) = codec.codes_and_room();
+        self.changed[number] |= changed;
+        if is_busy(changed) {
+            state.replay_all(changed, codes, room, direction);
+            return vectorized!(deltas::add(sums, &room[..bits::span(changed) * width], direction));
+        }
+        state.replay(changed, codes, direction);
+        for (entry, delta) in ones(changed).zip(codes.chunks_exact(width)) {
+            deltas::add(&mut sums[entry * width..], delta, direction);
+        }
+    }
+
+    /// Gives a matrix what some steps have added up. `room` is for the words of one group.
+    pub fn apply_sums(&mut self, mover: &mut Mover<'_, '_>, room: &mut [u32]) {
+        let (width, mut cells) = (self.width, [0; GROUP_ENTRIES]);
+        for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
+            let len = changed.count_ones() as usize;
+            for (index, entry) in ones(core::mem::take(changed)).enumerate() {
+                let entry = number * GROUP_ENTRIES + entry;
+                let sum = &mut self.deltas[entry * width..][..width];
+                room[index * width..][..width].copy_from_slice(sum);
+                sum.fill(0);
+                cells[index] = self.cells[entry];
+            }
+            mover.apply(&cells[..len], &room[..len * width], Direction::Forward);
         }
     }
 

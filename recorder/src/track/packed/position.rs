@@ -6,6 +6,9 @@ use super::group::GroupCodec;
 use super::records::{Mark, Records};
 use crate::track::mover::Mover;
 
+/// Over more frames than this, a seek adds up the deltas before it touches the matrix.
+const FEW_FRAMES: u64 = 8;
+
 pub(super) struct Position {
     pub entries: Entries,
     pub cursor: Mark,
@@ -75,9 +78,14 @@ impl Position {
             true => Some(records.before(this.cursor)),
             false => this.next_through(records, frame),
         };
+        let adds_up = self.cursor.frame.abs_diff(frame) > FEW_FRAMES;
         while let Some(next) = next(self) {
+            let mover = (!adds_up).then_some(&mut *mover);
             self.entries.step(records, (self.cursor, next), mover, codec);
             self.cursor = next;
+        }
+        if adds_up {
+            self.entries.apply_sums(mover, &mut codec.codes);
         }
     }
 
