@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::deltas::{self, BATCH_ROWS, are_consecutive, with_width};
 use super::lanes::{self, Lanes};
 use super::matrix::Matrix;
-use super::word_mask::{Active, OVERRUN, WordMask};
+use super::word_mask::{Active, OVERRUN};
 use crate::bits::{self, ones};
 use crate::buffer::Buffer;
 use crate::simd::{level, vectorized};
@@ -111,8 +111,13 @@ impl Batch {
         if changed != bits::first(len) {
             let (cells, deltas) =
                 (&mut self.cells[self.len..], &mut self.deltas[self.len * self.width..]);
-            ones(changed).enumerate().for_each(|(kept, cell)| cells[kept] = cells[cell]);
-            WordMask::of_cells(changed, self.width).keep(level(), deltas);
+            let width = self.width;
+            with_width!(width, {
+                for (kept, cell) in ones(changed).enumerate() {
+                    cells[kept] = cells[cell];
+                    deltas.copy_within(cell * width..(cell + 1) * width, kept * width);
+                }
+            });
         }
         self.len += len;
     }
