@@ -38,7 +38,20 @@ pub(crate) struct ListView<'a> {
 impl ListView<'_> {
     #[inline]
     pub(super) fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
-        len != self.len || *bytes != to_bytes(&self.words)[..bytes.len()]
+        len != self.len || bytes_differ(bytes, &to_bytes(&self.words)[..bytes.len()])
+    }
+}
+
+/// Of two with the same length. A short one is its two ends, which spares a call.
+#[inline]
+fn bytes_differ(a: &[u8], b: &[u8]) -> bool {
+    fn ends_differ<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() != b.first_chunk()) | (a.last_chunk::<N>() != b.last_chunk())
+    }
+    match a.len() {
+        4..8 => ends_differ::<4>(a, b),
+        8..=16 => ends_differ::<8>(a, b),
+        _ => a != b,
     }
 }
 
