@@ -67,7 +67,7 @@ impl Entities {
         };
         let position = shown.selected.and_then(|entity| match self.is_only_present {
             true => self.present.0.binary_search(&entity).ok(),
-            false => self.list.entries.binary_search_by_key(&entity, |it| it.entity).ok(),
+            false => self.list.position(entity).ok(),
         });
         let stepped = position.map_or(0, |it| it.saturating_add_signed(step).min(count - 1));
         let mut picked = (step != 0).then(|| entity_at(stepped));

@@ -55,7 +55,12 @@ impl<T> Entry<T> {
 
 impl<T: Default> EntityList<T> {
     pub fn get(&self, entity: Entity) -> Option<&T> {
-        Some(&self.entries[self.entries.binary_search_by_key(&entity, |it| it.entity).ok()?].own)
+        Some(&self.entries[self.position(entity).ok()?].own)
+    }
+
+    /// Where the entry of an entity is, or else where it would go.
+    pub fn position(&self, entity: Entity) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&entity, |it| it.entity)
     }
 
     /// Those that may be in a frame.
@@ -115,8 +120,7 @@ impl<T: Default> EntityList<T> {
             self.groups.clear();
         }
         for &entity in revised.unwrap_or_default().iter().filter(|&&it| is_old(it)) {
-            let position = self.entries.binary_search_by_key(&entity, |it| it.entity);
-            match (position, entry(entity)) {
+            match (self.position(entity), entry(entity)) {
                 (Ok(position), Some(entry)) => {
                     self.entries[position] = entry;
                     self.groups
