@@ -161,3 +161,23 @@ pub(crate) fn to_bytes(words: &[u32]) -> Cow<'_, [u8]> {
     let copy = || words.iter().flat_map(|word| word.to_le_bytes()).collect();
     as_bytes(words).map_or_else(copy, Cow::Borrowed)
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::bytes_differ;
+
+    #[test]
+    fn a_change_of_any_byte_is_found_at_every_length() {
+        for len in 0..40 {
+            let bytes: Vec<u8> = (0..len).collect();
+            assert!(!bytes_differ(&bytes, &bytes.clone()));
+            for at in 0..bytes.len() {
+                let mut other = bytes.clone();
+                other[at] ^= 0x80;
+                assert!(bytes_differ(&bytes, &other), "byte {at} of {len}");
+            }
+        }
+    }
+}

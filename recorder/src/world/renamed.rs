@@ -128,3 +128,50 @@ impl<E: Copy + Eq + Hash> Renamed<E> {
             + self.doubtful.footprint()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hashbrown::HashMap;
+
+    use super::{Alias, Renamed};
+    use crate::index::EntityId;
+
+    #[test]
+    fn the_edited_mapping_is_that_of_the_aliases_alone() {
+        const COUNT: usize = 12;
+        let (mut rng, mut renamed) = (fastrand::Rng::with_seed(1), Renamed::new());
+        let mut names: [usize; COUNT] = core::array::from_fn(|id| id);
+        let (mut handles, mut is_in_frame) = ([None; COUNT], [true; COUNT]);
+        for step in 0..5_000 {
+            let [a, b] = [(); 2].map(|()| rng.usize(..COUNT));
+            match rng.u8(..12) {
+                0..3 => {
+                    names.swap(a, b);
+                    [a, b].map(EntityId::new).into_iter().for_each(|id| renamed.note(id));
+                }
+                3..6 => {
+                    handles[a] = Some(COUNT + step);
+                    renamed.note(EntityId::new(a));
+                }
+                6..8 => handles[a] = None,
+                8..10 => is_in_frame[a] ^= true,
+                10 => renamed.map_other(b, usize::MAX),
+                _ => renamed.shield(usize::MAX),
+            }
+            renamed.doubt(&[EntityId::new(a)]);
+            let alias = |id: usize| {
+                Some(Alias { name: is_in_frame[id].then_some(names[id]), handle: handles[id]? })
+            };
+            if rng.bool() {
+                renamed.update(|id| alias(id.index()));
+                let pairs =
+                    (0..COUNT).filter_map(alias).filter_map(|it| Some((it.name?, it.handle)));
+                assert_eq!(
+                    renamed.mapping().known,
+                    pairs.collect::<HashMap<_, _>>(),
+                    "step {step}"
+                );
+            }
+        }
+    }
+}

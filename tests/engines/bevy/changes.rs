@@ -69,3 +69,26 @@ fn rows_whose_tick_is_old_are_not_read() {
     game.run(1);
     assert_eq!(game.playback().get(unit, 2), Ok(Some(Health(1))));
 }
+
+#[test]
+fn of_the_values_that_rest_only_those_that_follow_a_new_id_are_marked_as_changed() {
+    let mut game = Game::new();
+    let preys = [(); 3].map(|()| game.spawn(Health(1)));
+    let hunters = [0, 1, 2, 0].map(|prey| game.spawn(Target(preys[prey])));
+    let start = game.run(2);
+    game.world().despawn(preys[1]);
+    let middle = game.run(2);
+    game.world().despawn(preys[0]);
+    game.run(2);
+    let mut changed = game.world().query_filtered::<Entity, Changed<Target>>();
+    for (frame, followers) in
+        [(middle, &[hunters[0], hunters[3]][..]), (start, &[hunters[1]]), (start - 1, &[])]
+    {
+        game.world().clear_trackers();
+        game.seek(frame);
+        assert_eq!(changed.iter(game.world()).collect::<Vec<_>>(), followers, "frame {frame}");
+    }
+    let targets = hunters.map(|hunter| game.get::<Target>(hunter).unwrap().0);
+    assert!(targets.iter().all(|&prey| game.get(prey) == Some(&Health(1))));
+    assert_eq!((targets[0], targets[2]), (targets[3], preys[2]));
+}
