@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use crate::bits::ones;
+use crate::bits::{self, ones};
 use crate::buffer::Buffer;
 use crate::handles::Handles;
 use crate::heap::{Comparison, Difference};
@@ -104,6 +104,7 @@ impl ValueType {
         (values, first, mask): (&mut dyn SliceMut, usize, u64),
         scratch: &mut Scratch,
     ) -> u64 {
+        let words = &words[..bits::span(mask) * self.width];
         // Most values rest and name nobody who has a new handle. They are spared the way through a copy.
         let may_rest = self.maps_in_place && reader.may_write() && reader.between.is_none();
         let resting = if may_rest { mask & !values.differing(first, words, reader) } else { 0 };

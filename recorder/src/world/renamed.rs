@@ -59,28 +59,28 @@ impl<E: Copy + Eq + Hash> Renamed<E> {
 
     /// Brings the mapping up to date, without what was added to it.
     pub fn update(&mut self, alias_of: impl Fn(EntityId) -> Option<Alias<E>>) {
-        if !core::mem::replace(&mut self.is_exact, true) {
-            self.mapping.clear();
-            self.aliases.clear();
-            self.all.as_slice().iter().for_each(|&id| self.doubtful.insert(id));
-        }
+        let Self { all, doubtful, aliases, mapping, is_exact } = self;
         // All names go before any comes, as one can pass to another entity.
-        for name in self.doubtful.as_slice().iter().filter_map(|id| self.aliases.get(id)?.name) {
-            self.mapping.known.remove(&name);
-        }
-        for &id in self.doubtful.as_slice() {
-            let Some(alias @ Alias { name, handle }) = alias_of(id) else {
-                self.aliases.remove(&id);
-                continue;
+        for &id in doubtful.as_slice() {
+            let old = match alias_of(id) {
+                Some(alias) => aliases.insert(id, alias),
+                None => aliases.remove(&id),
             };
-            self.aliases.insert(id, alias);
-            self.is_exact &=
-                name.is_none_or(|name| self.mapping.known.insert(name, handle).is_none());
+            old.and_then(|it| it.name).into_iter().for_each(|name| _ = mapping.known.remove(&name));
         }
-        self.doubtful.clear();
-        if self.all.as_slice().len() > 2 * self.aliases.len() {
-            self.all.retain(|id| self.aliases.contains_key(&id));
+        if all.as_slice().len() > 2 * aliases.len() {
+            all.retain(|id| aliases.contains_key(&id));
         }
+        let unmapped = if core::mem::replace(is_exact, true) {
+            &*doubtful
+        } else {
+            mapping.clear();
+            &*all
+        };
+        for Alias { name, handle } in unmapped.as_slice().iter().filter_map(|id| aliases.get(id)) {
+            *is_exact &= name.is_none_or(|name| mapping.known.insert(name, *handle).is_none());
+        }
+        doubtful.clear();
         debug_assert!(self.ids().iter().all(|id| {
             let parts = |it: Alias<E>| (it.name, it.handle);
             self.aliases.get(id).copied().map(parts) == alias_of(*id).map(parts)
