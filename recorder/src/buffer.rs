@@ -81,7 +81,7 @@ pub(crate) trait Buffer {
     }
 }
 
-const fn with_growth(len: usize) -> usize {
+pub(crate) const fn with_growth(len: usize) -> usize {
     len + len / 8 + 4
 }
 

@@ -1,9 +1,12 @@
 //! The difference between two versions of a list, which can be applied in either direction.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::ops::Range;
 
 use super::list::{List, edit_bytes};
+use super::prefix::equal_prefix;
+use super::words::Words;
 use crate::buffer::Buffer;
 use crate::direction::Direction;
 
@@ -38,6 +41,13 @@ struct Step {
     action: Action,
     len: usize,
     /// Where it is before and after the whole edit.
+    from: usize,
+    to: usize,
+}
+
+/// Where in its memory a list starts, in bytes, before an edit and after it.
+#[derive(Clone, Copy, Default)]
+struct Origins {
     from: usize,
     to: usize,
 }
@@ -143,10 +153,13 @@ impl Edit {
         }
         list.len = new;
         let [old, new] = [old, new].map(|len| (len * self.stride) as usize);
-        list.words.resize(old.max(new).div_ceil(4));
+        list.words.resize(old.div_ceil(4));
+        let Origins { from, to } = self.origins(&list.words, [old, new], direction);
+        list.words.lengthen_front(from / 4);
+        list.words.resize((from + old).max(to + new).div_ceil(4));
         edit_bytes(list.words.as_mut_slice(), |bytes| {
-            self.move_what_stays(bytes, old, direction);
-            let mut payload = &self.payload[..];
+            self.move_what_stays(bytes, (Origins { from, to }, old), direction);
+            let (bytes, mut payload) = (&mut bytes[to..], &self.payload[..]);
             for Step { action, len, to, .. } in self.steps(direction) {
                 let own = payload.split_off(..len).unwrap_or_default();
                 match action {
@@ -155,32 +168,49 @@ impl Edit {
                     Action::Remove => {}
                 }
             }
-            bytes[new..old.max(new)].fill(0);
+            bytes[new..].fill(0);
         });
+        list.words.shorten_front(to / 4);
         list.words.resize(new.div_ceil(4));
+    }
+
+    /// Where whole words come or go at the front, it is the front that moves, and not all the rest.
+    fn origins(&self, words: &Words, [old, new]: [usize; 2], direction: Direction) -> Origins {
+        let first = self.steps(direction).next().filter(|it| it.from == 0 && it.len % 4 == 0);
+        let origins = match first {
+            Some(Step { action: Action::Insert, len, .. }) => Origins { from: len, to: 0 },
+            Some(Step { action: Action::Remove, len, .. }) => Origins { from: 0, to: len },
+            _ => return Origins::default(),
+        };
+        let fits = words.can_slide((origins.from + old).max(origins.to + new).div_ceil(4));
+        if fits { origins } else { Origins::default() }
     }
 
     /// Moves each stretch between two splices once. Those that move towards the front go in
     /// ascending order and the others in descending, so that none lands on one that is yet to move.
-    fn move_what_stays(&self, bytes: &mut [u8], len: usize, direction: Direction) {
+    fn move_what_stays(
+        &self,
+        bytes: &mut [u8],
+        (origins, len): (Origins, usize),
+        direction: Direction,
+    ) {
         let mut stretch = (0, 0);
-        for step in self.steps(direction) {
-            if stretch.1 < stretch.0 {
-                bytes.copy_within(stretch.0..step.from, stretch.1);
+        let mut shift = |(from, to): (usize, usize), end: usize, towards: Ordering| {
+            let (from, to) = (origins.from + from..origins.from + end, origins.to + to);
+            if to.cmp(&from.start) == towards {
+                bytes.copy_within(from, to);
             }
+        };
+        for step in self.steps(direction) {
+            shift(stretch, step.from, Ordering::Less);
             stretch = step.ends();
         }
-        if stretch.1 < stretch.0 {
-            bytes.copy_within(stretch.0..len, stretch.1);
-        }
+        shift(stretch, len, Ordering::Less);
         let (mut growth, mut end) = ((0..self.splices.len()).map(|it| self.growth(it)).sum(), len);
         for index in (0..self.splices.len()).rev() {
             growth -= self.growth(index);
             let step = self.step(index, growth, direction);
-            let (from, to) = step.ends();
-            if to > from {
-                bytes.copy_within(from..end, to);
-            }
+            shift(step.ends(), end, Ordering::Greater);
             end = step.from;
         }
     }
@@ -190,12 +220,47 @@ impl Edit {
     }
 }
 
-/// The number of bytes at the start of two slices of one length that are equal.
-fn equal_prefix(a: &[u8], b: &[u8]) -> usize {
-    [4096, 256, 16, 1].into_iter().fold(0, |done, size| {
-        // A change is often near the last, and is then found without comparing far ahead.
-        let is_near = size > 16 && a[done..].first_chunk::<16>() != b[done..].first_chunk();
-        let pairs = a[done..].chunks_exact(size).zip(b[done..].chunks_exact(size));
-        done + if is_near { 0 } else { size * pairs.take_while(|(a, b)| a == b).count() }
-    })
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::heap::to_bytes;
+
+    /// Takes some bytes off the front or puts some there, and likewise at one more place.
+    fn random_edit(random: &mut fastrand::Rng, old: &[u8]) -> (Edit, Vec<u8>) {
+        let (mut edit, mut new, mut done) = (Edit::default(), Vec::new(), 0);
+        for place in [0, random.usize(..=old.len())] {
+            let len = [4 * random.usize(..4), random.usize(..9)][usize::from(random.u8(..4) == 0)];
+            let (at, removes) = (place.max(done), random.bool());
+            let gone = &old[at..old.len().min(at + if removes { len } else { 0 })];
+            let come: Vec<_> = (0..if removes { 0 } else { len }).map(|_| random.u8(1..)).collect();
+            edit.replace(at, gone, &come);
+            new.extend(old[done..at].iter().chain(&come));
+            done = at + gone.len();
+        }
+        new.extend(&old[done..]);
+        (edit.lens, edit.stride) = ([old.len() as u32, new.len() as u32], 1);
+        (edit, new)
+    }
+
+    #[test]
+    fn a_list_is_right_after_edits_in_both_directions_wherever_its_front_has_gone() {
+        let check = |list: &List, expected: &[u8]| {
+            let bytes = to_bytes(list.words.as_slice());
+            let (own, rest) = bytes.split_at(list.len as usize);
+            assert_eq!((own, rest.iter().any(|&it| it != 0)), (expected, false));
+        };
+        for mut random in (0..50).map(fastrand::Rng::with_seed) {
+            let (mut list, mut bytes, mut past) = (List::EMPTY, Vec::new(), Vec::new());
+            for _ in 0..500 {
+                let (edit, new) = random_edit(&mut random, &bytes);
+                edit.apply(&mut list, Direction::Forward);
+                check(&list, &new);
+                past.push((edit, core::mem::replace(&mut bytes, new)));
+            }
+            for (edit, old) in past.iter().rev() {
+                edit.apply(&mut list, Direction::Backward);
+                check(&list, old);
+            }
+        }
+    }
 }

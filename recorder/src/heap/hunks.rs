@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::prefix::equal_prefix;
+
 /// Elements of the new list that take the place of some of the old. Either can be none.
 #[derive(Clone)]
 pub(crate) struct Hunk {
@@ -16,22 +18,44 @@ pub(crate) type Differs<'a> = &'a mut dyn FnMut(Range<usize>, usize) -> bool;
 /// How far a match is followed, to choose between several.
 const LOOK_AHEAD: usize = 256;
 
+/// How the elements of two lists are compared.
+pub(crate) enum Pair<'a> {
+    Elements(Differs<'a>),
+    /// The new ones may be in two parts, as those of a queue are.
+    Bytes {
+        new: [&'a [u8]; 2],
+        old: &'a [u8],
+    },
+}
+
 pub(crate) struct Matcher<'a> {
-    pub differs: Differs<'a>,
+    pub pair: Pair<'a>,
     /// The bytes of an element.
     pub stride: usize,
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    #[cfg(feature = "file")]
+    pub const fn of_bytes(new: &'a [u8], old: &'a [u8]) -> Self {
+        Self { pair: Pair::Bytes { new: [new, &[]], old }, stride: 1 }
+    }
+
     /// The number of elements that are equal from `new` and `old` on, up to `most`.
     fn run(&mut self, new: usize, old: usize, most: usize) -> usize {
+        let differs = match &mut self.pair {
+            Pair::Elements(differs) => differs,
+            &mut Pair::Bytes { new: parts, old: bytes } => {
+                let [new, old, most] = [new, old, most].map(|it| it * self.stride);
+                return equal_bytes(parts, new, &bytes[old..][..most]) / self.stride;
+            }
+        };
         let largest = (8192 / self.stride).clamp(1, 2048);
         let (mut done, mut size, mut end) = (0, 1, most);
         let mut has_difference = false;
         // It looks further and further ahead, and then narrows down on the difference that it finds.
         while done + usize::from(has_difference) < end {
             size = if has_difference { (end - done).div_ceil(8) } else { size.min(end - done) };
-            if (self.differs)(new + done..new + done + size, old + done) {
+            if differs(new + done..new + done + size, old + done) {
                 (end, has_difference) = (done + size, true);
             } else {
                 (done, size) = (done + size, largest.min(4 * size));
@@ -133,5 +157,17 @@ impl Matcher<'_> {
             }
         }
         None
+    }
+}
+
+/// How many at the start of `old` are those of both parts from `first` on.
+fn equal_bytes([front, back]: [&[u8]; 2], first: usize, old: &[u8]) -> usize {
+    let Some(front) = front.get(first..) else {
+        return equal_prefix(&back[first - front.len()..][..old.len()], old);
+    };
+    let (old, rest) = old.split_at(front.len().min(old.len()));
+    match equal_prefix(&front[..old.len()], old) {
+        same if same == old.len() => same + equal_prefix(&back[..rest.len()], rest),
+        same => same,
     }
 }

@@ -1,12 +1,9 @@
 //! The elements of a collection.
 
 use alloc::borrow::Cow;
-use alloc::vec::Vec;
 
-use crate::buffer::Buffer;
+use super::words::Words;
 use crate::shape::layout::WORD;
-
-const INLINE_WORDS: usize = 4;
 
 /// What a row has of a list: its number in the heap, or 0 if it is empty, and its version.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,79 +61,12 @@ pub(super) struct List {
     pub words: Words,
 }
 
-/// Most lists are short names and small bags, which are compared in every frame. They are spared a
-/// pointer to follow.
-#[derive(Clone)]
-pub(crate) enum Words {
-    Inline([u32; INLINE_WORDS]),
-    Allocated(Vec<u32>),
-}
-
 impl List {
-    pub const EMPTY: Self = Self { len: 0, version: 0, words: Words::Inline([0; INLINE_WORDS]) };
+    pub const EMPTY: Self = Self { len: 0, version: 0, words: Words::EMPTY };
 
     #[inline]
     pub fn view(&self) -> ListView<'_> {
         ListView { len: self.len as usize, words: Cow::Borrowed(self.words.as_slice()) }
-    }
-}
-
-impl Default for Words {
-    fn default() -> Self {
-        List::EMPTY.words
-    }
-}
-
-impl Words {
-    /// These can run past the last element.
-    #[inline]
-    pub fn as_slice(&self) -> &[u32] {
-        match self {
-            Self::Inline(words) => words,
-            Self::Allocated(words) => words,
-        }
-    }
-
-    pub fn as_mut_slice(&mut self) -> &mut [u32] {
-        match self {
-            Self::Inline(words) => words,
-            Self::Allocated(words) => words,
-        }
-    }
-
-    /// Makes it at least `len` words that start with `first` and go on with zeros.
-    pub fn reset(&mut self, len: usize, first: &[u32]) {
-        match self {
-            Self::Inline(words) if len <= INLINE_WORDS => *words = [0; INLINE_WORDS],
-            Self::Inline(_) => *self = Self::Allocated(alloc::vec![0; len]),
-            Self::Allocated(words) => {
-                words.clear();
-                // A list that outgrows a recycled one is likely to grow on.
-                words.reserve(len);
-                words.extend_from_slice(first);
-                return words.resize(len, 0);
-            }
-        }
-        self.as_mut_slice()[..first.len()].copy_from_slice(first);
-    }
-
-    /// Makes it at least `len` words, with zeros for the new ones.
-    pub fn resize(&mut self, len: usize) {
-        match self {
-            Self::Inline(_) if len <= INLINE_WORDS => {}
-            Self::Inline(words) => {
-                let first = *words;
-                self.reset(len, &first);
-            }
-            Self::Allocated(words) => {
-                words.make_room(len.saturating_sub(words.len()));
-                words.resize(len, 0);
-            }
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        if let Self::Allocated(words) = self { words.bytes() } else { 0 }
     }
 }
 

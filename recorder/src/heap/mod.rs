@@ -17,11 +17,13 @@ mod ledger;
 mod list;
 mod lists;
 mod pools;
+mod prefix;
 mod skipped;
+mod words;
 
 pub(crate) use difference::{Comparison, Difference};
 pub(crate) use edit::MOST_BYTES;
-pub(crate) use hunks::{Hunk, Matcher};
+pub(crate) use hunks::{Hunk, Matcher, Pair};
 pub(crate) use ledger::Owner;
 pub(crate) use list::{ListRef, ListView, as_bytes, edit_bytes, to_bytes};
 pub(crate) use pools::{Draft, Heap, UNCOMPARED};

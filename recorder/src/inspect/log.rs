@@ -234,8 +234,7 @@ impl Log {
 
     fn write_tail(&mut self, new: &[u8]) {
         let (old, mut hunks) = (&self.end.tail, Vec::new());
-        let differs = &mut |part: Range<usize>, at: usize| old[at..][..part.len()] != new[part];
-        Matcher { differs, stride: 1 }.align([old.len(), new.len()], 16, &mut hunks);
+        Matcher::of_bytes(new, old).align([old.len(), new.len()], 16, &mut hunks);
         put_number(&mut self.bytes, hunks.len());
         for Hunk { new: put, old: taken } in hunks {
             [put.start, taken.len(), put.len()]

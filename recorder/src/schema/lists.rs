@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::context::{Purpose, Reader, Writer};
-use crate::heap::{Draft, Hunk, ListRef, MOST_BYTES, Matcher, edit_bytes, to_bytes};
+use crate::heap::{
+    Draft, Hunk, ListRef, MOST_BYTES, Matcher, Pair, as_bytes, edit_bytes, to_bytes,
+};
 use crate::shape::layout;
 
 /// Up to this many bytes of numbers take no more memory than an edit, and less time.
@@ -27,8 +29,8 @@ pub(super) struct Source<'a> {
     pub differs: Option<Differs<'a>>,
     /// For a map, the same for its keys alone.
     pub keys_differ: Option<Differs<'a>>,
-    /// The bytes of the list, if the collection has them just so.
-    pub bytes: Option<&'a [u8]>,
+    /// The bytes of the list, if the collection has them just so, in up to two parts.
+    pub bytes: Option<[&'a [u8]; 2]>,
 }
 
 impl Source<'_> {
@@ -92,9 +94,10 @@ impl Source<'_> {
         // An element may now be where another was.
         let is_fresh = writer.is_fresh || writer.purpose == Purpose::Record || old_len != self.len;
         match self.bytes {
-            Some(bytes) => {
-                edit_bytes(words.as_mut_slice(), |to| to[..bytes.len()].copy_from_slice(bytes))
-            }
+            Some([front, back]) => edit_bytes(words.as_mut_slice(), |to| {
+                to[..front.len()].copy_from_slice(front);
+                to[front.len()..][..back.len()].copy_from_slice(back);
+            }),
             None => (self.store)(
                 0..self.len,
                 words.as_mut_slice(),
@@ -125,14 +128,17 @@ impl Source<'_> {
         let Some(keys_differ) = self.keys_differ else {
             let differs = &mut |new, old| differs(new, &list.words, old, reader);
             let anchor = if self.uses_heap { 16 / stride } else { 32 / stride };
-            return Matcher { differs, stride }.align(lens, anchor.max(1), hunks);
+            let bytes = self.bytes.zip(as_bytes(&list.words));
+            let pair = bytes.map_or(Pair::Elements(differs), |(new, old)| Pair::Bytes { new, old });
+            return Matcher { pair, stride }.align(lens, anchor.max(1), hunks);
         };
         key_hunks.clear();
         key_hunks.reserve(16);
         let keys_differ = &mut |new, old| keys_differ(new, &list.words, old, reader);
-        let is_aligned = Matcher { differs: keys_differ, stride }.align(lens, 1, key_hunks);
-        let mut values =
-            Matcher { differs: &mut |new, old| differs(new, &list.words, old, reader), stride };
+        let is_aligned =
+            Matcher { pair: Pair::Elements(keys_differ), stride }.align(lens, 1, key_hunks);
+        let differs = &mut |new, old| differs(new, &list.words, old, reader);
+        let mut values = Matcher { pair: Pair::Elements(differs), stride };
         let (mut new, mut old, end) =
             (0, 0, Hunk { new: self.len..self.len, old: list.len..list.len });
         for keys in key_hunks.iter().chain([&end]) {
@@ -161,7 +167,8 @@ impl Source<'_> {
         for hunk in hunks.iter() {
             let [in_old, in_new] =
                 [&hunk.old, &hunk.new].map(|it| it.start * stride..it.end * stride);
-            if self.bytes.is_none() {
+            let bytes = self.bytes.and_then(|[front, _]| front.get(in_new.clone()));
+            if bytes.is_none() {
                 let kept = if self.uses_heap { in_old.len().min(in_new.len()) / 4 } else { 0 };
                 reset(
                     words,
@@ -171,8 +178,7 @@ impl Source<'_> {
                 (self.store)(hunk.new.clone(), words, &mut writer.for_elements(at, true));
             }
             let (list, stored) = (writer.heap.list(old), to_bytes(words));
-            let new =
-                self.bytes.map_or_else(|| &stored[..in_new.len()], |all| &all[in_new.clone()]);
+            let new = bytes.unwrap_or_else(|| &stored[..in_new.len()]);
             edit.replace(in_old.start, &to_bytes(&list.words)[in_old], new);
         }
         match edit.is_empty() {

@@ -355,7 +355,9 @@ impl<S> Elements<S> {
         let differs = &|range, words: &[u32], first, reader: &mut Reader<'_>| {
             self.range_differs(value, range, words, first, reader)
         };
-        let whole = value.slices(0..len).next().filter(|first| first.len() == len);
+        let mut slices = value.slices(0..len);
+        let (front, back) = (slices.next().unwrap_or_default(), slices.next().unwrap_or_default());
+        let bytes = self.0.as_bytes(front).zip(self.0.as_bytes(back));
         let source = Source {
             len,
             bits,
@@ -363,7 +365,7 @@ impl<S> Elements<S> {
             store,
             differs: if C::IS_INDEXED { Some(differs) } else { None },
             keys_differ: None,
-            bytes: whole.and_then(|values| self.0.as_bytes(values)),
+            bytes: bytes.filter(|_| front.len() + back.len() == len).map(Into::into),
         };
         source.store((words, at), writer, false);
     }

@@ -27,7 +27,7 @@ pub(super) fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut W
         store: &|_, _, _| unreachable!("the bytes are given"),
         differs: Some(&|new, words, first, _| to_bytes(words)[first..][..new.len()] != bytes[new]),
         keys_differ: None,
-        bytes: Some(bytes),
+        bytes: Some([bytes, &[]]),
     };
     source.store((words, at), writer, false);
 }

@@ -215,10 +215,7 @@ impl Encoder {
         if new.len().min(old.len()) < SHORT_TAIL {
             hunks.push(Hunk { new: 0..new.len(), old: 0..old.len() });
         } else {
-            let differs = &mut |part: core::ops::Range<usize>, at: usize| {
-                old[at..][..part.len()] != new[part]
-            };
-            Matcher { differs, stride: 1 }.align([old.len(), new.len()], 16, hunks);
+            Matcher::of_bytes(new, &old).align([old.len(), new.len()], 16, hunks);
         }
         let inserted: usize = hunks.iter().map(|hunk| hunk.new.len()).sum();
         if inserted >= SHORT_TAIL.max(new.len() / 2)
