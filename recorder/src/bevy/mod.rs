@@ -32,6 +32,7 @@
 //! ```
 
 mod adapter;
+mod ages;
 mod branching;
 mod commands;
 mod control;

@@ -86,6 +86,15 @@ fn act<const SALT: u64>(
     }
 }
 
+/// Enough for the changes of a table, and of a sparse set, to be kept as masks. Play then thins it out.
+fn spawn_crowds(playback: Res<Playback>, mut commands: Commands) {
+    if playback.frame() % 40 == 5 {
+        for health in (0..200).map(|it| Health(1_000 * playback.frame() as u32 + it)) {
+            commands.spawn((health, at(0.0), Stunned(0), Team(0), Enemy, Rewind));
+        }
+    }
+}
+
 fn busy_game(display: impl ScheduleLabel) -> Game {
     let on_score = |mut seen: Note| note(&mut seen, "condition", [0].into_iter());
     let watchers =
@@ -103,7 +112,7 @@ fn busy_game(display: impl ScheduleLabel) -> Game {
         })
         .add_systems(
             FixedUpdate,
-            (watchers(), act::<0>, watchers(), act::<1>).chain().run_if(is_recording),
+            (watchers(), act::<0>, spawn_crowds, watchers(), act::<1>).chain().run_if(is_recording),
         )
         .add_systems(display, watchers().run_if(is_recording));
     game
@@ -151,6 +160,32 @@ fn a_pause_loses_no_change_and_no_message_and_the_determinism_check_agrees() {
     }
     steady.run(39);
     assert_eq!(paused.world().resource::<Seen>(), steady.world().resource::<Seen>());
+}
+
+#[test]
+fn the_changes_of_a_crowd_are_seen_again_after_a_rest_of_any_length() {
+    const STIRS: [u64; 4] = [3, 4, 30, 330];
+    fn stir(playback: Res<Playback>, mut all: Query<&mut Health>) {
+        if STIRS.contains(&playback.frame()) {
+            let some = all.iter_mut().filter(|it| (u64::from(it.0) + playback.frame()) % 3 > 0);
+            some.for_each(|mut health| health.set_changed());
+        }
+    }
+    let sum = |changed: Query<&Health, Changed<Health>>, mut score: ResMut<Score>| {
+        score.0 = changed.iter().map(|it| it.0).sum();
+    };
+    let mut game = Game::new();
+    game.app.insert_resource(Score(0));
+    game.app.add_systems(FixedUpdate, (sum, stir).chain().run_if(is_recording));
+    (0..300).for_each(|health| _ = game.spawn(Health(health)));
+    game.run(340);
+    for stirred in STIRS.into_iter().rev() {
+        game.seek(stirred + 1);
+        game.resume();
+        game.run(1);
+        let expected = (0..300).filter(|&it| (u64::from(it) + stirred) % 3 > 0).sum();
+        assert_eq!(game.world().resource::<Score>(), &Score(expected), "{stirred}");
+    }
 }
 
 #[test]

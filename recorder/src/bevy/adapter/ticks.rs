@@ -4,6 +4,9 @@ use alloc::vec::Vec;
 
 use bevy_ecs::change_detection::{MAX_CHANGE_AGE, Tick};
 use bevy_ecs::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::bevy::ages::{CHUNK, mask_of, rows};
 
 /// Carries the tick of the last read. Bevy alters a tick before it is old enough to wrap around,
 /// which is the only way to notice a pause that long.
@@ -15,8 +18,8 @@ struct LastRead;
 pub(super) struct Clock {
     tick: Tick,
     now: u64,
-    /// The chunks of a column in which any row has changed, and those rows.
-    busy: Vec<u32>,
+    /// The chunks of a column in which any row has changed, each with its mask, and those rows.
+    busy: Vec<[u32; 2]>,
     changed: Vec<u32>,
 }
 
@@ -35,48 +38,37 @@ impl Clock {
     /// The positions of the ticks that are later than the read at `then`. `None` if that is too
     /// long ago to tell, or if they are so many that going through all rows is faster.
     pub fn changed_since(&mut self, then: u64, ticks: &[Tick]) -> Option<&[u32]> {
-        const LANES: usize = u32::BITS as usize;
         let age = u32::try_from(self.now - then).ok().filter(|&age| age < MAX_CHANGE_AGE)?;
-        let now = self.tick.get();
-        let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < age;
-        let (chunks, rest) = ticks.as_chunks::<LANES>();
-        // Most columns have all changed, or not at all. Counting tells both sooner than listing does.
-        let count = |chunk: &[Tick]| chunk.iter().map(|tick| u32::from(is_new(tick))).sum::<u32>();
-        let mut total = 0;
-        self.busy.clear();
-        for (index, chunk) in chunks.iter().enumerate() {
-            if let found @ 1.. = count(chunk) {
-                total += found as usize;
-                if total > ticks.len() / 3 {
-                    return None;
+        let (busy, now, mut total) = (&mut self.busy, self.tick, 0);
+        busy.clear();
+        dispatch!(Level::new(), simd => {
+            for (chunk, some) in ticks.chunks(CHUNK).enumerate() {
+                if let mask @ 1.. = mask_of(simd, some, now, 0..age) {
+                    total += mask.count_ones() as usize;
+                    if total > CHUNK.max(ticks.len() / 3) {
+                        return None;
+                    }
+                    busy.push([chunk as u32, mask]);
                 }
-                self.busy.push(index as u32);
             }
-        }
+            Some(())
+        })?;
         self.changed.clear();
-        for &index in &self.busy {
-            let lanes = chunks[index as usize].iter().zip(0..);
-            let mut mask =
-                lanes.fold(0, |mask, (tick, lane)| mask | u32::from(is_new(tick)) << lane);
-            while mask != 0 {
-                self.changed.push(index * u32::BITS + mask.trailing_zeros());
-                mask &= mask - 1;
-            }
+        for &[chunk, mask] in &self.busy {
+            self.changed.extend(rows(chunk as usize, mask).map(|row| row as u32));
         }
-        let rest = rest.iter().zip((chunks.len() * LANES) as u32..);
-        self.changed.extend(rest.filter(|(tick, _)| is_new(tick)).map(|(_, position)| position));
         Some(&self.changed)
     }
 
     pub fn reserve(&mut self, entities: usize) {
         self.changed.clear();
         self.busy.clear();
-        self.busy.reserve(entities / u32::BITS as usize);
-        self.changed.reserve(entities / 3 + 2 * u32::BITS as usize);
+        self.busy.reserve(entities.div_ceil(CHUNK));
+        self.changed.reserve(CHUNK.max(entities / 3));
     }
 
     pub fn bytes(&self) -> usize {
-        (self.busy.capacity() + self.changed.capacity()) * size_of::<u32>()
+        (2 * self.busy.capacity() + self.changed.capacity()) * size_of::<u32>()
     }
 }
 

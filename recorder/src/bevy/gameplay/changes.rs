@@ -7,8 +7,10 @@ use bevy_app::prelude::*;
 use bevy_ecs::change_detection::{MAX_CHANGE_AGE, Tick};
 use bevy_ecs::prelude::*;
 
+use super::scans::Scans;
 use super::stamps::{Addition, write_back};
-use super::unseen::{Scans, Survey, Unseen};
+use super::survey::Survey;
+use super::unseen::Unseen;
 use super::watchers::Watchers;
 use crate::bevy::playback::Playback;
 use crate::bevy::sets::RewindSystems;
@@ -23,7 +25,7 @@ pub struct Changes {
     frames: Recorder<Unseen>,
     /// The ticks at which the recent frames were recorded.
     recent: VecDeque<Tick>,
-    /// These two are only kept for their memory.
+    /// The frame that was last recorded or resumed. The next is written over it.
     unseen: Unseen,
     survey: Survey,
 }
@@ -116,12 +118,14 @@ impl Timeline for Changes {
             return;
         }
         // No watcher had run by a frame that is not here.
-        let unseen = self.frames.get(playhead.frame).unwrap_or_default();
+        if self.frames.restore(playhead.frame, &mut self.unseen).is_err() {
+            self.unseen = Unseen::default();
+        }
         let is_live = playhead.mode != Mode::Repeating;
-        let additions = world.try_resource_scope(|world, mut scans: Mut<Scans>| {
-            write_back(world, &mut scans, &unseen, &playhead.handles, is_live)
+        let additions = world.try_resource_scope(|world, scans: Mut<Scans>| {
+            write_back(world, &scans, &self.unseen, &playhead.handles, is_live)
         });
-        if !unseen.is_tail {
+        if !self.unseen.is_tail {
             world.insert_resource(Additions(additions.unwrap_or_default()));
         }
         if let Some(mut playback) = world.get_resource_mut::<Playback>() {
@@ -137,8 +141,7 @@ impl Timeline for Changes {
     fn file_parts(&mut self, _: &mut crate::file::Parts<'_>) {}
 
     fn footprint(&self) -> Footprint {
-        self.frames.footprint()
-            + Footprint::fixed(self.survey.bytes() + self.unseen.entities.capacity())
+        self.frames.footprint() + Footprint::fixed(self.survey.bytes() + self.unseen.sets.bytes())
     }
 
     fn report(&self, report: &mut MemoryReport) {

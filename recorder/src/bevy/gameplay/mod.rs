@@ -4,16 +4,19 @@
 //! read. `watchers` finds the systems that stop for playback, and reaches that memory. Each of these
 //! is then a timeline:
 //!
-//! - `changes`: what is `Added` or `Changed` for which system. `unseen` records it, and `stamps`
-//!   writes it back.
+//! - `changes`: what is `Added` or `Changed` for which system. `survey` finds it, `unseen` holds it,
+//!   and `stamps` writes it back.
 //! - `unread`: the messages that each is yet to read, among them `removals`.
 //! - `delayed`: the delayed commands.
 
 mod changes;
 mod delayed;
 mod entity_list;
+mod entity_sets;
 mod removals;
+mod scans;
 mod stamps;
+mod survey;
 mod unread;
 mod unseen;
 mod watchers;
@@ -22,5 +25,5 @@ pub(super) use changes::Changes;
 pub(super) use delayed::Delayed;
 pub use removals::Removed;
 pub(super) use removals::announce_removals;
+pub(super) use scans::Scans;
 pub(super) use unread::Unread;
-pub(super) use unseen::Scans;

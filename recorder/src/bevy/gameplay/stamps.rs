@@ -7,14 +7,14 @@ use alloc::vec::Vec;
 
 use bevy_ecs::change_detection::{ComponentTicks, MAX_CHANGE_AGE, Tick};
 use bevy_ecs::component::ComponentId;
-use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 
-use super::entity_list;
-use super::unseen::{Kind, Position, Scans, Unseen, age};
+use super::scans::Scans;
+use super::unseen::{Group, Position, Unseen};
 use super::watchers::{Watcher, Watchers};
 use crate::Handles;
+use crate::bevy::ages::age;
 use crate::bevy::hiding::Hidden;
 use crate::bevy::markers::{Rewind, is_in_time};
 use crate::bevy_shared::edit;
@@ -25,6 +25,13 @@ struct Stamp {
     is_added: bool,
     entity: Entity,
     id: ComponentId,
+}
+
+/// Stamps that are no additions, and differ only in their entity.
+struct Batch {
+    rank: u32,
+    id: ComponentId,
+    entities: Vec<Entity>,
 }
 
 /// A stamp that waits for the next tick and is taken back after it. Any system that runs only
@@ -40,7 +47,7 @@ pub struct Addition {
 /// additions that only fixed systems are to see.
 pub fn write_back(
     world: &mut World,
-    scans: &mut Scans,
+    scans: &Scans,
     unseen: &Unseen,
     handles: &Handles<'_>,
     may_wait: bool,
@@ -57,7 +64,7 @@ pub fn write_back(
         })
     };
     let watchers: Vec<_> = ranked(&*world).collect();
-    let mut stamps = recorded(world, scans, unseen, handles);
+    let (mut stamps, mut batches) = recorded(world, scans, unseen, handles);
     add_those_of_spawns(world, scans, &watchers, &mut stamps);
     add_outside_changes(world, scans, &watchers, &mut stamps);
     let is_for_display = |it: &Stamp| {
@@ -70,11 +77,16 @@ pub fn write_back(
         .map(|it| (it, it.is_added && may_wait && !is_for_display(&it)))
         .collect();
     stamps.sort_by_key(|(stamp, _)| stamp.rank);
-    let highest = watchers.iter().map(|it| it.1).chain(stamps.last().map(|it| it.0.rank)).max();
+    batches.sort_by_key(|batch| batch.rank);
+    let last_ranks = [stamps.last().map(|it| it.0.rank), batches.last().map(|it| it.rank)];
+    let highest = watchers.iter().map(|it| it.1).chain(last_ranks.into_iter().flatten()).max();
 
-    let (mut stamps, mut additions) = (stamps.into_iter().peekable(), Vec::new());
-    let mut ticks = Vec::new();
+    let (mut stamps, mut batches) = (stamps.into_iter().peekable(), batches.iter().peekable());
+    let (mut ticks, mut additions) = (Vec::new(), Vec::new());
     for rank in 0..=highest.unwrap_or(0) {
+        while let Some(batch) = batches.next_if(|batch| batch.rank == rank) {
+            touch(world, scans, batch.id, &batch.entities);
+        }
         while let Some((stamp, waits)) = stamps.next_if(|(stamp, _)| stamp.rank == rank) {
             additions.extend(apply(world, scans, stamp, waits));
         }
@@ -97,48 +109,30 @@ pub fn write_back(
     additions
 }
 
+/// Returns the additions one by one. The changes may be many, so they stay in their groups.
 fn recorded(
     world: &World,
-    scans: &mut Scans,
+    scans: &Scans,
     unseen: &Unseen,
     handles: &Handles<'_>,
-) -> Vec<Stamp> {
-    let (mut stamps, mut lists) = (Vec::new(), &unseen.entities[..]);
-    for groups in unseen.groups.chunk_by(|a, b| a.scan == b.scan) {
-        let (scan, first) = (&mut scans.0[groups[0].scan as usize], stamps.len());
-        for group in groups {
-            for mut entity in
-                entity_list::read(lists.split_off(..group.bytes as usize).unwrap_or_default())
-            {
-                handles.visit(&mut entity);
-                let (rank, is_added) = (group.rank, group.kind == Kind::Added);
-                stamps.push(Stamp { rank, is_added, entity, id: scan.id });
-            }
-        }
-        if let Some(group) = groups.iter().find(|group| group.kind == Kind::OthersChanged) {
-            let changes = stamps[first..].iter().filter(|it| !it.is_added);
-            let listed: EntityHashSet = changes.map(|it| it.entity).collect();
-            (scan.run)(world, &mut |entities, _, _| {
-                let others = entities.iter().filter(|it| !listed.contains(*it));
-                stamps.extend(others.map(|&entity| Stamp {
-                    rank: group.rank,
-                    is_added: false,
-                    entity,
-                    id: scan.id,
-                }));
-            });
+) -> (Vec<Stamp>, Vec<Batch>) {
+    let (mut stamps, mut batches, mut sets) = (Vec::new(), Vec::new(), unseen.sets.reader());
+    for &Group { scan, is_added, rank, set } in &unseen.groups {
+        let (id, mut entities) = (scans.0[scan as usize].id, Vec::new());
+        sets.read(set, &mut entities);
+        let despawned = entities.iter_mut().filter(|it| !world.entities().contains_spawned(**it));
+        despawned.for_each(|entity| handles.visit(entity));
+        if is_added {
+            stamps.extend(entities.into_iter().map(|entity| Stamp { rank, is_added, entity, id }));
+        } else {
+            batches.push(Batch { rank, id, entities });
         }
     }
-    stamps.retain(|stamp| stamp.rank > 0);
-    stamps
+    (stamps, batches)
 }
 
 fn is_named(watcher: &Watcher, id: ComponentId) -> bool {
     watcher.access.reads().as_finite_set().is_some_and(|it| it.contains(id))
-}
-
-fn is_scanned(scans: &Scans, id: ComponentId) -> bool {
-    scans.0.iter().any(|scan| scan.id == id)
 }
 
 /// The components that are not recorded count as added with their entity.
@@ -155,7 +149,7 @@ fn add_those_of_spawns(
             && let Ok(entity) = world.get_entity(spawn.entity)
         {
             let is_wanted = |&id: &ComponentId| {
-                !is_scanned(scans, id) && watchers.iter().any(|it| is_named(it.0, id))
+                scans.find(id).is_none() && watchers.iter().any(|it| is_named(it.0, id))
             };
             stamps.extend(
                 entity
@@ -197,7 +191,7 @@ fn add_outside_changes(
             let Some(first) = entities.first().map(|it| world.entity(it.id())) else { continue };
             let in_time = is_in_time(world, first.id());
             if first.contains::<Hidden>()
-                || (is_scanned(scans, id) && (in_time || first.contains::<IsResource>()))
+                || (scans.find(id).is_some() && (in_time || first.contains::<IsResource>()))
             {
                 continue;
             }
@@ -218,6 +212,18 @@ fn ticks_of(world: &World, entity: Entity, id: ComponentId) -> Option<ComponentT
     world.get_entity(entity).ok()?.get_change_ticks_by_id(id)
 }
 
+/// Marks a component as changed, in the way that its mutability allows.
+fn touch(world: &mut World, scans: &Scans, id: ComponentId, entities: &[Entity]) {
+    let replace = scans.find(id).and_then(|scan| scan.replace);
+    for &entity in entities {
+        if let Some(replace) = replace {
+            replace(world, entity);
+        } else if let Some(mut component) = world.get_mut_by_id(entity, id) {
+            component.set_changed();
+        }
+    }
+}
+
 /// A stamp is always a change. Returns the addition, if that `waits`.
 fn apply(world: &mut World, scans: &Scans, stamp: Stamp, waits: bool) -> Option<Addition> {
     let Stamp { is_added, entity, id, .. } = stamp;
@@ -227,10 +233,7 @@ fn apply(world: &mut World, scans: &Scans, stamp: Stamp, waits: bool) -> Option<
         edit(world, entity, |it| _ = it.modify_component_by_id(id, |mut it| it.set_changed()));
         return None;
     }
-    match scans.0.iter().find(|scan| scan.id == id) {
-        Some(scan) => (scan.touch)(world, entity),
-        None => world.get_mut_by_id(entity, id)?.set_changed(),
-    }
+    touch(world, scans, id, &[entity]);
     if is_added && !waits {
         world.get_mut_by_id(entity, id)?.set_added();
     }
