@@ -212,3 +212,55 @@ fn without_copies_the_loss_of_observers_is_named() {
     game.world().despawn(coin);
     assert!(matches!(&take_warnings()[..], [warning] if warning.contains("ObservedBy")));
 }
+
+#[test]
+fn a_copy_is_as_the_last_frame_had_it_however_the_family_has_changed() {
+    type Edit = fn(&mut World, [Entity; 4]);
+    let edits: [(&str, Edit); 7] = [
+        ("changed", |world, [_, _, grandchild, _]| {
+            world.get_mut::<Coins>(grandchild).unwrap().0 = 7
+        }),
+        ("added", |world, [_, child, ..]| _ = world.entity_mut(child).insert(Coins(7))),
+        ("spawned", |world, [_, child, ..]| _ = world.spawn((Coins(7), ChildOf(child)))),
+        ("adopted", |world, [_, child, _, other]| {
+            _ = world.entity_mut(other).insert(ChildOf(child))
+        }),
+        ("adopted by a leaf", |world, [_, _, grandchild, other]| {
+            world.entity_mut(other).insert(ChildOf(grandchild));
+        }),
+        ("unmarked", |world, [root, .., other]| {
+            world.entity_mut(other).insert((Immune, ChildOf(root)));
+            world.run_schedule(bevy_app::FixedMain);
+            world.entity_mut(other).remove::<Immune>();
+        }),
+        ("changed while immune", |world, [root, _, grandchild, _]| {
+            world.entity_mut(root).insert(Immune);
+            world.get_mut::<Coins>(grandchild).unwrap().0 = 7;
+            (0..2).for_each(|_| world.run_schedule(bevy_app::FixedMain));
+            world.entity_mut(root).remove::<Immune>();
+        }),
+    ];
+    for (name, edit) in edits {
+        let mut game = copying(RewindPlugin::default());
+        let root = game.spawn(Health(1));
+        let child = game.world().spawn(ChildOf(root)).id();
+        let grandchild = game.world().spawn((Coins(1), ChildOf(child))).id();
+        let stranger = game.world().spawn_empty().id();
+        let other = game.world().spawn((Coins(7), ChildOf(stranger))).id();
+        game.run(3);
+        edit(game.world(), [root, child, grandchild, other]);
+        let frame = game.run(1);
+        let purses = |game: &mut Game| {
+            let holders = game.all::<Coins>().into_iter();
+            let mut coins: Vec<_> = holders.map(|it| game.get::<Coins>(it).unwrap().0).collect();
+            coins.sort_unstable();
+            coins
+        };
+        let before = purses(&mut game);
+        game.world().despawn(root);
+        game.run(1);
+        assert_ne!(purses(&mut game), before, "{name}");
+        game.seek(frame);
+        assert_eq!(purses(&mut game), before, "{name}");
+    }
+}

@@ -3,7 +3,7 @@
 //! A *twin* is a hidden entity that holds one component of another, as of the last recorded frame.
 
 use alloc::vec::Vec;
-use core::mem::replace;
+use core::mem::{replace, take};
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
@@ -13,9 +13,10 @@ use bevy_ecs::observer::ObservedBy;
 use bevy_ecs::prelude::*;
 use hashbrown::HashMap;
 
-use super::plan::{Plans, Way, is_observer_list};
-use crate::bevy::hiding::{Family, Hidden};
-use crate::bevy::markers::{Immune, Rewind};
+use super::plan::{Plans, is_observer_list};
+use super::stale::{Search, has_data};
+use crate::bevy::ages::age;
+use crate::bevy::hiding::Hidden;
 use crate::bevy::reach::component_bytes;
 use crate::bevy_shared::edit;
 
@@ -37,12 +38,11 @@ pub struct Twins {
     released: Vec<Twin>,
     /// Used again, since `RemovedComponents` would report their despawn.
     idle: HashMap<ComponentId, Vec<Entity>>,
-    last_refresh: Tick,
+    search: Search,
     refreshes: u32,
     bytes: usize,
-    /// These two are only kept for their memory.
+    /// Only kept for its memory.
     stale: Vec<(ComponentId, Entity)>,
-    family: Family,
 }
 
 impl Twins {
@@ -50,10 +50,12 @@ impl Twins {
     pub fn refresh(&mut self, world: &mut World, plans: &mut Plans) {
         plans.follow_observers(world);
         let now = world.increment_change_tick();
-        self.find_stale(world, plans, now);
-        self.last_refresh = now;
+        let (mut search, mut stale) = (take(&mut self.search), take(&mut self.stale));
+        search.run(world, plans, now, &mut |original, id| {
+            stale.extend(self.is_stale(world, original, id, now).then_some((id, original.id())));
+        });
+        self.search = search;
 
-        let mut stale = core::mem::take(&mut self.stale);
         stale.sort_unstable();
         stale.dedup();
         for of_a_type in stale.chunk_by(|a, b| a.0 == b.0) {
@@ -71,44 +73,12 @@ impl Twins {
         }
     }
 
-    fn find_stale(&mut self, world: &World, plans: &mut Plans, now: Tick) {
-        let Some(rewind) = world.component_id::<Rewind>() else { return };
-        let outside = [world.component_id::<Immune>(), world.component_id::<Hidden>()];
-        let mut family = core::mem::take(&mut self.family);
-        for archetype in
-            world.archetypes().iter().filter(|it| !it.is_empty() && it.contains(rewind))
-        {
-            if outside.into_iter().flatten().any(|id| archetype.contains(id)) {
-                continue;
-            }
-            let plan = plans.of(world, archetype.id(), true);
-            let entities = || archetype.entities().iter().map(|it| it.id());
-            for &(id, _) in plan.iter().filter(|(_, way)| matches!(way, Way::Twin)) {
-                let count = if has_data(world, id) { usize::MAX } else { 1 };
-                entities().take(count).for_each(|it| self.check(world, world.entity(it), id, now));
-            }
-            let has_descendants = plan.iter().any(|(_, way)| matches!(way, Way::Descendants));
-            for root in entities().take_while(|_| has_descendants) {
-                family.gather_unmarked(world, root);
-                for member in family[1..].iter().filter_map(|&it| world.get_entity(it).ok()) {
-                    let plan = plans.of(world, member.archetype().id(), false);
-                    let twinned = plan.iter().filter(|(_, way)| matches!(way, Way::Twin));
-                    twinned.for_each(|&(id, _)| self.check(world, member, id, now));
-                }
-            }
-        }
-        self.family = family;
-    }
-
-    fn check(&mut self, world: &World, original: EntityRef, id: ComponentId, now: Tick) {
-        let is_changed = || {
-            original
-                .get_change_ticks_by_id(id)
-                .is_some_and(|it| it.is_changed(self.last_refresh, now))
-        };
-        if self.find(original.id(), id).is_none() || (has_data(world, id) && is_changed()) {
-            self.stale.push((id, original.id()));
-        }
+    /// Whether there is no twin, or one that may be older than the last change.
+    fn is_stale(&self, world: &World, original: EntityRef, id: ComponentId, now: Tick) -> bool {
+        let Some(twin) = self.find(original.id(), id) else { return true };
+        let age_in = |entity: EntityRef| Some(age(now, entity.get_change_ticks_by_id(id)?.changed));
+        let twin_age = || age_in(world.get_entity(twin.entity).ok()?);
+        has_data(world, id) && twin_age().is_none_or(|twin| age_in(original) <= Some(twin))
     }
 
     pub fn find(&self, original: Entity, id: ComponentId) -> Option<Twin> {
@@ -215,13 +185,9 @@ impl Twins {
         }
     }
 
-    pub const fn bytes(&self) -> usize {
-        self.bytes
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.search.bytes()
     }
-}
-
-fn has_data(world: &World, id: ComponentId) -> bool {
-    world.components().get_info(id).is_some_and(|info| info.layout().size() > 0)
 }
 
 fn bytes_of(world: &World, twin: Entity) -> usize {

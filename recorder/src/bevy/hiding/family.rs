@@ -24,7 +24,7 @@ pub struct Family {
 
 impl Family {
     /// Lists `root` and the descendants that `follows` leads to.
-    pub fn gather(&mut self, world: &World, root: Entity, follows: impl Fn(Entity) -> bool) {
+    pub fn gather(&mut self, world: &World, root: Entity, mut follows: impl FnMut(Entity) -> bool) {
         self.members.clear();
         self.members.push(root);
         if !self.descendants.is_empty() {
