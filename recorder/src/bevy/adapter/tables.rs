@@ -23,10 +23,6 @@ impl WantedTables {
         self.0.sort_unstable();
     }
 
-    pub fn indices(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|&(_, index)| index)
-    }
-
     /// The index of the table with these entities, if it is wanted.
     pub fn find(&self, entities: &[Entity]) -> Option<usize> {
         Some(self.0[self.0.binary_search_by_key(entities.first()?, |it| it.0).ok()?].1)

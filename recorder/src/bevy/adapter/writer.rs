@@ -1,13 +1,13 @@
 //! Writing a component in the way that its mutability allows, and only if it differs.
 
-use core::slice;
+use alloc::vec::Vec;
 
 use bevy_ecs::change_detection::{ContiguousMut, Tick};
 use bevy_ecs::component::{Immutable, Mutable};
 use bevy_ecs::entity::EntityIndexMap;
 use bevy_ecs::prelude::*;
 
-use super::tables::{WantedTables, table};
+use super::tables::WantedTables;
 use crate::bevy::markers::Rewind;
 use crate::bevy::reach::query_with_disabled;
 
@@ -99,9 +99,12 @@ impl<T: Component<Mutability = Self>> Writer<T> for Mutable {
 }
 
 impl<T: Component<Mutability = Self> + Clone> Writer<T> for Immutable {
-    type State = ();
+    /// The list has the clones of one slice at a time.
+    type State = (QueryState<(Entity, &'static T), With<Rewind>>, Vec<T>);
 
-    fn state(_: &mut World) {}
+    fn state(world: &mut World) -> Self::State {
+        (query_with_disabled(world), Vec::with_capacity(SLICE_LEN))
+    }
 
     fn copy(value: &T) -> Option<T> {
         Some(value.clone())
@@ -113,23 +116,29 @@ impl<T: Component<Mutability = Self> + Clone> Writer<T> for Immutable {
     }
 
     fn write_tables(
-        (): &mut (),
+        (query, clones): &mut Self::State,
         world: &mut World,
         wanted: &WantedTables,
         replacements: &mut EntityIndexMap<T>,
         mut write: impl FnMut(usize, usize, &mut [T]) -> u64,
     ) {
-        for index in wanted.indices() {
-            let entities = table(world, index).into_iter().flat_map(|table| table.entities());
-            for (row, &entity) in entities.enumerate() {
-                if let Some(waiting) = replacements.get_mut(&entity) {
-                    write(index, row, slice::from_mut(waiting));
-                } else if let Some(mut copy) = world.get::<T>(entity).cloned()
-                    && write(index, row, slice::from_mut(&mut copy)) != 0
-                {
-                    replacements.insert(entity, copy);
+        for (ids, column) in query.contiguous_iter(world).into_iter().flatten() {
+            let Some(index) = wanted.find(ids) else { continue };
+            let slices = ids.chunks(SLICE_LEN).zip(column.chunks(SLICE_LEN));
+            for ((ids, values), first) in slices.zip((0..).step_by(SLICE_LEN)) {
+                clones.clear();
+                if replacements.is_empty() {
+                    clones.extend_from_slice(values);
+                } else {
+                    let newest = |(id, value)| replacements.get(id).unwrap_or(value);
+                    clones.extend(ids.iter().zip(values).map(newest).cloned());
+                }
+                if let changed @ 1.. = write(index, first, clones) {
+                    let all = ids.iter().copied().zip(clones.drain(..)).zip(0..);
+                    replacements.extend(all.filter(|it| changed >> it.1 & 1 == 1).map(|it| it.0));
                 }
             }
         }
+        clones.clear();
     }
 }

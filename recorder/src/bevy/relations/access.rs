@@ -16,7 +16,12 @@ pub trait RelationAccess: 'static {
     /// The component on the source.
     type Link: Component;
 
-    fn target_of(world: &World, source: Entity) -> Option<Entity>;
+    fn target_of(world: &World, source: Entity) -> Option<Entity> {
+        Self::target_by(world, source, world.get(source)?)
+    }
+
+    /// The same, for a source whose link is at hand.
+    fn target_by(world: &World, source: Entity, link: &Self::Link) -> Option<Entity>;
     fn sources(world: &World, target: Entity) -> impl Iterator<Item = Entity>;
     /// `order` has the same entities as [`sources`](Self::sources).
     fn reorder(world: &mut World, target: Entity, order: &[Entity]);
@@ -29,8 +34,8 @@ pub struct Listed<R>(PhantomData<R>);
 impl<R: Relationship> RelationAccess for Listed<R> {
     type Link = R;
 
-    fn target_of(world: &World, source: Entity) -> Option<Entity> {
-        world.get::<R>(source).map(R::get)
+    fn target_by(_: &World, _: Entity, link: &R) -> Option<Entity> {
+        Some(link.get())
     }
 
     fn sources(world: &World, target: Entity) -> impl Iterator<Item = Entity> {
@@ -128,7 +133,7 @@ impl EntityMapper for Found {
 impl<R: Component> RelationAccess for Observed<R> {
     type Link = R;
 
-    fn target_of(world: &World, source: Entity) -> Option<Entity> {
+    fn target_by(world: &World, source: Entity, _: &R) -> Option<Entity> {
         world.get_resource::<Self>()?.targets.get(&source).copied()
     }
 

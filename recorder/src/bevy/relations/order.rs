@@ -75,8 +75,8 @@ trait Order<A: Adapter>: Send + Sync {
     fn without_index(&self, clip: Clip<A>) -> Clip<A>;
 }
 
-type InTime<R> = (With<R>, With<Rewind>, Without<Immune>, Allow<Disabled>);
-type Sources<R> = QueryState<(Entity, Option<&'static SiblingIndex<R>>), InTime<R>>;
+type InTime = (With<Rewind>, Without<Immune>, Allow<Disabled>);
+type Sources<R> = QueryState<(Entity, &'static R, Option<&'static SiblingIndex<R>>), InTime>;
 
 struct Siblings<R: RelationAccess> {
     /// Bevy panics if a query is used on another world than its own.
@@ -91,13 +91,21 @@ impl<R: RelationAccess> Siblings<R> {
         self.targets.clear();
         self.query.take_if(|(id, _)| *id != world.id());
         let (_, query) = self.query.get_or_insert_with(|| (world.id(), QueryState::new(world)));
-        for (source, index) in query.iter(world) {
-            let Some(target) = R::target_of(world, source) else { continue };
-            let there = || R::sources(world, target).nth(index?.0 as usize);
+        // Siblings are mostly neighbours in their table, and then share one pass through their list.
+        let (world, mut last) = (&*world, None);
+        query.iter(world).for_each(|(source, link, index)| {
+            let Some(target) = R::target_by(world, source, link) else { return };
+            let mut there = || {
+                let index = index?.0 as usize;
+                last.take_if(|&mut (known, passed, _)| known != target || passed > index);
+                let (_, passed, rest) =
+                    last.get_or_insert_with(|| (target, 0, R::sources(world, target)));
+                rest.nth(index - core::mem::replace(passed, index + 1))
+            };
             if self.targets.last() != Some(&target) && there() != Some(source) {
                 self.targets.push(target);
             }
-        }
+        });
         self.targets.sort_unstable();
         self.targets.dedup();
     }
