@@ -39,7 +39,7 @@ impl Row {
     }
 }
 
-fn run(peer: &mut dyn Peer) -> Figures {
+pub fn run(peer: &mut dyn Peer) -> Figures {
     let (mut records, mut digests) = (Vec::new(), Vec::new());
     let (checked, mut bytes) = (WARM_UP..WARM_UP + CHECKED, 0);
     for frame in 0..=FRAMES {

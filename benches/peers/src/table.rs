@@ -54,3 +54,13 @@ pub fn of_rollbacks(rows: &[(&str, &str, f64)]) -> String {
         text + &format!("| {name} | {ecs} | {} |\n", rounded(*time))
     })
 }
+
+/// Each row has a name, figures and the time of a rollback.
+pub fn of_extras(rows: &[(&str, Figures, f64)]) -> String {
+    let head = "\n**extras**: the recorder's window of the game on Bevy, with what such a game also has.\n\n\
+                | added | record, ms | step back, ms | rollback, ms | memory, MB |\n|---|--:|--:|--:|--:|\n";
+    rows.iter().fold(head.to_owned(), |text, &(name, it, rollback)| {
+        let cells = [it.record_ms, it.step_back_ms, rollback, it.megabytes].map(rounded);
+        text + &format!("| {name} | {} |\n", cells.join(" | "))
+    })
+}

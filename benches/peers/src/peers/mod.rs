@@ -5,6 +5,7 @@ pub mod copy;
 pub mod ggrs;
 pub mod lightyear;
 pub mod ours;
+pub mod ours_on_bevy;
 
 use crate::worlds::Play;
 

@@ -1,16 +1,13 @@
-//! This library. On Bevy, its times include running the whole fixed schedule.
+//! This library on hecs.
 
 use std::mem::{swap, take};
 
-use bevy_app::{App, FixedMain};
-use bevy_ecs::prelude::*;
 use recorder::PlaybackController;
-use recorder::bevy::{Playback, Rewind, RewindAppExt, RewindPlugin};
 use recorder::hecs::WorldRecorder;
 
 use super::{Entrant, Peer, Simulate};
 use crate::scene::{Motion, Pose, Scene, WINDOW};
-use crate::worlds::{Play, on_bevy_020, on_hecs};
+use crate::worlds::{Play, on_hecs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -71,56 +68,5 @@ impl Peer for OnHecs {
         });
         rolled_back.unwrap();
         playing.stage.0 = world;
-    }
-}
-
-/// The second world changes places with that of the game, to lend it out.
-struct OnBevy(on_bevy_020::Playing, World);
-
-pub fn on_bevy(scene: Scene, mode: Mode) -> Entrant {
-    use on_bevy_020::game;
-    let (mut app, plugin) = (App::new(), RewindPlugin::default());
-    app.add_plugins(match mode {
-        Mode::Packed => plugin,
-        _ => plugin.with_window(WINDOW.into()).unwrap(),
-    });
-    match scene {
-        Scene::Game => game::each_type!(game, T => _ = app.rewind_component::<T>()),
-        Scene::Bodies(_) => _ = app.rewind_component::<Pose>().rewind_component::<Motion>(),
-    }
-    app.register_required_components::<Pose, Rewind>();
-    app.register_required_components::<game::Position, Rewind>();
-    Some(Box::new(OnBevy(on_bevy_020::Playing::new(scene, on_bevy_020::Stage(app)), World::new())))
-}
-
-fn rewind(mut playback: ResMut<Playback>, mut commands: Commands) {
-    playback.play(&mut commands, -1).unwrap();
-}
-
-impl Peer for OnBevy {
-    fn world(&mut self) -> &mut dyn Play {
-        &mut self.0
-    }
-
-    fn record(&mut self, _: u32) {
-        self.0.stage.0.world_mut().run_schedule(FixedMain);
-    }
-
-    fn step_back(&mut self, _: u32) {
-        self.0.stage.0.world_mut().run_system_cached(rewind).unwrap();
-        self.0.stage.0.world_mut().run_schedule(FixedMain);
-    }
-
-    fn roll_back(&mut self, frame: u32, _: u32, simulate: Simulate<'_>) {
-        let Self(playing, world) = self;
-        swap(playing.stage.0.world_mut(), world);
-        // The plugin's frame 0 is the world before the first tick, so its numbers are one ahead.
-        let rolled_back = Playback::roll_back(world, u64::from(frame) + 1, |world, next| {
-            swap(playing.stage.0.world_mut(), world);
-            simulate(playing, next as u32 - 1);
-            swap(playing.stage.0.world_mut(), world);
-        });
-        rolled_back.unwrap();
-        swap(playing.stage.0.world_mut(), world);
     }
 }
