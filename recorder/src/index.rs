@@ -1,5 +1,11 @@
 //! Types for the kinds of index, so that one cannot be used as another.
 
+/// Any of them, for a container that serves several.
+pub(crate) trait Index: Copy {
+    fn from_usize(index: usize) -> Self;
+    fn to_usize(self) -> usize;
+}
+
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
         $(#[$doc])*
@@ -16,6 +22,18 @@ macro_rules! indices {
             #[inline]
             pub(crate) const fn index(self) -> usize {
                 self.0 as usize
+            }
+        }
+
+        impl Index for $name {
+            #[inline]
+            fn from_usize(index: usize) -> Self {
+                Self::new(index)
+            }
+
+            #[inline]
+            fn to_usize(self) -> usize {
+                self.index()
             }
         }
     )*};

@@ -45,6 +45,7 @@ extern crate self as recorder;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod bit_set;
 mod bits;
 mod branch;
 mod buffer;

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::deltas::{self, BATCH_ROWS, with_width};
 use super::matrix::Matrix;
-use crate::bits::{self, PlaceSet, ones};
+use crate::bit_set::BitSet;
+use crate::bits::{self, ones};
 use crate::buffer::{Buffer, Room, lengthen, with_headroom};
 use crate::cells::cell_width;
 use crate::direction::Direction;
@@ -18,7 +19,7 @@ use crate::simd::vectorized;
 pub(super) struct Neighbour {
     width: usize,
     frame: Option<u64>,
-    changed: PlaceSet,
+    changed: BitSet<Place>,
     cells: Vec<u32>,
     deltas: Vec<u32>,
     /// By cell, its position in `cells`. Right only where that agrees, so it never needs clearing.
@@ -32,7 +33,7 @@ impl Neighbour {
         Self {
             width,
             frame: None,
-            changed: PlaceSet::new(),
+            changed: BitSet::new(),
             cells: Vec::new(),
             deltas: Vec::new(),
             positions: Vec::new(),

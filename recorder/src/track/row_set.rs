@@ -1,18 +1,18 @@
 use super::deltas::are_consecutive;
 use super::matrix::Matrix;
-use crate::bits::{self, PlaceSet, ones};
-use crate::index::{Place, Row};
+use crate::bit_set::BitSet;
+use crate::bits::{self, ones};
+use crate::index::Row;
 
 /// The rows that have changed since a file was last told.
 pub(crate) struct RowSet {
-    /// Each row under the place of its number.
-    bits: PlaceSet,
+    bits: BitSet<Row>,
     is_empty: bool,
 }
 
 impl RowSet {
     pub const fn new() -> Self {
-        Self { bits: PlaceSet::new(), is_empty: true }
+        Self { bits: BitSet::new(), is_empty: true }
     }
 
     pub const fn is_empty(&self) -> bool {
@@ -21,7 +21,7 @@ impl RowSet {
 
     #[inline]
     pub fn insert(&mut self, row: Row) {
-        self.bits.insert(Place(row.0));
+        self.bits.insert(row);
         self.is_empty = false;
     }
 
@@ -29,7 +29,7 @@ impl RowSet {
     pub(super) fn insert_cells(&mut self, matrix: &Matrix, cells: &[u32], mask: u64) {
         if matrix.cells_per_row() == 1 && mask == bits::first(cells.len()) && are_consecutive(cells)
         {
-            self.bits.insert_run(Place(cells[0]), cells.len());
+            self.bits.insert_run(Row(cells[0]), cells.len());
             self.is_empty = false;
         } else {
             ones(mask).for_each(|index| self.insert(matrix.row_of(cells[index])));
@@ -38,7 +38,7 @@ impl RowSet {
 
     /// In ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Row> {
-        self.bits.iter().map(|place| Row(place.0))
+        self.bits.iter()
     }
 
     /// Adds the rows of `other` to `watch`, which starts to watch if that has.

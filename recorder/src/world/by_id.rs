@@ -43,6 +43,7 @@ impl<T: Clone> ById<T> {
         self[id] = item;
     }
 
+    #[inline]
     pub fn push(&mut self, item: T) {
         if self.len == self.capacity() {
             self.hold(self.len + self.len / 8 % PAGE + 4);

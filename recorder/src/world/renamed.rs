@@ -52,7 +52,7 @@ impl<E: Copy + Eq + Hash> Renamed<E> {
         }
     }
 
-    /// They, and some that no longer are.
+    /// Every entity that has an alias, and some that have lost theirs.
     pub fn ids(&self) -> &[EntityId] {
         self.all.as_slice()
     }

@@ -6,9 +6,10 @@ use core::ops::{Index, IndexMut};
 
 use super::by_id::ById;
 use super::history::{Lives, Location};
-use super::id_set::{IdBits, IdSet};
+use super::id_set::IdSet;
 use super::lists::Lists;
 use super::rooms::Rooms;
+use crate::bit_set::BitSet;
 use crate::buffer::{Buffer, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
@@ -76,7 +77,7 @@ pub(super) struct Tables {
     /// The locations that the recorder has emptied since the last census.
     vacated: Vec<Location>,
     /// Those that are alive and bare, and some that have left again.
-    bare: IdBits,
+    bare: BitSet<EntityId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,7 +102,7 @@ impl Tables {
             changed: Changed::default(),
             displaced: Vec::new(),
             vacated: Vec::new(),
-            bare: IdBits::default(),
+            bare: BitSet::new(),
         }
     }
 
@@ -325,7 +326,7 @@ impl Tables {
         self.vacated.fit(rooms.changed);
         self.changed.since_record.fit(rooms);
         self.changed.since_restore.fit(rooms);
-        self.bare.fit(rooms);
+        self.bare.fit(rooms.ids);
         self.ids.fit(rooms.each);
     }
 

@@ -9,7 +9,8 @@ use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::value_type::ValueType;
-use crate::bits::{MASK_LEN, PlaceSet};
+use crate::bit_set::BitSet;
+use crate::bits::MASK_LEN;
 use crate::branch::BranchEdit;
 use crate::buffer::Room;
 use crate::checksum::Checksum;
@@ -36,7 +37,7 @@ pub(crate) struct Values {
     /// Whether many of the values last written had to change.
     is_busy: bool,
     /// The rows that may differ from the game's values, for those who do not look at all.
-    stale: PlaceSet,
+    stale: BitSet<Place>,
     /// Whether a seek adds to those.
     watches_seeks: bool,
 }
@@ -60,7 +61,7 @@ impl Values {
             blender: Blender::default(),
             blend_heap: heap,
             is_busy: false,
-            stale: PlaceSet::new(),
+            stale: BitSet::new(),
             watches_seeks: false,
             ty,
         }
@@ -101,7 +102,7 @@ impl Values {
     pub fn place(&mut self, row: Row, place: Place) {
         let from = self.track.place(row, place);
         // The row that was there has gone to where this one was.
-        if self.stale.insert(place) {
+        if !self.stale.insert(place) {
             self.stale.insert(from);
         }
     }

@@ -144,7 +144,6 @@ impl<A: Adapter> Clip<A> {
                 part.apply(live, handle, (frame, fraction), room);
             }
         }
-        room.scratch.finish();
         live.adapter.flush(live.world);
     }
 
