@@ -12,7 +12,7 @@ use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
 use crate::prefetch::Span;
 use crate::simd::{level, vectorized};
-use crate::track::deltas::{self, are_consecutive};
+use crate::track::deltas::{self, are_consecutive, with_width};
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
 use crate::track::word_mask::{OVERRUN, WordMask};
@@ -184,19 +184,41 @@ impl Entries {
         [&self.slopes, &self.curves].map(|state| &state[entry * self.width..][..self.width])
     }
 
-    /// Adds the delta of a cell to the record being written.
-    #[inline(always)]
-    pub fn add(&mut self, cell: u32, delta: &[u32]) {
-        let entry = match self.entry_of.get(cell as usize % SHARD_CELLS) {
-            None | Some(&NO_ENTRY) => self.add_entries(&[cell]),
-            Some(&entry) => entry as usize,
-        };
-        self.changed[entry / GROUP_ENTRIES] |= 1 << (entry % GROUP_ENTRIES);
-        let sum = &mut self.deltas[entry * delta.len()..][..delta.len()];
-        deltas::add(sum, delta, Direction::Forward);
+    /// Adds the deltas of the `changed` ones of some cells to the record being written.
+    pub fn add(&mut self, cells: &[u32], deltas: &[u32], changed: u64) {
+        let new = self.add_known(cells, deltas, changed);
+        if new != 0 {
+            for index in ones(new) {
+                // A cell can be there twice.
+                let entry = self.entry_of.get(cells[index] as usize % SHARD_CELLS);
+                if entry.is_none_or(|&entry| entry == NO_ENTRY) {
+                    self.add_entries(&cells[index..=index]);
+                }
+            }
+            self.add_known(cells, deltas, new);
+        }
     }
 
-    /// Like [`Self::add`] for the `changed` ones of some consecutive cells, if they have or can get
+    /// Passes over those that have no entry, and returns their mask.
+    fn add_known(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> u64 {
+        let (width, entry_of, mut new) = (self.width, &self.entry_of[..], 0);
+        let (marks, sums) = (&mut self.changed[..], &mut self.deltas[..]);
+        with_width!(width, {
+            for index in ones(changed) {
+                match entry_of.get(cells[index] as usize % SHARD_CELLS) {
+                    None | Some(&NO_ENTRY) => new |= 1 << index,
+                    Some(&entry) => {
+                        let (entry, delta) = (entry as usize, &deltas[index * width..][..width]);
+                        marks[entry / GROUP_ENTRIES] |= 1 << (entry % GROUP_ENTRIES);
+                        deltas::add(&mut sums[entry * width..][..width], delta, Direction::Forward);
+                    }
+                }
+            }
+        });
+        new
+    }
+
+    /// Like [`Self::add`] for consecutive cells, if they have or can get
     /// consecutive entries. Tells whether they do. The deltas of the others are zero.
     pub fn add_run(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> bool {
         let (first, len) = (cells[0] as usize % SHARD_CELLS, cells.len());
@@ -240,9 +262,9 @@ impl Entries {
         }
     }
 
-    /// Gives entries to some consecutive cells, and returns the first.
+    /// Gives entries to some consecutive cells.
     #[inline(never)]
-    fn add_entries(&mut self, cells: &[u32]) -> usize {
+    fn add_entries(&mut self, cells: &[u32]) {
         let (first, in_shard) = (self.cells.len(), cells[0] as usize % SHARD_CELLS);
         self.cells.make_room(cells.len());
         self.cells.extend_from_slice(cells);
@@ -250,7 +272,6 @@ impl Entries {
         let entries = self.entry_of[in_shard..].iter_mut().zip(first..self.cells.len());
         entries.for_each(|(known, entry)| *known = entry as u16);
         self.hold_deltas();
-        first
     }
 
     fn hold_deltas(&mut self) {

@@ -4,6 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u32x16};
+
 use super::blocks::{MOST_RECORDS, SHARD_CELLS};
 use super::future::Future;
 use super::group::GroupCodec;
@@ -11,12 +14,13 @@ use super::past;
 use super::position::Position;
 use super::predict::is_busy;
 use super::shard::Shard;
-use crate::bits::{self, ones};
+use crate::bits;
 use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::Buffer;
 use crate::memory::Footprint;
+use crate::simd::level;
 use crate::track::batch::Batch;
-use crate::track::deltas::{are_consecutive, with_width};
+use crate::track::deltas::{BATCH_ROWS, are_consecutive};
 use crate::track::log::{Log, Whereabouts};
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
@@ -73,15 +77,26 @@ impl Packed {
         shard
     }
 
-    fn add_each(&mut self, cells: &[u32], deltas: &[u32], changed: u64) {
-        let width = self.width;
-        with_width!(width, {
-            for index in ones(changed) {
-                let (cell, delta) = (cells[index], &deltas[index * width..][..width]);
-                self.changing_shard(cell).entries_mut().add(cell, delta);
-            }
-        });
+    /// Churn mixes the cells of a few shards. Taking one shard at a time keeps its lists in registers.
+    fn add_each(&mut self, cells: &[u32], deltas: &[u32], mut changed: u64) {
+        let mut shards = [0; BATCH_ROWS];
+        shards.iter_mut().zip(cells).for_each(|(shard, cell)| *shard = cell / SHARD_CELLS as u32);
+        while changed != 0 {
+            let first = changed.trailing_zeros() as usize;
+            let same = dispatch!(level(), simd => mask_of(simd, &shards, shards[first]));
+            self.changing_shard(cells[first]).entries_mut().add(cells, deltas, changed & same);
+            changed &= !same;
+        }
     }
+}
+
+#[inline(always)]
+fn mask_of<S: Simd>(simd: S, words: &[u32; BATCH_ROWS], wanted: u32) -> u64 {
+    let mut mask = 0;
+    for words in words.as_chunks().0.iter().rev() {
+        mask = mask << 16 | u32x16::load_array_ref(simd, words).simd_eq(wanted).to_bitmask();
+    }
+    mask
 }
 
 impl Whereabouts for Vec<Position> {
