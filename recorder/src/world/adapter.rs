@@ -153,6 +153,13 @@ pub trait Access<T>: Adapter {
         Storage::PerEntity
     }
 
+    /// For [`Storage::PerEntity`]: calls `each` once with the position of every entity of the table that has
+    /// the component, in any order, and returns `true`. Implement this if the ECS can list them, as each
+    /// entity of the table is otherwise asked in every frame.
+    fn list_holders(&self, world: &Self::World, table: usize, each: impl FnMut(usize)) -> bool {
+        false
+    }
+
     /// For [`Storage::Column`]: calls `read` with the column, in the order of the census. An ECS
     /// with change detection may also give the positions that could have changed since the last
     /// call for any table that their entity was in.

@@ -24,6 +24,8 @@ pub(super) struct NewValue<'a, 'r> {
 pub(super) trait Component<A: Adapter>: Send + Sync {
     fn storage(&self, live: &Live<'_, A>, table: usize) -> Storage;
 
+    fn list_holders(&self, live: &Live<'_, A>, table: usize, each: &mut dyn FnMut(usize)) -> bool;
+
     /// Tells whether the entity has the component.
     fn look(&self, adapter: &A, world: &A::World, entity: A::Entity, read: Read<'_>) -> bool;
 
@@ -57,6 +59,10 @@ pub(super) type ModifySlice<'a> = &'a mut dyn FnMut(usize, usize, &mut dyn Slice
 impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for TypedSchema<T, S> {
     fn storage(&self, live: &Live<'_, A>, table: usize) -> Storage {
         live.adapter.storage(live.world, table)
+    }
+
+    fn list_holders(&self, live: &Live<'_, A>, table: usize, each: &mut dyn FnMut(usize)) -> bool {
+        live.adapter.list_holders(live.world, table, each)
     }
 
     fn look(&self, adapter: &A, world: &A::World, entity: A::Entity, read: Read<'_>) -> bool {

@@ -1,11 +1,12 @@
 //! How the components of a Bevy world are read and written.
 
+use bevy_ecs::archetype::Archetype;
 use bevy_ecs::component::{ComponentMutability, StorageType};
 use bevy_ecs::prelude::*;
 
 use super::columns::Column;
 use super::entities::BevyAdapter;
-use super::tables::table;
+use super::tables::{archetypes_with, table};
 use super::writer::{Trackable, Writer};
 use crate::bevy_shared::edit;
 use crate::world::{Access, Storage};
@@ -43,11 +44,16 @@ impl<T: Trackable> Access<T> for BevyAdapter {
             let has_it = table(world, index).is_some_and(|table| table.has_column(id));
             return if has_it { Storage::Column } else { Storage::Absent };
         }
-        let archetypes = world.archetypes();
-        let holders = archetypes.component_index().get(&id).into_iter().flat_map(|it| it.keys());
-        let mut holders = holders.filter_map(|&holder| archetypes.get(holder));
-        let is_here = holders.any(|it| it.table_id().as_usize() == index && !it.is_empty());
+        // An empty one counts too: all entities of a table are looked at whenever this changes.
+        let is_here = archetypes_with(world, id, index).next().is_some();
         if is_here { Storage::PerEntity } else { Storage::Absent }
+    }
+
+    fn list_holders(&self, world: &World, index: usize, each: impl FnMut(usize)) -> bool {
+        let id = world.component_id::<T>().filter(|_| T::STORAGE_TYPE != StorageType::Table);
+        let archetypes = id.into_iter().flat_map(|id| archetypes_with(world, id, index));
+        archetypes.flat_map(Archetype::entities).map(|it| it.table_row().index()).for_each(each);
+        id.is_some()
     }
 
     fn read_column(

@@ -2,11 +2,24 @@
 
 use alloc::vec::Vec;
 
+use bevy_ecs::archetype::Archetype;
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use bevy_ecs::storage::{Table, TableId};
 
 pub(super) fn table(world: &World, index: usize) -> Option<&Table> {
     world.storages().tables.get(TableId::from_usize(index))
+}
+
+/// Those of the table `index` that have a component.
+pub(super) fn archetypes_with(
+    world: &World,
+    id: ComponentId,
+    index: usize,
+) -> impl Iterator<Item = &Archetype> {
+    let all = world.archetypes().component_index().get(&id).into_iter().flat_map(|it| it.keys());
+    let all = all.filter_map(|&archetype| world.archetypes().get(archetype));
+    all.filter(move |archetype| archetype.table_id().as_usize() == index)
 }
 
 /// Some tables, to pick out of those of a query. That gives only the entities of each, so they are

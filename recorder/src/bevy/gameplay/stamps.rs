@@ -185,6 +185,9 @@ fn add_outside_changes(
         let rank_for = |tick: Tick| {
             readers.iter().filter(|it| tick.is_newer_than(it.0, now)).map(|it| it.1 + 1).max()
         };
+        let Some(oldest) = readers.iter().map(|it| it.0).max_by_key(|&tick| age(now, tick)) else {
+            continue;
+        };
         let holders =
             world.archetypes().component_index().get(&id).into_iter().flat_map(|it| it.keys());
         for entities in holders.map(|&archetype| world.archetypes()[archetype].entities()) {
@@ -196,7 +199,8 @@ fn add_outside_changes(
                 continue;
             }
             for entity in entities.iter().map(|it| it.id()) {
-                let Some(ticks) = ticks_of(world, entity, id) else { continue };
+                let ticks = ticks_of(world, entity, id).filter(|it| it.is_changed(oldest, now));
+                let Some(ticks) = ticks else { continue };
                 let (added, changed) = (rank_for(ticks.added), rank_for(ticks.changed));
                 // On an entity in time, a new component is one that a revival has put back.
                 if !in_time || added.is_none() {

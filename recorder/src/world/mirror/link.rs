@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use core::ops::Range;
 
+use super::holders::Holders;
 use super::placement::{Placement, Runs};
 use crate::bits::{self, MASK_LEN, ones};
 use crate::index::{Place, Row};
@@ -13,6 +14,8 @@ use crate::world::component::{Component, Live};
 
 pub(super) struct Link<A: Adapter> {
     pub component: Arc<dyn Component<A>>,
+    /// In the tables that hold it per entity.
+    pub holders: Holders,
     /// Whether the game has promised to mark every entity on which it changes this type.
     pub is_marked: bool,
     /// Whether the column has the values that the world had when the adapter last read it, so that
@@ -76,6 +79,7 @@ impl<A: Adapter> Link<A> {
     pub fn new(component: Arc<dyn Component<A>>) -> Self {
         Self {
             component,
+            holders: Holders::default(),
             is_marked: false,
             is_in_step: false,
             knows_stale: false,
@@ -170,7 +174,8 @@ impl<A: Adapter> Link<A> {
     }
 
     /// Called when the column has been cleared.
-    pub const fn clear(&mut self) {
+    pub fn clear(&mut self) {
+        self.holders.clear();
         (self.is_in_step, self.knows_stale, self.gives_columns) = (false, false, None);
     }
 }

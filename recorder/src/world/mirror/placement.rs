@@ -135,10 +135,10 @@ impl Placement {
         Runs(held.list.map_or(&[], |list| &self.runs[list as usize]))
     }
 
-    /// The tables that hold a type and have entities in time, and whether each has it as a column.
-    pub fn holders(&self, column: usize) -> impl Iterator<Item = (usize, bool)> {
-        let in_use = self.holders[column].iter().filter(|&&table| self.tables[table].len > 0);
-        in_use.map(move |&table| (table, self.tables[table].has_column(column)))
+    /// The tables that hold a type as a column, and have entities in time.
+    pub fn column_tables(&self, column: usize) -> impl Iterator<Item = usize> {
+        let is_wanted = move |table: &Table| table.len > 0 && table.has_column(column);
+        self.holders[column].iter().copied().filter(move |&table| is_wanted(&self.tables[table]))
     }
 
     /// The places of a type in a table that holds it as a column.

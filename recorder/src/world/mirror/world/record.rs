@@ -6,7 +6,7 @@ use crate::index::EntityId;
 use crate::world::adapter::{Adapter, Storage};
 use crate::world::component::Live;
 use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
-use crate::world::mirror::link::Parts;
+use crate::world::mirror::link::{Link, Parts};
 
 /// An allocator with more words than this is saved only in frames in which an entity came, went or
 /// moved. Otherwise the ids that an explosion has left free would slow down every later frame.
@@ -49,6 +49,7 @@ impl<A: Adapter> Mirror<A> {
         let live = Live { adapter, world };
         placement.grow(tables.count(), links.len());
         self.buffers.tables.hold(tables.count());
+        links.iter_mut().for_each(|link| link.holders.begin());
         for table in 0..tables.count() {
             let len = if tables.is_immune(table) { 0 } else { tables.ids(table).len() };
             placement.resize(table, len);
@@ -75,17 +76,34 @@ impl<A: Adapter> Mirror<A> {
             if is_news {
                 tables.change_table(table);
             }
-            // In such a table, an entity can gain or lose a component without moving.
             let types = &placement.tables()[table];
             for held in
                 types.held.iter().take_while(|_| types.has_per_entity).filter(|it| !it.is_column)
             {
-                for position in 0..len {
-                    let id = tables.ids(table)[position];
-                    let has = links[held.column].has(&live, directory.handle(id));
-                    if has != history.present_row(history.slot(id), held.column).is_some() {
-                        tables.changed.insert(id);
-                    }
+                let (Link { component, holders, .. }, ids) =
+                    (&mut links[held.column], tables.ids(table));
+                let add = &mut |position: usize| {
+                    ids.get(position).into_iter().for_each(|&id| holders.push(id))
+                };
+                if !component.list_holders(&live, table, add) {
+                    let has =
+                        |&id: &EntityId| component.get(&live, directory.handle(id), &mut |_| ());
+                    ids.iter().copied().filter(has).for_each(|id| holders.push(id));
+                }
+            }
+        }
+        // These can gain or lose a component without moving.
+        for (column, link) in links.iter().enumerate() {
+            let is_recorded = |id| history.present_row(history.slot(id), column).is_some();
+            for &id in link.holders.as_slice().iter().filter(|&&id| !is_recorded(id)) {
+                tables.changed.insert(id);
+            }
+            for id in link.holders.perhaps_gone() {
+                if tables[id].location().is_some()
+                    && is_recorded(id)
+                    && !link.has(&live, directory.handle(id))
+                {
+                    tables.changed.insert(id);
                 }
             }
         }
@@ -215,19 +233,14 @@ impl<A: Adapter> Mirror<A> {
         for (column, link) in self.links.iter_mut().enumerate() {
             let has_words = history.columns()[column].ty().width > 0;
             buffers.tables.clear();
-            for (table, is_column) in placement.holders(column).take_while(|_| has_words) {
-                if is_column {
-                    buffers.tables.push(table);
-                    continue;
-                }
-                let is_selective = link.is_selective(placement, table);
-                for &id in self.tables.ids(table) {
-                    if let Some(row) = history.present_row(history.slot(id), column)
-                        && let values = history.columns_mut()[column].values_mut()
-                        && (!is_selective || values.is_row_stale(row))
-                    {
-                        link.record_one(&live, self.directory.handle(id), (values, row), false);
-                    }
+            buffers.tables.extend(placement.column_tables(column).take_while(|_| has_words));
+            for &id in link.holders.as_slice().iter().take_while(|_| has_words) {
+                if let Some(Location { table, .. }) = self.tables[id].location()
+                    && let Some(row) = history.present_row(history.slot(id), column)
+                    && let values = history.columns_mut()[column].values_mut()
+                    && (!link.is_selective(placement, table as usize) || values.is_row_stale(row))
+                {
+                    link.record_one(&live, self.directory.handle(id), (values, row), false);
                 }
             }
             let values = history.columns_mut()[column].values_mut();

@@ -376,12 +376,14 @@ impl<A: Adapter> Mirror<A> {
             let is_plain = !ty.has_hooks && ty.relevant(&handles).is_none();
             let has_words = is_active && ty.width > 0;
             link.knows_stale &= is_plain;
-            let mut write_one = |id, is_selective: bool| {
+            let mut write_one = |id, may_rest: bool| {
                 let (entry, row) = (tables[id], history.present_row(history.slot(id), column));
                 let values = history.columns_mut()[column].values_mut();
                 if let (Some(row), Some(Location { table, position }), false) =
                     (row, entry.location(), entry.is_spared)
-                    && (!is_selective || values.is_row_stale(row))
+                    && (!may_rest
+                        || !link.is_selective(placement, table as usize)
+                        || values.is_row_stale(row))
                 {
                     let exceptions = Exception::all_in(&buffers.exceptions, column, table as usize);
                     let at = position as usize..position as usize + 1;
@@ -392,14 +394,9 @@ impl<A: Adapter> Mirror<A> {
                 }
             };
             buffers.tables.clear();
-            for (table, is_column) in placement.holders(column).take_while(|_| has_words) {
-                if is_column {
-                    buffers.tables.push(table);
-                } else {
-                    let is_selective = link.is_selective(placement, table);
-                    tables.ids(table).iter().for_each(|&id| write_one(id, is_selective));
-                }
-            }
+            buffers.tables.extend(placement.column_tables(column).take_while(|_| has_words));
+            let holders = link.holders.as_slice().iter().take_while(|_| has_words);
+            holders.for_each(|&id| write_one(id, true));
             self.census.immune_later().iter().for_each(|&id| write_one(id, false));
             let values = history.columns_mut()[column].values_mut();
             if !buffers.tables.is_empty() {

@@ -27,7 +27,7 @@ impl<A: Adapter> Mirror<A> {
     pub fn bytes_per_entity(&self) -> usize {
         const BOOKKEEPING: usize = 256;
         let handle = size_of::<A::Entity>();
-        BOOKKEEPING + 12 * handle + self.tables.count() * (handle + 4) + self.links.len() * 16
+        BOOKKEEPING + 12 * handle + self.tables.count() * (handle + 4) + self.links.len() * 24
     }
 
     /// Frees the room that is not in use, here and in the history.
@@ -43,6 +43,11 @@ impl<A: Adapter> Mirror<A> {
         self.tables.fit(rooms);
         self.census.fit(rooms.each);
         self.directory.fit(rooms);
+        for (column, link) in self.links.iter_mut().enumerate() {
+            if self.unsteady.contains(&column) || !link.holders.as_slice().is_empty() {
+                link.holders.fit(rooms.ids);
+            }
+        }
         let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } =
             &mut self.buffers;
         ids.fit(rooms.changed);
@@ -93,6 +98,7 @@ impl<A: Adapter> Mirror<A> {
             spare: buffers + news.bytes(),
         } + self.placement.footprint()
             + Footprint::fixed(self.marks.bytes())
+            + self.links.iter().map(|link| link.holders.footprint()).sum()
             + allocator.fixed_footprint()
             + history.footprint(living)
             + self.tables.footprint(lives, living)
