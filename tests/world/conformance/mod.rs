@@ -21,8 +21,15 @@ fn hecs_conforms() {
 #[cfg(feature = "bevy")]
 #[test]
 fn bevy_conforms() {
-    assert_eq!(check::<on_bevy::Bevy>(), Ok(()));
-    assert_eq!(check_timelines::<on_bevy::Bevy>(), Ok(()));
+    assert_eq!(check::<on_bevy::Bevy<false>>(), Ok(()));
+    assert_eq!(check_timelines::<on_bevy::Bevy<false>>(), Ok(()));
+}
+
+#[cfg(feature = "bevy")]
+#[test]
+fn bevy_conforms_with_sparse_sets() {
+    assert_eq!(check::<on_bevy::Bevy<true>>(), Ok(()));
+    assert_eq!(check_timelines::<on_bevy::Bevy<true>>(), Ok(()));
 }
 
 #[cfg(feature = "shipyard")]
