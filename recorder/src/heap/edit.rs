@@ -140,7 +140,7 @@ impl Edit {
         })
     }
 
-    /// Whether elements that it does not change have to move.
+    /// Whether elements that it does not change may have to move.
     pub fn shifts(&self) -> bool {
         let end = (self.lens[0] * self.stride) as usize;
         self.steps(Direction::Forward).any(|it| it.action != Action::Flip && it.ends().0 < end)

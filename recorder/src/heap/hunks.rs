@@ -160,7 +160,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// How many at the start of `old` are those of both parts from `first` on.
+/// The length of the common prefix of `old`, and of the two parts from the byte `first` on.
 fn equal_bytes([front, back]: [&[u8]; 2], first: usize, old: &[u8]) -> usize {
     let Some(front) = front.get(first..) else {
         return equal_prefix(&back[first - front.len()..][..old.len()], old);

@@ -153,9 +153,11 @@ pub trait Access<T>: Adapter {
         Storage::PerEntity
     }
 
-    /// For [`Storage::PerEntity`]: calls `each` once with the position of every entity of the table that has
-    /// the component, in any order, and returns `true`. Implement this if the ECS can list them, as each
-    /// entity of the table is otherwise asked in every frame.
+    /// For [`Storage::PerEntity`], after each census: calls `each` once for every entity of the table that has
+    /// the component, with its position in that census, and returns `true`. Any order will do. One that is
+    /// left out is neither recorded nor restored.
+    ///
+    /// An ECS that cannot list them returns `false` and calls nothing. Each entity of the table is then asked.
     fn list_holders(&self, world: &Self::World, table: usize, each: impl FnMut(usize)) -> bool {
         false
     }
@@ -256,7 +258,7 @@ pub enum Storage {
     /// do not, the first update fails with [`Error::MissingColumn`](crate::Error::MissingColumn).
     /// A type without data needs neither.
     Column,
-    /// Some may have, and each must be asked.
+    /// Some may have. Each is asked, unless [`Access::list_holders`] tells which.
     PerEntity,
 }
 

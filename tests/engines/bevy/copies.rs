@@ -214,6 +214,21 @@ fn without_copies_the_loss_of_observers_is_named() {
 }
 
 #[test]
+fn a_source_is_copied_though_the_list_of_its_target_is_left_out() {
+    let mut game = copying(RewindPlugin::default());
+    game.app.rewind_relationship::<ItemOf>().skip_on_despawn::<Children>();
+    let tank = game.spawn(children![()]);
+    game.world().spawn(ItemOf(tank));
+    game.run(2);
+    game.world().spawn((Coins(5), ChildOf(tank)));
+    let frame = game.run(1);
+    game.world().despawn(tank);
+    game.run(1);
+    game.seek(frame);
+    assert_eq!(game.get(game.children(now(&game, tank))[1]), Some(&Coins(5)));
+}
+
+#[test]
 fn a_copy_is_as_the_last_frame_had_it_however_the_family_has_changed() {
     type Edit = fn(&mut World, [Entity; 4]);
     let edits: [(&str, Edit); 7] = [

@@ -208,3 +208,23 @@ fn the_game_is_told_of_an_entity_that_came_back_bare_and_can_dress_it() {
     let lost = game.playback().current_entity(lost).unwrap();
     assert_eq!([lost, kept].map(|it| game.get::<Sprite>(it).unwrap().0), ["new", "old"]);
 }
+
+#[test]
+fn a_resource_that_a_restore_has_put_back_in_vain_comes_back_in_the_next_step() {
+    #[derive(Resource, Recordable)]
+    struct Rival(u32);
+
+    let mut game = Game::new();
+    game.app.rewind_resource::<Rival>().insert_resource(Rival(1)).insert_resource(Score(1));
+    game.run(3);
+    game.world().remove_resource::<Score>();
+    game.world().remove_resource::<Rival>();
+    game.run(1);
+    game.app.add_observer(|_: On<Add<Rival>>, mut commands: Commands| {
+        commands.remove_resource::<Score>()
+    });
+    game.seek(3);
+    assert_eq!(game.world().get_resource::<Score>(), None);
+    game.seek(2);
+    assert_eq!(game.world().get_resource(), Some(&Score(1)));
+}

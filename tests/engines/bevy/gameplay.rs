@@ -163,11 +163,14 @@ fn a_pause_loses_no_change_and_no_message_and_the_determinism_check_agrees() {
 }
 
 #[test]
-fn the_changes_of_a_crowd_are_seen_again_after_a_rest_of_any_length() {
-    const STIRS: [u64; 4] = [3, 4, 30, 330];
+fn the_changes_of_a_crowd_are_seen_again_but_for_one_that_has_become_immune() {
+    const STIRS: [u64; 4] = [3, 4, 30, 31];
+    fn is_stirred(health: u32, frame: u64) -> bool {
+        !(u64::from(health) + frame).is_multiple_of(3)
+    }
     fn stir(playback: Res<Playback>, mut all: Query<&mut Health>) {
         if STIRS.contains(&playback.frame()) {
-            let some = all.iter_mut().filter(|it| (u64::from(it.0) + playback.frame()) % 3 > 0);
+            let some = all.iter_mut().filter(|it| is_stirred(it.0, playback.frame()));
             some.for_each(|mut health| health.set_changed());
         }
     }
@@ -177,13 +180,15 @@ fn the_changes_of_a_crowd_are_seen_again_after_a_rest_of_any_length() {
     let mut game = Game::new();
     game.app.insert_resource(Score(0));
     game.app.add_systems(FixedUpdate, (sum, stir).chain().run_if(is_recording));
-    (0..300).for_each(|health| _ = game.spawn(Health(health)));
-    game.run(340);
+    let crowd: Vec<_> = (0..300).map(|health| game.spawn(Health(health))).collect();
+    game.run(35);
+    game.set(crowd[299], Immune);
+    game.run(5);
     for stirred in STIRS.into_iter().rev() {
         game.seek(stirred + 1);
         game.resume();
         game.run(1);
-        let expected = (0..300).filter(|&it| (u64::from(it) + stirred) % 3 > 0).sum();
+        let expected = (0..299).filter(|&it| is_stirred(it, stirred)).sum();
         assert_eq!(game.world().resource::<Score>(), &Score(expected), "{stirred}");
     }
 }

@@ -44,7 +44,7 @@ impl<T: Trackable> Access<T> for BevyAdapter {
             let has_it = table(world, index).is_some_and(|table| table.has_column(id));
             return if has_it { Storage::Column } else { Storage::Absent };
         }
-        // An empty one counts too: all entities of a table are looked at whenever this changes.
+        // An empty archetype counts too: all entities of a table are looked at whenever this changes.
         let is_here = archetypes_with(world, id, index).next().is_some();
         if is_here { Storage::PerEntity } else { Storage::Absent }
     }

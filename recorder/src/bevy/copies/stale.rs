@@ -13,6 +13,7 @@ use bevy_ecs::prelude::*;
 use super::plan::{Plan, Plans, Way};
 use crate::bevy::hiding::{Family, Hidden};
 use crate::bevy::markers::{Immune, Rewind, is_marked};
+use crate::bevy::relations::Relations;
 
 /// Is given an entity, and a type of its that has twins.
 type Doubt<'a> = &'a mut dyn FnMut(EntityRef, ComponentId);
@@ -21,16 +22,16 @@ type Doubt<'a> = &'a mut dyn FnMut(EntityRef, ComponentId);
 #[derive(Default)]
 pub struct Search {
     /// By archetype.
-    rosters: Vec<Roster>,
+    archetypes: Vec<Known>,
     last: Tick,
     /// These two are only kept for their memory.
     family: Family,
-    ids: Vec<(ComponentId, Way)>,
+    ids: Vec<Watched>,
 }
 
 #[derive(Default)]
-struct Roster {
-    /// New plans are made all at once, so this also stands for those of the descendants.
+struct Known {
+    /// Plans are dropped all at once, so a new one here means new ones for the descendants too.
     plan: Option<Plan>,
     entities: Vec<Entity>,
     /// By row, if they have descendants. Those past the last are kept for their memory.
@@ -42,19 +43,25 @@ struct Roster {
 struct Relative {
     entity: Entity,
     archetype: ArchetypeId,
-    watched: Option<(ComponentId, Way)>,
+    watched: Option<Watched>,
+}
+
+#[derive(Clone, Copy)]
+enum Watched {
+    Twinned(ComponentId),
+    /// One that says who is in the family.
+    List(ComponentId),
 }
 
 pub fn has_data(world: &World, id: ComponentId) -> bool {
     world.components().get_info(id).is_some_and(|info| info.layout().size() > 0)
 }
 
-/// The types whose changes matter: to a twin, or to who is in the family.
-fn watched(world: &World, plan: &Plan) -> impl Iterator<Item = (ComponentId, Way)> {
-    plan.iter().copied().filter(move |&(id, way)| match way {
-        Way::Twin => has_data(world, id),
-        _ => matches!(way, Way::Descendants),
-    })
+/// The types of an archetype whose changes matter.
+fn watched(world: &World, archetype: &Archetype, plan: &Plan) -> impl Iterator<Item = Watched> {
+    let twins = plan.iter().filter(|&&(id, way)| matches!(way, Way::Twin) && has_data(world, id));
+    let lists = archetype.iter_components().filter(|&id| Relations::is_linked_list(world, id));
+    twins.map(|&(id, _)| Watched::Twinned(id)).chain(lists.map(Watched::List))
 }
 
 impl Search {
@@ -64,57 +71,58 @@ impl Search {
             |archetype: &Archetype, id: Option<_>| id.is_some_and(|id| archetype.contains(id));
         let rewind = world.component_id::<Rewind>();
         let outside = [world.component_id::<Immune>(), world.component_id::<Hidden>()];
-        let mut rosters = core::mem::take(&mut self.rosters);
-        rosters.resize_with(world.archetypes().len(), Roster::default);
-        for (archetype, roster) in world.archetypes().iter().zip(&mut rosters) {
-            let len = archetype.len() as usize;
-            roster.entities.truncate(len);
-            if roster.entities.capacity() > 4 * len + 64 {
-                *roster = Roster::default();
-            }
+        let mut archetypes = core::mem::take(&mut self.archetypes);
+        archetypes.resize_with(world.archetypes().len(), Known::default);
+        for (archetype, known) in world.archetypes().iter().zip(&mut archetypes) {
+            known.entities.truncate(archetype.len() as usize);
             let is_in_time =
                 || has(archetype, rewind) && !outside.iter().any(|&id| has(archetype, id));
             if !archetype.is_empty() && is_in_time() {
-                self.search((world, plans), (archetype, roster), now, doubt);
+                self.search((world, plans), (archetype, known), now, doubt);
             }
         }
-        (self.rosters, self.last) = (rosters, now);
+        (self.archetypes, self.last) = (archetypes, now);
     }
 
     fn search(
         &mut self,
         (world, plans): (&World, &mut Plans),
-        (archetype, roster): (&Archetype, &mut Roster),
+        (archetype, known): (&Archetype, &mut Known),
         now: Tick,
         doubt: Doubt<'_>,
     ) {
         let plan = plans.of(world, archetype.id(), true);
-        if roster.plan.replace(plan.clone()).is_none_or(|last| !Arc::ptr_eq(&last, &plan)) {
-            roster.entities.clear();
+        if known.plan.replace(plan.clone()).is_none_or(|last| !Arc::ptr_eq(&last, &plan)) {
+            known.entities.clear();
         }
-        let has_kin = plan.iter().any(|(_, way)| matches!(way, Way::Descendants));
+        self.ids.clear();
+        self.ids.extend(watched(world, archetype, &plan));
+        let has_kin = self.ids.iter().any(|it| matches!(it, Watched::List(_)));
         if !has_kin && !plan.iter().any(|(_, way)| matches!(way, Way::Twin)) {
             return;
         }
-        roster.entities.resize(archetype.len() as usize, Entity::PLACEHOLDER);
-        let rows = if has_kin { roster.kin.len().max(roster.entities.len()) } else { 0 };
-        roster.kin.resize_with(rows, Vec::new);
-        self.ids.clear();
-        self.ids.extend(watched(world, &plan));
+        known.entities.resize(archetype.len() as usize, Entity::PLACEHOLDER);
+        let rows = if has_kin { known.kin.len().max(known.entities.len()) } else { 0 };
+        known.kin.resize_with(rows, Vec::new);
 
         let last = self.last;
         // Tells whether the family is the same.
-        let check = |entity: EntityRef, (id, way), doubt: Doubt<'_>| {
+        let check = |entity: EntityRef, watched, doubt: Doubt<'_>| {
             let rests =
-                entity.get_change_ticks_by_id(id).is_some_and(|it| !it.is_changed(last, now));
-            if !rests && matches!(way, Way::Twin) {
-                doubt(entity, id);
+                |id| entity.get_change_ticks_by_id(id).is_some_and(|it| !it.is_changed(last, now));
+            match watched {
+                Watched::List(id) => rests(id),
+                Watched::Twinned(id) => {
+                    if !rests(id) {
+                        doubt(entity, id);
+                    }
+                    true
+                }
             }
-            rests || matches!(way, Way::Twin)
         };
         for (row, root) in archetype.entities().iter().map(|it| it.id()).enumerate() {
-            let kin = roster.kin.get_mut(row);
-            let is_known = core::mem::replace(&mut roster.entities[row], root) == root
+            let kin = known.kin.get_mut(row);
+            let is_known = core::mem::replace(&mut known.entities[row], root) == root
                 && self.ids.iter().all(|&it| check(world.entity(root), it, doubt))
                 && kin.iter().flat_map(|kin| kin.iter()).all(|relative| {
                     world.get_entity(relative.entity).is_ok_and(|entity| {
@@ -147,7 +155,8 @@ impl Search {
                 let plan = plans.of(world, archetype, false);
                 doubt_all(entity, &plan, doubt);
                 kin.extend(
-                    watched(world, &plan).map(|it| Relative { watched: Some(it), ..relative }),
+                    watched(world, entity.archetype(), &plan)
+                        .map(|it| Relative { watched: Some(it), ..relative }),
                 );
             }
             kin.extend((kin.len() == first).then_some(relative));
@@ -156,14 +165,14 @@ impl Search {
     }
 
     pub fn bytes(&self) -> usize {
-        let of_roster = |roster: &Roster| {
-            let relatives = roster.kin.iter().map(Vec::capacity).sum::<usize>();
-            roster.entities.capacity() * size_of::<Entity>()
-                + roster.kin.capacity() * size_of::<Vec<Relative>>()
+        let of_one = |known: &Known| {
+            let relatives = known.kin.iter().map(Vec::capacity).sum::<usize>();
+            known.entities.capacity() * size_of::<Entity>()
+                + known.kin.capacity() * size_of::<Vec<Relative>>()
                 + relatives * size_of::<Relative>()
         };
-        self.rosters.capacity() * size_of::<Roster>()
-            + self.rosters.iter().map(of_roster).sum::<usize>()
+        self.archetypes.capacity() * size_of::<Known>()
+            + self.archetypes.iter().map(of_one).sum::<usize>()
     }
 }
 

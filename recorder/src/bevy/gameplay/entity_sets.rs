@@ -12,9 +12,6 @@ use super::entity_list;
 use crate::Recordable;
 use crate::bevy::ages::{CHUNK, rows};
 
-/// A roster waits this many frames for its next use, as to store it again costs more than its changes.
-const ROSTER_LIFE: u64 = 256;
-
 #[derive(Recordable, Clone, Copy, PartialEq)]
 pub enum Set {
     /// The next bytes of the lists.
@@ -27,7 +24,8 @@ pub enum Set {
 pub struct EntitySets {
     lists: Vec<u8>,
     masks: Vec<u32>,
-    /// The bits of the entities. They are not handles to the recorder, which would look at each.
+    /// The bits of the entities. They are not handles to the recorder, which would look at each. A roster that no
+    /// mask needs stays as it was, as to store it again would cost more than its changes.
     rosters: Vec<Vec<u64>>,
 }
 
@@ -44,22 +42,16 @@ pub enum Source {
 #[derive(Default)]
 pub struct SetWriter {
     rosters: HashMap<Source, u32>,
-    /// By roster, when it was last written.
-    written: Vec<u64>,
-    now: u64,
+    /// By roster, whether it is that of this frame.
+    is_current: Vec<bool>,
 }
 
 impl SetWriter {
     pub fn begin(&mut self, sets: &mut EntitySets) {
-        self.now += 1;
+        self.is_current.fill(false);
         sets.lists.clear();
         sets.masks.clear();
-        sets.rosters.resize_with(self.written.len(), Vec::new);
-        for (roster, &written) in sets.rosters.iter_mut().zip(&self.written) {
-            if self.now - written > ROSTER_LIFE {
-                *roster = Vec::new();
-            }
-        }
+        sets.rosters.resize_with(self.is_current.len(), Vec::new);
     }
 
     /// Whether a mask is the quicker way to write `members` of `entities`.
@@ -82,13 +74,13 @@ impl SetWriter {
         words: impl Iterator<Item = (usize, u32)>,
     ) -> Set {
         let roster = *self.rosters.entry(source).or_insert_with(|| {
-            self.written.push(0);
+            self.is_current.push(false);
             sets.rosters.push(Vec::new());
-            self.written.len() as u32 - 1
+            self.is_current.len() as u32 - 1
         });
         let copy = &mut sets.rosters[roster as usize];
         let bits = entities.iter().map(|entity| entity.to_bits());
-        if core::mem::replace(&mut self.written[roster as usize], self.now) != self.now {
+        if !core::mem::replace(&mut self.is_current[roster as usize], true) {
             copy.clear();
             copy.extend(bits.clone());
         }
@@ -100,7 +92,7 @@ impl SetWriter {
     }
 
     pub fn bytes(&self) -> usize {
-        self.rosters.allocation_size() + self.written.capacity() * size_of::<u64>()
+        self.rosters.allocation_size() + self.is_current.capacity()
     }
 }
 

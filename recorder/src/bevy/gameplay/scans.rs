@@ -23,7 +23,10 @@ pub struct Column<'a> {
     pub is_table: bool,
 }
 
-type Run = Box<dyn FnMut(&World, &mut dyn FnMut(Column<'_>)) + Send + Sync>;
+/// Room for the [`Column`] of a type whose holders are not side by side.
+pub type Gathered = (Vec<Entity>, Vec<Tick>, Vec<Tick>);
+
+type Run = Box<dyn FnMut(&World, &mut Gathered, &mut dyn FnMut(Column<'_>)) + Send + Sync>;
 
 pub struct Scan {
     pub id: ComponentId,
@@ -42,10 +45,9 @@ type InTime = (With<Rewind>, Without<Immune>, Without<Hidden>);
 impl Scans {
     pub fn add_component<T: Trackable>(world: &mut World) {
         let mut query = query_with_disabled::<(Entity, Ref<'static, T>), InTime>(world);
-        let mut gathered: (Vec<_>, Vec<_>, Vec<_>) = Default::default();
         Self::add::<T>(
             world,
-            Box::new(move |world, visit| {
+            Box::new(move |world, gathered, visit| {
                 if T::STORAGE_TYPE == StorageType::Table {
                     for (entities, it) in query.contiguous_iter(world).into_iter().flatten() {
                         let (added, changed) = (it.added_ticks_slice(), it.changed_ticks_slice());
@@ -54,7 +56,7 @@ impl Scans {
                 } else {
                     let holders = query.iter(world);
                     gathered.extend(holders.map(|(id, it)| (id, it.added(), it.last_changed())));
-                    let (entities, added, changed) = &mut gathered;
+                    let (entities, added, changed) = gathered;
                     visit(Column { entities, added, changed, is_table: false });
                     entities.clear();
                     added.clear();
@@ -67,7 +69,7 @@ impl Scans {
     pub fn add_resource<R: Resource + Trackable>(world: &mut World) {
         Self::add::<R>(
             world,
-            Box::new(|world, visit| {
+            Box::new(|world, _, visit| {
                 if let Some((entity, ticks)) =
                     world.resource_entity::<R>().zip(world.get_resource_change_ticks::<R>())
                 {

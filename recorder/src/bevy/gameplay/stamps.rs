@@ -16,7 +16,7 @@ use super::watchers::{Watcher, Watchers};
 use crate::Handles;
 use crate::bevy::ages::age;
 use crate::bevy::hiding::Hidden;
-use crate::bevy::markers::{Rewind, is_in_time};
+use crate::bevy::markers::{Immune, Rewind, is_in_time};
 use crate::bevy_shared::edit;
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,8 @@ pub fn write_back(
     additions
 }
 
-/// Returns the additions one by one. The changes may be many, so they stay in their groups.
+/// Returns the additions one by one. The changes may be many, so they stay in their groups. An entity that
+/// has become immune is left out.
 fn recorded(
     world: &World,
     scans: &Scans,
@@ -117,11 +118,17 @@ fn recorded(
     handles: &Handles<'_>,
 ) -> (Vec<Stamp>, Vec<Batch>) {
     let (mut stamps, mut batches, mut sets) = (Vec::new(), Vec::new(), unseen.sets.reader());
+    let immune = world.component_id::<Immune>();
     for &Group { scan, is_added, rank, set } in &unseen.groups {
         let (id, mut entities) = (scans.0[scan as usize].id, Vec::new());
         sets.read(set, &mut entities);
-        let despawned = entities.iter_mut().filter(|it| !world.entities().contains_spawned(**it));
-        despawned.for_each(|entity| handles.visit(entity));
+        entities.retain_mut(|entity| {
+            let found = world.get_entity(*entity).or_else(|_| {
+                handles.visit(entity);
+                world.get_entity(*entity)
+            });
+            found.is_ok_and(|it| immune.is_none_or(|immune| !it.contains_id(immune)))
+        });
         if is_added {
             stamps.extend(entities.into_iter().map(|entity| Stamp { rank, is_added, entity, id }));
         } else {

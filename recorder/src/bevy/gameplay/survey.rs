@@ -6,16 +6,16 @@ use alloc::vec::Vec;
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 
 use super::entity_sets::{SetWriter, Source};
-use super::scans::{Column, Scan, Scans};
+use super::scans::{Column, Gathered, Scan, Scans};
 use super::unseen::{Group, Position, Unseen};
 use super::watchers::Watchers;
 use crate::bevy::ages::{CHUNK, age, mask_of, rows};
 use crate::bevy::markers::Rewind;
 
-/// What lasts from one survey to the next is only their memory, and the places of the rosters.
+/// But for the writer, its fields are only kept for their memory.
 #[derive(Default)]
 pub struct Survey {
     /// The age and index of each watcher that is not idle, oldest first.
@@ -26,6 +26,7 @@ pub struct Survey {
     found: [Vec<Found>; 2],
     /// What is to be listed of the type at hand, by level, likewise.
     few: Vec<[Vec<Entity>; 2]>,
+    gathered: Gathered,
     writer: SetWriter,
     /// The index of each group, after the age of the last reader before its changes.
     followers: Vec<(u32, usize)>,
@@ -71,7 +72,11 @@ impl Survey {
             self.readers.extend(self.active.iter().filter(|it| reads(it.1, scan)).map(|it| it.0));
             if !self.readers.is_empty() {
                 self.few.resize_with(self.few.len().max(self.readers.len() + 1), Default::default);
-                (scan.run)(world, &mut |column| self.take_column(world, index, column, unseen));
+                let mut gathered = core::mem::take(&mut self.gathered);
+                (scan.run)(world, &mut gathered, &mut |it| {
+                    self.take_column(world, index, it, unseen)
+                });
+                self.gathered = gathered;
                 self.list_few(index, unseen);
             }
         }
@@ -82,7 +87,7 @@ impl Survey {
         let Self { readers, found, few, writer, followers, .. } = self;
         let Column { entities, is_table, .. } = column;
         let now = world.read_change_tick();
-        dispatch!(Level::new(), simd => find(simd, column, (now, readers), found));
+        dispatch!(fearless_simd::Level::new(), simd => find(simd, column, (now, readers), found));
         let levels = found.iter().zip([false, true]).flat_map(|(found, is_added)| {
             found.chunk_by(|a, b| a.level == b.level).map(move |same| (same, is_added))
         });
@@ -141,6 +146,7 @@ impl Survey {
         let few = self.few.iter().flatten().map(Vec::capacity).sum::<usize>();
         few * size_of::<Entity>()
             + self.found.iter().map(Vec::capacity).sum::<usize>() * size_of::<Found>()
+            + self.gathered.0.capacity() * size_of::<(Entity, [Tick; 2])>()
             + self.writer.bytes()
             + (self.active.capacity() + self.followers.capacity()) * size_of::<(u32, usize)>()
     }

@@ -81,6 +81,12 @@ impl Relations {
         }
     }
 
+    /// Whether `id` is the component on a target that takes its sources along when it is despawned.
+    pub fn is_linked_list(world: &World, id: ComponentId) -> bool {
+        let is_list = |it: &&_| matches!(it, RelationshipAccessor::RelationshipTarget { .. });
+        accessor(world, id).filter(is_list).is_some_and(RelationshipAccessor::linked_spawn)
+    }
+
     pub fn unknown_source(world: &World, id: ComponentId) -> Option<ComponentId> {
         Self::source_of(world, id).filter(|&id| !Self::knows(world, id))
     }

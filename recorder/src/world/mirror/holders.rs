@@ -12,6 +12,8 @@ use crate::memory::Footprint;
 pub(super) struct Holders {
     now: Vec<EntityId>,
     before: Vec<EntityId>,
+    /// Whether any table has held the type per entity.
+    pub is_needed: bool,
 }
 
 impl Holders {
@@ -30,16 +32,28 @@ impl Holders {
         &self.now
     }
 
-    /// All that the census before had and the last has not, and some that it has.
-    pub fn perhaps_gone(&self) -> impl Iterator<Item = EntityId> {
-        let pairs = self.before.iter().enumerate();
-        pairs.filter(|&(index, id)| self.now.get(index) != Some(id)).map(|(_, &id)| id)
+    /// Asks about all that the census before had and the last has not, and some that it has. Those that
+    /// are missed stay listed, to be asked about again.
+    pub fn keep_missed(&mut self, mut is_missed: impl FnMut(EntityId) -> bool) {
+        let found = self.now.len();
+        for (index, &id) in self.before.iter().enumerate() {
+            if self.now[..found].get(index) != Some(&id) && is_missed(id) {
+                append(&mut self.now, id);
+            }
+        }
+        // A restore lists one again each time that it tries to give it the component.
+        if self.now.len() > found {
+            self.now[found..].sort_unstable();
+            self.now.dedup();
+        }
     }
 
     pub fn fit(&mut self, room: Room) {
-        let room = room.counted(self.now.len());
-        self.now.fit(room);
-        self.before.fit(room);
+        if self.is_needed {
+            let room = room.counted(self.now.len());
+            self.now.fit(room);
+            self.before.fit(room);
+        }
     }
 
     pub fn clear(&mut self) {
@@ -49,5 +63,22 @@ impl Holders {
 
     pub fn footprint(&self) -> Footprint {
         self.now.fixed_footprint() + self.before.fixed_footprint()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_that_is_missed_again_and_again_is_listed_once() {
+        let (mut holders, [steady, refused]) = (Holders::default(), [1, 2].map(EntityId));
+        for _ in 0..5 {
+            holders.push(refused);
+            holders.begin();
+            holders.push(steady);
+            holders.keep_missed(|id| id == refused);
+            assert_eq!(holders.as_slice(), [steady, refused]);
+        }
     }
 }

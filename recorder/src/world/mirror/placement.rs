@@ -32,7 +32,7 @@ pub(super) struct Placement {
     /// By column.
     pools: Vec<RunPool>,
     /// By column, the tables that hold it, in ascending order.
-    holders: Lists<usize>,
+    tables_of: Lists<usize>,
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub(super) struct Table {
     pub held: Vec<Held>,
     /// A bit for each type that all its entities have.
     pub types: Vec<u32>,
-    /// Whether that is all, or there are types that each entity must be asked for.
+    /// Whether that is all, or there are types that only some of them may have.
     pub has_per_entity: bool,
     /// The number of columns that the adapter has been asked about.
     pub asked: usize,
@@ -117,7 +117,7 @@ impl Placement {
             runs: Lists::new(),
             free_lists: Vec::new(),
             pools: Vec::new(),
-            holders: Lists::new(),
+            tables_of: Lists::new(),
         }
     }
 
@@ -138,7 +138,7 @@ impl Placement {
     /// The tables that hold a type as a column, and have entities in time.
     pub fn column_tables(&self, column: usize) -> impl Iterator<Item = usize> {
         let is_wanted = move |table: &Table| table.len > 0 && table.has_column(column);
-        self.holders[column].iter().copied().filter(move |&table| is_wanted(&self.tables[table]))
+        self.tables_of[column].iter().copied().filter(move |&table| is_wanted(&self.tables[table]))
     }
 
     /// The places of a type in a table that holds it as a column.
@@ -159,7 +159,7 @@ impl Placement {
         self.tables.resize_with(tables.max(self.tables.len()), Table::default);
         self.pools.hold(columns);
         self.pools.resize_with(columns, RunPool::default);
-        self.holders.grow(columns);
+        self.tables_of.grow(columns);
     }
 
     /// Notes how a table holds a type, and tells whether that is news.
@@ -184,7 +184,7 @@ impl Placement {
             self.resize_list(old, 0);
             self.free_lists.extend(old.list);
             self.tables[table].held.remove(position);
-            self.holders[column].retain(|&it| it != table);
+            self.tables_of[column].retain(|&it| it != table);
         }
         if storage != Storage::Absent {
             let list = (is_column && has_words)
@@ -192,9 +192,9 @@ impl Placement {
             let new = Held { column, is_column, list };
             self.tables[table].held.make_room(1);
             self.tables[table].held.insert(position, new);
-            let holders = &mut self.holders[column];
-            holders.make_room(1);
-            holders.insert(holders.partition_point(|&it| it < table), table);
+            let holding = &mut self.tables_of[column];
+            holding.make_room(1);
+            holding.insert(holding.partition_point(|&it| it < table), table);
             self.resize_list(new, self.tables[table].len.div_ceil(RUN));
         }
         let Table { held, has_per_entity, .. } = &mut self.tables[table];
@@ -244,11 +244,11 @@ impl Placement {
             }
         }
         let spare_of = |rows: usize| if rooms.has_changes() { rows / 8 } else { 0 };
-        let holders = self.holders.iter().map(<[_]>::len);
-        for ((column, pool), holders) in columns.iter_mut().zip(&mut self.pools).zip(holders) {
+        let holding = self.tables_of.iter().map(<[_]>::len);
+        for ((column, pool), holding) in columns.iter_mut().zip(&mut self.pools).zip(holding) {
             let room = match rooms.each.counted(column.row_count()) {
                 Room::For(rows) => Room::For(
-                    pool.places.max(((rows + spare_of(rows)).div_ceil(RUN) + holders) * RUN),
+                    pool.places.max(((rows + spare_of(rows)).div_ceil(RUN) + holding) * RUN),
                 ),
                 other => other,
             };
@@ -265,7 +265,7 @@ impl Placement {
             (table.has_per_entity, table.asked, table.len) = (false, 0, 0);
         }
         self.runs.clear();
-        self.holders.clear();
+        self.tables_of.clear();
         self.pools.iter_mut().for_each(|pool| {
             pool.free.clear();
             pool.places = 0;
@@ -280,7 +280,7 @@ impl Placement {
                 + self.free_lists.bytes()
                 + lists.sum::<usize>(),
         ) + self.runs.footprint()
-            + self.holders.footprint()
+            + self.tables_of.footprint()
             + self.pools.iter().map(|pool| pool.free.fixed_footprint()).sum()
     }
 }

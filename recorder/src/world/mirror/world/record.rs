@@ -82,6 +82,7 @@ impl<A: Adapter> Mirror<A> {
             {
                 let (Link { component, holders, .. }, ids) =
                     (&mut links[held.column], tables.ids(table));
+                holders.is_needed = true;
                 let add = &mut |position: usize| {
                     ids.get(position).into_iter().for_each(|&id| holders.push(id))
                 };
@@ -93,19 +94,19 @@ impl<A: Adapter> Mirror<A> {
             }
         }
         // These can gain or lose a component without moving.
-        for (column, link) in links.iter().enumerate() {
+        for (column, Link { component, holders, .. }) in links.iter_mut().enumerate() {
             let is_recorded = |id| history.present_row(history.slot(id), column).is_some();
-            for &id in link.holders.as_slice().iter().filter(|&&id| !is_recorded(id)) {
+            for &id in holders.as_slice().iter().filter(|&&id| !is_recorded(id)) {
                 tables.changed.insert(id);
             }
-            for id in link.holders.perhaps_gone() {
-                if tables[id].location().is_some()
-                    && is_recorded(id)
-                    && !link.has(&live, directory.handle(id))
-                {
+            holders.keep_missed(|id| {
+                let has = || component.get(&live, directory.handle(id), &mut |_| ());
+                let is_missed = tables[id].location().is_some() && is_recorded(id) && !has();
+                if is_missed {
                     tables.changed.insert(id);
                 }
-            }
+                is_missed
+            });
         }
         for (index, column) in history.columns_mut().iter_mut().enumerate() {
             column.values_mut().grow(placement.places(index));

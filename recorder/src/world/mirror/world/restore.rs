@@ -307,6 +307,9 @@ impl<A: Adapter> Mirror<A> {
     ) {
         if row.is_none() {
             self.keep_skipped(history, world, id, column);
+        } else if self.links[column].holders.is_needed {
+            // So that a census misses it, if a hook takes it away again.
+            self.links[column].holders.push(id);
         }
         let (handle, handles) = (self.handle(id), self.directory.mapping().before(&others));
         let (component, mut live) =

@@ -43,11 +43,7 @@ impl<A: Adapter> Mirror<A> {
         self.tables.fit(rooms);
         self.census.fit(rooms.each);
         self.directory.fit(rooms);
-        for (column, link) in self.links.iter_mut().enumerate() {
-            if self.unsteady.contains(&column) || !link.holders.as_slice().is_empty() {
-                link.holders.fit(rooms.ids);
-            }
-        }
+        self.links.iter_mut().for_each(|link| link.holders.fit(rooms.ids));
         let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } =
             &mut self.buffers;
         ids.fit(rooms.changed);
