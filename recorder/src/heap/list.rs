@@ -64,6 +64,19 @@ pub(super) struct List {
 impl List {
     pub const EMPTY: Self = Self { len: 0, version: 0, words: Words::EMPTY };
 
+    /// Like [`ListView::differs_from`]. Every text is asked in every frame, so it checks as little as it can.
+    #[inline]
+    pub fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
+        match &self.words {
+            _ if len != self.len as usize => true,
+            Words::Inline(words) => bytes_differ(bytes, &to_bytes(words)[..bytes.len()]),
+            Words::Allocated { room, used } => {
+                let start = size_of::<u32>() * used.start as usize;
+                *bytes != to_bytes(room)[start..start + bytes.len()]
+            }
+        }
+    }
+
     #[inline]
     pub fn view(&self) -> ListView<'_> {
         ListView { len: self.len as usize, words: Cow::Borrowed(self.words.as_slice()) }

@@ -91,7 +91,7 @@ impl Lists {
     pub fn differs_from(&self, reference: ListRef, len: usize, bytes: &[u8]) -> bool {
         // Most are short, and a view that may own a copy would cost as much as comparing them.
         match self.ready(reference) {
-            Some(list) => list.view().differs_from(len, bytes),
+            Some(list) => list.differs_from(len, bytes),
             None => self.copy_differs_from(reference, len, bytes),
         }
     }
