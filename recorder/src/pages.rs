@@ -94,6 +94,13 @@ impl<T: Copy> Pages<T> {
         self.pages[page][offset] = item;
     }
 
+    /// The items from `position` to the end of its page.
+    #[inline]
+    pub fn rest_of_page(&self, position: u64) -> &[T] {
+        let (page, offset) = self.locate(position);
+        &self.pages[page][offset..]
+    }
+
     /// The `len` items from `position` on, as one slice per page.
     #[inline]
     pub fn slices(&self, position: u64, mut len: usize) -> impl Iterator<Item = &[T]> {

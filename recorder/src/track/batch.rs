@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
+use super::active::Active;
 use super::deltas::{self, BATCH_ROWS, are_consecutive, with_width};
 use super::lanes::{self, Lanes};
+use super::masks::{OVERRUN, keep_cells};
 use super::matrix::Matrix;
-use super::word_mask::{Active, OVERRUN};
 use crate::bits::{self, ones};
 use crate::buffer::Buffer;
 use crate::simd::{level, vectorized};
@@ -109,15 +110,9 @@ impl Batch {
     pub fn keep(&mut self, changed: u64) {
         let len = changed.count_ones() as usize;
         if changed != bits::first(len) {
-            let (cells, deltas) =
-                (&mut self.cells[self.len..], &mut self.deltas[self.len * self.width..]);
-            let width = self.width;
-            with_width!(width, {
-                for (kept, cell) in ones(changed).enumerate() {
-                    cells[kept] = cells[cell];
-                    deltas.copy_within(cell * width..(cell + 1) * width, kept * width);
-                }
-            });
+            let (cells, width) = (&mut self.cells[self.len..], self.width);
+            ones(changed).enumerate().for_each(|(kept, cell)| cells[kept] = cells[cell]);
+            keep_cells(level(), changed, width, &mut self.deltas[self.len * width..]);
         }
         self.len += len;
     }

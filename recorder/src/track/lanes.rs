@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::word_mask::{Active, load};
+use super::active::Active;
+use super::masks::{Masks, load};
 use crate::bits;
 
 pub(super) const fn all(width: usize) -> u32 {
@@ -43,14 +44,14 @@ impl Lanes {
 
     /// Copies the kept words of `cells` to the front of `kept`.
     pub fn gather(self, level: Level, cells: &[u32], kept: &mut [u32]) {
-        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] |all, some, mask| {
+        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] move |all, some, mask| {
             load(simd, &cells[all]).compress(mask).store_slice(&mut kept[some]);
         }));
     }
 
     /// Undoes [`Self::gather`], and zeroes the other lanes.
     pub fn spread(self, level: Level, kept: &[u32], cells: &mut [u32]) {
-        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] |all, some, mask| {
+        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] move |all, some, mask| {
             load(simd, &kept[some]).expand(mask).store_slice(&mut cells[all]);
         }));
     }
@@ -63,16 +64,10 @@ impl Lanes {
         simd: S,
         mut action: impl FnMut(core::ops::Range<usize>, core::ops::Range<usize>, S::mask32s),
     ) {
-        let (len, width) = (S::u32s::LEN, self.width);
-        let starts = (0..width + len).step_by(width);
-        let repeated = starts.fold(0, |bits, start| bits | u64::from(self.mask) << start);
-        let (mut lane, mut kept, turn) = (0, 0, len % width);
-        for start in (0..self.cells * width).step_by(len) {
-            let bits = repeated >> lane & bits::first(len);
-            action(start..start + len, kept..kept + len, S::mask32s::from_bitmask(simd, bits));
-            kept += bits.count_ones() as usize;
-            lane += turn;
-            lane -= if lane >= width { width } else { 0 };
+        let (mut masks, len) = (Masks::of_lanes(simd, self.mask, self.width), S::u32s::LEN);
+        for start in (0..self.cells * self.width).step_by(len) {
+            let (mask, kept) = masks.next();
+            action(start..start + len, kept, mask);
         }
     }
 }
@@ -83,7 +78,7 @@ mod tests {
     use alloc::vec::Vec;
 
     use super::{Lanes, all};
-    use crate::track::word_mask::OVERRUN;
+    use crate::track::masks::OVERRUN;
 
     #[test]
     fn every_level_keeps_the_active_lanes_in_order_and_brings_them_back() {

@@ -7,10 +7,12 @@
 //! Changes reach a log in a `batch` of [cells](crate::cells), and come back through a `mover`. A
 //! `reading` gets the past of some rows without moving the matrix.
 
+mod active;
 mod batch;
 mod deltas;
 mod lanes;
 mod log;
+mod masks;
 mod matrix;
 mod mover;
 mod neighbour;
@@ -23,7 +25,6 @@ mod row_set;
 mod tests;
 #[allow(clippy::module_inception, reason = "the module is named for its one type")]
 mod track;
-mod word_mask;
 
 pub(crate) use deltas::BATCH_ROWS;
 pub(crate) use mover::Touched;

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
-use super::predict::{State, is_busy};
+use super::predict::State;
 use super::records::{Mark, Records};
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
@@ -13,9 +13,9 @@ use crate::direction::Direction;
 use crate::prefetch::Span;
 use crate::simd::{level, vectorized};
 use crate::track::deltas::{self, are_consecutive, with_width};
+use crate::track::masks::{OVERRUN, is_busy, keep_cells};
 use crate::track::matrix::Matrix;
 use crate::track::mover::Mover;
-use crate::track::word_mask::{OVERRUN, WordMask};
 
 const NO_ENTRY: u16 = u16::MAX;
 
@@ -350,16 +350,8 @@ impl Entries {
         let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
         let (state, sums) =
             (State { level: level(), width, slopes, curves }, &mut self.deltas[start..]);
-        let (codes, room) = codec.codes_and_room();
         self.changed[number] |= changed;
-        if is_busy(changed) {
-            state.replay_all(changed, codes, room, direction);
-            return vectorized!(deltas::add(sums, &room[..bits::span(changed) * width], direction));
-        }
-        state.replay(changed, codes, direction);
-        for (entry, delta) in ones(changed).zip(codes.chunks_exact(width)) {
-            deltas::add(&mut sums[entry * width..], delta, direction);
-        }
+        state.add_up(changed, &mut codec.codes, sums, direction);
     }
 
     /// Gives a matrix what some steps have added up. `room` is for the words of one group.
@@ -402,7 +394,7 @@ impl Entries {
             if len == span || !mover.is_watched() {
                 return mover.apply(&cells[..span], &room[..span * width], direction);
             }
-            WordMask::of_cells(changed, width).keep(level(), room);
+            keep_cells(level(), changed, width, room);
             room
         } else {
             state.replay(changed, codes, direction);

@@ -12,7 +12,7 @@ use crate::buffer::{Buffer, lengthen};
 use crate::simd::{level, vectorized};
 use crate::track::deltas::BATCH_ROWS;
 use crate::track::lanes::{self, Lanes};
-use crate::track::word_mask::OVERRUN;
+use crate::track::masks::OVERRUN;
 use crate::varint;
 
 pub(super) const GROUP_ENTRIES: usize = BATCH_ROWS;
@@ -31,7 +31,7 @@ const NIBBLES: u64 = 4;
 pub(super) struct GroupCodec {
     lanes: Lanes,
     pub codes: Vec<u32>,
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
     /// The codes of the lanes that are stored, unless all are.
     kept: Vec<u32>,
 }
@@ -83,9 +83,16 @@ impl GroupCodec {
         &self.bytes[..start + len]
     }
 
-    /// Decodes `bytes` into `codes`, and returns the mask of changed entries.
-    pub fn decode(&mut self) -> u64 {
-        let bytes = &self.bytes[..];
+    /// Decodes a group of `len` bytes into `codes`, and returns the mask of changed entries. Unless all
+    /// are `at_hand`, with an overrun, `read` is to copy them.
+    #[inline]
+    pub fn decode(&mut self, len: usize, at_hand: &[u8], read: impl FnOnce(&mut [u8])) -> u64 {
+        let bytes = if at_hand.len() >= len + bytes::OVERRUN {
+            at_hand
+        } else {
+            read(&mut self.bytes[..len]);
+            &self.bytes
+        };
         let (changed, mut at) = read_mask(|at| bytes[at as usize], 0);
         let form = varint::read(|at| bytes[at as usize], &mut at);
         let inversion = if form & INVERTED == 0 { 0 } else { lanes::all(self.lanes.width) };
@@ -168,6 +175,7 @@ fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
 }
 
 /// The mask of changed entries of the group at `start`, and the position after it.
+#[inline]
 pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
     match byte_at(start) {
         0 => ones(byte_at(start + 1).into()).fold((0, start + 2), |(mask, at), index| {

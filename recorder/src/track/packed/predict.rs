@@ -7,15 +7,15 @@
 //! directions at the same cost. A frame in which a cell did not change is not a step.
 
 use core::num::Wrapping;
-use core::ops::{Add, BitAnd, BitXor, Shr, Sub};
+use core::ops::{Add, BitAnd, BitXor, Range, Shr, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use crate::bits::{self, ones};
 use crate::direction::Direction;
-use crate::track::deltas::with_width;
-use crate::track::word_mask::{WordMask, load};
+use crate::track::deltas::{self, with_width};
+use crate::track::masks::{Masks, is_busy, load};
 
 /// The state of the entries of a group. Both lists end in a whole vector.
 pub(super) struct State<'a> {
@@ -64,27 +64,18 @@ where
     }
 }
 
-/// Whether going through all entries of a group in vectors is quicker than picking some out.
-pub(super) const fn is_busy(changed: u64) -> bool {
-    let count = changed.count_ones() as usize;
-    count >= 4 && 4 * count >= bits::span(changed)
-}
-
 impl State<'_> {
     /// Steps the `changed` entries forward by their `deltas`, which it zeroes. `codes` gets theirs.
     pub fn encode(self, changed: u64, deltas: &mut [u32], codes: &mut [u32]) {
-        let Self { level, width, slopes, curves } = self;
         if is_busy(changed) {
-            let mask = WordMask::of_cells(changed, width);
-            return dispatch!(level, simd => mask.each_vector(simd, #[inline(always)] |it| {
-                let (deltas, zero) = (&mut deltas[it.words.clone()], splat(simd, 0));
-                let delta = load(simd, deltas);
-                let state = (&mut slopes[it.words.clone()], &mut curves[it.words]);
-                let code = step_vector(simd, state, it.mask, #[inline(always)] |old| old.encode::<u32>(delta, zero));
-                code.compress(it.mask).store_slice(&mut codes[it.kept]);
-                zero.store_slice(deltas);
+            return dispatch!(self.level, simd => self.each_vector(simd, changed, deltas, #[inline(always)] move |old, deltas, (mask, kept)| {
+                let (new, code) = old.encode::<u32>(load(simd, deltas), splat(simd, 0));
+                code.compress(mask).store_slice(&mut codes[kept]);
+                splat(simd, 0).store_slice(deltas);
+                new
             }));
         }
+        let Self { width, slopes, curves, .. } = self;
         with_width!(width, {
             for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
             {
@@ -110,15 +101,56 @@ impl State<'_> {
     /// Like [`Self::replay`] for a busy group. `deltas` gets those of all entries up to the last that
     /// changed.
     pub fn replay_all(self, changed: u64, codes: &[u32], deltas: &mut [u32], direction: Direction) {
-        let Self { level, width, slopes, curves } = self;
-        let mask = WordMask::of_cells(changed, width);
-        dispatch!(level, simd => mask.each_vector(simd, #[inline(always)] |it| {
+        dispatch!(self.level, simd => self.each_vector(simd, changed, deltas, #[inline(always)] move |old, deltas, (mask, kept)| {
             let numbers = [splat(simd, 0), splat(simd, 1)];
-            let code = load(simd, &codes[it.kept]).expand(it.mask);
-            let state = (&mut slopes[it.words.clone()], &mut curves[it.words.clone()]);
-            let delta = step_vector(simd, state, it.mask, #[inline(always)] |old| old.replay::<u32>(code, numbers, direction));
-            it.mask.select(delta, numbers[0]).store_slice(&mut deltas[it.words]);
+            let (new, delta) = old.replay::<u32>(load(simd, &codes[kept]).expand(mask), numbers, direction);
+            mask.select(delta, numbers[0]).store_slice(deltas);
+            new
         }));
+    }
+
+    /// Like [`Self::replay`], and gives the deltas to `sums`, which has those of all entries.
+    pub fn add_up(self, changed: u64, codes: &mut [u32], sums: &mut [u32], direction: Direction) {
+        if is_busy(changed) {
+            return dispatch!(self.level, simd => self.each_vector(simd, changed, sums, #[inline(always)] move |old, sums, (mask, kept)| {
+                let (numbers, sum) = ([splat(simd, 0), splat(simd, 1)], load(simd, sums));
+                let (new, delta) = old.replay::<u32>(load(simd, &codes[kept]).expand(mask), numbers, direction);
+                let moved = if direction == Direction::Forward { sum + delta } else { sum - delta };
+                mask.select(moved, sum).store_slice(sums);
+                new
+            }));
+        }
+        let Self { width, slopes, curves, .. } = self;
+        with_width!(width, {
+            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
+            {
+                replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
+                deltas::add(&mut sums[at..][..width], codes, direction);
+            }
+        });
+    }
+
+    /// Gives `step` each vector of the state, the same of `words`, its mask, and where its codes are.
+    /// The `changed` entries take what that returns.
+    #[inline(always)]
+    fn each_vector<S: Simd>(
+        self,
+        simd: S,
+        changed: u64,
+        words: &mut [u32],
+        mut step: impl FnMut(Motion<S::u32s>, &mut [u32], (S::mask32s, Range<usize>)) -> Motion<S::u32s>,
+    ) {
+        let (mut masks, len) = (Masks::of_cells(simd, changed, self.width), S::u32s::LEN);
+        let end = (bits::span(changed) * self.width).next_multiple_of(len);
+        let state =
+            self.slopes[..end].chunks_exact_mut(len).zip(self.curves[..end].chunks_exact_mut(len));
+        for ((slopes, curves), words) in state.zip(words[..end].chunks_exact_mut(len)) {
+            let (mask, kept) = masks.next();
+            let old = Motion { slope: load(simd, slopes), curve: load(simd, curves) };
+            let new = step(old, words, (mask, kept));
+            mask.select(new.slope, old.slope).store_slice(slopes);
+            mask.select(new.curve, old.curve).store_slice(curves);
+        }
     }
 }
 
@@ -141,20 +173,6 @@ fn step_words(
         let (new, result) = step(old, Wrapping(*word));
         (*slope, *curve, *word) = (new.slope.0, new.curve.0, result.0);
     }
-}
-
-#[inline(always)]
-fn step_vector<S: Simd>(
-    simd: S,
-    (slopes, curves): (&mut [u32], &mut [u32]),
-    mask: S::mask32s,
-    step: impl FnOnce(Motion<S::u32s>) -> (Motion<S::u32s>, S::u32s),
-) -> S::u32s {
-    let old = Motion { slope: load(simd, slopes), curve: load(simd, curves) };
-    let (new, result) = step(old);
-    mask.select(new.slope, old.slope).store_slice(slopes);
-    mask.select(new.curve, old.curve).store_slice(curves);
-    result
 }
 
 #[inline(always)]

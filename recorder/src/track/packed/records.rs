@@ -20,9 +20,11 @@ pub(super) struct Mark {
 }
 
 /// Where the bytes of one group are.
-pub(super) struct Group {
+pub(super) struct Group<'a> {
     pub number: usize,
     bytes: Range<u64>,
+    /// Any of the bytes from its first on.
+    at_hand: &'a [u8],
     record_end: u64,
 }
 
@@ -92,37 +94,46 @@ impl Records {
     }
 
     /// The groups of the record between two marks.
-    pub fn groups(&self, a: Mark, b: Mark) -> impl Iterator<Item = Group> {
+    #[inline]
+    pub fn groups(&self, a: Mark, b: Mark) -> impl Iterator<Item = Group<'_>> {
         let (mut at, end, mut next) = (a.byte.min(b.byte), a.byte.max(b.byte), 0);
+        let mut page: &[u8] = &[];
         core::iter::from_fn(move || {
             (at < end).then(|| {
-                let header = varint::read(|at| self.bytes.get(at), &mut at);
-                let number = next + header as usize / 2;
-                let len = if header % 2 == 1 {
-                    end - at
-                } else {
-                    varint::read(|at| self.bytes.get(at), &mut at)
+                if page.is_empty() {
+                    page = self.bytes.rest_of_page(at);
+                }
+                let start = at;
+                let byte = |at| match page.get((at - start) as usize) {
+                    Some(&byte) => byte,
+                    None => self.bytes.get(at),
                 };
+                let header = varint::read(byte, &mut at);
+                let number = next + header as usize / 2;
+                let len = if header % 2 == 1 { end - at } else { varint::read(byte, &mut at) };
+                let at_hand = page.get((at - start) as usize..).unwrap_or_default();
                 (next, at) = (number + 1, at + len);
-                Group { number, bytes: at - len..at, record_end: end }
+                page = at_hand.get(len as usize..).unwrap_or_default();
+                Group { number, bytes: at - len..at, at_hand, record_end: end }
             })
         })
     }
 
     /// See [`Pages::prefetch`].
-    pub fn prefetch_after(&self, group: &Group, asked: &mut u64) {
+    #[inline]
+    pub fn prefetch_after(&self, group: &Group<'_>, asked: &mut u64) {
         self.bytes.prefetch(group.bytes.end..group.record_end, asked);
     }
 
     /// The mask of the group's changed entries, which is cheaper than decoding it.
-    pub fn changed(&self, group: &Group) -> u64 {
+    pub fn changed(&self, group: &Group<'_>) -> u64 {
         read_mask(|at| self.bytes.get(at), group.bytes.start).0
     }
 
-    pub fn decode(&self, group: &Group, codec: &mut GroupCodec) -> u64 {
+    #[inline]
+    pub fn decode(&self, group: &Group<'_>, codec: &mut GroupCodec) -> u64 {
         let Range { start, end } = group.bytes;
-        self.bytes.read(start, &mut codec.bytes[..(end - start) as usize]);
-        codec.decode()
+        codec.decode((end - start) as usize, group.at_hand, |bytes| self.bytes.read(start, bytes))
     }
 
     pub fn copy_after(&self, mark: Mark) -> LaterRecords {
