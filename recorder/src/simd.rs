@@ -9,7 +9,14 @@ pub(crate) fn level() -> Level {
 }
 
 /// Runs `$body` compiled for the best level, so that its loops vectorize as widely as they can.
+/// `$simd` names that level.
+///
+/// Only what is inlined into the body gains. That includes counting bits, so a walk through many small
+/// pieces is best inside one of these.
 macro_rules! vectorized {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
+    };
     ($body:expr) => {
         fearless_simd::dispatch!($crate::simd::level(), _simd => $body)
     };

@@ -1,7 +1,6 @@
 //! Finding the cells and the lanes that have a word other than zero.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::deltas::{BATCH_ROWS, with_width};
 use crate::bits;
@@ -30,21 +29,23 @@ impl WordMask {
 
 impl Active {
     /// Looks at the first `cells` cells of `words`, which has an overrun.
-    pub fn find(level: Level, words: &[u32], width: usize, cells: usize) -> Self {
+    #[inline(always)]
+    pub fn find<S: Simd>(simd: S, words: &[u32], width: usize, cells: usize) -> Self {
         let (mut mask, len) = (WordMask { bytes: [0; _] }, cells * width);
         let vectors = words[..len.next_multiple_of(16)].as_chunks().0;
-        dispatch!(level, simd => {
-            for (words, pair) in vectors.iter().zip(mask.bytes.as_chunks_mut().0) {
-                let zeros = fearless_simd::u32x16::load_array_ref(simd, words).simd_eq(0);
-                *pair = (!zeros.to_bitmask() as u16).to_le_bytes();
-            }
-        });
+        for (words, pair) in vectors.iter().zip(mask.bytes.as_chunks_mut().0) {
+            let zeros = fearless_simd::u32x16::load_array_ref(simd, words).simd_eq(0);
+            *pair = (!zeros.to_bitmask() as u16).to_le_bytes();
+        }
         mask.bytes[len / 8] &= bits::first(len % 8) as u8;
         mask.bytes[len / 8 + 1] = 0;
+        Self::of_words(&mask, width, cells)
+    }
 
+    fn of_words(mask: &WordMask, width: usize, cells: usize) -> Self {
         let mut active = Self { cells: 0, lanes: 0 };
         if width > NARROW {
-            for (cell, first) in (0..len).step_by(width).enumerate() {
+            for (cell, first) in (0..cells * width).step_by(width).enumerate() {
                 let lanes = (mask.read(first / 8) >> (first % 8)) as u64 & bits::first(width);
                 active.cells |= u64::from(lanes != 0) << cell;
                 active.lanes |= lanes as u32;
@@ -90,6 +91,8 @@ const fn gather(bits: u128, width: usize) -> u8 {
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::dispatch;
+
     use super::Active;
     use crate::bits::{first, ones};
     use crate::track::masks::OVERRUN;
@@ -107,7 +110,8 @@ mod tests {
             }
             words.resize(words.len() + OVERRUN, 7);
             for level in crate::simd::levels() {
-                assert_eq!(Active::find(level, &words, width, cells), active, "{level:?}");
+                let found = dispatch!(level, simd => Active::find(simd, &words, width, cells));
+                assert_eq!(found, active, "{level:?}");
             }
         }
     }

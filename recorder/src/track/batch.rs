@@ -94,7 +94,7 @@ impl Batch {
             true
         };
         let active = match has_zero {
-            true => Active::find(level(), rest, width, places.len()),
+            true => vectorized!(simd => Active::find(simd, rest, width, places.len())),
             false => Active { cells: bits::first(places.len()), lanes: lanes::all(width) },
         };
         self.lanes = self.lanes.map(|lanes| lanes | active.lanes);
@@ -120,7 +120,9 @@ impl Batch {
     /// Its cells, with at least the lanes that changed.
     pub fn active_lanes(&self) -> Lanes {
         let known = self.lanes.map(|mask| Lanes { width: self.width, mask, cells: self.len });
-        known.unwrap_or_else(|| Lanes::active(level(), &self.deltas, self.width, self.len))
+        known.unwrap_or_else(
+            || vectorized!(simd => Lanes::active(simd, &self.deltas, self.width, self.len)),
+        )
     }
 
     pub fn cells(&self) -> &[u32] {

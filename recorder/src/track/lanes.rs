@@ -1,7 +1,6 @@
 //! Leaving out the lanes in which no cell of a batch has anything but zero.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::active::Active;
 use super::masks::{Masks, load};
@@ -22,52 +21,46 @@ pub(super) struct Lanes {
 impl Lanes {
     /// The lanes in which some of the first `cells` cells of `words` is not zero. `words` has an
     /// overrun.
-    pub fn active(level: Level, words: &[u32], width: usize, cells: usize) -> Self {
+    #[inline(always)]
+    pub fn active<S: Simd>(simd: S, words: &[u32], width: usize, cells: usize) -> Self {
         let first_few = words[..width * cells.min(2)].chunks_exact(width);
         let lanes_of =
             |cell: &[u32]| cell.iter().rfold(0, |mask, &it| mask << 1 | u32::from(it != 0));
         let mut mask = first_few.fold(0, |mask, cell| mask | lanes_of(cell));
         if mask != all(width) && cells > 2 {
-            mask = Active::find(level, words, width, cells).lanes;
+            mask = Active::find(simd, words, width, cells).lanes;
         }
         Self { width, mask, cells }
     }
 
+    #[inline(always)]
     pub const fn are_all(self) -> bool {
         self.mask == all(self.width)
     }
 
     /// The number of words that are kept.
+    #[inline(always)]
     pub const fn words(self) -> usize {
         self.cells * self.mask.count_ones() as usize
     }
 
     /// Copies the kept words of `cells` to the front of `kept`.
-    pub fn gather(self, level: Level, cells: &[u32], kept: &mut [u32]) {
-        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] move |all, some, mask| {
-            load(simd, &cells[all]).compress(mask).store_slice(&mut kept[some]);
-        }));
+    #[inline(always)]
+    pub fn gather<S: Simd>(self, simd: S, cells: &[u32], kept: &mut [u32]) {
+        let (mut masks, len) = (Masks::of_lanes(simd, self.mask, self.width), S::u32s::LEN);
+        for start in (0..self.cells * self.width).step_by(len) {
+            let (mask, some) = masks.next();
+            load(simd, &cells[start..][..len]).compress(mask).store_slice(&mut kept[some]);
+        }
     }
 
     /// Undoes [`Self::gather`], and zeroes the other lanes.
-    pub fn spread(self, level: Level, kept: &[u32], cells: &mut [u32]) {
-        dispatch!(level, simd => self.each_vector(simd, #[inline(always)] move |all, some, mask| {
-            load(simd, &kept[some]).expand(mask).store_slice(&mut cells[all]);
-        }));
-    }
-
-    /// Calls `action` for each vector of the cells: where it is, where its kept words are, and
-    /// which those are.
     #[inline(always)]
-    fn each_vector<S: Simd>(
-        self,
-        simd: S,
-        mut action: impl FnMut(core::ops::Range<usize>, core::ops::Range<usize>, S::mask32s),
-    ) {
+    pub fn spread<S: Simd>(self, simd: S, kept: &[u32], cells: &mut [u32]) {
         let (mut masks, len) = (Masks::of_lanes(simd, self.mask, self.width), S::u32s::LEN);
         for start in (0..self.cells * self.width).step_by(len) {
-            let (mask, kept) = masks.next();
-            action(start..start + len, kept, mask);
+            let (mask, some) = masks.next();
+            load(simd, &kept[some]).expand(mask).store_slice(&mut cells[start..][..len]);
         }
     }
 }
@@ -76,6 +69,8 @@ impl Lanes {
 mod tests {
     use alloc::vec;
     use alloc::vec::Vec;
+
+    use fearless_simd::dispatch;
 
     use super::{Lanes, all};
     use crate::track::masks::OVERRUN;
@@ -90,12 +85,12 @@ mod tests {
             let words: Vec<_> = (0..len + OVERRUN).map(word).collect();
 
             for level in crate::simd::levels() {
-                let lanes = Lanes::active(level, &words, width, cells);
+                let lanes = dispatch!(level, simd => Lanes::active(simd, &words, width, cells));
                 assert_eq!(lanes.mask, mask);
                 let (mut kept, mut back) = (vec![7; len + OVERRUN], vec![7; len + OVERRUN]);
-                lanes.gather(level, &words, &mut kept);
+                dispatch!(level, simd => lanes.gather(simd, &words, &mut kept));
                 assert!((0..len).filter(is_kept).map(word).eq(kept[..lanes.words()].to_vec()));
-                lanes.spread(level, &kept, &mut back);
+                dispatch!(level, simd => lanes.spread(simd, &kept, &mut back));
                 assert_eq!(back[..len], words[..len], "{level:?}");
             }
         }

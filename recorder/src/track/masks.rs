@@ -76,6 +76,7 @@ impl<S: Simd> Masks<S> {
 }
 
 /// Whether going through all of up to 64 cells in vectors is quicker than picking these out.
+#[inline(always)]
 pub(super) const fn is_busy(cells: u64) -> bool {
     let count = cells.count_ones() as usize;
     count >= 4 && 4 * count >= bits::span(cells)

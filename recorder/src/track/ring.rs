@@ -22,7 +22,7 @@ use crate::container::FrameRecordContainer;
 use crate::direction::Direction;
 use crate::memory::Footprint;
 use crate::pages::Pages;
-use crate::simd::level;
+use crate::simd::vectorized;
 
 const PAGE_BYTES: usize = 4096;
 const COUNT_BITS: u32 = 0xff;
@@ -123,7 +123,7 @@ impl Reader {
             words.read(position, &mut self.deltas[..self.lanes.words()]);
         } else {
             words.read(position, &mut self.kept[..self.lanes.words()]);
-            self.lanes.spread(level(), &self.kept, &mut self.deltas);
+            vectorized!(simd => self.lanes.spread(simd, &self.kept, &mut self.deltas));
         }
     }
 
@@ -218,7 +218,7 @@ impl Log for Ring {
             self.words.push(cells[0]);
         } else {
             let widen = |(low, high): (u32, u32), &cell| (low.min(cell), high.max(cell));
-            let (low, high) = crate::simd::vectorized!(cells.iter().fold((u32::MAX, 0), widen));
+            let (low, high) = vectorized!(cells.iter().fold((u32::MAX, 0), widen));
             append(&mut self.index, [low, high, at]);
             self.words.push(header);
             self.words.extend(cells);
@@ -227,7 +227,8 @@ impl Log for Ring {
             self.words.extend(batch.deltas());
         } else {
             self.words.push(lanes.mask);
-            lanes.gather(level(), batch.deltas_with_overrun(), &mut self.reader.kept);
+            let (deltas, kept) = (batch.deltas_with_overrun(), &mut self.reader.kept);
+            vectorized!(simd => lanes.gather(simd, deltas, kept));
             self.words.extend(&self.reader.kept[..lanes.words()]);
         }
         // The guess is that the record is half written.

@@ -11,7 +11,7 @@
 //! Every level of vector instructions gives the same bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, mask32x16, u8x16, u8x64, u32x4, u32x16};
+use fearless_simd::{mask8x64, mask32x16, u8x16, u8x64, u32x4, u32x16};
 
 use crate::cells::MOST_LANES;
 use crate::track::deltas::BATCH_ROWS;
@@ -69,19 +69,15 @@ const fn tables(omitted: Omitted) -> Tables {
 
 /// Packs `len` codes, which are followed by zeros up to a multiple of 16. Returns the number of
 /// bytes.
-pub(super) fn pack(level: Level, codes: &[u32], len: usize, bytes: &mut [u8]) -> (Omitted, usize) {
-    let steps = &codes.as_chunks::<STEP>().0[..len.div_ceil(STEP)];
-    debug_assert!(len <= MOST_CODES && steps.as_flattened()[len..].iter().all(|&code| code == 0));
-    dispatch!(level, simd => pack_with(simd, steps, len.div_ceil(4), bytes))
-}
-
 #[inline(always)]
-fn pack_with<S: Simd>(
+pub(super) fn pack<S: Simd>(
     simd: S,
-    steps: &[[u32; STEP]],
-    controls: usize,
+    codes: &[u32],
+    len: usize,
     bytes: &mut [u8],
 ) -> (Omitted, usize) {
+    let (steps, controls) = (&codes.as_chunks::<STEP>().0[..len.div_ceil(STEP)], len.div_ceil(4));
+    debug_assert!(len <= MOST_CODES && steps.as_flattened()[len..].iter().all(|&code| code == 0));
     // A sample is enough to choose by.
     let mut longer = [0; 4];
     for codes in steps.iter().step_by(steps.len() / 6 + 1) {
@@ -171,12 +167,14 @@ const fn swap_bits(bits: u32, len: u32) -> u32 {
 }
 
 /// Unpacks `len` codes. What follows them in `codes`, up to a multiple of 16, is lost.
-pub(super) fn unpack(level: Level, omitted: Omitted, bytes: &[u8], len: usize, codes: &mut [u32]) {
-    dispatch!(level, simd => unpack_with(simd, omitted, bytes, len, codes));
-}
-
 #[inline(always)]
-fn unpack_with<S: Simd>(simd: S, omitted: Omitted, bytes: &[u8], len: usize, codes: &mut [u32]) {
+pub(super) fn unpack<S: Simd>(
+    simd: S,
+    omitted: Omitted,
+    bytes: &[u8],
+    len: usize,
+    codes: &mut [u32],
+) {
     let (tables, (controls, rest)) = (&TABLES[omitted as usize], bytes.split_at(len.div_ceil(4)));
     let mut start = 0;
     if has_byte_compress::<S>() {
@@ -205,6 +203,8 @@ fn unpack_with<S: Simd>(simd: S, omitted: Omitted, bytes: &[u8], len: usize, cod
 mod tests {
     use alloc::vec;
     use alloc::vec::Vec;
+
+    use fearless_simd::dispatch;
 
     use super::{MOST_CODES, OVERRUN, Omitted, pack, unpack};
 
@@ -238,10 +238,10 @@ mod tests {
             let mut chosen = None;
             for level in crate::simd::levels() {
                 let (mut bytes, mut back) = (vec![0xaa; 5 * len + OVERRUN], vec![7; len + 16]);
-                let (omitted, end) = pack(level, &codes, len, &mut bytes);
+                let (omitted, end) = dispatch!(level, simd => pack(simd, &codes, len, &mut bytes));
                 assert_eq!(*chosen.get_or_insert(omitted), omitted, "{level:?}");
                 assert_eq!(bytes[..end], spelled_out(&codes[..len], omitted), "{level:?}");
-                unpack(level, omitted, &bytes, len, &mut back);
+                dispatch!(level, simd => unpack(simd, omitted, &bytes, len, &mut back));
                 assert_eq!(back[..len], codes[..len], "{level:?}");
             }
             seen.extend(chosen);

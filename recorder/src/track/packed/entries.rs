@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::State;
@@ -299,9 +301,14 @@ impl Entries {
         let words = (self.cells.len() * width).next_multiple_of(OVERRUN);
         lengthen(&mut self.slopes, words, 0);
         lengthen(&mut self.curves, words, 0);
+        vectorized!(simd => self.encode_groups(simd, records, codec));
+    }
+
+    #[inline(always)]
+    fn encode_groups<S: Simd>(&mut self, simd: S, records: &mut Records, codec: &mut GroupCodec) {
         self.last_count = self.changed.iter().map(|it| it.count_ones() as usize).sum();
 
-        let last = self.changed.iter().rposition(|&changed| changed != 0);
+        let (width, last) = (self.width, self.changed.iter().rposition(|&changed| changed != 0));
         for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
             let (start, changed) = (number * GROUP_ENTRIES * width, core::mem::take(changed));
             let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
@@ -310,9 +317,9 @@ impl Entries {
             {
                 Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
             }
-            let state = State { level: level(), width, slopes, curves };
+            let state = State { simd, width, slopes, curves };
             state.encode(changed, &mut self.deltas[start..], &mut codec.codes);
-            records.push_group(number, codec.encode(changed), Some(number) == last);
+            records.push_group(number, codec.encode(simd, changed), Some(number) == last);
         }
     }
 
@@ -321,35 +328,47 @@ impl Entries {
     pub fn step(
         &mut self,
         records: &Records,
-        (from, to): (Mark, Mark),
-        mut mover: Option<&mut Mover<'_, '_>>,
+        marks: (Mark, Mark),
+        mover: Option<&mut Mover<'_, '_>>,
         codec: &mut GroupCodec,
     ) {
         if mover.is_none() {
             self.hold_deltas();
         }
+        vectorized!(simd => self.step_groups(simd, (records, marks), mover, codec));
+    }
+
+    #[inline(always)]
+    fn step_groups<S: Simd>(
+        &mut self,
+        simd: S,
+        (records, (from, to)): (&Records, (Mark, Mark)),
+        mut mover: Option<&mut Mover<'_, '_>>,
+        codec: &mut GroupCodec,
+    ) {
         let (direction, mut asked) = (Direction::of_move(from.count, to.count), 0);
         for group in records.groups(from, to) {
             records.prefetch_after(&group, &mut asked);
-            let changed = records.decode(&group, codec);
+            let changed = records.decode(simd, &group, codec);
             match &mut mover {
-                Some(mover) => self.replay((group.number, changed), codec, mover, direction),
-                None => self.add_up((group.number, changed), codec, direction),
+                Some(mover) => self.replay(simd, (group.number, changed), codec, mover, direction),
+                None => self.add_up(simd, (group.number, changed), codec, direction),
             }
         }
     }
 
     /// Like [`Self::replay`], to the sums.
-    fn add_up(
+    #[inline(always)]
+    fn add_up<S: Simd>(
         &mut self,
+        simd: S,
         (number, changed): (usize, u64),
         codec: &mut GroupCodec,
         direction: Direction,
     ) {
         let (width, start) = (self.width, number * GROUP_ENTRIES * self.width);
         let (slopes, curves) = (&mut self.slopes[start..], &mut self.curves[start..]);
-        let (state, sums) =
-            (State { level: level(), width, slopes, curves }, &mut self.deltas[start..]);
+        let (state, sums) = (State { simd, width, slopes, curves }, &mut self.deltas[start..]);
         self.changed[number] |= changed;
         state.add_up(changed, &mut codec.codes, sums, direction);
     }
@@ -358,21 +377,25 @@ impl Entries {
     pub fn apply_sums(&mut self, mover: &mut Mover<'_, '_>, room: &mut [u32]) {
         let (width, mut cells) = (self.width, [0; GROUP_ENTRIES]);
         for (number, changed) in self.changed.iter_mut().enumerate().filter(|(_, it)| **it != 0) {
-            let len = changed.count_ones() as usize;
-            for (index, entry) in ones(core::mem::take(changed)).enumerate() {
-                let entry = number * GROUP_ENTRIES + entry;
-                let sum = &mut self.deltas[entry * width..][..width];
-                room[index * width..][..width].copy_from_slice(sum);
-                sum.fill(0);
-                cells[index] = self.cells[entry];
-            }
+            let (changed, first) = (core::mem::take(changed), number * GROUP_ENTRIES);
+            let (len, sums) = (changed.count_ones() as usize, &mut self.deltas[first * width..]);
+            let sums = &mut sums[..bits::span(changed) * width];
+            room[..sums.len()].copy_from_slice(sums);
+            sums.fill(0);
+            keep_cells(level(), changed, width, room);
+            cells
+                .iter_mut()
+                .zip(ones(changed))
+                .for_each(|(cell, it)| *cell = self.cells[first + it]);
             mover.apply(&cells[..len], &room[..len * width], Direction::Forward);
         }
     }
 
     /// Applies a group whose codes have just been decoded.
-    fn replay(
+    #[inline(always)]
+    fn replay<S: Simd>(
         &mut self,
+        simd: S,
         (number, changed): (usize, u64),
         codec: &mut GroupCodec,
         mover: &mut Mover<'_, '_>,
@@ -382,8 +405,7 @@ impl Entries {
             (self.width, number * GROUP_ENTRIES, changed.count_ones() as usize);
         let (slopes, curves) =
             (&mut self.slopes[first * width..], &mut self.curves[first * width..]);
-        let (state, cells) =
-            (State { level: level(), width, slopes, curves }, &self.cells[first..]);
+        let (state, cells) = (State { simd, width, slopes, curves }, &self.cells[first..]);
         let (codes, room) = codec.codes_and_room();
         let (mut picked, span) = ([0; GROUP_ENTRIES], bits::span(changed));
         let deltas = if is_busy(changed) {
@@ -394,7 +416,7 @@ impl Entries {
             if len == span || !mover.is_watched() {
                 return mover.apply(&cells[..span], &room[..span * width], direction);
             }
-            keep_cells(level(), changed, width, room);
+            keep_cells(simd.level(), changed, width, room);
             room
         } else {
             state.replay(changed, codes, direction);

@@ -6,10 +6,11 @@
 
 use alloc::vec::Vec;
 
+use fearless_simd::Simd;
+
 use super::bytes::{self, Omitted};
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
-use crate::simd::{level, vectorized};
 use crate::track::deltas::BATCH_ROWS;
 use crate::track::lanes::{self, Lanes};
 use crate::track::masks::OVERRUN;
@@ -61,13 +62,14 @@ impl GroupCodec {
     }
 
     /// Encodes `codes`, which cover the entries in `changed`.
-    pub fn encode(&mut self, changed: u64) -> &[u8] {
+    #[inline(always)]
+    pub fn encode<S: Simd>(&mut self, simd: S, changed: u64) -> &[u8] {
         let (width, cells) = (self.lanes.width, changed.count_ones() as usize);
-        let lanes @ Lanes { mask, .. } = Lanes::active(level(), &self.codes, width, cells);
+        let lanes @ Lanes { mask, .. } = Lanes::active(simd, &self.codes, width, cells);
         let codes = if lanes.are_all() {
             &mut self.codes
         } else {
-            lanes.gather(level(), &self.codes, &mut self.kept);
+            lanes.gather(simd, &self.codes, &mut self.kept);
             &mut self.kept
         };
         codes[lanes.words()..][..OVERRUN].fill(0);
@@ -78,15 +80,21 @@ impl GroupCodec {
         let [plain, inverted] =
             [mask, lanes::all(width) & !mask].map(|it| u64::from(it) << FORM_BITS);
         varint::write(bytes, &mut start, plain.min(inverted | INVERTED));
-        let (form, len) = write_codes(codes, words, &mut bytes[start..]);
+        let (form, len) = write_codes(simd, codes, words, &mut bytes[start..]);
         bytes[form_at] |= form as u8;
         &self.bytes[..start + len]
     }
 
     /// Decodes a group of `len` bytes into `codes`, and returns the mask of changed entries. Unless all
     /// are `at_hand`, with an overrun, `read` is to copy them.
-    #[inline]
-    pub fn decode(&mut self, len: usize, at_hand: &[u8], read: impl FnOnce(&mut [u8])) -> u64 {
+    #[inline(always)]
+    pub fn decode<S: Simd>(
+        &mut self,
+        simd: S,
+        len: usize,
+        at_hand: &[u8],
+        read: impl FnOnce(&mut [u8]),
+    ) -> u64 {
         let bytes = if at_hand.len() >= len + bytes::OVERRUN {
             at_hand
         } else {
@@ -107,16 +115,16 @@ impl GroupCodec {
                     *code = u32::from_le_bytes(*from);
                 }
             }
-            NIBBLES => vectorized!({
+            NIBBLES => {
                 let pairs = codes[..words.next_multiple_of(2)].as_chunks_mut().0.iter_mut();
                 pairs
                     .zip(bytes)
                     .for_each(|(pair, byte)| *pair = [byte & 15, byte >> 4].map(u32::from));
-            }),
-            form => bytes::unpack(level(), Omitted::ALL[form as usize], bytes, words, codes),
+            }
+            form => bytes::unpack(simd, Omitted::ALL[form as usize], bytes, words, codes),
         }
         if !self.lanes.are_all() {
-            self.lanes.spread(level(), &self.kept, &mut self.codes);
+            self.lanes.spread(simd, &self.kept, &mut self.codes);
         }
         changed
     }
@@ -131,17 +139,17 @@ impl GroupCodec {
 }
 
 /// Writes `len` codes, which are followed by zeros. Returns their form, and the number of bytes.
-fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
-    let (omitted, packed) = bytes::pack(level(), codes, len, bytes);
+#[inline(always)]
+fn write_codes<S: Simd>(simd: S, codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
+    let (omitted, packed) = bytes::pack(simd, codes, len, bytes);
     let may_be_small = (len.div_ceil(2) + 1..=len + len.div_ceil(4)).contains(&packed);
     if packed > 4 * len {
         let words = bytes.as_chunks_mut().0.iter_mut();
         words.zip(&codes[..len]).for_each(|(to, code)| *to = code.to_le_bytes());
         (PLAIN, 4 * len)
-    } else if may_be_small && vectorized!(codes[..len].iter().fold(0, |all, code| all | code) < 16)
-    {
+    } else if may_be_small && codes[..len].iter().fold(0, |all, code| all | code) < 16 {
         let pairs = codes[..len.next_multiple_of(2)].as_chunks().0;
-        vectorized!(bytes.iter_mut().zip(pairs).for_each(|(to, [a, b])| *to = (a | b << 4) as u8));
+        bytes.iter_mut().zip(pairs).for_each(|(to, [a, b])| *to = (a | b << 4) as u8);
         (NIBBLES, pairs.len())
     } else {
         (omitted as u64, packed)
@@ -151,6 +159,7 @@ fn write_codes(codes: &[u32], len: usize, bytes: &mut [u8]) -> (u64, usize) {
 /// The first byte of a mask is the number of entries if those are the first, and 64 more than the
 /// position from 1 of a lone one. Otherwise it is [`WHOLE`] and all eight bytes follow; or it is 0, the
 /// next says which bytes are not zero, and those follow.
+#[inline(always)]
 fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
     bytes[0] = match mask {
         _ if mask & mask.wrapping_add(1) == 0 => mask.count_ones() as u8,
@@ -175,7 +184,7 @@ fn write_mask(bytes: &mut [u8], mask: u64) -> usize {
 }
 
 /// The mask of changed entries of the group at `start`, and the position after it.
-#[inline]
+#[inline(always)]
 pub(super) fn read_mask(byte_at: impl Fn(u64) -> u8, start: u64) -> (u64, u64) {
     match byte_at(start) {
         0 => ones(byte_at(start + 1).into()).fold((0, start + 2), |(mask, at), index| {

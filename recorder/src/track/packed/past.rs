@@ -6,9 +6,11 @@ use core::ops::Range;
 use super::blocks::{Block, CellSet, Key};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict;
+use super::records::{Group, Records};
 use super::shard::Shard;
 use crate::bits::{self, ones};
 use crate::direction::Direction;
+use crate::simd::vectorized;
 use crate::track::reading::Reading;
 
 /// Reads the cells at `wanted` among those of `reading`.
@@ -108,7 +110,7 @@ fn walk_back(
                 );
                 if changed >> bit & 1 == 1 {
                     if !core::mem::replace(&mut is_decoded, true) {
-                        records.decode(&group, codec);
+                        decode(records, &group, codec);
                     }
                     let at = (changed & bits::first(bit)).count_ones() as usize * width;
                     let (slopes, curves) = states[(next - 1) * 2 * width..].split_at_mut(width);
@@ -125,6 +127,10 @@ fn walk_back(
     }
 }
 
+fn decode(records: &Records, group: &Group<'_>, codec: &mut GroupCodec) -> u64 {
+    vectorized!(simd => records.decode(simd, group, codec))
+}
+
 /// See [`Log::weigh_lanes`](crate::track::log::Log::weigh_lanes).
 pub(super) fn weigh_lanes(
     shard: &Shard,
@@ -139,7 +145,7 @@ pub(super) fn weigh_lanes(
         codec.grow(block.entries);
         while let Some(next) = records.after(mark).filter(|next| next.count <= block.end.count) {
             for group in records.groups(mark, next) {
-                for (index, entry) in ones(records.decode(&group, codec)).enumerate() {
+                for (index, entry) in ones(decode(records, &group, codec)).enumerate() {
                     let cell = cells[group.number * GROUP_ENTRIES + entry];
                     codec.weights(index).for_each(|(lane, bits)| weigh(cell, lane, bits));
                 }

@@ -10,7 +10,6 @@ use core::num::Wrapping;
 use core::ops::{Add, BitAnd, BitXor, Range, Shr, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use crate::bits::{self, ones};
 use crate::direction::Direction;
@@ -18,8 +17,8 @@ use crate::track::deltas::{self, with_width};
 use crate::track::masks::{Masks, is_busy, load};
 
 /// The state of the entries of a group. Both lists end in a whole vector.
-pub(super) struct State<'a> {
-    pub level: Level,
+pub(super) struct State<'a, S> {
+    pub simd: S,
     pub width: usize,
     pub slopes: &'a mut [u32],
     pub curves: &'a mut [u32],
@@ -64,94 +63,131 @@ where
     }
 }
 
-impl State<'_> {
+impl<S: Simd> State<'_, S> {
     /// Steps the `changed` entries forward by their `deltas`, which it zeroes. `codes` gets theirs.
+    #[inline(always)]
     pub fn encode(self, changed: u64, deltas: &mut [u32], codes: &mut [u32]) {
-        if is_busy(changed) {
-            return dispatch!(self.level, simd => self.each_vector(simd, changed, deltas, #[inline(always)] move |old, deltas, (mask, kept)| {
-                let (new, code) = old.encode::<u32>(load(simd, deltas), splat(simd, 0));
-                code.compress(mask).store_slice(&mut codes[kept]);
-                splat(simd, 0).store_slice(deltas);
-                new
-            }));
+        let (simd, zero) = (self.simd, splat(self.simd, 0));
+        if !is_busy(changed) {
+            return encode_few((self.slopes, self.curves), (changed, self.width), deltas, codes);
         }
-        let Self { width, slopes, curves, .. } = self;
-        with_width!(width, {
-            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
-            {
-                codes.copy_from_slice(&deltas[at..][..width]);
-                deltas[at..][..width].fill(0);
-                let state = (&mut slopes[at..][..width], &mut curves[at..][..width]);
-                step_words(state, codes, |old, delta| old.encode::<usize>(delta, Wrapping(0)));
-            }
-        });
+        self.each_vector(
+            changed,
+            deltas,
+            #[inline(always)]
+            move |old, deltas, mask, kept| {
+                let (new, code) = old.encode::<u32>(load(simd, deltas), zero);
+                code.compress(mask).store_slice(&mut codes[kept]);
+                zero.store_slice(deltas);
+                new
+            },
+        );
     }
 
     /// Steps the `changed` entries, and turns their `codes` into the deltas that were done or undone.
+    #[inline(always)]
     pub fn replay(self, changed: u64, codes: &mut [u32], direction: Direction) {
-        let Self { width, slopes, curves, .. } = self;
-        with_width!(width, {
-            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
-            {
-                replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
-            }
-        });
+        replay_few((self.slopes, self.curves), (changed, self.width), codes, None, direction);
     }
 
     /// Like [`Self::replay`] for a busy group. `deltas` gets those of all entries up to the last that
     /// changed.
+    #[inline(always)]
     pub fn replay_all(self, changed: u64, codes: &[u32], deltas: &mut [u32], direction: Direction) {
-        dispatch!(self.level, simd => self.each_vector(simd, changed, deltas, #[inline(always)] move |old, deltas, (mask, kept)| {
-            let numbers = [splat(simd, 0), splat(simd, 1)];
-            let (new, delta) = old.replay::<u32>(load(simd, &codes[kept]).expand(mask), numbers, direction);
-            mask.select(delta, numbers[0]).store_slice(deltas);
-            new
-        }));
+        let (simd, numbers) = (self.simd, [splat(self.simd, 0), splat(self.simd, 1)]);
+        self.each_vector(
+            changed,
+            deltas,
+            #[inline(always)]
+            move |old, deltas, mask, kept| {
+                let code = load(simd, &codes[kept]).expand(mask);
+                let (new, delta) = old.replay::<u32>(code, numbers, direction);
+                mask.select(delta, numbers[0]).store_slice(deltas);
+                new
+            },
+        );
     }
 
     /// Like [`Self::replay`], and gives the deltas to `sums`, which has those of all entries.
+    #[inline(always)]
     pub fn add_up(self, changed: u64, codes: &mut [u32], sums: &mut [u32], direction: Direction) {
-        if is_busy(changed) {
-            return dispatch!(self.level, simd => self.each_vector(simd, changed, sums, #[inline(always)] move |old, sums, (mask, kept)| {
-                let (numbers, sum) = ([splat(simd, 0), splat(simd, 1)], load(simd, sums));
-                let (new, delta) = old.replay::<u32>(load(simd, &codes[kept]).expand(mask), numbers, direction);
+        let (simd, numbers) = (self.simd, [splat(self.simd, 0), splat(self.simd, 1)]);
+        if !is_busy(changed) {
+            let state = (self.slopes, self.curves);
+            return replay_few(state, (changed, self.width), codes, Some(sums), direction);
+        }
+        self.each_vector(
+            changed,
+            sums,
+            #[inline(always)]
+            move |old, sums, mask, kept| {
+                let (code, sum) = (load(simd, &codes[kept]).expand(mask), load(simd, sums));
+                let (new, delta) = old.replay::<u32>(code, numbers, direction);
                 let moved = if direction == Direction::Forward { sum + delta } else { sum - delta };
                 mask.select(moved, sum).store_slice(sums);
                 new
-            }));
-        }
-        let Self { width, slopes, curves, .. } = self;
-        with_width!(width, {
-            for (at, codes) in ones(changed).map(|it| it * width).zip(codes.chunks_exact_mut(width))
-            {
-                replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
-                deltas::add(&mut sums[at..][..width], codes, direction);
-            }
-        });
+            },
+        );
     }
 
     /// Gives `step` each vector of the state, the same of `words`, its mask, and where its codes are.
     /// The `changed` entries take what that returns.
     #[inline(always)]
-    fn each_vector<S: Simd>(
+    fn each_vector(
         self,
-        simd: S,
         changed: u64,
         words: &mut [u32],
-        mut step: impl FnMut(Motion<S::u32s>, &mut [u32], (S::mask32s, Range<usize>)) -> Motion<S::u32s>,
+        mut step: impl FnMut(Motion<S::u32s>, &mut [u32], S::mask32s, Range<usize>) -> Motion<S::u32s>,
     ) {
-        let (mut masks, len) = (Masks::of_cells(simd, changed, self.width), S::u32s::LEN);
-        let end = (bits::span(changed) * self.width).next_multiple_of(len);
-        let state =
-            self.slopes[..end].chunks_exact_mut(len).zip(self.curves[..end].chunks_exact_mut(len));
+        let Self { simd, width, slopes, curves } = self;
+        let (mut masks, len) = (Masks::of_cells(simd, changed, width), S::u32s::LEN);
+        let end = (bits::span(changed) * width).next_multiple_of(len);
+        let state = slopes[..end].chunks_exact_mut(len).zip(curves[..end].chunks_exact_mut(len));
         for ((slopes, curves), words) in state.zip(words[..end].chunks_exact_mut(len)) {
             let (mask, kept) = masks.next();
             let old = Motion { slope: load(simd, slopes), curve: load(simd, curves) };
-            let new = step(old, words, (mask, kept));
+            let new = step(old, words, mask, kept);
             mask.select(new.slope, old.slope).store_slice(slopes);
             mask.select(new.curve, old.curve).store_slice(curves);
         }
     }
+}
+
+// These two have a loop for each width, and so are not compiled again for each level.
+
+fn encode_few(
+    (slopes, curves): (&mut [u32], &mut [u32]),
+    (changed, width): (u64, usize),
+    deltas: &mut [u32],
+    codes: &mut [u32],
+) {
+    with_width!(width, {
+        for (index, at) in ones(changed).map(|it| it * width).enumerate() {
+            let codes = &mut codes[index * width..][..width];
+            codes.copy_from_slice(&deltas[at..][..width]);
+            deltas[at..][..width].fill(0);
+            let state = (&mut slopes[at..][..width], &mut curves[at..][..width]);
+            step_words(state, codes, |old, delta| old.encode::<usize>(delta, Wrapping(0)));
+        }
+    });
+}
+
+fn replay_few(
+    (slopes, curves): (&mut [u32], &mut [u32]),
+    (changed, width): (u64, usize),
+    codes: &mut [u32],
+    mut sums: Option<&mut [u32]>,
+    direction: Direction,
+) {
+    with_width!(width, {
+        for (index, at) in ones(changed).map(|it| it * width).enumerate() {
+            let codes = &mut codes[index * width..][..width];
+            replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
+            if let Some(sums) = &mut sums {
+                deltas::add(&mut sums[at..][..width], codes, direction);
+            }
+        }
+    });
 }
 
 /// Steps the slopes and curves of one entry, and turns its `codes` into its delta.
@@ -184,6 +220,8 @@ fn splat<S: Simd>(simd: S, word: u32) -> S::u32s {
 mod tests {
     use alloc::vec::Vec;
 
+    use fearless_simd::dispatch;
+
     use super::State;
     use crate::bits::ones;
     use crate::direction::Direction::{Backward, Forward};
@@ -202,8 +240,10 @@ mod tests {
 
             let [mut slopes, mut curves] = old.clone();
             let mut used = deltas.clone();
-            State { level, width, slopes: &mut slopes, curves: &mut curves }
-                .encode(changed, &mut used, &mut codes);
+            dispatch!(level, simd => {
+                State { simd, width, slopes: &mut slopes, curves: &mut curves }
+                    .encode(changed, &mut used, &mut codes);
+            });
             assert!(used.iter().all(|&word| word == 0));
             for (&at, &code) in words.iter().zip(&codes) {
                 let residual = deltas[at].wrapping_sub(old[0][at]).wrapping_sub(old[1][at]) as i32;
@@ -211,8 +251,10 @@ mod tests {
             }
             let new = [slopes.clone(), curves.clone()];
             for (direction, state) in [(Backward, old), (Forward, new)] {
-                State { level, width, slopes: &mut slopes, curves: &mut curves }
-                    .replay_all(changed, &codes, &mut used, direction);
+                dispatch!(level, simd => {
+                    State { simd, width, slopes: &mut slopes, curves: &mut curves }
+                        .replay_all(changed, &codes, &mut used, direction);
+                });
                 assert_eq!([&slopes, &curves, &used], [&state[0], &state[1], &deltas], "{level:?}");
             }
         }

@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::group::{GroupCodec, read_mask};
 use crate::memory::Footprint;
 use crate::pages::Pages;
@@ -26,6 +28,39 @@ pub(super) struct Group<'a> {
     /// Any of the bytes from its first on.
     at_hand: &'a [u8],
     record_end: u64,
+}
+
+pub(super) struct Groups<'a> {
+    bytes: &'a Pages<u8>,
+    rest: Range<u64>,
+    /// As in a [`Group`].
+    at_hand: &'a [u8],
+    next: usize,
+}
+
+impl<'a> Iterator for Groups<'a> {
+    type Item = Group<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Group<'a>> {
+        let (Range { start, end }, mut at) = (self.rest.clone(), self.rest.start);
+        if start == end {
+            return None;
+        } else if self.at_hand.is_empty() {
+            self.at_hand = self.bytes.rest_of_page(start);
+        }
+        let byte = |at| match self.at_hand.get((at - start) as usize) {
+            Some(&byte) => byte,
+            None => self.bytes.get(at),
+        };
+        let header = varint::read(byte, &mut at);
+        let len = if header % 2 == 1 { end - at } else { varint::read(byte, &mut at) };
+        let number = self.next + header as usize / 2;
+        let at_hand = self.at_hand.get((at - start) as usize..).unwrap_or_default();
+        (self.next, self.rest.start) = (number + 1, at + len);
+        self.at_hand = at_hand.get(len as usize..).unwrap_or_default();
+        Some(Group { number, bytes: at..at + len, at_hand, record_end: end })
+    }
 }
 
 pub(super) struct Records {
@@ -94,29 +129,9 @@ impl Records {
     }
 
     /// The groups of the record between two marks.
-    #[inline]
-    pub fn groups(&self, a: Mark, b: Mark) -> impl Iterator<Item = Group<'_>> {
-        let (mut at, end, mut next) = (a.byte.min(b.byte), a.byte.max(b.byte), 0);
-        let mut page: &[u8] = &[];
-        core::iter::from_fn(move || {
-            (at < end).then(|| {
-                if page.is_empty() {
-                    page = self.bytes.rest_of_page(at);
-                }
-                let start = at;
-                let byte = |at| match page.get((at - start) as usize) {
-                    Some(&byte) => byte,
-                    None => self.bytes.get(at),
-                };
-                let header = varint::read(byte, &mut at);
-                let number = next + header as usize / 2;
-                let len = if header % 2 == 1 { end - at } else { varint::read(byte, &mut at) };
-                let at_hand = page.get((at - start) as usize..).unwrap_or_default();
-                (next, at) = (number + 1, at + len);
-                page = at_hand.get(len as usize..).unwrap_or_default();
-                Group { number, bytes: at - len..at, at_hand, record_end: end }
-            })
-        })
+    pub fn groups(&self, a: Mark, b: Mark) -> Groups<'_> {
+        let rest = a.byte.min(b.byte)..a.byte.max(b.byte);
+        Groups { bytes: &self.bytes, rest, at_hand: &[], next: 0 }
     }
 
     /// See [`Pages::prefetch`].
@@ -130,10 +145,12 @@ impl Records {
         read_mask(|at| self.bytes.get(at), group.bytes.start).0
     }
 
-    #[inline]
-    pub fn decode(&self, group: &Group<'_>, codec: &mut GroupCodec) -> u64 {
+    #[inline(always)]
+    pub fn decode<S: Simd>(&self, simd: S, group: &Group<'_>, codec: &mut GroupCodec) -> u64 {
         let Range { start, end } = group.bytes;
-        codec.decode((end - start) as usize, group.at_hand, |bytes| self.bytes.read(start, bytes))
+        codec.decode(simd, (end - start) as usize, group.at_hand, |bytes| {
+            self.bytes.read(start, bytes)
+        })
     }
 
     pub fn copy_after(&self, mark: Mark) -> LaterRecords {
