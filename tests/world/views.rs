@@ -1,8 +1,8 @@
 //! A second world with a playhead of its own.
 
-use hecs::World;
+use hecs::{Entity, World};
 use recorder::hecs::View;
-use recorder::{Error, PlaybackController};
+use recorder::{Error, PlaybackController, Recordable};
 
 use super::game::*;
 
@@ -71,6 +71,55 @@ fn a_double_gets_types_from_both_words_of_presence() {
     assert_eq!(double.len(), 3);
     assert_eq!(*double.get::<&[u8; 31]>().unwrap(), [2; 31]);
     assert_eq!(*double.get::<&[u8; 33]>().unwrap(), [3; 33]);
+}
+
+#[test]
+fn each_of_a_crowd_of_doubles_gets_its_own_values_and_handles_and_its_hook_once() {
+    #[derive(Recordable, Clone, PartialEq, Debug)]
+    #[record(on_pause = |it: &mut Self| it.pauses += 1)]
+    struct Soldier {
+        leader: Entity,
+        diary: Vec<u32>,
+        #[record(skip)]
+        number: u32,
+        #[record(skip, default)]
+        pauses: u8,
+    }
+    #[derive(Recordable)]
+    struct Veteran;
+
+    for mut game in games(30, || tracking_x().track::<Soldier>().track::<Veteran>()) {
+        let mut army = vec![game.world.spawn((X(0.0),))];
+        for number in 1..1_000 {
+            let (leader, diary) = (army[number as usize / 2], vec![number; 100]);
+            army.push(game.world.spawn((X(0.0), Soldier { leader, diary, number, pauses: 0 })));
+        }
+        army.iter().step_by(3).for_each(|&it| game.set(it, Veteran));
+        for frame in 0..12 {
+            for (x, soldier) in game.world.query_mut::<(&mut X, &mut Soldier)>() {
+                x.0 = (soldier.number + frame) as f32;
+                soldier.diary.push(frame);
+            }
+            game.update();
+        }
+
+        // The game's own entities there have the handles of the first few.
+        let (mut view, mut replay) = (View::new(), World::from_iter([(); 10]));
+        for position in [2.5, 3.0] {
+            show(&mut game, &mut view, &mut replay, position);
+            let double = |it| game.playback.recorder().double_of(&view, it).unwrap();
+            for number in 1..1_000 {
+                let diary = [number; 100].into_iter().chain(0..=position as u32).collect();
+                let leader = double(army[number as usize / 2]);
+                let found = replay.entity(double(army[number as usize])).unwrap();
+                let soldier = Soldier { leader, diary, number, pauses: 1 };
+                assert_eq!(*found.get::<&Soldier>().unwrap(), soldier);
+                assert_eq!(*found.get::<&X>().unwrap(), X(number as f32 + position as f32));
+                assert_eq!(found.has::<Veteran>(), number % 3 == 0);
+            }
+        }
+        assert_eq!((replay.len(), view.take_bare().count()), (1_010, 1_000));
+    }
 }
 
 #[test]

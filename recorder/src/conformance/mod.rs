@@ -99,7 +99,9 @@ pub fn check_timelines<F: Fixture<Adapter: Default>>() -> Result<(), Failure> {
     ];
     play_all::<F>("timelines", runs, |game, seed, longest_run| {
         timelines::play(Player::new(game, seed), longest_run)
-    })
+    })?;
+    let game = Game::<F>::new("a view of crowds".into(), History::Unbounded)?;
+    timelines::view_crowds(Player::new(game, 0))
 }
 
 /// Plays a new game for each seed. A run also has a kind of history, and the most frames to record in one go.

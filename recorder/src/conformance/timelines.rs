@@ -6,7 +6,7 @@ use super::failure::Rule;
 use super::fixture::{Entity, Fixture, World};
 use super::game::{Outcome, Playback, create};
 use super::random::{Player, stands_alone};
-use super::snapshot::{self, Body, Name, Snapshot};
+use super::snapshot::{self, Body, Flag, Name, Snapshot, Targets};
 use crate::world::View;
 use crate::{Branch, Error};
 
@@ -23,14 +23,8 @@ struct Other<F: Fixture> {
     frames: Vec<Snapshot<Entity<F>>>,
 }
 
-pub(super) fn play<F: Fixture<Adapter: Default>>(
-    mut player: Player<F>,
-    longest_run: u64,
-) -> Outcome {
-    player.game.call(|playback, _| playback.keep_branches())?;
-    let (second_world, mut unused) = create::<F>();
-    let view = View::with_adapter(core::mem::take(unused.adapter_mut()));
-    let mut this = Timelines { player, others: Vec::new(), view, second_world };
+pub(super) fn play<F: Fixture<Adapter: Default>>(player: Player<F>, longest_run: u64) -> Outcome {
+    let mut this = Timelines::new(player)?;
     for _ in 0..12 {
         for _ in 0..=this.player.below(longest_run) {
             this.player.act_a_little()?;
@@ -51,7 +45,33 @@ pub(super) fn play<F: Fixture<Adapter: Default>>(
     Ok(())
 }
 
+/// Shows enough newcomers at once for [batches](crate::world::Adapter::begin_batch).
+pub(super) fn view_crowds<F: Fixture<Adapter: Default>>(player: Player<F>) -> Outcome {
+    let mut this = Timelines::new(player)?;
+    for _ in 0..2 {
+        let (game, mut last) = (&mut this.player.game, None);
+        for index in 0..600 {
+            let (entity, _) = game.spawn();
+            let targets = Targets(Vec::from_iter(last.replace(entity)));
+            F::set(&mut game.world, entity, (index % 2 == 0).then_some(targets));
+            F::set(&mut game.world, entity, (index % 3 == 0).then_some(Flag));
+        }
+        game.record()?;
+    }
+    [0, 1, 0, 1].into_iter().try_for_each(|frame| this.check_view_of(frame))
+}
+
 impl<F: Fixture> Timelines<F> {
+    fn new(mut player: Player<F>) -> Outcome<Self>
+    where
+        F::Adapter: Default,
+    {
+        player.game.call(|playback, _| playback.keep_branches())?;
+        let (second_world, mut unused) = create::<F>();
+        let view = View::with_adapter(core::mem::take(unused.adapter_mut()));
+        Ok(Self { player, others: Vec::new(), view, second_world })
+    }
+
     fn first(&self) -> u64 {
         self.player.game.playback.range().map_or(0, |range| *range.start())
     }
@@ -192,6 +212,10 @@ impl<F: Fixture> Timelines<F> {
 
     fn check_view(&mut self) -> Outcome {
         let frame = self.some_frame(self.player.game.frames.len(), 30);
+        self.check_view_of(frame)
+    }
+
+    fn check_view_of(&mut self, frame: u64) -> Outcome {
         let (game, view, second) = (&mut self.player.game, &mut self.view, &mut self.second_world);
         let before = game.snapshot();
         game.call(|playback, _| playback.recorder_mut().show(view, second, frame as f64))?;

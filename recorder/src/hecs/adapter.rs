@@ -1,12 +1,12 @@
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt::{self, Display};
 
-use hecs::{Archetype, Bundle, Component, Entity, EntityBuilder, World};
+use hecs::{Archetype, Bundle, Component, Entity, World};
 
 use super::freelist::Freelist;
 use super::immune::Immune;
+use super::spawning::Unspawned;
 use crate::Footprint;
 use crate::world::{Access, Adapter, Census, Departure, Key, Revival, SavedHandles, Storage};
 
@@ -17,17 +17,11 @@ pub struct HecsAdapter {
     despawned: World,
     kept: Vec<Option<Entity>>,
     freelist: Freelist,
-    /// The revived entities that are still to be spawned. `builder` has the components of the
-    /// first, so that each goes straight to its archetype.
-    unspawned: VecDeque<Entity>,
-    builder: Builder,
-    /// By id, whether an entity is in `unspawned`, or during `arrange` its position.
-    by_id: Vec<u32>,
+    unspawned: Unspawned,
+    /// During `arrange`, the position of each entity, by id.
+    positions: Vec<u32>,
     current_order: Vec<Entity>,
 }
-
-#[derive(Default)]
-struct Builder(EntityBuilder);
 
 /// Added and removed to move an entity to the end of its archetype.
 struct Moving;
@@ -40,30 +34,8 @@ impl HecsAdapter {
         self.freelist.reserve_in(&mut self.despawned, entities as usize);
     }
 
-    fn note(&mut self, entity: Entity, note: u32) {
-        let id = entity.id() as usize;
-        if self.by_id.len() <= id {
-            self.by_id.resize(id + 1, 0);
-        }
-        self.by_id[id] = note;
-    }
-
-    fn is_unspawned(&self, entity: Entity) -> bool {
-        !self.unspawned.is_empty() && self.by_id.get(entity.id() as usize) == Some(&1)
-    }
-
     fn spawned<'a>(&self, world: &'a World, entity: Entity) -> Option<hecs::EntityRef<'a>> {
-        if self.is_unspawned(entity) { None } else { world.entity(entity).ok() }
-    }
-
-    /// Spawns the revived entities before `next`, or all.
-    fn spawn_until(&mut self, world: &mut World, next: Option<Entity>) {
-        while let Some(&entity) = self.unspawned.front().filter(|&&front| Some(front) != next) {
-            self.unspawned.pop_front();
-            self.note(entity, 0);
-            let spawned = world.spawn(self.builder.0.build());
-            debug_assert_eq!(spawned, entity);
-        }
+        if self.unspawned.contains(entity) { None } else { world.entity(entity).ok() }
     }
 
     fn take_kept(&mut self, key: Key) -> Option<Entity> {
@@ -153,8 +125,7 @@ impl Adapter for HecsAdapter {
                 let spawned = self.despawned.take(kept).map(|components| world.spawn(components));
                 debug_assert_eq!(spawned.ok(), Some(entity));
             } else {
-                self.note(entity, 1);
-                self.unspawned.push_back(entity);
+                self.unspawned.push(entity);
             }
         }
     }
@@ -165,14 +136,21 @@ impl Adapter for HecsAdapter {
         }
     }
 
+    fn begin_batch(&mut self, world: &mut World, entities: &[Entity]) -> bool {
+        self.unspawned.begin_batch(world, entities)
+    }
+
     fn flush(&mut self, world: &mut World) {
-        self.spawn_until(world, None);
+        self.unspawned.spawn_until(world, None);
     }
 
     fn arrange(&mut self, world: &mut World, table: usize, order: &[Entity]) {
         let Some(archetype) = archetype(world, table) else { return };
-        order.iter().zip(0..).for_each(|(&entity, position)| self.note(entity, position));
-        let wanted = |id: u32| self.by_id[id as usize] as usize;
+        for (id, position) in order.iter().map(|it| it.id() as usize).zip(0..) {
+            self.positions.resize(self.positions.len().max(id + 1), 0);
+            self.positions[id] = position;
+        }
+        let wanted = |id: u32| self.positions[id as usize] as usize;
         self.current_order.clear();
         self.current_order.extend(archetype.ids().iter().map(|&id| order[wanted(id)]));
 
@@ -191,7 +169,6 @@ impl Adapter for HecsAdapter {
                 }
             }
         }
-        order.iter().for_each(|&entity| self.note(entity, 0));
     }
 
     fn swap_with_last(&mut self, world: &mut World, entity: Entity) -> bool {
@@ -209,11 +186,10 @@ impl Adapter for HecsAdapter {
     fn reserve(&mut self, _: &mut World, entities: usize) {
         self.freelist.reserve(entities);
         self.kept.reserve(entities.saturating_sub(self.kept.len()));
-        self.by_id.reserve(entities.saturating_sub(self.by_id.len()));
+        self.positions.reserve(entities.saturating_sub(self.positions.len()));
         self.unspawned.reserve(entities);
         self.current_order.clear();
         self.current_order.reserve(entities);
-        self.builder.reserve();
     }
 
     fn reserve_handles(&mut self, world: &mut World, entities: usize) {
@@ -222,16 +198,14 @@ impl Adapter for HecsAdapter {
 
     fn shrink(&mut self) {
         self.kept.shrink_to_fit();
-        self.by_id = Vec::new();
-        self.unspawned.shrink_to_fit();
+        self.positions = Vec::new();
+        self.unspawned.shrink();
         self.current_order = Vec::new();
         self.freelist.shrink();
     }
 
     fn discard_pending(&mut self) {
         self.unspawned.clear();
-        self.by_id.clear();
-        self.builder.0.clear();
         self.freelist.clear();
     }
 
@@ -253,28 +227,15 @@ impl Adapter for HecsAdapter {
             .despawned
             .archetypes()
             .map(|it| it.len() as usize * (it.component_types().len() + 1));
-        let handles =
-            self.kept.capacity() + self.unspawned.capacity() + self.current_order.capacity();
-        let lists = handles * size_of::<Entity>() + self.by_id.capacity() * size_of::<u32>();
+        let handles = self.kept.capacity() + self.current_order.capacity();
+        let lists = handles * size_of::<Entity>()
+            + self.positions.capacity() * size_of::<u32>()
+            + self.unspawned.bytes();
         // A world's list of archetypes has room to spare, and an index.
         let archetypes = 8 * self.despawned.archetypes().len() * size_of::<Archetype>();
         let mut footprint = Footprint::fixed(archetypes + self.kept.len() * size_of::<Entity>());
         footprint.spare = lists + self.freelist.bytes() - self.kept.len() * size_of::<Entity>();
         footprint + Footprint::history(kept.sum::<usize>() * COMPONENT_BYTES)
-    }
-}
-
-impl Builder {
-    /// A builder keeps its memory, and grows only by being used.
-    fn reserve(&mut self) {
-        #[repr(align(64))]
-        struct Room<const N: usize>(#[expect(dead_code)] [u8; 64]);
-
-        macro_rules! add {
-            ($($n:literal)*) => { $(self.0.add(Room::<$n>([0; 64]));)* };
-        }
-        add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-        self.0.build();
     }
 }
 
@@ -287,7 +248,7 @@ impl<T: Component> Access<T> for HecsAdapter {
     }
 
     fn modify(&mut self, world: &mut World, entity: Entity, write: impl FnOnce(&mut T) -> bool) {
-        if !self.is_unspawned(entity)
+        if !self.unspawned.contains(entity)
             && let Ok(component) = world.query_one_mut::<&mut T>(entity)
         {
             write(component);
@@ -295,12 +256,15 @@ impl<T: Component> Access<T> for HecsAdapter {
     }
 
     fn insert(&mut self, world: &mut World, entity: Entity, component: T) {
-        if self.is_unspawned(entity) {
-            self.spawn_until(world, Some(entity));
-            self.builder.0.add(component);
+        if self.unspawned.contains(entity) {
+            self.unspawned.add(world, entity, component);
         } else {
             _ = world.insert_one(entity, component);
         }
+    }
+
+    fn insert_batch(&mut self, _: &mut World, _: &[Entity], component: &mut dyn FnMut(usize) -> T) {
+        self.unspawned.add_to_batch(component);
     }
 
     fn remove(&mut self, world: &mut World, entity: Entity) {

@@ -26,6 +26,7 @@ mod adapter;
 mod freelist;
 mod immune;
 pub(crate) mod precompiled;
+mod spawning;
 
 pub use adapter::HecsAdapter;
 use hecs::{Entity, World};

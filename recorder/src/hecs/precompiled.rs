@@ -16,7 +16,7 @@ pub fn precompiled() -> impl Sized {
         start,
         addresses!(
             with_adapter despawn check prepare record undo_record restore pause resume compare truncate_after
-            branch checksum discard_before clear reserve footprint report
+            branch checksum discard_before clear reserve footprint report show
         ),
     )
 }

@@ -72,7 +72,7 @@ pub(crate) struct TypedSchema<T, S> {
 pub(crate) struct Typed<'a, V, S: ?Sized>(pub V, pub &'a S);
 
 impl<T, S: Codec<T>> TypedSchema<T, S> {
-    const WIDTH: usize = layout::row_words(S::BITS);
+    pub const WIDTH: usize = layout::row_words(S::BITS);
 
     pub const fn new(codec: S) -> Self {
         Self { codec, value: core::marker::PhantomData }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::batch::Batch;
-use super::deltas::{self, BATCH_ROWS};
+use super::deltas::{self, BATCH_ROWS, with_width};
 use super::log::{Log, Whereabouts};
 use super::matrix::Matrix;
 use super::mover::{Mover, Touched};
@@ -387,6 +387,17 @@ impl Track {
             }
             _ => &self.matrix.words()[place.index() * self.width..][..len * self.width],
         }
+    }
+
+    /// Likewise, a copy of any rows.
+    pub fn copy_rows(&mut self, frame: u64, rows: &[Row]) -> Vec<u32> {
+        let (width, mut words) = (self.width, alloc::vec![0; rows.len() * self.width]);
+        with_width!(width, {
+            for (copy, &row) in words.chunks_exact_mut(width.max(1)).zip(rows) {
+                copy.copy_from_slice(self.words_from(frame, (self.matrix.place_of(row), 1), 1));
+            }
+        });
+        words
     }
 
     /// The `len` rows from `place` on, in both frames of the last straddle.

@@ -46,6 +46,15 @@ pub trait Adapter: 'static {
     /// comes back empty; the recorder then inserts its tracked components, in the same order.
     fn revive(&mut self, world: &mut Self::World, revivals: &mut [Revival<Self::Entity>]);
 
+    /// Offers to give many entities their components type by type, through [`Access::insert_batch`], which makes
+    /// a [view](crate::world::View) start sooner. Tells whether the adapter takes that.
+    ///
+    /// They have just been revived empty, and are to get the very types that were inserted into the last entity
+    /// to get any. The batch is complete by the next [`Access::insert`] or [`flush`](Self::flush).
+    fn begin_batch(&mut self, world: &mut Self::World, entities: &[Self::Entity]) -> bool {
+        false
+    }
+
     /// Calls `each` with the old and the present handle of every entity outside time that has been
     /// spawned anew along with a revived one, such as a child of it. Recorded handles then follow.
     fn respawned(&self, each: impl FnMut(Self::Entity, Self::Entity)) {}
@@ -144,6 +153,19 @@ pub trait Access<T>: Adapter {
 
     /// Gives the entity a component that it does not have.
     fn insert(&mut self, world: &mut Self::World, entity: Self::Entity, component: T);
+
+    /// Does that for all `entities` of a [batch](Adapter::begin_batch). `component` builds that of one, from
+    /// its position among those. Any order will do.
+    fn insert_batch(
+        &mut self,
+        world: &mut Self::World,
+        entities: &[Self::Entity],
+        component: &mut dyn FnMut(usize) -> T,
+    ) {
+        for (position, &entity) in entities.iter().enumerate() {
+            self.insert(world, entity, component(position));
+        }
+    }
 
     /// Takes a component that the entity has.
     fn remove(&mut self, world: &mut Self::World, entity: Self::Entity);

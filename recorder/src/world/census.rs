@@ -125,17 +125,18 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
 
     fn look_up_arrivals(&mut self) {
         self.last.arrivals.iter().for_each(|&(_, location)| self.tables.prefetch_listed(location));
-        self.directory.prefetch(self.tables, self.last.arrivals.iter().map(|(handle, _)| *handle));
-        for index in 0..self.last.arrivals.len() {
+        let handles = self.last.arrivals.iter().map(|(handle, _)| *handle);
+        let known = self.directory.all_living(self.tables, handles);
+        for (index, known) in known.into_iter().enumerate().take(self.last.arrivals.len()) {
             let (handle, location) = self.last.arrivals[index];
-            self.put(handle, location);
+            self.put((handle, known), location);
         }
         self.last.arrivals.clear();
     }
 
+    /// Takes a handle, with the living entity that is `known` to have it.
     #[inline]
-    fn put(&mut self, handle: E, location: Location) {
-        let (table, known) = (location.table as usize, self.directory.living(self.tables, handle));
+    fn put(&mut self, (handle, known): (E, Option<EntityId>), location: Location) {
         let id = known.unwrap_or_else(|| {
             let id = self.lives.add();
             self.tables.add(id);
@@ -143,7 +144,7 @@ impl<E: Copy + Eq + Hash> Census<'_, E> {
             id
         });
         self.tables.put(id, location);
-        let is_immune = self.tables.is_immune(table);
+        let is_immune = self.tables.is_immune(location.table as usize);
         if self.is_in_restore && known.is_some() && is_immune && !self.tables[id].is_immune {
             append(&mut self.last.immune_later, id);
         } else {
@@ -182,8 +183,9 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
                 census.shorten(table, 0);
             }
         }
-        while let Some(location @ Location { table, position }) = census.tables.pop_refilled() {
-            census.put(census.last.handles[table as usize][position as usize], location);
+        while let Some(location) = census.tables.pop_refilled() {
+            let handle = census.last.handle_at(location);
+            census.put((handle, census.directory.living(census.tables, handle)), location);
         }
         let mut untracked = 0;
         while let Some(id) = tables.pop_missing() {

@@ -12,7 +12,13 @@ pub(super) struct Live<'a, A: Adapter> {
     pub world: &'a mut A::World,
 }
 
-/// A value that is still to be built.
+/// Who is to get a component.
+pub(super) enum Recipients<'a, E> {
+    One(E),
+    Batch(&'a [E]),
+}
+
+/// A value that is still to be built, for each recipient.
 pub(super) struct NewValue<'a, 'r> {
     pub words: &'a [u32],
     pub reader: &'a mut Reader<'r>,
@@ -36,7 +42,7 @@ pub(super) trait Component<A: Adapter>: Send + Sync {
         write: &mut dyn FnMut(&mut dyn SliceMut) -> bool,
     );
 
-    fn insert(&self, live: &mut Live<'_, A>, entity: A::Entity, value: NewValue<'_, '_>);
+    fn insert(&self, live: &mut Live<'_, A>, to: Recipients<'_, A::Entity>, new: NewValue<'_, '_>);
 
     fn remove(&self, live: &mut Live<'_, A>, entity: A::Entity);
 
@@ -80,15 +86,22 @@ impl<A: Access<T>, T: 'static, S: Codec<T>> Component<A> for TypedSchema<T, S> {
         live.adapter.modify(live.world, entity, write);
     }
 
-    fn insert(&self, live: &mut Live<'_, A>, entity: A::Entity, new: NewValue<'_, '_>) {
-        let mut value = self.build(new.words, new.reader);
-        if let Some(handles) = new.handles {
-            self.visit(&mut value, &mut Visit::handles(handles));
+    fn insert(&self, live: &mut Live<'_, A>, to: Recipients<'_, A::Entity>, new: NewValue<'_, '_>) {
+        let build: &mut dyn FnMut(usize) -> T = &mut |index| {
+            new.reader.index = index;
+            let mut value = self.build(new.words.split_at(index * Self::WIDTH).1, new.reader);
+            if let Some(handles) = new.handles {
+                self.visit(&mut value, &mut Visit::handles(handles));
+            }
+            if let Some(hook) = new.hook {
+                self.visit(&mut value, &mut Visit::hooks(hook));
+            }
+            value
+        };
+        match to {
+            Recipients::One(entity) => live.adapter.insert(live.world, entity, build(0)),
+            Recipients::Batch(entities) => live.adapter.insert_batch(live.world, entities, build),
         }
-        if let Some(hook) = new.hook {
-            self.visit(&mut value, &mut Visit::hooks(hook));
-        }
-        live.adapter.insert(live.world, entity, value);
     }
 
     fn remove(&self, live: &mut Live<'_, A>, entity: A::Entity) {

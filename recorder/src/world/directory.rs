@@ -14,6 +14,7 @@ use super::tables::Tables;
 use crate::buffer::{Buffer, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
+use crate::prefetch::AT_ONCE;
 
 /// An entity is still found by its first handle and this many of its latest, even if no frame has them.
 const FORMER_HANDLES: u32 = 256;
@@ -54,10 +55,24 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.handles.handle(id)
     }
 
-    /// Asks for the memory that [`Self::living`] needs for some handles.
+    /// Like [`Self::living`] for up to [`AT_ONCE`] handles, which so share their waits for memory.
     #[inline]
-    pub fn prefetch(&self, tables: &Tables, handles: impl Iterator<Item = E>) {
-        self.handles.prefetch(handles, |id| tables.prefetch(id));
+    pub fn all_living(
+        &self,
+        tables: &Tables,
+        handles: impl Iterator<Item = E>,
+    ) -> [Option<EntityId>; AT_ONCE] {
+        let mut found = [None; AT_ONCE];
+        self.handles.find_each(handles, |position, id| {
+            tables.prefetch(id);
+            found[position] = Some(id);
+        });
+        for found in &mut found {
+            if let Some(dead) = found.filter(|&id| !tables[id].is_alive) {
+                *found = self.living(tables, self.handle(dead));
+            }
+        }
+        found
     }
 
     /// Asks for the memory that [`Self::release`] needs for some entities.
@@ -94,6 +109,11 @@ impl<E: Copy + Eq + Hash> Directory<E> {
             .or(member)
             .or_else(former)
             .or(holder)
+    }
+
+    /// Gets ready for `ids` ids at once.
+    pub fn expect(&mut self, ids: usize) {
+        self.handles.expect(ids);
     }
 
     #[inline]

@@ -20,7 +20,7 @@ const UNLISTED: EntityId = EntityId(u32::MAX - 1);
 pub(super) struct HandleTable<E> {
     /// The handle, and the next id in its chain.
     entries: ById<(E, EntityId)>,
-    /// The first id of each chain. There are as many as there are entries.
+    /// The first id of each chain. There are at least as many as there are entries.
     buckets: ById<EntityId>,
     hasher: DefaultHashBuilder,
 }
@@ -43,29 +43,34 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         EntityId::new(if bucket < self.buckets.len() { bucket } else { bucket - all / 2 })
     }
 
-    /// Asks for the memory to find some handles, and calls `likely` with entities that may have one.
+    /// Finds the first of the [`holders`](Self::holders) of each of up to [`AT_ONCE`] handles, side by side,
+    /// and gives `found` the position of the handle and that.
     #[inline]
-    pub fn prefetch(&self, handles: impl Iterator<Item = E>, mut likely: impl FnMut(EntityId)) {
+    pub fn find_each(
+        &self,
+        handles: impl Iterator<Item = E>,
+        mut found: impl FnMut(usize, EntityId),
+    ) {
         let mut handles = handles.peekable();
         let Some(&any) = handles.peek() else { return };
-        let (mut sought, mut len) = ([(any, END); AT_ONCE], 0);
+        let (mut sought, mut len) = ([(any, END, 0); AT_ONCE], 0);
         for (sought, handle) in sought.iter_mut().zip(handles) {
-            (*sought, len) = ((handle, self.bucket(handle)), len + 1);
+            (*sought, len) = ((handle, self.bucket(handle), len as u32), len + 1);
             self.buckets.prefetch(sought.1);
         }
-        for (_, id) in &mut sought[..len] {
+        for (_, id, _) in &mut sought[..len] {
             *id = self.buckets.get(*id).copied().unwrap_or(END);
             self.entries.prefetch(*id);
         }
         // Each round goes one link further along every chain that has not reached its handle.
         while len > 0 {
             for index in 0..core::mem::take(&mut len) {
-                let (handle, id) = sought[index];
+                let (handle, id, position) = sought[index];
                 match self.entries.get(id) {
-                    Some(&(known, _)) if known == handle => likely(id),
+                    Some(&(known, _)) if known == handle => found(position as usize, id),
                     Some(&(_, next)) => {
                         self.entries.prefetch(next);
-                        (sought[len], len) = ((handle, next), len + 1);
+                        (sought[len], len) = ((handle, next, position), len + 1);
                     }
                     None => {}
                 }
@@ -76,7 +81,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     /// Asks for the memory to remove some entities.
     pub fn prefetch_ids(&self, ids: &[EntityId]) {
         ids.iter().for_each(|&id| self.entries.prefetch(id));
-        self.prefetch(ids.iter().map(|&id| self.handle(id)), |_| ());
+        self.find_each(ids.iter().map(|&id| self.handle(id)), |_, _| ());
     }
 
     /// The listed entities that have this handle.
@@ -99,10 +104,16 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     #[inline]
     pub fn insert(&mut self, id: EntityId, handle: E) {
         self.entries.set(id, (handle, END), (handle, UNLISTED));
-        while self.buckets.len() < self.entries.len() {
+        self.expect(self.entries.len());
+        self.link(id);
+    }
+
+    /// Gets the buckets for `ids` entities. That is quicker before those are listed.
+    #[inline]
+    pub fn expect(&mut self, ids: usize) {
+        while self.buckets.len() < ids {
             self.split();
         }
-        self.link(id);
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use super::id_set::IdSet;
 use super::lists::Lists;
 use super::rooms::Rooms;
 use crate::bit_set::BitSet;
-use crate::buffer::{Buffer, append, lengthen};
+use crate::buffer::{Buffer, Room, append, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::prefetch::AT_ONCE;
@@ -62,6 +62,12 @@ impl Changed {
     pub fn insert(&mut self, id: EntityId) {
         self.since_record.insert(id);
         self.since_restore.insert(id);
+    }
+
+    pub fn expect(&mut self, ids: usize) {
+        let rooms = Rooms { changed: Room::For(ids), ..Rooms::for_crowd(ids) };
+        self.since_record.fit(rooms);
+        self.since_restore.fit(rooms);
     }
 }
 

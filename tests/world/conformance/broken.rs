@@ -93,6 +93,11 @@ impl Adapter for Broken {
         }
     }
 
+    // `insert_batch` is left as it is by default.
+    fn begin_batch(&mut self, world: &mut World, entities: &[Entity]) -> bool {
+        self.0.begin_batch(world, entities)
+    }
+
     fn flush(&mut self, world: &mut World) {
         self.0.flush(world);
     }

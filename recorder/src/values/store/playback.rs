@@ -146,6 +146,19 @@ impl Values {
         );
     }
 
+    /// Like [`Self::build`] for many rows, whose words it lends one after another.
+    pub fn build_all(&mut self, moment: Moment<'_>, rows: &[Row], build: Build<'_>) {
+        let words = self.track.copy_rows(moment.frame, rows);
+        if self.heap.has_edits() {
+            for row in words.chunks(self.ty.width) {
+                self.heap.reach_all(&self.ty.shapes, self.ty.root, (row, 0));
+            }
+        }
+        let mut reader = Reader::new(&self.heap, &mut self.cache);
+        (reader.skipped, reader.fields) = (Some((&self.skipped, rows)), moment.fields);
+        build(&words, &mut reader, self.ty.relevant(moment.handles));
+    }
+
     /// The first difference between `row` and the first of `values`, which is of `entity`.
     pub fn compare(
         &mut self,

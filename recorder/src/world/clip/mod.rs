@@ -12,7 +12,7 @@ use core::hash::Hash;
 use core::ops::RangeInclusive;
 
 use super::adapter::Adapter;
-use super::component::{Component, Live, NewValue};
+use super::component::{Component, Live, NewValue, Recipients};
 use super::history::{Column, History};
 use super::mapping::Mapping;
 use super::mirror::Mirror;
@@ -263,7 +263,11 @@ impl<A: Adapter> Part<A> {
             }
         });
         if !has_it {
-            self.component.insert(live, entity, NewValue { words, reader, handles, hook: None });
+            self.component.insert(
+                live,
+                Recipients::One(entity),
+                NewValue { words, reader, handles, hook: None },
+            );
         }
     }
 }

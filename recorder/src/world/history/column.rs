@@ -119,9 +119,11 @@ impl Column {
     }
 
     /// For a copy: gives a slot a row of the source, or none.
+    #[inline]
     pub(super) fn share_row(&mut self, slot: Slot, row: Option<Row>) {
         if self.ty().width > 0 {
-            lengthen(&mut self.rows, slot.index() + 1, None);
+            let len = self.rows.capacity().max(slot.index() + 1);
+            lengthen(&mut self.rows, len, None);
             self.rows[slot.index()] = row.and_then(|row| NonZeroU32::new(row.0 + 1));
         }
     }

@@ -12,7 +12,12 @@ use super::slots::{Location, WORD_TYPES, owner_of};
 use crate::bits::ones;
 use crate::buffer::{Buffer, append, lengthen};
 use crate::index::{EntityId, Row, Slot};
+use crate::prefetch::AT_ONCE;
 use crate::track::Track;
+use crate::world::rooms::Rooms;
+
+/// This many entities are worth being handled together.
+pub const CROWD: usize = 128;
 
 /// It has matrices of its own, which it moves by the logs of its *source*. To a mirror, `shown` is a
 /// history like any other. But that has only one frame, whose entities are replaced as the playhead moves,
@@ -153,36 +158,76 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         // All go before any comes, as an entity can have another slot in this frame.
         for index in 0..self.touched.len() {
             let slot = self.touched[index];
-            let owner = self.owner(slot).map(|(id, _)| (id, source.lives().serial(id)));
-            if let Some(gone) = self.members[slot.index()].take_if(|it| Some(it.source) != owner) {
+            let owner = || self.owner(slot).map(|(id, _)| (id, source.lives().serial(id)));
+            if let Some(gone) = self.members[slot.index()].filter(|it| Some(it.source) != owner()) {
+                self.members[slot.index()] = None;
                 self.ids.remove(&gone.source.0);
                 self.shown.hide(gone.id);
                 tell(gone.id, News::Changed);
             }
         }
-        for index in 0..self.touched.len() {
-            let slot = self.touched[index];
-            let Some((id, location)) = self.owner(slot) else { continue };
-            let name = self.names.get(&id).copied().unwrap_or_else(|| source.names().get(id));
-            let known = self.members[slot.index()];
-            let own = known.map_or_else(|| self.shown.lives_mut().add(), |it| it.id);
-            let types = self.presence.iter().map(|track| track.matrix().words()[slot.index()]);
-            let is_reshaped = self.shown.show((own, name), location, types, (source, slot, all));
-            self.members[slot.index()] =
-                Some(Member { source: (id, source.lives().serial(id)), id: own, name });
-            match known {
-                None => {
-                    lengthen(&mut self.slots, own.index() + 1, slot);
-                    self.slots[own.index()] = slot;
-                    self.ids.insert(id, own);
-                    tell(own, News::Came);
+        self.prepare_for_crowd();
+        let mut touched = core::mem::take(&mut self.touched);
+        for slots in touched.chunks(AT_ONCE) {
+            let (mut pairs, mut len) = ([(Slot(0), Slot(0)); AT_ONCE], 0);
+            for &slot in slots {
+                if let Some(own) = self.show_owner(source, slot, tell) {
+                    (pairs[len], len) = ((own, slot), len + 1);
                 }
-                Some(known) if known.name != name => tell(own, News::Renamed),
-                Some(_) if is_reshaped => tell(own, News::Changed),
-                Some(_) => {}
             }
+            self.shown.share_rows(source, &pairs[..len]);
         }
-        self.touched.clear();
+        touched.clear();
+        self.touched = touched;
+    }
+
+    /// Brings the member for a slot of the source up to date, if that has an owner. Returns its own slot.
+    fn show_owner(
+        &mut self,
+        source: &History<E>,
+        slot: Slot,
+        tell: &mut dyn FnMut(EntityId, News),
+    ) -> Option<Slot> {
+        let (id, location) = self.owner(slot)?;
+        let name = self.names.get(&id).copied().unwrap_or_else(|| source.names().get(id));
+        let known = self.members[slot.index()];
+        let own = known.map_or_else(|| self.shown.lives_mut().add_member(), |it| it.id);
+        let types = self.presence.iter().map(|track| track.matrix().words()[slot.index()]);
+        let (own_slot, is_reshaped) = self.shown.show((own, name), location, types);
+        self.members[slot.index()] =
+            Some(Member { source: (id, source.lives().serial(id)), id: own, name });
+        match known {
+            None => {
+                lengthen(&mut self.slots, own.index() + 1, slot);
+                self.slots[own.index()] = slot;
+                self.ids.insert(id, own);
+                tell(own, News::Came);
+            }
+            Some(known) if known.name != name => tell(own, News::Renamed),
+            Some(_) if is_reshaped => tell(own, News::Changed),
+            Some(_) => {}
+        }
+        Some(own_slot)
+    }
+
+    /// If many may come, makes room for them. It also puts those with the same types together, so that a
+    /// world can spawn them at once.
+    fn prepare_for_crowd(&mut self) {
+        let is_free = |slot: Slot| self.members[slot.index()].is_none();
+        if self.touched.iter().filter(|&&slot| is_free(slot)).nth(CROWD).is_none() {
+            return;
+        }
+        let types = |slot: Slot| {
+            let words = self.presence.iter().filter_map(|it| it.matrix().words().get(slot.index()));
+            words.fold(0, |hash: u32, word| hash.rotate_left(13) ^ word)
+        };
+        let key = |slot| if is_free(slot) { types(slot) } else { 0 };
+        let mut keyed: Vec<_> = self.touched.iter().map(|&slot| (key(slot), slot)).collect();
+        keyed.sort_by_key(|&(key, _)| key);
+        let ids = self.shown.lives().count() + keyed.iter().filter(|&&(key, _)| key != 0).count();
+        self.touched.iter_mut().zip(keyed).for_each(|(slot, (_, sorted))| *slot = sorted);
+        self.shown.fit(Rooms::for_crowd(ids), 0);
+        self.slots.hold(ids);
     }
 
     /// Finds those that are not to be blended: they jump, or lose a value that has references.

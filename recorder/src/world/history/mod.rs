@@ -15,7 +15,7 @@ mod names;
 mod slots;
 
 pub(super) use column::Column;
-pub(super) use follower::{Follower, News};
+pub(super) use follower::{CROWD, Follower, News};
 #[cfg(feature = "file")]
 pub(super) use frames::file::Watches;
 pub(super) use frames::{AllocatorState, History};

@@ -17,6 +17,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// or not finite. [`Error::WrongWorld`] for the view of another recorder, for the recorded world and, where
     /// worlds can be told apart, for another than the last. [`Error::Interrupted`] for a view in which
     /// the game's code has panicked.
+    #[inline(never)]
     pub fn show(
         &mut self,
         view: &mut View<A>,

@@ -5,7 +5,6 @@ use crate::bits::ones;
 use crate::index::{EntityId, Slot};
 use crate::track::Track;
 use crate::world::history::column::Column;
-use crate::world::history::lives::State;
 use crate::world::history::slots::{Location, WORD_TYPES};
 
 /// The source.
@@ -50,43 +49,50 @@ impl<E: Copy + Eq> History<E> {
         pairs.fold(false, |is_new, (own, source)| own.follow(source, moment) | is_new)
     }
 
-    /// Gives an entity `types`, with the rows of a slot of the source. Those that it had are only looked up
-    /// again if they `may_have_moved`. Tells whether it had other types.
+    /// Gives an entity `types`, but not yet [their rows](Self::share_rows). Returns its slot, and whether
+    /// it had other types.
     pub fn show(
         &mut self,
         (id, name): (EntityId, E),
         location: Location,
         types: impl Iterator<Item = u32>,
-        (source, source_slot, may_have_moved): (&Self, Slot, bool),
-    ) -> bool {
-        let slot = self.slots.slot(id).unwrap_or_else(|| {
-            self.lives.record(id, State::Tracked, 0, 0);
-            self.slots.take(id, 0, 0)
-        });
+    ) -> (Slot, bool) {
+        let slot = self.slots.slot(id).unwrap_or_else(|| self.slots.take(id, 0, 0));
         self.names.set(id, name);
         self.slots.set_owner(slot, id, location);
+        (slot, self.show_types(slot, types))
+    }
+
+    #[inline]
+    fn show_types(&mut self, slot: Slot, types: impl Iterator<Item = u32>) -> bool {
         let mut is_reshaped = false;
-        for (word, new) in types.enumerate() {
+        for ((word, columns), new) in self.columns.chunks_mut(WORD_TYPES).enumerate().zip(types) {
             let old = self.slots.presence(slot, word);
-            for bit in ones(if may_have_moved { old | new } else { old ^ new }.into()) {
-                let column = word * WORD_TYPES + bit;
-                let row = source.columns[column].row(source_slot).filter(|_| new >> bit & 1 == 1);
-                self.columns[column].share_row(slot, row);
-            }
+            ones((old & !new).into()).for_each(|bit| columns[bit].share_row(slot, None));
             self.slots.set_presence(slot, word, new);
             is_reshaped |= old != new;
         }
         is_reshaped
     }
 
+    /// Takes slots here, each with one of `source`, and gives them the rows of that for the types that they have.
+    pub fn share_rows(&mut self, source: &Self, pairs: &[(Slot, Slot)]) {
+        let columns = self.columns.chunks_mut(WORD_TYPES).zip(source.columns.chunks(WORD_TYPES));
+        for (word, (columns, sources)) in columns.enumerate() {
+            let types = |slot| self.slots.presence(slot, word);
+            for bit in ones(pairs.iter().fold(0, |any, &(own, _)| any | types(own)).into()) {
+                let (column, source) = (&mut columns[bit], &sources[bit]);
+                for &(own, slot) in pairs.iter().filter(|(own, _)| types(*own) >> bit & 1 == 1) {
+                    column.share_row(own, source.row(slot));
+                }
+            }
+        }
+    }
+
     /// Makes an entity absent. It stays a member until [`Self::forget_hidden`].
     pub fn hide(&mut self, id: EntityId) {
         let Some(slot) = self.slots.slot(id) else { return };
-        for (word, columns) in self.columns.chunks_mut(WORD_TYPES).enumerate() {
-            ones(self.slots.presence(slot, word).into())
-                .for_each(|bit| columns[bit].share_row(slot, None));
-            self.slots.set_presence(slot, word, 0);
-        }
+        self.show_types(slot, core::iter::repeat(0));
         self.record_absence(id);
     }
 

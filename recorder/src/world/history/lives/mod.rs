@@ -155,11 +155,21 @@ impl Lives {
 
     /// Adds an entity that no frame has yet.
     pub fn add(&mut self) -> EntityId {
+        self.add_as(UNBORN, State::Absent)
+    }
+
+    /// Adds a member that has always been there.
+    pub fn add_member(&mut self) -> EntityId {
+        self.add_as(0, State::Tracked)
+    }
+
+    #[inline]
+    fn add_as(&mut self, born: u64, state: State) -> EntityId {
         self.last_serial += 1;
         let life = Life {
             serial: NonZeroU64::new(self.last_serial).map(Serial),
-            born: UNBORN,
-            state: State::Absent,
+            born,
+            state,
             is_birth_marked: false,
             has_plain_death: false,
             changes: 0,

@@ -72,9 +72,9 @@ impl<A: Adapter> Mirror<A> {
 
     /// An entity that the last census did not find is new, and will be looked at anyway.
     pub(super) fn look_up_marks(&mut self, history: &mut History<A::Entity>) {
-        self.directory.prefetch(&self.tables, self.marks.iter().copied());
-        for handle in self.marks.drain(..) {
-            let Some(id) = self.directory.living(&self.tables, handle) else { continue };
+        for id in
+            self.directory.all_living(&self.tables, self.marks.drain(..)).into_iter().flatten()
+        {
             let Some(location) = self.tables[id].location() else { continue };
             for &held in &self.placement.tables()[location.table as usize].held {
                 if let Some(place) = self.placement.runs(held).place(location.position as usize) {

@@ -1,6 +1,7 @@
 //! The mirror itself, and what it knows of entities. `record` has the way from the world to the
 //! history, and `restore`, `order` and `resume` the way back. `marks` lets both pass over what has not changed.
 
+mod batches;
 mod branches;
 mod existence;
 #[cfg(feature = "file")]

@@ -15,7 +15,7 @@ use crate::schema::{Fields, Hook};
 use crate::timeline::Playhead;
 use crate::values::Moment;
 use crate::world::adapter::{Adapter, Key, Revival};
-use crate::world::component::{Live, NewValue};
+use crate::world::component::{Live, NewValue, Recipients};
 use crate::world::history::{History, Location, WORD_TYPES};
 use crate::world::mirror::link::{Exception, Parts, exception_masks};
 
@@ -192,7 +192,9 @@ impl<A: Adapter> Mirror<A> {
         self.tables.sort_by_location(&mut self.buffers.ids);
         while let Some(id) = self.buffers.ids.pop() {
             let is_unborn = || history.lives().born(id) > Some(history.cursor());
-            self.despawn(history, world, id, !(is_last_frame && is_unborn()));
+            // A view makes a new double for one that returns.
+            let may_return = !(self.is_second || is_last_frame && is_unborn());
+            self.despawn(history, world, id, may_return);
         }
         self.revive_listed(history, world) | has_despawned
     }
@@ -254,7 +256,8 @@ impl<A: Adapter> Mirror<A> {
         playhead: Playhead<'_>,
     ) -> bool {
         let (has_hooks, mut is_reshaped) = (has_hooks(history), false);
-        for index in 0..self.changed().len() {
+        let (mut indices, mut alike) = (0..self.changed().len(), 0..0);
+        while let Some(index) = indices.next() {
             let id = self.changed()[index];
             let slot = history.slot(id);
             let table =
@@ -274,8 +277,7 @@ impl<A: Adapter> Mirror<A> {
             if has_hooks {
                 self.pause_entity(history, world, id);
             }
-            // A double that no census has found has only just been spawned, with nothing.
-            let is_empty = self.is_second && !A::CASCADES && self.tables[id].location().is_none();
+            let is_empty = self.is_empty_double(id);
             for (word, first) in (0..self.links.len()).step_by(WORD_TYPES).enumerate() {
                 let doubtful = match is_empty {
                     true => history.presence(slot, word).into(),
@@ -290,6 +292,12 @@ impl<A: Adapter> Mirror<A> {
                         self.insert_or_remove(history, world, (id, column, row), playhead);
                         is_reshaped = true;
                     }
+                }
+            }
+            if is_empty && index >= alike.end {
+                alike = self.alike_after(history, index);
+                if self.insert_batch(history, world, alike.clone(), playhead) {
+                    indices.start = alike.end;
                 }
             }
         }
@@ -320,7 +328,8 @@ impl<A: Adapter> Mirror<A> {
         let values = history.columns_mut()[column].values_mut();
         let hook = values.ty().has_hooks.then_some(Hook::Pause);
         values.build(moment, row, &mut |words, reader, handles| {
-            component.insert(&mut live, handle, NewValue { words, reader, handles, hook });
+            let new = NewValue { words, reader, handles, hook };
+            component.insert(&mut live, Recipients::One(handle), new);
         });
     }
 

@@ -3,9 +3,10 @@
 use core::hash::Hash;
 
 use super::Mirror;
+use crate::buffer::Buffer;
 use crate::timeline::Playhead;
 use crate::world::adapter::Adapter;
-use crate::world::history::{Follower, History, News};
+use crate::world::history::{CROWD, Follower, History, News};
 
 /// The heaps of a source, which go back to it even if the game's code panics.
 struct Borrowed<'a, E: Copy + Eq + Hash>(&'a mut Follower<E>, &'a mut History<E>);
@@ -30,6 +31,11 @@ impl<A: Adapter> Mirror<A> {
         let mut news = core::mem::take(&mut self.buffers.news);
         let moment = (playhead.frame, playhead.fraction);
         let is_all_new = follower.seek(source, moment, &mut |id, what| news.push((id, what)));
+        if news.len() > CROWD {
+            self.directory.expect(follower.shown.lives().ids().len());
+            self.tables.changed.expect(news.len());
+            self.buffers.revivals.hold(news.len());
+        }
         for (id, what) in news.drain(..) {
             match what {
                 News::Came => {
