@@ -151,7 +151,7 @@ impl Edit {
         if direction == Direction::Backward {
             (old, new) = (new, old);
         }
-        list.len = new;
+        list.len = new as usize;
         let [old, new] = [old, new].map(|len| (len * self.stride) as usize);
         list.words.resize(old.div_ceil(4));
         let Origins { from, to } = self.origins(&list.words, [old, new], direction);
@@ -246,7 +246,7 @@ mod tests {
     fn a_list_is_right_after_edits_in_both_directions_wherever_its_front_has_gone() {
         let check = |list: &List, expected: &[u8]| {
             let bytes = to_bytes(list.words.as_slice());
-            let (own, rest) = bytes.split_at(list.len as usize);
+            let (own, rest) = bytes.split_at(list.len);
             assert_eq!((own, rest.iter().any(|&it| it != 0)), (expected, false));
         };
         for mut random in (0..50).map(fastrand::Rng::with_seed) {

@@ -32,13 +32,6 @@ pub(crate) struct ListView<'a> {
     pub words: Cow<'a, [u32]>,
 }
 
-impl ListView<'_> {
-    #[inline]
-    pub(super) fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
-        len != self.len || bytes_differ(bytes, &to_bytes(&self.words)[..bytes.len()])
-    }
-}
-
 /// Of two with the same length. A short one is its two ends, which spares a call.
 #[inline]
 fn bytes_differ(a: &[u8], b: &[u8]) -> bool {
@@ -55,7 +48,7 @@ fn bytes_differ(a: &[u8], b: &[u8]) -> bool {
 /// Invariant: the bits after the last element are zero.
 #[derive(Clone, Default)]
 pub(super) struct List {
-    pub len: u32,
+    pub len: usize,
     /// How many edits it has had.
     pub version: u32,
     pub words: Words,
@@ -64,14 +57,15 @@ pub(super) struct List {
 impl List {
     pub const EMPTY: Self = Self { len: 0, version: 0, words: Words::EMPTY };
 
-    /// Like [`ListView::differs_from`]. Every text is asked in every frame, so it checks as little as it can.
+    /// Whether it is other than `len` elements with these bytes. Every text is asked in every frame, so it
+    /// checks as little as it can.
     #[inline]
     pub fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
         match &self.words {
-            _ if len != self.len as usize => true,
+            _ if len != self.len => true,
             Words::Inline(words) => bytes_differ(bytes, &to_bytes(words)[..bytes.len()]),
-            Words::Allocated { room, used } => {
-                let start = size_of::<u32>() * used.start as usize;
+            Words::Allocated { room, start, .. } => {
+                let start = size_of::<u32>() * *start as usize;
                 *bytes != to_bytes(room)[start..start + bytes.len()]
             }
         }
@@ -79,7 +73,7 @@ impl List {
 
     #[inline]
     pub fn view(&self) -> ListView<'_> {
-        ListView { len: self.len as usize, words: Cow::Borrowed(self.words.as_slice()) }
+        ListView { len: self.len, words: Cow::Borrowed(self.words.as_slice()) }
     }
 }
 

@@ -83,7 +83,7 @@ impl Lists {
 
     #[inline]
     pub fn view(&self, reference: ListRef) -> ListView<'_> {
-        self.ready(reference).map_or_else(|| self.copy(reference), List::view)
+        self.ready(reference).map_or_else(|| self.view_of_copy(reference), List::view)
     }
 
     /// Whether a list is other than `len` elements with these bytes.
@@ -102,11 +102,16 @@ impl Lists {
     }
 
     #[cold]
-    fn copy(&self, ListRef { number, version }: ListRef) -> ListView<'_> {
+    fn view_of_copy(&self, reference: ListRef) -> ListView<'_> {
+        let List { len, words, .. } = self.copy(reference);
+        ListView { len, words: Cow::Owned(words.as_slice().to_vec()) }
+    }
+
+    fn copy(&self, ListRef { number, version }: ListRef) -> List {
         let (mut list, mut chain) =
             (self.lists[number as usize - 1].clone(), self.chains[number as usize - 1]);
         move_to(&self.log, (&mut list, &mut chain), version, &mut Edit::default());
-        ListView { len: list.len as usize, words: Cow::Owned(list.words.as_slice().to_vec()) }
+        list
     }
 
     /// Moves a list to the version that `reference` names.

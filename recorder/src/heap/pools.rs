@@ -129,7 +129,7 @@ impl Heap {
         visit: VisitElement<'_>,
     ) {
         let taken = self.lists.take(list.number);
-        for index in elements.start..elements.end.min(taken.len as usize) {
+        for index in elements.start..elements.end.min(taken.len) {
             visit(self, (taken.words.as_slice(), index * layout::list_bits(bits)));
         }
         self.lists.put(list.number, taken);
@@ -177,7 +177,6 @@ impl Heap {
     }
 
     pub fn finish_list(&mut self, list: ListRef, len: usize, words: Words) {
-        let len = u32::try_from(len).expect("a collection has fewer than 2^32 elements");
         self.list_ledger.set_bytes(list.number, words.bytes());
         self.lists.put(list.number, List { len, version: 0, words });
     }
@@ -207,9 +206,9 @@ impl Heap {
         }
         let (new, words) =
             self.start_list(owner, old_bytes.max(new_bytes).div_ceil(4), old, 8 * old_bytes);
-        let mut list = List { len: edit.lens[0], version: 0, words };
+        let mut list = List { len: edit.lens[0] as usize, version: 0, words };
         edit.apply(&mut list, Direction::Forward);
-        self.finish_list(new, list.len as usize, list.words);
+        self.finish_list(new, list.len, list.words);
         new
     }
 
@@ -418,5 +417,18 @@ impl Heap {
         self.lists.weigh_edits(working + self.draft_bytes(), &mut |number, bytes| {
             charge(self.list_ledger.lane(number), bytes)
         });
+    }
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_can_have_more_elements_than_a_word_can_count() {
+        let (mut heap, len) = (Heap::new(), (1 << 32) + 5);
+        let (list, words) = heap.start_list(Owner::new(0, false), 0, ListRef::default(), 0);
+        heap.finish_list(list, len, words);
+        assert_eq!((heap.list(list).len, heap.differs_from(list, 5, &[])), (len, true));
     }
 }

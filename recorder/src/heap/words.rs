@@ -9,13 +9,18 @@ use crate::buffer::with_growth;
 
 const INLINE_WORDS: usize = 4;
 
+/// The most words that a new list has to spare. A list that is edited has [far fewer](super::MOST_BYTES) in use, so
+/// all of its room can be counted in a `u32`.
+const MOST_SPARE: usize = 1 << 30;
+
 #[derive(Clone)]
 pub(crate) enum Words {
     /// Most lists are short names and small bags, which are compared in every frame. They are spared a
     /// pointer to follow.
     Inline([u32; INLINE_WORDS]),
-    /// `used` can start later than the room, so that a queue loses its first element and moves no other.
-    Allocated { room: Box<[u32]>, used: Range<u32> },
+    /// `start` and `spare` are the words of the room before and after those in use. So a queue loses its first
+    /// element and moves no other.
+    Allocated { room: Box<[u32]>, start: u32, spare: u32 },
 }
 
 impl Default for Words {
@@ -32,14 +37,17 @@ impl Words {
     pub fn as_slice(&self) -> &[u32] {
         match self {
             Self::Inline(words) => words,
-            Self::Allocated { room, used } => &room[widen(used)],
+            Self::Allocated { room, start, spare } => &room[used(room, *start, *spare)],
         }
     }
 
     pub fn as_mut_slice(&mut self) -> &mut [u32] {
         match self {
             Self::Inline(words) => words,
-            Self::Allocated { room, used } => &mut room[widen(used)],
+            Self::Allocated { room, start, spare } => {
+                let used = used(room, *start, *spare);
+                &mut room[used]
+            }
         }
     }
 
@@ -47,14 +55,18 @@ impl Words {
     pub fn reset(&mut self, len: usize, first: &[u32]) {
         match self {
             Self::Inline(words) if len <= INLINE_WORDS => *words = [0; INLINE_WORDS],
-            Self::Allocated { room, used } if len <= room.len() => {
-                *used = narrow(0..len);
+            Self::Allocated { room, start, spare }
+                if (len..=len + MOST_SPARE).contains(&room.len()) =>
+            {
+                (*start, *spare) = (0, (room.len() - len) as u32);
                 room[first.len()..len].fill(0);
             }
             _ => {
                 // A long list gets a little room to slide in. One that outgrows a recycled list is likely to grow on.
                 let room = (len + len / 128).max(2 * self.bytes() / size_of::<u32>());
-                *self = Self::Allocated { room: alloc::vec![0; room].into(), used: narrow(0..len) };
+                let spare = (room - len).min(MOST_SPARE);
+                let room = alloc::vec![0; len + spare].into();
+                *self = Self::Allocated { room, start: 0, spare: spare as u32 };
             }
         }
         self.as_mut_slice()[..first.len()].copy_from_slice(first);
@@ -65,11 +77,12 @@ impl Words {
         match self {
             Self::Inline(_) if len <= INLINE_WORDS => {}
             &mut Self::Inline(first) => self.reset(len, &first),
-            Self::Allocated { room, used } => {
-                let (mut start, old) = (used.start as usize, used.len());
-                if start + len > room.len() && start > 0 {
-                    room.copy_within(widen(used), 0);
-                    start = 0;
+            Self::Allocated { room, start, spare } => {
+                let used = used(room, *start, *spare);
+                let old = used.len();
+                if used.start + len > room.len() && used.start > 0 {
+                    room.copy_within(used, 0);
+                    *start = 0;
                 }
                 if len > room.len() {
                     let (mut grown, size) = (Vec::from(take(room)), len.max(with_growth(old)));
@@ -77,8 +90,9 @@ impl Words {
                     grown.resize(size, 0);
                     *room = grown.into();
                 }
-                room[start + old.min(len)..start + len].fill(0);
-                *used = narrow(start..start + len);
+                let from_start = &mut room[*start as usize..];
+                from_start[old.min(len)..len].fill(0);
+                *spare = (from_start.len() - len) as u32;
             }
         }
     }
@@ -90,20 +104,20 @@ impl Words {
 
     /// Drops the first `len` words, of one that [can slide](Self::can_slide).
     pub fn shorten_front(&mut self, len: usize) {
-        if let Self::Allocated { used, .. } = self {
-            used.start += len as u32;
+        if let Self::Allocated { start, .. } = self {
+            *start += len as u32;
         }
     }
 
     /// Puts `len` words of any value first, in one that [can slide](Self::can_slide).
     pub fn lengthen_front(&mut self, len: usize) {
-        if let Self::Allocated { room, used } = self {
-            if (used.start as usize) < len {
-                let last = room.len() - used.len()..room.len();
-                room.copy_within(widen(used), last.start);
-                *used = narrow(last);
+        if let Self::Allocated { room, start, spare } = self {
+            if (*start as usize) < len {
+                let used = used(room, *start, *spare);
+                *start += take(spare);
+                room.copy_within(used, *start as usize);
             }
-            used.start -= len as u32;
+            *start -= len as u32;
         }
     }
 
@@ -113,10 +127,6 @@ impl Words {
 }
 
 #[inline]
-const fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-fn narrow(range: Range<usize>) -> Range<u32> {
-    range.start as u32..u32::try_from(range.end).expect("a collection has less than 16 GiB")
+const fn used(room: &[u32], start: u32, spare: u32) -> Range<usize> {
+    start as usize..room.len() - spare as usize
 }

@@ -28,7 +28,7 @@ const PAGE_BYTES: usize = 4096;
 const COUNT_BITS: u32 = 0xff;
 const CONSECUTIVE: u32 = 1 << 8;
 const ALL_LANES: u32 = 1 << 9;
-/// A record with more batches than this has an index.
+/// A record with more batches than this has an index, if that can count its words.
 const FEW_BATCHES: usize = 8;
 
 pub(super) struct Ring {
@@ -58,7 +58,7 @@ type IndexEntry = [u32; 3];
 struct Record {
     start: u64,
     /// The words of its batches, and the entries of the index after them.
-    len: u32,
+    len: u64,
     indexed: u32,
     /// Whether the cells of each batch are all lower than those of the next.
     is_sorted: bool,
@@ -66,7 +66,7 @@ struct Record {
 
 impl Record {
     const fn batches(self) -> Range<u64> {
-        self.start..self.start + self.len as u64
+        self.start..self.start + self.len
     }
 
     const fn index_entry(self, entry: usize) -> u64 {
@@ -240,11 +240,12 @@ impl Log for Ring {
         if self.index.is_empty() {
             return;
         }
-        let index = if self.index.len() > FEW_BATCHES { &self.index[..] } else { &[] };
-        let len = u32::try_from(self.words.end() - self.record_start);
+        let len = self.words.end() - self.record_start;
+        let is_indexed = self.index.len() > FEW_BATCHES && u32::try_from(len).is_ok();
+        let index = if is_indexed { &self.index[..] } else { &[] };
         let record = Record {
             start: self.record_start,
-            len: len.expect("a frame's changes to one type take less than 16 GB"),
+            len,
             indexed: index.len() as u32,
             is_sorted: index.is_sorted_by(|a, b| a[1] < b[0]),
         };
