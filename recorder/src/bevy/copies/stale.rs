@@ -23,6 +23,8 @@ type Doubt<'a> = &'a mut dyn FnMut(EntityRef, ComponentId);
 pub struct Search {
     /// By archetype.
     archetypes: Vec<Known>,
+    /// The room in all lists of `kin`.
+    relatives: usize,
     last: Tick,
     /// These two are only kept for their memory.
     family: Family,
@@ -103,6 +105,7 @@ impl Search {
         }
         known.entities.resize(archetype.len() as usize, Entity::PLACEHOLDER);
         let rows = if has_kin { known.kin.len().max(known.entities.len()) } else { 0 };
+        self.relatives -= known.kin.iter().skip(rows).map(Vec::capacity).sum::<usize>();
         known.kin.resize_with(rows, Vec::new);
 
         let last = self.last;
@@ -145,6 +148,7 @@ impl Search {
         doubt: Doubt<'_>,
     ) {
         kin.clear();
+        self.relatives -= kin.capacity();
         self.family.gather(world, root, |descendant| {
             let Ok(entity) = world.get_entity(descendant) else { return false };
             let archetype = entity.location().archetype_id;
@@ -162,16 +166,16 @@ impl Search {
             kin.extend((kin.len() == first).then_some(relative));
             is_member
         });
+        self.relatives += kin.capacity();
     }
 
     pub fn bytes(&self) -> usize {
         let of_one = |known: &Known| {
-            let relatives = known.kin.iter().map(Vec::capacity).sum::<usize>();
             known.entities.capacity() * size_of::<Entity>()
                 + known.kin.capacity() * size_of::<Vec<Relative>>()
-                + relatives * size_of::<Relative>()
         };
         self.archetypes.capacity() * size_of::<Known>()
+            + self.relatives * size_of::<Relative>()
             + self.archetypes.iter().map(of_one).sum::<usize>()
     }
 }

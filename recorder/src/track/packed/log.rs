@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::any::Any;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x16};
+use fearless_simd::u32x16;
 
 use super::blocks::{MOST_RECORDS, SHARD_CELLS};
 use super::future::Future;
@@ -17,7 +17,7 @@ use crate::bits;
 use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::Buffer;
 use crate::memory::Footprint;
-use crate::simd::level;
+use crate::simd::vectorized;
 use crate::track::batch::Batch;
 use crate::track::deltas::{BATCH_ROWS, are_consecutive};
 use crate::track::log::{Log, Whereabouts};
@@ -83,7 +83,7 @@ impl Packed {
         shards.iter_mut().zip(cells).for_each(|(shard, cell)| *shard = cell / SHARD_CELLS as u32);
         while changed != 0 {
             let first = changed.trailing_zeros() as usize;
-            let same = dispatch!(level(), simd => mask_of(simd, &shards, shards[first]));
+            let same = vectorized!(simd => equal_to(simd, &shards, shards[first]));
             self.changing_shard(cells[first]).entries_mut().add(cells, deltas, changed & same);
             changed &= !same;
         }
@@ -91,7 +91,7 @@ impl Packed {
 }
 
 #[inline(always)]
-fn mask_of<S: Simd>(simd: S, words: &[u32; BATCH_ROWS], wanted: u32) -> u64 {
+fn equal_to<S: Simd>(simd: S, words: &[u32; BATCH_ROWS], wanted: u32) -> u64 {
     let mut mask = 0;
     for words in words.as_chunks().0.iter().rev() {
         mask = mask << 16 | u32x16::load_array_ref(simd, words).simd_eq(wanted).to_bitmask();
