@@ -34,7 +34,9 @@ mod avian_2d {
     }
 
     mod files;
+    mod parts;
     mod playback;
+    #[path = "../random_play.rs"]
     mod random_play;
     mod scenes;
 }
@@ -58,7 +60,9 @@ mod avian_3d {
     }
 
     mod files;
+    mod parts;
     mod playback;
+    #[path = "../random_play.rs"]
     mod random_play;
     mod scenes;
 }
@@ -67,28 +71,34 @@ mod avian_3d {
 mod rapier_2d {
     use {bevy_rapier2d as engine, recorder::bevy_rapier2d as adapter};
 
-    use crate::avian_2d::xy;
+    pub use crate::avian_2d::xy;
 
     const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/bevy_rapier2d.rec");
 
-    fn block(width: f32, height: f32) -> engine::prelude::Collider {
+    pub fn block(width: f32, height: f32) -> engine::prelude::Collider {
         engine::prelude::Collider::cuboid(width / 2.0, height / 2.0)
     }
 
+    mod parts;
     mod playback;
+    #[path = "../random_play.rs"]
+    mod random_play;
 }
 
 #[path = "rapier"]
 mod rapier_3d {
     use {bevy_rapier3d as engine, recorder::bevy_rapier3d as adapter};
 
-    use crate::avian_3d::xy;
+    pub use crate::avian_3d::xy;
 
     const SAMPLE: &[u8] = include_bytes!("../../../files/format_1/bevy_rapier3d.rec");
 
-    fn block(width: f32, height: f32) -> engine::prelude::Collider {
+    pub fn block(width: f32, height: f32) -> engine::prelude::Collider {
         engine::prelude::Collider::cuboid(width / 2.0, height / 2.0, width / 2.0)
     }
 
+    mod parts;
     mod playback;
+    #[path = "../random_play.rs"]
+    mod random_play;
 }

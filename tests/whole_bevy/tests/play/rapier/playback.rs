@@ -3,29 +3,10 @@
 use bevy::ecs::system::RunSystemOnce;
 
 use super::adapter::MotionPlugin;
-use super::engine::prelude::*;
-use super::{block, xy};
-use crate::headless::*;
-
-fn place(x: f32, y: f32) -> Transform {
-    Transform::from_xyz(x, y, 0.0)
-}
-
-fn rapier() -> RapierPhysicsPlugin {
-    RapierPhysicsPlugin::default()
-}
+use super::parts::{self, *};
 
 fn physics() -> Game {
-    let mut game = bare_game(|app: &mut App| {
-        app.insert_resource(TimestepMode::Fixed { dt: 0.02, substeps: 1 });
-        app.add_plugins((
-            rapier().in_fixed_schedule(),
-            RewindPlugin::default().with_despawn_copies().with_branches(),
-            MotionPlugin::default(),
-        ));
-    });
-    game.world().spawn((block(100.0, 2.0), place(0.0, -1.0)));
-    game
+    parts::physics(false, RewindPlugin::default().with_branches())
 }
 
 fn crate_at(x: f32, y: f32) -> impl Bundle {

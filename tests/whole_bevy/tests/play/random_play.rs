@@ -1,11 +1,11 @@
 //! Seeded games that mix spawns, both despawns, joints, relationships, states, rewinds and branches.
+//! Each engine gives its `parts`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 
-use super::engine::collider_tree::ColliderTrees;
-use super::scenes::*;
+use super::parts::*;
 
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Round {
@@ -35,22 +35,29 @@ struct Told {
 #[derive(Resource, Default)]
 struct Names(bevy::ecs::entity::EntityHashMap<u32>);
 
+impl Names {
+    fn of(&self, pair: [Entity; 2]) -> [u32; 2] {
+        let [a, b] = pair.map(|it| self.0[&it]);
+        [a.min(b), a.max(b)]
+    }
+}
+
 #[derive(Resource)]
 struct Rules {
     seed: u64,
     has_plain_despawns: bool,
-    /// Where avian has found its contacts anew, and so has those of the coming step.
+    /// Where the engine has found its contacts anew, and so has those of the coming step.
     inexact_frame: Option<u64>,
 }
 
 fn listen(
-    (mut starts, mut ends): (MessageReader<CollisionStart>, MessageReader<CollisionEnd>),
+    mut events: CollisionEvents,
     new: Query<&Health, Added<RigidBody>>,
     (names, mut told): (Res<Names>, ResMut<Told>),
 ) {
-    let pair = |a, b| [names.0[&a].min(names.0[&b]), names.0[&a].max(names.0[&b])];
-    let mut started: Vec<_> = starts.read().map(|it| pair(it.collider1, it.collider2)).collect();
-    for ended in ends.read().map(|it| pair(it.collider1, it.collider2)) {
+    let [starts, ends] = events.starts_and_ends();
+    let mut started: Vec<_> = starts.into_iter().map(|it| names.of(it)).collect();
+    for ended in ends.into_iter().map(|it| names.of(it)) {
         let fleeting = started.iter().position(|&it| it == ended && !told.touching.contains(&it));
         assert!(
             fleeting.map(|at| started.remove(at)).is_some() || told.touching.remove(&ended),
@@ -75,24 +82,19 @@ fn none_is_lost(
     playback: Res<Playback>,
     told: Res<Told>,
     names: Res<Names>,
-    collisions: Collisions,
+    contacts: Contacts,
     bodies: Query<&Health, With<Rewind>>,
 ) {
-    let pairs = collisions.iter().map(|it| [it.collider1, it.collider2].map(|it| names.0[&it]));
-    assert_eq!(
-        told.touching,
-        pairs.map(|[a, b]| [a.min(b), a.max(b)]).collect(),
-        "in {}",
-        playback.frame()
-    );
+    let pairs = contacts.pairs().into_iter().map(|it| names.of(it));
+    assert_eq!(told.touching, pairs.collect(), "in {}", playback.frame());
     assert!(bodies.iter().all(|name| told.added.contains(&name.0)));
 }
 
 /// Does the same in each frame whenever that is played.
 fn act<const SALT: u32>(
     (playback, rules, round): (Res<Playback>, Res<Rules>, Res<State<Round>>),
-    mut bodies: Query<(Entity, &Health, &mut Transform, &mut LinearVelocity), With<Rewind>>,
-    joints: Query<(Entity, &DistanceJoint)>,
+    mut bodies: Query<(Entity, &Health, &mut Transform, &mut Speed), With<Rewind>>,
+    joints: Joints,
     mut next: ResMut<NextState<Round>>,
     mut commands: Commands,
 ) {
@@ -110,32 +112,29 @@ fn act<const SALT: u32>(
         (0..7, ..) => {
             let shape = if random.bool() { ball(0.4) } else { block(0.8, 0.6) };
             let mut body = commands.spawn((
-                RigidBody::Dynamic,
+                (RigidBody::Dynamic, Speed::default()),
                 shape,
                 spot,
-                CollisionEventsEnabled,
+                REPORTS,
                 Health(name),
                 Rewind,
             ));
             match (random.u32(..6), one) {
-                (0, _) => {
-                    body.with_child((ball(0.3), at(0.5), CollisionEventsEnabled, Health(name + 1)))
-                }
+                (0, _) => body.with_child((ball(0.3), at(0.5), REPORTS, Health(name + 1))),
                 (1, _) => body.insert(DespawnOnExit(*round.get())),
                 (2, Some(leader)) => body.insert(Follows(leader)),
                 _ => &mut body,
             };
         }
         (7 | 8, Some(body), _) => remove(commands.entity(body)),
-        (9 | 10, Some(a), Some(b)) if joints.iter().all(|it| ![a, b].contains(&it.1.body1)) => {
-            commands.spawn(DistanceJoint::new(a, b).with_limits(0.5, 3.0));
+        (9 | 10, Some(a), Some(b)) if joints.iter().all(|it| ![a, b].contains(&it.1[0])) => {
+            join(&mut commands, a, b);
         }
-        (11, Some(body), _) => joints
-            .iter()
-            .filter(|it| it.1.body1 == body)
-            .for_each(|it| remove(commands.entity(it.0))),
+        (11, Some(body), _) => {
+            joints.iter().filter(|it| it.1[0] == body).for_each(|it| remove(commands.entity(it.0)))
+        }
         (12, Some(body), _) => bodies.get_mut(body).unwrap().2.translation = spot.translation,
-        (13, Some(body), _) => bodies.get_mut(body).unwrap().3.0 += xy(1.0, 3.0),
+        (13, Some(body), _) => kick(&mut bodies.get_mut(body).unwrap().3),
         (14, ..) if SALT == 0 => {
             next.set(if *round == Round::Calm { Round::Storm } else { Round::Calm })
         }
@@ -145,7 +144,7 @@ fn act<const SALT: u32>(
 
 #[derive(Clone, Debug, PartialEq)]
 struct Scene {
-    bodies: Vec<(u32, String, Vec<u32>)>,
+    bodies: Vec<(u32, String, Vec<Option<u32>>)>,
     joints: Vec<[Option<u32>; 2]>,
     round: Round,
     told: Told,
@@ -161,10 +160,10 @@ impl Scene {
 
 fn scene(
     bodies: Query<
-        (&Health, &Transform, &Position, &LinearVelocity, Option<&Followers>, Option<&Children>),
+        (&Health, &Transform, &Pose, &Speed, Option<&Followers>, Option<&Children>),
         With<Collider>,
     >,
-    (names, joints): (Query<&Health>, Query<&DistanceJoint>),
+    (names, joints): (Query<&Health>, Joints),
     (round, told): (Res<State<Round>>, Res<Told>),
 ) -> Scene {
     let name = |entity| names.get(entity).ok().map(|it| it.0);
@@ -175,14 +174,10 @@ fn scene(
                 .into_iter()
                 .flat_map(|it| it.iter())
                 .chain(children.into_iter().flat_map(|it| it.iter()));
-            (
-                own.0,
-                format!("{transform:?} {position:?} {velocity:?}"),
-                related.map(|it| name(it).unwrap()).collect(),
-            )
+            (own.0, format!("{transform:?} {position:?} {velocity:?}"), related.map(name).collect())
         })
         .collect();
-    let mut joints: Vec<_> = joints.iter().map(|it| [it.body1, it.body2].map(name)).collect();
+    let mut joints: Vec<_> = joints.iter().map(|it| it.1.map(name)).collect();
     bodies.sort_unstable();
     joints.sort_unstable();
     Scene { bodies, joints, round: *round.get(), told: told.clone() }
@@ -190,7 +185,8 @@ fn scene(
 
 /// Returns how many events gameplay was told of.
 fn play(seed: u64) -> u32 {
-    let (is_exact, has_plain_despawns) = (seed.is_multiple_of(2), ![0, 2, 4].contains(&(seed % 8)));
+    let is_exact = HAS_EXACT && seed.is_multiple_of(2);
+    let has_plain_despawns = ![0, 2, 4].contains(&(seed % 8));
     let plugin = if seed.is_multiple_of(3) {
         RewindPlugin::default().with_window(40).unwrap()
     } else {
@@ -206,10 +202,12 @@ fn play(seed: u64) -> u32 {
     });
     game.app.add_systems(
         FixedUpdate,
-        (listen, none_is_lost.run_if(has_own_contacts), act::<0>).chain().run_if(is_recording),
+        (listen, none_is_lost.run_if(has_own_contacts), act::<0>)
+            .chain()
+            .before(FIRST_SET)
+            .run_if(is_recording),
     );
-    game.app
-        .add_systems(FixedPostUpdate, act::<1>.after(PhysicsSystems::Last).run_if(is_recording));
+    game.app.add_systems(FixedPostUpdate, act::<1>.after(LAST_SET).run_if(is_recording));
 
     game.app.add_observer(
         |it: On<Insert<Health>>, all: Query<&Health>, mut names: ResMut<Names>| {
@@ -267,8 +265,7 @@ fn play(seed: u64) -> u32 {
         let frame = (!is_exact || has_plain_despawns).then(|| game.playback().frame());
         game.world().resource_mut::<Rules>().inexact_frame = frame;
     }
-    let trees = game.world().resource::<ColliderTrees>().iter_trees();
-    assert_eq!(trees.map(|tree| tree.proxies.len()).sum::<usize>(), game.all::<Collider>().len());
+    assert_eq!(colliders_in_engine(&mut game), game.all::<Collider>().len());
     assert_eq!(game.take::<PlaybackFailed>(), []);
     let unexpected =
         take_warnings().into_iter().find(|it| !it.contains("cannot repeat") || !has_plain_despawns);
@@ -279,7 +276,7 @@ fn play(seed: u64) -> u32 {
 #[test]
 fn every_frame_is_shown_as_it_was_and_no_event_is_lost_or_invented() {
     // `GAMES=0..1000` plays more.
-    let games = std::env::var("GAMES").unwrap_or("0..100".into());
+    let games = std::env::var("GAMES").unwrap_or(GAMES.into());
     let (first, end) = games.split_once("..").unwrap();
     let (mut events, mut failed) = (0, Vec::new());
     for seed in first.parse().unwrap()..end.parse().unwrap() {
