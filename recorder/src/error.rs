@@ -80,7 +80,7 @@ pub enum Error {
     },
     /// Something was made immune to time in a recorder that can only restore everything at once.
     ImmunityUnsupported,
-    /// A [`Timeline`](crate::Timeline) or a plugin refused its state, its set-up or the moment of a
+    /// A [`Timeline`](crate::Timeline), a view or a plugin refused its state, its set-up or the moment of a
     /// call, for this reason.
     Refused(&'static str),
     /// A panic cut an earlier call short, and the history may be half written. It can only be

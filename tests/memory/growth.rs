@@ -1,7 +1,7 @@
 //! What a long game must not let grow.
 
 use hecs::{Component, Entity, World};
-use recorder::hecs::WorldRecorder;
+use recorder::hecs::{View, WorldRecorder};
 use recorder::world::Play;
 use recorder::{Load, PlaybackController, Recorder};
 
@@ -154,4 +154,18 @@ fn the_dead_leave_their_rows_to_those_who_come_after() {
         playback.memory_used() / 5_000
     };
     assert!(bytes_per_bullet(true) <= bytes_per_bullet(false) + 10);
+}
+
+#[test]
+fn the_steps_of_a_view_of_a_growing_world_allocate_for_the_newcomers_alone() {
+    let (mut world, mut playback) = (World::new(), tracking_u32());
+    for newcomers in [20_000].into_iter().chain([140; 20]) {
+        (0..newcomers).for_each(|_| _ = world.spawn((0_u32,)));
+        playback.update(&mut world).unwrap();
+    }
+    let (mut view, mut replay) = (View::new(), World::new());
+    let mut show = |at| playback.recorder_mut().show(&mut view, &mut replay, at).unwrap();
+    let start = allocation_counter::measure(|| show(0.0)).bytes_total;
+    let steps = allocation_counter::measure(|| (1..=20).for_each(|at| show(at.into()))).bytes_total;
+    assert!(steps < start, "{steps} bytes against {start}");
 }

@@ -155,12 +155,12 @@ impl Adapter for Boastful {
     fn revive(&mut self, _: &mut World, _: &mut [Revival<Entity>]) {}
 }
 
-impl Access<X> for Boastful {
-    fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&X) -> R) -> Option<R> {
+impl<T: hecs::Component> Access<T> for Boastful {
+    fn get<R>(&self, world: &World, entity: Entity, read: impl FnOnce(&T) -> R) -> Option<R> {
         self.0.get(world, entity, read)
     }
-    fn modify(&mut self, _: &mut World, _: Entity, _: impl FnOnce(&mut X) -> bool) {}
-    fn insert(&mut self, _: &mut World, _: Entity, _: X) {}
+    fn modify(&mut self, _: &mut World, _: Entity, _: impl FnOnce(&mut T) -> bool) {}
+    fn insert(&mut self, _: &mut World, _: Entity, _: T) {}
     fn remove(&mut self, _: &mut World, _: Entity) {}
     fn storage(&self, _: &World, _: usize) -> Storage {
         Storage::Column
@@ -181,4 +181,36 @@ fn an_adapter_that_does_not_give_its_columns_is_refused() {
         );
         assert_eq!(playback.range(), Some(0..=0));
     }
+}
+
+#[test]
+fn a_view_of_handles_is_refused_where_none_leads_nowhere() {
+    let recorder = world::WorldRecorder::<Boastful>::new().track::<X>();
+    let (mut playback, mut view) = (PlaybackController::new(recorder), world::View::new());
+    let [mut world, mut replay] = Default::default();
+    playback.update(&mut world).unwrap();
+    assert_eq!(playback.recorder_mut().show(&mut view, &mut replay, 0.0), Ok(()));
+
+    playback.recorder_mut().start_tracking::<Option<Entity>>();
+    playback.update(&mut world).unwrap();
+    let error = playback.recorder_mut().show(&mut view, &mut replay, 1.0).unwrap_err();
+    assert!(error.to_string().contains("SAVED_HANDLES"), "{error}");
+    assert_eq!(view.position(), Some(0.0));
+}
+
+/// Like those of the first release, this adapter does not say how its handles are saved.
+#[test]
+fn an_inspector_makes_up_no_handles() {
+    let recorder = world::WorldRecorder::<Boastful>::new().track::<()>();
+    let (mut playback, mut world) = (PlaybackController::new(recorder), World::new());
+    let [first, _] = [(); 2].map(|it| world.spawn((it,)));
+    playback.update(&mut world).unwrap();
+    world.despawn(first).unwrap();
+    playback.update(&mut world).unwrap();
+
+    let line = playback.inspect().unwrap().line();
+    let frame = line.frame(0).unwrap();
+    assert_eq!(frame.entities().map(|it| frame.handle_of(it)).collect::<Vec<_>>(), [None, None]);
+    assert_eq!(frame.by_handle(0_u64), None);
+    assert_eq!(line.frame(1).unwrap().entities().count(), 1);
 }

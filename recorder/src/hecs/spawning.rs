@@ -18,8 +18,14 @@ pub(super) struct Unspawned {
     builder: EntityBuilder,
     /// Those in `builder`, which does not tell.
     types: Vec<TypeInfo>,
-    /// The components of the first few, and their number.
-    batch: Option<(ColumnBatchBuilder, usize)>,
+    batch: Option<Batch>,
+}
+
+/// The components of the first `len` in the queue.
+struct Batch {
+    columns: ColumnBatchBuilder,
+    len: usize,
+    is_empty: bool,
 }
 
 impl Unspawned {
@@ -55,14 +61,16 @@ impl Unspawned {
         let mut types = ColumnBatchType::new();
         self.types.iter().for_each(|&ty| _ = types.add_dynamic(ty));
         self.spawn_until(world, entities.first().copied());
-        self.batch = Some((types.into_batch(entities.len() as u32), entities.len()));
+        let (columns, len) = (types.into_batch(entities.len() as u32), entities.len());
+        self.batch = Some(Batch { columns, len, is_empty: true });
         true
     }
 
-    pub fn add_to_batch<T: Component>(&self, component: &mut dyn FnMut(usize) -> T) {
-        if let Some((batch, len)) = &self.batch
-            && let Some(mut writer) = batch.writer()
+    pub fn add_to_batch<T: Component>(&mut self, component: &mut dyn FnMut(usize) -> T) {
+        if let Some(Batch { columns, len, is_empty }) = &mut self.batch
+            && let Some(mut writer) = columns.writer()
         {
+            *is_empty = false;
             // A batch takes its handles from the freelist in the other order than single spawns do.
             let mut index = *len;
             while index > 0 {
@@ -88,9 +96,11 @@ impl Unspawned {
 
     #[cold]
     fn spawn_batch(&mut self, world: &mut World) {
-        let Some((batch, len)) = self.batch.take() else { return };
+        let Some(Batch { columns, len, is_empty }) = self.batch.take() else { return };
         // An adapter that wraps this one may insert their components one by one after all.
-        let Ok(batch) = batch.build() else { return };
+        let Ok(batch) = columns.build() else {
+            return debug_assert!(is_empty, "`insert_batch` is forwarded for only some types");
+        };
         let mut spawned = world.spawn_column_batch(batch);
         for entity in self.queue.drain(..len).rev() {
             self.is_queued[entity.id() as usize] = false;

@@ -91,9 +91,13 @@ impl ValueType {
 
     /// `handles`, if a value of this type could hold one that they change.
     pub fn relevant<'a>(&self, handles: &'a Handles<'a>) -> Option<&'a Handles<'a>> {
-        let may_hold =
-            || self.has_handle_visitor || self.opaque_types.iter().any(|&id| handles.maps_type(id));
-        (!handles.is_empty() && may_hold()).then_some(handles)
+        (!handles.is_empty() && self.may_hold(|id| handles.maps_type(id))).then_some(handles)
+    }
+
+    /// Whether a value of this type could hold a handle of some types.
+    #[inline]
+    pub fn may_hold(&self, is_handle: impl Fn(TypeId) -> bool) -> bool {
+        self.has_handle_visitor || self.opaque_types.iter().any(|&id| is_handle(id))
     }
 
     /// Like [`SliceMut::load`], with the handles updated.

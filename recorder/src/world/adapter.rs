@@ -29,7 +29,8 @@ pub trait Adapter: 'static {
     /// restore then looks at the world again after changing it, and undoes what does not belong.
     const CASCADES: bool = false;
 
-    /// How a file has its handles. Without this, the world cannot be saved.
+    /// How a file has its handles. Without this, the world cannot be saved, and a
+    /// [view](crate::world::View) cannot show it if a tracked type holds a handle.
     const SAVED_HANDLES: Option<SavedHandles<Self::Entity>> = None;
 
     /// Lists every living entity once, tracked or not.
@@ -46,11 +47,15 @@ pub trait Adapter: 'static {
     /// comes back empty; the recorder then inserts its tracked components, in the same order.
     fn revive(&mut self, world: &mut Self::World, revivals: &mut [Revival<Self::Entity>]);
 
-    /// Offers to give many entities their components type by type, through [`Access::insert_batch`], which makes
-    /// a [view](crate::world::View) start sooner. Tells whether the adapter takes that.
+    /// Offers to insert the components of many entities type by type, so that a [view](crate::world::View)
+    /// starts sooner. Returns whether the adapter accepts. If not, they come one entity at a time.
     ///
-    /// They have just been revived empty, and are to get the very types that were inserted into the last entity
-    /// to get any. The batch is complete by the next [`Access::insert`] or [`flush`](Self::flush).
+    /// The recorder has just given one entity its components with [`Access::insert`]. `entities` come right
+    /// after that one in the last [`revive`](Self::revive), are still empty, and get the same types, with one
+    /// [`Access::insert_batch`] for each. No other call comes between those. The adapter may hold the
+    /// components back until the next [`flush`](Self::flush), as it may those of `insert`.
+    ///
+    /// A batch has 128 entities or more. An adapter that [cascades](Self::CASCADES) is offered none.
     fn begin_batch(&mut self, world: &mut Self::World, entities: &[Self::Entity]) -> bool {
         false
     }
@@ -154,8 +159,10 @@ pub trait Access<T>: Adapter {
     /// Gives the entity a component that it does not have.
     fn insert(&mut self, world: &mut Self::World, entity: Self::Entity, component: T);
 
-    /// Does that for all `entities` of a [batch](Adapter::begin_batch). `component` builds that of one, from
-    /// its position among those. Any order will do.
+    /// Gives a component to each of the `entities` of a [batch](Adapter::begin_batch). Call `component` once
+    /// for each, in any order, with its position in `entities`.
+    ///
+    /// An adapter that wraps another forwards this for all types, or for none.
     fn insert_batch(
         &mut self,
         world: &mut Self::World,

@@ -17,12 +17,12 @@ pub(super) struct Rooms {
 impl Rooms {
     pub const LEAST: Self = Self { ids: Room::Least, changed: Room::Least, each: Room::Least };
 
-    /// For a history of `ids` ids, of which `changed` come, go or move within a window.
     /// For `ids` entities that are all about to come.
     pub const fn for_crowd(ids: usize) -> Self {
         Self { ids: Room::For(ids), changed: Room::For(0), each: Room::For(ids) }
     }
 
+    /// For a history of `ids` ids, of which `changed` come, go or move within a window.
     fn of(ids: usize, changed: usize) -> Self {
         let ids = Room::For(Self::ids_for(ids, changed));
         Self { ids, changed: Room::For(changed), each: Room::Headroom(changed) }

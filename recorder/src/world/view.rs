@@ -4,11 +4,15 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::adapter::Adapter;
-use super::history::{Follower, History};
+use super::history::{Column, Follower, History};
+use super::mapping::holds_handles;
 use super::mirror::Mirror;
 use crate::error::Error;
 use crate::index::EntityId;
 use crate::timeline::Playhead;
+
+const NO_DANGLING_HANDLE: &str =
+    "a view of types that hold handles needs one that leads nowhere; set `Adapter::SAVED_HANDLES`";
 
 /// A playhead of its own in the history of a world, for a kill-cam or for lag compensation.
 /// [`WorldRecorder::show`](super::WorldRecorder::show) moves it, and makes a second world show where it is.
@@ -100,6 +104,10 @@ impl<A: Adapter> View<A> {
             return Err(Error::InvalidPosition(position));
         }
         self.mirror.check_world(world)?;
+        let has_handles = |it: &Column| it.ty().may_hold(holds_handles::<A::Entity>);
+        if A::SAVED_HANDLES.is_none() && history.columns().iter().any(has_handles) {
+            return Err(Error::Refused(NO_DANGLING_HANDLE));
+        }
         let (frame, fraction) = (position as u64, libm::fmod(position, 1.0) as f32);
         history.span(&(frame..=frame.saturating_add((fraction > 0.0).into())))?;
         let playhead =

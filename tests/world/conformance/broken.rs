@@ -6,7 +6,9 @@ use hecs::{Component, Entity, World};
 use recorder::Recordable;
 use recorder::conformance::{self, Rule};
 use recorder::hecs::{HecsAdapter, Immune};
-use recorder::world::{Access, Adapter, Census, Departure, Key, Revival, WorldRecorder};
+use recorder::world::{
+    Access, Adapter, Census, Departure, Key, Revival, SavedHandles, WorldRecorder,
+};
 
 use super::on_hecs::{ForHecs, Hecs};
 
@@ -58,6 +60,7 @@ impl Adapter for Broken {
     type Entity = Entity;
 
     const ARRANGES: bool = true;
+    const SAVED_HANDLES: Option<SavedHandles<Entity>> = HecsAdapter::SAVED_HANDLES;
 
     fn entities(&mut self, world: &mut World, census: &mut Census<'_, Entity>) {
         if has(Flaw::IgnoresImmunity) {
@@ -139,21 +142,4 @@ impl<T: Component> Access<T> for Broken {
             Access::<T>::remove(&mut self.0, world, entity);
         }
     }
-}
-
-/// Like those of the first release, this adapter does not say how its handles are saved.
-#[test]
-fn an_inspector_makes_up_no_handles() {
-    let recorder = WorldRecorder::<Broken>::new().track::<u8>();
-    let (mut playback, mut world) = (recorder::PlaybackController::new(recorder), World::new());
-    let [first, _] = [1_u8, 2].map(|it| world.spawn((it,)));
-    playback.update(&mut world).unwrap();
-    world.despawn(first).unwrap();
-    playback.update(&mut world).unwrap();
-
-    let line = playback.inspect().unwrap().line();
-    let frame = line.frame(0).unwrap();
-    assert_eq!(frame.entities().map(|it| frame.handle_of(it)).collect::<Vec<_>>(), [None, None]);
-    assert_eq!(frame.by_handle(0_u64), None);
-    assert_eq!(line.frame(1).unwrap().entities().count(), 1);
 }

@@ -10,7 +10,7 @@ use super::frames::History;
 use super::lives::Serial;
 use super::slots::{Location, WORD_TYPES, owner_of};
 use crate::bits::ones;
-use crate::buffer::{Buffer, append, lengthen};
+use crate::buffer::{Buffer, append, lengthen, with_growth};
 use crate::index::{EntityId, Row, Slot};
 use crate::prefetch::AT_ONCE;
 use crate::track::Track;
@@ -213,21 +213,25 @@ impl<E: Copy + Eq + Hash> Follower<E> {
     /// If many may come, makes room for them. It also puts those with the same types together, so that a
     /// world can spawn them at once.
     fn prepare_for_crowd(&mut self) {
-        let is_free = |slot: Slot| self.members[slot.index()].is_none();
-        if self.touched.iter().filter(|&&slot| is_free(slot)).nth(CROWD).is_none() {
+        // The same for the same types, and 0 for a slot in which nobody comes.
+        let key = |slot: Slot| {
+            let words = self.presence.iter().filter_map(|it| it.matrix().words().get(slot.index()));
+            let types = words.fold(0, |hash: u32, word| hash.rotate_left(13) ^ word);
+            if self.members[slot.index()].is_none() { types } else { 0 }
+        };
+        if self.touched.iter().filter(|&&slot| key(slot) != 0).nth(CROWD).is_none() {
             return;
         }
-        let types = |slot: Slot| {
-            let words = self.presence.iter().filter_map(|it| it.matrix().words().get(slot.index()));
-            words.fold(0, |hash: u32, word| hash.rotate_left(13) ^ word)
-        };
-        let key = |slot| if is_free(slot) { types(slot) } else { 0 };
         let mut keyed: Vec<_> = self.touched.iter().map(|&slot| (key(slot), slot)).collect();
         keyed.sort_by_key(|&(key, _)| key);
-        let ids = self.shown.lives().count() + keyed.iter().filter(|&&(key, _)| key != 0).count();
+        let known = self.shown.lives().count();
+        let ids = known + keyed.len() - keyed.partition_point(|&(key, _)| key == 0);
         self.touched.iter_mut().zip(keyed).for_each(|(slot, (_, sorted))| *slot = sorted);
-        self.shown.fit(Rooms::for_crowd(ids), 0);
-        self.slots.hold(ids);
+        // Room for a few more would have to be made again in every step of a world that grows.
+        if ids > with_growth(known) {
+            self.shown.fit(Rooms::for_crowd(ids), 0);
+            self.slots.hold(ids);
+        }
     }
 
     /// Finds those that are not to be blended: they jump, or lose a value that has references.

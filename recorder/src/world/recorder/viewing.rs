@@ -16,7 +16,8 @@ impl<A: Adapter> WorldRecorder<A> {
     /// [`Error::NothingRecorded`], [`Error::OutOfRange`], and [`Error::InvalidPosition`] if `position` is negative
     /// or not finite. [`Error::WrongWorld`] for the view of another recorder, for the recorded world and, where
     /// worlds can be told apart, for another than the last. [`Error::Interrupted`] for a view in which
-    /// the game's code has panicked.
+    /// the game's code has panicked. [`Error::Refused`] if a tracked type holds handles, and the adapter has no
+    /// [`SAVED_HANDLES`](Adapter::SAVED_HANDLES).
     #[inline(never)]
     pub fn show(
         &mut self,
