@@ -133,11 +133,6 @@ impl Batch {
         &self.deltas[..self.len * self.width]
     }
 
-    /// The deltas, and at least [`OVERRUN`] words more.
-    pub fn deltas_with_overrun(&self) -> &[u32] {
-        &self.deltas
-    }
-
     pub const fn clear(&mut self) {
         (self.len, self.lanes) = (0, Some(0));
     }

@@ -1,4 +1,4 @@
-//! The masks by which vectors pick some cells, or some lanes, out of the words of up to 64 cells.
+//! The masks by which vectors pick some cells out of the words of up to 64 cells.
 
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -16,13 +16,12 @@ pub(super) const OVERRUN: usize = 16;
 /// By word, the bit of a mask that decides on it. A vector can start at any lane.
 type Bits = [u32; MOST_LANES + OVERRUN];
 
-/// By width: those of the cells, and those of the lanes.
-static BITS: [[Bits; 2]; MOST_LANES] = {
-    let (mut table, mut at) = ([[[0; _]; _]; _], 0);
+/// By width.
+static BITS: [Bits; MOST_LANES] = {
+    let (mut table, mut at) = ([[0; _]; _], 0);
     while at < MOST_LANES * (MOST_LANES + OVERRUN) {
         let (width, word) = (at % MOST_LANES + 1, at / MOST_LANES);
-        table[width - 1][0][word] = 1_u32.unbounded_shl((word / width) as u32);
-        table[width - 1][1][word] = 1 << (word % width);
+        table[width - 1][word] = 1_u32.unbounded_shl((word / width) as u32);
         at += 1;
     }
     table
@@ -45,15 +44,10 @@ pub(super) struct Masks<S> {
 impl<S: Simd> Masks<S> {
     #[inline(always)]
     pub fn of_cells(simd: S, cells: u64, width: usize) -> Self {
-        let whole = S::u32s::LEN as u32 / width as u32;
-        let (bits, shifts) = (&BITS[width - 1][0], [whole, whole + 1]);
-        Self { bits, mask: cells, shifts, ..Self::of_lanes(simd, 0, width) }
-    }
-
-    #[inline(always)]
-    pub fn of_lanes(simd: S, lanes: u32, width: usize) -> Self {
-        let (bits, turn) = (&BITS[width - 1][1], (S::u32s::LEN as u32 % width as u32) as usize);
-        Self { simd, bits, mask: lanes.into(), shifts: [0; 2], width, lane: 0, turn, kept: 0 }
+        let (whole, turn) =
+            (S::u32s::LEN as u32 / width as u32, S::u32s::LEN as u32 % width as u32);
+        let (bits, shifts) = (&BITS[width - 1], [whole, whole + 1]);
+        Self { simd, bits, mask: cells, shifts, width, lane: 0, turn: turn as usize, kept: 0 }
     }
 
     /// The mask of the next vector, and where that goes if only the words in the masks are kept.

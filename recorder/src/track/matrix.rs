@@ -106,7 +106,13 @@ impl Matrix {
 
     #[inline]
     pub fn at(&self, place: Place) -> &[u32] {
-        &self.words[place.index() * self.width..][..self.width]
+        self.rows(place, 1)
+    }
+
+    /// The words of the `len` rows from `place` on.
+    #[inline]
+    pub fn rows(&self, place: Place, len: usize) -> &[u32] {
+        &self.words[place.index() * self.width..][..len * self.width]
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! The way from a log back to its matrix.
 
 use super::deltas::{self, BATCH_ROWS};
+use super::lanes::Lanes;
 use super::matrix::Matrix;
 use super::neighbour::Neighbour;
 use crate::direction::Direction;
@@ -43,10 +44,30 @@ impl<'a> Mover<'a, '_> {
     pub fn apply(&mut self, cells: &[u32], deltas: &[u32], direction: Direction) {
         let room = &mut [0; BATCH_ROWS];
         let places = self.matrix.locate(cells, room);
+        self.neighbour.iter_mut().for_each(|neighbour| neighbour.add(cells, deltas, direction));
+        self.tell(cells, places);
+        deltas::apply(self.matrix.words_mut(), places, deltas, direction);
+    }
+
+    /// Likewise for deltas that are [gathered](Lanes::gather). A neighbour would need whole cells.
+    pub fn apply_lanes(
+        &mut self,
+        cells: &[u32],
+        (lanes, deltas): (Lanes, &[u32]),
+        direction: Direction,
+    ) {
+        debug_assert!(self.neighbour.is_none());
+        let room = &mut [0; BATCH_ROWS];
+        let places = self.matrix.locate(cells, room);
+        self.tell(cells, places);
+        lanes.apply(self.matrix.words_mut(), places, deltas, direction);
+    }
+
+    #[inline]
+    fn tell(&mut self, cells: &[u32], places: &[u32]) {
         // The rule that gives the row of a cell also gives the place of a row from that of a cell.
         let place_of_row = |&place: &u32| Place(self.matrix.row_of(place).0);
         if let Some(neighbour) = &mut self.neighbour {
-            neighbour.add(cells, deltas, direction);
             if self.matrix.cells_per_row() == 1 && deltas::are_consecutive(places) {
                 neighbour.mark_run(Place(places[0]), places.len());
             } else {
@@ -55,6 +76,7 @@ impl<'a> Mover<'a, '_> {
         }
         if let Some(touched) = &mut self.touched {
             for (&cell, place) in cells.iter().zip(places.iter().map(place_of_row)) {
+                self.matrix.span().ask_one(place.index());
                 touched(self.matrix.row_of(cell), place, self.matrix.at(place));
             }
         }
@@ -62,6 +84,5 @@ impl<'a> Mover<'a, '_> {
         if let Some(watch) = &mut self.watch {
             watch.insert_cells(self.matrix, cells, crate::bits::first(cells.len()));
         }
-        deltas::apply(self.matrix.words_mut(), places, deltas, direction);
     }
 }

@@ -1,8 +1,9 @@
 //! The log of a window: plain deltas, as fast to write and read as memory allows.
 //!
 //! A record is a series of batches. Each has a header word, its cells (only the first if they are
-//! consecutive), a mask of the lanes that changed (unless all did), and those lanes' deltas. A long
-//! record ends in an index of its batches, so that reading one row need not go through them all.
+//! consecutive), a mask of the lanes that changed (unless all did), and those lanes' deltas: cell
+//! after cell if all did, and otherwise lane after lane. A long record ends in an index of its batches,
+//! so that reading one row need not go through them all.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -11,7 +12,6 @@ use super::batch::Batch;
 use super::deltas::{self, BATCH_ROWS};
 use super::lanes::{self, Lanes};
 use super::log::Log;
-use super::masks::OVERRUN;
 use super::matrix::Matrix;
 use super::mover::Mover;
 use super::reading::Reading;
@@ -89,8 +89,8 @@ impl Reader {
     }
 
     fn grow(&mut self, cells: usize) {
-        lengthen(&mut self.kept, cells.min(BATCH_ROWS) * self.lanes.width + OVERRUN, 0);
-        lengthen(&mut self.deltas, cells.min(BATCH_ROWS) * self.lanes.width + OVERRUN, 0);
+        lengthen(&mut self.kept, cells.min(BATCH_ROWS) * self.lanes.width, 0);
+        lengthen(&mut self.deltas, cells.min(BATCH_ROWS) * self.lanes.width, 0);
     }
 
     fn cells(&self) -> &[u32] {
@@ -123,7 +123,7 @@ impl Reader {
             words.read(position, &mut self.deltas[..self.lanes.words()]);
         } else {
             words.read(position, &mut self.kept[..self.lanes.words()]);
-            vectorized!(simd => self.lanes.spread(simd, &self.kept, &mut self.deltas));
+            self.lanes.spread(&self.kept, &mut self.deltas);
         }
     }
 
@@ -227,8 +227,7 @@ impl Log for Ring {
             self.words.extend(batch.deltas());
         } else {
             self.words.push(lanes.mask);
-            let (deltas, kept) = (batch.deltas_with_overrun(), &mut self.reader.kept);
-            vectorized!(simd => lanes.gather(simd, deltas, kept));
+            lanes.gather(batch.deltas(), &mut self.reader.kept);
             self.words.extend(&self.reader.kept[..lanes.words()]);
         }
         // The guess is that the record is half written.
@@ -262,14 +261,23 @@ impl Log for Ring {
             let (mut batches, mut asked) = (record.batches(), 0);
             while let Some(position) = self.reader.next(&self.words, &mut batches) {
                 self.words.prefetch(batches.clone(), &mut asked);
-                let len = self.reader.lanes.words();
-                let in_place = self.words.slices(position, len).next();
-                match in_place.filter(|it| it.len() == len && self.reader.lanes.are_all()) {
-                    Some(deltas) => mover.apply(self.reader.cells(), deltas, direction),
+                let reader = &mut self.reader;
+                let (lanes, len) = (reader.lanes, reader.lanes.words());
+                if !lanes.are_all() && mover.neighbour.is_some() {
+                    reader.read_deltas(&self.words, position);
+                    mover.apply(reader.cells(), reader.deltas(), direction);
+                    continue;
+                }
+                let deltas = match self.words.rest_of_page(position).get(..len) {
+                    Some(in_place) => in_place,
                     None => {
-                        self.reader.read_deltas(&self.words, position);
-                        mover.apply(self.reader.cells(), self.reader.deltas(), direction);
+                        self.words.read(position, &mut reader.kept[..len]);
+                        &reader.kept[..len]
                     }
+                };
+                match lanes.are_all() {
+                    true => mover.apply(reader.cells(), deltas, direction),
+                    false => mover.apply_lanes(reader.cells(), (lanes, deltas), direction),
                 }
             }
         }

@@ -385,7 +385,7 @@ impl Track {
                 debug_assert_eq!(it.frame(), Some(frame));
                 it.rows(&self.matrix, place, len)
             }
-            _ => &self.matrix.words()[place.index() * self.width..][..len * self.width],
+            _ => self.matrix.rows(place, len),
         }
     }
 
@@ -402,7 +402,7 @@ impl Track {
 
     /// The `len` rows from `place` on, in both frames of the last straddle.
     pub fn both_frames(&mut self, (place, len): (Place, usize)) -> [&[u32]; 2] {
-        let own = &self.matrix.words()[place.index() * self.width..][..len * self.width];
+        let own = self.matrix.rows(place, len);
         let Some(neighbour) = &mut self.neighbour else { return [own, own] };
         let is_earlier = neighbour.frame() < Some(self.at);
         let other = neighbour.rows(&self.matrix, place, len);

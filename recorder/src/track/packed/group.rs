@@ -69,7 +69,7 @@ impl GroupCodec {
         let codes = if lanes.are_all() {
             &mut self.codes
         } else {
-            lanes.gather(simd, &self.codes, &mut self.kept);
+            lanes.gather(&self.codes, &mut self.kept);
             &mut self.kept
         };
         codes[lanes.words()..][..OVERRUN].fill(0);
@@ -124,7 +124,7 @@ impl GroupCodec {
             form => bytes::unpack(simd, Omitted::ALL[form as usize], bytes, words, codes),
         }
         if !self.lanes.are_all() {
-            self.lanes.spread(simd, &self.kept, &mut self.codes);
+            self.lanes.spread(&self.kept, &mut self.codes);
         }
         changed
     }
