@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use crate::bits::{MASK_LEN, first, ones};
 use crate::buffer::{Buffer, Room, lengthen};
@@ -10,6 +11,9 @@ use crate::memory::Footprint;
 
 #[derive(Default)]
 pub(crate) struct BitSet<I>(Vec<u64>, PhantomData<I>);
+
+/// Room for what [`BitSet::list`] finds.
+pub(crate) type Listed = [u32; 2 * MASK_LEN];
 
 /// The word of an item, and its bit in that.
 #[inline]
@@ -61,6 +65,30 @@ impl<I: Index> BitSet<I> {
         ((word(1) << MASK_LEN | word(0)) >> bit) as u64 & first(len)
     }
 
+    /// Lists those of `offsets`, counted from `item`, that are in the set. It stops once it has 64 or more,
+    /// and leaves in `offsets` those that it has not looked at.
+    #[inline]
+    pub fn list<'a>(&self, item: I, offsets: &mut Range<usize>, room: &'a mut Listed) -> &'a [u32] {
+        let mut len = 0;
+        while len < MASK_LEN && offsets.start < offsets.end {
+            let (word, bit) = locate(I::from_usize(item.to_usize() + offsets.start));
+            let step = (MASK_LEN - bit).min(offsets.end - offsets.start);
+            let mut bits = self.0.get(word).map_or(0, |word| word >> bit & first(step));
+            // Scattered items would mislead a branch for each, so this takes them in twos, found or not.
+            loop {
+                for _ in 0..2 {
+                    room[len % room.len()] = offsets.start as u32 + bits.trailing_zeros();
+                    (len, bits) = (len + usize::from(bits != 0), bits & bits.wrapping_sub(1));
+                }
+                if bits == 0 {
+                    break;
+                }
+            }
+            offsets.start += step;
+        }
+        &room[..len]
+    }
+
     /// Exchanges what it says of two items.
     pub fn swap(&mut self, a: I, b: I) {
         if self.contains(a) != self.contains(b) {
@@ -105,5 +133,31 @@ impl<I: Index> BitSet<I> {
 
     pub fn footprint(&self) -> Footprint {
         self.0.fixed_footprint()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::BitSet;
+    use crate::index::Place;
+
+    #[test]
+    fn listing_finds_every_item_in_a_range_once_however_dense_they_are() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for one_in in [1, 2, 3, 100].repeat(50) {
+            let mut set = BitSet::new();
+            (0..500).filter(|_| rng.u8(..one_in) == 0).for_each(|it| _ = set.insert(Place(it)));
+            let (first, mut offsets) = (rng.u32(..200), rng.usize(..70)..rng.usize(70..600));
+            let is_in = |&offset: &u32| set.contains(Place(first + offset));
+            let expected: Vec<_> = offsets.clone().map(|it| it as u32).filter(is_in).collect();
+
+            let mut found = Vec::<u32>::new();
+            while !offsets.is_empty() {
+                found.extend(set.list(Place(first), &mut offsets, &mut [0; _]));
+            }
+            assert_eq!(found, expected);
+        }
     }
 }

@@ -4,6 +4,7 @@ mod blending;
 mod branches;
 mod conformance;
 mod controller;
+mod crowds;
 mod entities;
 mod events;
 mod game;

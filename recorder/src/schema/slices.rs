@@ -1,7 +1,7 @@
 //! Values of a type, behind interfaces that do not name it. The loops over values are here.
 //!
-//! Each call takes up to 64 values, so that it costs little beside them. `words` has their rows,
-//! one after another.
+//! A call takes many values, so that it costs little beside them: up to 64 where there is a mask.
+//! `words` has their rows, one after another.
 
 use core::any::Any;
 

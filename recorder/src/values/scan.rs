@@ -60,13 +60,10 @@ impl<'a> Scan<'a> {
 
     /// Like [`Self::run`], for the rows that are stale.
     pub fn run_stale(&mut self, first: usize, place: Place, len: usize) {
-        for start in (0..len).step_by(BATCH_ROWS) {
-            let (first, place) = (first + start, place.index() + start);
-            let mask = self.values.stale(Place::new(place), BATCH_ROWS.min(len - start));
-            for index in ones(mask) {
-                self.spans[0].ask_one(first + index);
-                self.spans[1].ask_one(place + index);
-                self.add(first + index, Place::new(place + index));
+        let (mut offsets, room) = (0..len, &mut [0; _]);
+        while !offsets.is_empty() {
+            for &at in self.values.next_stale((self.spans[0], first, place), &mut offsets, room) {
+                self.add(first + at as usize, Place(place.0 + at));
             }
         }
     }

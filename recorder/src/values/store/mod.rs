@@ -7,20 +7,25 @@ pub(super) mod playback;
 
 use alloc::string::String;
 use alloc::sync::Arc;
+use core::ops::Range;
 
 use super::value_type::ValueType;
-use crate::bit_set::BitSet;
-use crate::bits::MASK_LEN;
+use crate::bit_set::{BitSet, Listed};
+use crate::bits::{MASK_LEN, ones};
 use crate::branch::BranchEdit;
 use crate::buffer::Room;
 use crate::checksum::Checksum;
 use crate::heap::{Heap, SkippedFields};
 use crate::index::{Place, Row};
 use crate::memory::{Footprint, PartMemory};
+use crate::prefetch::Span;
 use crate::retention::Retention;
 use crate::schema::{Cache, Reader, Scratch, Slice, Writer};
 use crate::shape::{Blender, FieldShares};
 use crate::track::Track;
+
+/// The memory of the game's values, the position of one in that, and the place of its row.
+type Start = (Span, usize, Place);
 
 /// Invariant: every reference in a row names an entry that the heap keeps for that frame. A row
 /// that holds no value has no references, and may have the numbers of its last one.
@@ -122,8 +127,39 @@ impl Values {
 
     /// The mask of those of the `len` rows from `place` on that are stale.
     #[inline]
-    pub fn stale(&self, place: Place, len: usize) -> u64 {
+    fn stale(&self, place: Place, len: usize) -> u64 {
         self.stale.mask(place, len)
+    }
+
+    /// Like [`Self::stale`], and asks for the memory of the stale rows some way ahead.
+    #[inline]
+    pub fn stale_asking_ahead(&self, start: Start, len: usize) -> u64 {
+        const AHEAD: usize = 16 * MASK_LEN;
+        let ahead = self.stale(Place::new(start.2.index() + AHEAD), MASK_LEN);
+        self.ask(start, ones(ahead).map(|offset| AHEAD + offset));
+        self.stale(start.2, len)
+    }
+
+    /// Lists the next stale rows, as [`BitSet::list`] does, and asks for their memory.
+    #[inline]
+    pub fn next_stale<'a>(
+        &self,
+        start: Start,
+        offsets: &mut Range<usize>,
+        room: &'a mut Listed,
+    ) -> &'a [u32] {
+        let stale = self.stale.list(start.2, offsets, room);
+        self.ask(start, stale.iter().map(|&offset| offset as usize));
+        stale
+    }
+
+    #[inline]
+    fn ask(&self, (values, first, place): Start, offsets: impl Iterator<Item = usize>) {
+        let rows = self.track.matrix().span();
+        for offset in offsets {
+            values.ask_one(first + offset);
+            rows.ask_one(place.index() + offset);
+        }
     }
 
     /// Notes that the game's values are those of the rows, or of a blend of them.
@@ -169,10 +205,9 @@ impl Values {
     #[inline]
     pub fn differing(&mut self, values: &dyn Slice, first: usize, place: Place, len: usize) -> u64 {
         let rows = self.rows_from(place, len);
-        let words = &self.track.matrix().words()[place.index() * self.ty.width..];
         let mut reader = Reader::new(&self.heap, &mut self.cache);
         reader.skipped = rows.as_ref().map(|rows| (&self.skipped, &rows[..]));
-        values.differing(first, &words[..len * self.ty.width], &mut reader)
+        values.differing(first, self.track.matrix().rows(place, len), &mut reader)
     }
 
     /// Whether the first of `values` differs from `row`.

@@ -87,15 +87,13 @@ impl Values {
         place: Place,
         len: usize,
     ) -> (usize, u64) {
-        let Self { ty, is_busy, .. } = self;
-        let is_blended = moment.fraction > 0.0 && ty.blends;
-        let is_plain = !ty.is_inexact && !ty.has_kept && !self.heap.has_edits();
-        if *is_busy || is_blended || !is_plain || ty.relevant(moment.handles).is_some() {
+        if !self.is_calm(moment) {
             return (0, 0);
         }
+        let Self { ty, is_busy, .. } = self;
         let reader = &mut Reader::new(&self.heap, &mut self.cache);
         reader.fields = moment.fields;
-        let words = &self.track.matrix().words()[place.index() * ty.width..][..len * ty.width];
+        let words = self.track.matrix().rows(place, len);
         let (mut done, mut first_changes) = (0, 0);
         for words in words.chunks(MASK_LEN * ty.width) {
             let (at, step) = (first + done, MASK_LEN.min(len - done));
@@ -112,6 +110,46 @@ impl Values {
         (done, first_changes)
     }
 
+    /// Like [`Self::write_resting`], for as long as few are stale. It writes only those.
+    pub fn write_stale(
+        &mut self,
+        moment: Moment<'_>,
+        (values, first): (&mut dyn SliceMut, usize),
+        place: Place,
+        len: usize,
+    ) -> (usize, u64) {
+        let (mut offsets, room, mut first_changes) = (0..len, &mut [0; _], 0);
+        while !offsets.is_empty() && self.is_calm(moment) {
+            let start = offsets.start;
+            let stale = self.next_stale((values.span(), first, place), &mut offsets, room);
+            let reader = &mut Reader::new(&self.heap, &mut self.cache);
+            reader.fields = moment.fields;
+            for &offset in stale {
+                let words = self.track.matrix().at(Place(place.0 + offset));
+                let changed = values.load(first + offset as usize, 1, words, reader);
+                first_changes |= changed.unbounded_shl(offset);
+            }
+            self.is_busy = 4 * stale.len() > offsets.start - start;
+        }
+        (offsets.start, first_changes)
+    }
+
+    /// Whether the rows can be loaded as they are in the matrix, with nothing that [`Self::read`] prepares.
+    #[inline]
+    fn is_plain(&self, moment: Moment<'_>) -> bool {
+        let (ty, is_blended) = (&self.ty, moment.fraction > 0.0 && self.ty.blends);
+        !is_blended
+            && !ty.has_kept
+            && !self.heap.has_edits()
+            && ty.relevant(moment.handles).is_none()
+    }
+
+    /// Whether they are plain, and few values have had to change.
+    #[inline]
+    fn is_calm(&self, moment: Moment<'_>) -> bool {
+        !self.is_busy && !self.ty.is_inexact && self.is_plain(moment)
+    }
+
     /// Like [`Self::write`] for all of `len` rows and with no result, if that is quicker. Tells
     /// whether it was.
     pub fn overwrite(
@@ -121,12 +159,11 @@ impl Values {
         place: Place,
         len: usize,
     ) -> bool {
-        let is_plain = moment.fraction == 0.0 && self.ty.relevant(moment.handles).is_none();
-        self.is_busy
-            && is_plain
-            && self.read(moment, (place, len), (bits::first(len), false), |view| {
-                values.overwrite(first, view.words, view.reader)
-            })
+        self.is_busy && self.is_plain(moment) && {
+            let reader = &mut Reader::new(&self.heap, &mut self.cache);
+            reader.fields = moment.fields;
+            values.overwrite(first, self.track.matrix().rows(place, len), reader)
+        }
     }
 
     /// Like [`Self::write`], for the first of `values`.

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::holders::Holders;
 use super::placement::{Placement, Runs};
-use crate::bits::{self, MASK_LEN, ones};
+use crate::bits::{self, MASK_LEN};
 use crate::index::{Place, Row};
 use crate::schema::{Slice, SliceMut};
 use crate::values::{Moment, Scan, Values};
@@ -72,6 +72,12 @@ impl Exception {
         let key = (column as u32, table as u32);
         let rest = &all[all.partition_point(|it| (it.column, it.table) < key)..];
         &rest[..rest.partition_point(|it| (it.column, it.table) == key)]
+    }
+
+    /// Those of one type in one table that are at `position` or later.
+    #[inline]
+    fn all_from(all: &[Self], position: usize) -> &[Self] {
+        &all[all.partition_point(|it| (it.position as usize) < position)..]
     }
 }
 
@@ -202,48 +208,44 @@ fn write_slice(
     (values, moment): (&mut Values, Moment<'_>),
     exceptions: &[Exception],
 ) -> u64 {
-    /// How far ahead stale rows are asked for. They are few and far between.
-    const AHEAD: usize = 16 * MASK_LEN;
-    let (mut changed, spans) = (0, [slice.span(), values.track().matrix().span()]);
+    /// How many rows are overwritten before another look tells whether they are still busy.
+    const BLIND: usize = 15 * MASK_LEN;
+    let write_calm = if part.is_selective { Values::write_stale } else { Values::write_resting };
+    let mut changed = 0;
     for (first, place, all) in part.runs.stretches(positions.clone()) {
         let mut end = 0;
         while let start = end
             && start < all
         {
-            let (first, len) = (first + start, MASK_LEN.min(all - start));
-            let (place, done) = (Place::new(place.index() + start), first - positions.start);
-            if !part.is_selective
-                && exceptions.is_empty()
-                && let (count @ 1.., written) =
-                    values.write_resting(moment, (slice, done), place, all - start)
+            let (first, place) = (first + start, Place::new(place.index() + start));
+            let (done, rest) = (first - positions.start, all - start);
+            let ordinary = Exception::all_from(exceptions, first)
+                .first()
+                .map_or(rest, |next| rest.min(next.position as usize - first));
+            if let (len @ 1.., written) = write_calm(values, moment, (slice, done), place, ordinary)
             {
-                (end, changed) = (start + count, changed | written.unbounded_shl(done as u32));
+                (end, changed) = (start + len, changed | written.unbounded_shl(done as u32));
                 continue;
             }
+            let len = MASK_LEN.min(rest);
             end = start + len;
-            let mask = if part.is_selective {
-                for index in ones(values.stale(Place::new(place.index() + AHEAD), MASK_LEN)) {
-                    spans[0].ask_one(done + AHEAD + index);
-                    spans[1].ask_one(place.index() + AHEAD + index);
-                }
-                values.stale(place, len)
-            } else {
-                bits::first(len)
+            let mask = match part.is_selective {
+                true => values.stale_asking_ahead((slice.span(), done, place), len),
+                false => bits::first(len),
             };
-            if mask == 0 {
-                continue;
-            }
             let (passed_over, jumping) = exception_masks(exceptions, first..first + len);
-            // Only the first changes are reported. A look now and then tells whether the rest is busy.
-            let is_blind = done >= MASK_LEN
-                && start % (8 * MASK_LEN) != 0
-                && mask & !passed_over == bits::first(len);
-            if is_blind && values.overwrite(moment, (slice, done), place, len) {
-                continue;
-            } else if mask & !passed_over != 0 {
-                let written =
-                    values.write(moment, (slice, done), place, (mask & !passed_over, jumping));
+            if let mask @ 1.. = mask & !passed_over {
+                let written = values.write(moment, (slice, done), place, (mask, jumping));
                 changed |= written.unbounded_shl(done as u32);
+            }
+            // Only the first 64 changes are reported, so the rows after these need no comparison.
+            let (next, blind) =
+                (Place::new(place.index() + len), BLIND.min(ordinary.saturating_sub(len)));
+            if !part.is_selective
+                && blind > 0
+                && values.overwrite(moment, (slice, done + len), next, blind)
+            {
+                end += blind;
             }
         }
     }
@@ -254,8 +256,7 @@ fn write_slice(
 /// blend.
 #[inline]
 pub(super) fn exception_masks(exceptions: &[Exception], positions: Range<usize>) -> (u64, u64) {
-    let rest =
-        &exceptions[exceptions.partition_point(|it| (it.position as usize) < positions.start)..];
+    let rest = Exception::all_from(exceptions, positions.start);
     let within = rest.iter().take_while(|it| (it.position as usize) < positions.end);
     within.fold((0, 0), |(passed_over, jumping), it| {
         let bit = 1 << (it.position as usize - positions.start);

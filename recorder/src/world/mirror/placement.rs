@@ -79,6 +79,7 @@ impl Runs<'_> {
 
     /// Splits `positions` where their places do not follow one another in memory. Gives the first
     /// position, its place and the length of each part.
+    #[inline]
     pub fn stretches(
         self,
         mut positions: core::ops::Range<usize>,
@@ -86,12 +87,26 @@ impl Runs<'_> {
         core::iter::from_fn(move || {
             let (first, place) = (positions.clone().next()?, self.place(positions.start)?);
             let runs = &self.0[first / RUN..self.0.len().min(positions.end.div_ceil(RUN))];
-            let following =
-                runs.iter().zip((runs[0].0..).step_by(RUN)).take_while(|(a, b)| a.0 == *b);
-            positions.start = positions.end.min((first / RUN + following.count()) * RUN);
+            positions.start = positions.end.min((first / RUN + count_adjoining(runs)) * RUN);
             Some((first, place, positions.start - first))
         })
     }
+}
+
+/// How many of some runs, from the first on, follow one another in memory.
+#[inline]
+fn count_adjoining(runs: &[Place]) -> usize {
+    /// A table that has never shrunk can have thousands, which are quicker to pass in vectors.
+    const STEP: usize = 16;
+    let gap = |at: usize, run: &Place| run.0.wrapping_sub(runs[0].0) ^ (at * RUN) as u32;
+    let mut count = 0;
+    while let Some(step) = runs.get(count..count + STEP)
+        && gap(count + STEP - 1, &step[STEP - 1]) == 0
+        && (count..).zip(step).fold(0, |all, (at, run)| all | gap(at, run)) == 0
+    {
+        count += STEP;
+    }
+    count + (count..).zip(&runs[count..]).take_while(|&(at, run)| gap(at, run) == 0).count()
 }
 
 impl Table {
@@ -282,5 +297,29 @@ impl Placement {
         ) + self.runs.footprint()
             + self.tables_of.footprint()
             + self.pools.iter().map(|pool| pool.free.fixed_footprint()).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::{Place, RUN, Runs};
+
+    #[test]
+    fn stretches_end_exactly_where_places_stop_following_one_another() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let mut places: Vec<_> =
+                (0..rng.usize(1..100)).map(|it| Place::new(it * RUN)).collect();
+            let len = places.len();
+            (0..rng.u8(..4)).for_each(|_| places.swap(rng.usize(..len), rng.usize(..len)));
+            let (runs, start) = (Runs(&places), rng.usize(..len * RUN));
+            let positions = start..rng.usize(start..=len * RUN);
+
+            let all: Vec<_> = positions.clone().map(|it| (it, runs.place(it).unwrap())).collect();
+            let parts = all.chunk_by(|a, b| a.1.0 + 1 == b.1.0);
+            assert!(parts.map(|it| (it[0].0, it[0].1, it.len())).eq(runs.stretches(positions)));
+        }
     }
 }
