@@ -170,9 +170,18 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         let mut touched = core::mem::take(&mut self.touched);
         for slots in touched.chunks(AT_ONCE) {
             let (mut pairs, mut len) = ([(Slot(0), Slot(0)); AT_ONCE], 0);
-            for &slot in slots {
-                if let Some(own) = self.show_owner(source, slot, tell) {
-                    (pairs[len], len) = ((own, slot), len + 1);
+            let mut owners = [None; AT_ONCE];
+            for (owner, &slot) in owners.iter_mut().zip(slots) {
+                *owner = self.owner(slot);
+                if let Some((id, _)) = *owner {
+                    source.lives().prefetch(id);
+                    source.names().prefetch(id);
+                }
+            }
+            for (owner, &slot) in owners.iter().zip(slots) {
+                if let Some(owner) = *owner {
+                    (pairs[len], len) =
+                        ((self.show_owner(source, slot, owner, tell), slot), len + 1);
                 }
             }
             self.shown.share_rows(source, &pairs[..len]);
@@ -181,14 +190,14 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         self.touched = touched;
     }
 
-    /// Brings the member for a slot of the source up to date, if that has an owner. Returns its own slot.
+    /// Brings the member for a slot of the source up to date. Returns its own slot.
     fn show_owner(
         &mut self,
         source: &History<E>,
         slot: Slot,
+        (id, location): (EntityId, Location),
         tell: &mut dyn FnMut(EntityId, News),
-    ) -> Option<Slot> {
-        let (id, location) = self.owner(slot)?;
+    ) -> Slot {
         let name = self.names.get(&id).copied().unwrap_or_else(|| source.names().get(id));
         let known = self.members[slot.index()];
         let own = known.map_or_else(|| self.shown.lives_mut().add_member(), |it| it.id);
@@ -207,7 +216,7 @@ impl<E: Copy + Eq + Hash> Follower<E> {
             Some(_) if is_reshaped => tell(own, News::Changed),
             Some(_) => {}
         }
-        Some(own_slot)
+        own_slot
     }
 
     /// If many may come, makes room for them. It also puts those with the same types together, so that a
