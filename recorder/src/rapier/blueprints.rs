@@ -67,7 +67,7 @@ impl Blueprint {
 impl Blueprints {
     /// Notes who came and went in `frame`, which has the sorted `parts`.
     pub fn record(&mut self, world: &PhysicsWorld, parts: &[Part], frame: u64) {
-        if self.present == parts {
+        if Part::are_same(&self.present, parts) {
             return;
         }
         let mut present = core::mem::take(&mut self.present);

@@ -38,6 +38,11 @@ impl Part {
         (self.0 >> 32) as u32 & INDEX_MASK
     }
 
+    /// Like `==`, but with no early exit, and so in vectors. From frame to frame they are mostly the same.
+    pub fn are_same(a: &[Self], b: &[Self]) -> bool {
+        a.len() == b.len() && a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a.0 ^ b.0)) == 0
+    }
+
     pub fn handle(self) -> Handle {
         match self.kind() {
             0 => Handle::Body(self.typed()),

@@ -77,7 +77,7 @@ pub struct AllSettings {
 impl AllSettings {
     /// Called with the sorted `parts` of each census.
     pub fn follow(&mut self, world: &PhysicsWorld, parts: &[Part]) {
-        if self.parts == parts {
+        if Part::are_same(&self.parts, parts) {
             return;
         }
         let mut old = take(&mut self.parts).into_iter().zip(take(&mut self.column)).peekable();
