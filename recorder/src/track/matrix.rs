@@ -30,6 +30,17 @@ impl Matrix {
         Self { width, cells, words: Vec::new(), places: Vec::new(), rows: Vec::new() }
     }
 
+    /// A copy in which each row is at the place with its own number.
+    pub(super) fn in_row_order(&self) -> Self {
+        let (width, mut words) = (self.width, self.words.clone());
+        with_width!(width, {
+            for (row, &place) in words.chunks_exact_mut(width.max(1)).zip(&self.places) {
+                row.copy_from_slice(&self.words[place.index() * width..][..width]);
+            }
+        });
+        Self { words, ..Self::new(width) }
+    }
+
     #[inline]
     pub fn place_of(&self, row: Row) -> Place {
         self.places.get(row.index()).copied().unwrap_or(Place(row.0))

@@ -84,7 +84,9 @@ impl Track {
     /// A copy of the matrix of `source`, to [follow](Self::follow) that.
     pub fn beside(source: &Self) -> Self {
         let new = if source.neighbour.is_some() { Self::blending } else { Self::new };
-        let (matrix, whereabouts) = (source.matrix.clone(), source.log.whereabouts());
+        // A ring goes through every frame on its way, and would look up each row in each.
+        let copy = if source.retention.is_ring() { Matrix::in_row_order } else { Matrix::clone };
+        let (matrix, whereabouts) = (copy(&source.matrix), source.log.whereabouts());
         Self { matrix, at: source.at, newest: source.newest, whereabouts, ..new(source.width) }
     }
 
