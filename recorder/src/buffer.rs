@@ -13,6 +13,9 @@ pub(crate) enum Room {
     /// For a little more than it holds, so that a slightly busier frame does not allocate. A large
     /// buffer gets no more than this many items for that.
     Headroom(usize),
+    /// For a little more than it holds, in steps, so that it can be asked for in every frame.
+    /// See [`Slack`](crate::slack::Slack).
+    Slack,
     /// For no more than one step of growth, which gives a reservation back.
     Least,
 }
@@ -25,6 +28,7 @@ impl Room {
         match self {
             Self::Headroom(most) if most < len / 4 => Self::For(len + most + 16),
             Self::Headroom(_) => Self::For(with_headroom(len)),
+            Self::Slack => Self::For(with_slack(len)),
             other => other,
         }
     }
@@ -89,6 +93,12 @@ pub(crate) const fn with_headroom(len: usize) -> usize {
     len + len / 4 + 16
 }
 
+/// A sixteenth more, rounded up to steps of about that size.
+const fn with_slack(len: usize) -> usize {
+    let least = len + len / 16 + 16;
+    least.next_multiple_of(1 << (least.ilog2() - 4))
+}
+
 macro_rules! buffer {
     ($($collection:ident),*) => {$(
         impl<T> Buffer for $collection<T> {
@@ -97,7 +107,7 @@ macro_rules! buffer {
             fn fit(&mut self, room: Room) {
                 match room {
                     Room::For(len) => self.reserve_exact(len.saturating_sub(self.len())),
-                    Room::Headroom(_) => self.fit(room.counted(self.len())),
+                    Room::Headroom(_) | Room::Slack => self.fit(room.counted(self.len())),
                     Room::Least => self.shrink_to(with_growth(self.len())),
                 }
             }

@@ -72,6 +72,7 @@ mod replacement;
 mod retention;
 mod shape;
 mod simd;
+mod slack;
 mod status;
 #[cfg(feature = "file")]
 mod stream;

@@ -57,6 +57,11 @@ impl<T: Copy> Pages<T> {
         }
     }
 
+    /// Makes room for `additional` more items, and for a page beyond those.
+    pub fn leave_slack(&mut self, additional: usize) {
+        self.hold(self.len() + additional + self.page_len());
+    }
+
     fn add_pages(&mut self, len: usize) {
         let (page_len, pages) = (self.page_len(), len.div_ceil(self.page_len()));
         self.pages.make_room(pages - self.pages.len());

@@ -1,4 +1,4 @@
-//! A window is a ring: proved with a counting allocator.
+//! What allocates nothing, as a full window does: proved with a counting allocator.
 
 use std::collections::VecDeque;
 
@@ -42,9 +42,15 @@ fn actor() -> Actor {
 
 impl Game {
     fn new(churn: usize) -> Self {
+        let mut game = Self::packed(churn);
+        game.playback.set_window(WINDOW).unwrap();
+        game
+    }
+
+    fn packed(churn: usize) -> Self {
         let recorder =
             WorldRecorder::new().track::<Transform2>().track::<RigidBody2>().track::<Animator>();
-        let playback = PlaybackController::new(recorder).with_window(WINDOW).unwrap();
+        let playback = PlaybackController::new(recorder);
         let mut world: World = (0..150).map(|_| actor()).collect();
         // What hecs needs for the game's own spawns and queries.
         world.reserve::<Debris>(500);
@@ -91,6 +97,19 @@ impl Game {
     fn resume(&mut self) {
         self.playback.resume(&mut self.world).unwrap();
     }
+
+    /// Has `other` simulate the last frames again, so that they come out differently.
+    fn roll_back(&mut self, other: &mut Self) {
+        let frame = self.playback.frame() - 8;
+        let rolled_back = self.playback.roll_back(&mut self.world, frame, |world, playback, _| {
+            std::mem::swap(&mut other.world, world);
+            other.simulate();
+            std::mem::swap(&mut other.world, world);
+            playback.emit(other.rng.u8(..2)).unwrap();
+        });
+        rolled_back.and(self.playback.checksum()).unwrap();
+        self.playback.take_crossed::<u8>().for_each(drop);
+    }
 }
 
 #[test]
@@ -124,21 +143,43 @@ fn rewinding_and_resuming_reuses_memory() {
 fn rolling_back_in_every_frame_allocates_nothing_once_warm() {
     let mut game = Game::new(3);
     game.record(WINDOW);
-    let mut spare = Game::new(3);
+    let mut other = Game::new(3);
     let mut round = |_| {
         game.record(1);
-        let frame = game.playback.frame() - 8;
-        let rolled_back = game.playback.roll_back(&mut game.world, frame, |world, playback, _| {
-            std::mem::swap(&mut spare.world, world);
-            spare.simulate();
-            std::mem::swap(&mut spare.world, world);
-            playback.emit(spare.rng.u8(..2)).unwrap();
-        });
-        rolled_back.and(game.playback.checksum()).unwrap();
-        game.playback.take_crossed::<u8>().for_each(drop);
+        game.roll_back(&mut other);
     };
     (0..2 * WINDOW).for_each(&mut round);
     assert_eq!(allocations(|| (0..5 * WINDOW).for_each(round)), 0);
+}
+
+#[test]
+fn a_packed_history_grows_in_its_updates_and_not_in_its_rollbacks() {
+    let (mut game, mut other) = (Game::packed(3), Game::packed(3));
+    game.record(WINDOW);
+    // A few blocks end on the way.
+    for round in 0..1_500 {
+        game.record(1);
+        let count = allocations(|| game.roll_back(&mut other));
+        assert!(round < 2 * WINDOW || count == 0, "{count} in round {round}");
+    }
+}
+
+#[test]
+fn a_rollback_of_a_packed_value_that_changes_in_other_frames_allocates_nothing() {
+    let (mut playback, mut grid) = (PlaybackController::new(Recorder::new()), [0_u32; 200]);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut step = |grid: &mut [u32; 200]| {
+        let changing = if rng.u8(..4) == 0 { 0 } else { rng.usize(150..200) };
+        grid[..changing].fill_with(|| rng.u32(..1_000));
+    };
+    for frame in 0..3_000_u64 {
+        step(&mut grid);
+        playback.update(&mut grid).unwrap();
+        let count = allocations(|| {
+            playback.roll_back(&mut grid, frame.saturating_sub(8), |it, _, _| step(it)).unwrap();
+        });
+        assert!(frame < 2 * WINDOW || count == 0, "{count} in frame {frame}");
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@ use tree::Tree;
 use crate::branch::Branch;
 use crate::error::Error;
 use crate::retention::{Evictable, Retention};
+use crate::slack::Slack;
 use crate::status::{Mode, Status, check_speed};
 use crate::timeline::{Playhead, Timeline};
 
@@ -62,6 +63,7 @@ pub struct PlaybackController<R> {
     status: Status,
     blending: bool,
     retention: Retention,
+    slack: Slack,
     events: Events,
     bookmarks: Bookmarks,
     keeps_branches: bool,
@@ -88,6 +90,7 @@ impl<R: Timeline> PlaybackController<R> {
             status: Status::default(),
             blending: true,
             retention: Retention::default(),
+            slack: Slack::default(),
             events: Events::default(),
             bookmarks: Bookmarks::default(),
             keeps_branches: false,
@@ -200,6 +203,9 @@ impl<R: Timeline> PlaybackController<R> {
         self.offer(state, frame)?;
         let first = self.range().map_or(frame, |range| *range.start());
         self.events.age_notices();
+        if self.slack.is_due(frame, self.retention) {
+            self.events.leave_slack();
+        }
         self.status.clock.place(frame);
         self.status.range = Some(self.evict(retention, first, frame)..=frame);
         Ok(())
@@ -273,6 +279,7 @@ impl<R: Timeline> PlaybackController<R> {
         if self.status.check_mode() != Err(Error::Repeating) {
             self.status.clear();
             self.tree.clear();
+            self.slack = Slack::default();
             (self.rewound_from, self.forked_from) = (None, None);
             #[cfg(feature = "file")]
             self.files.stream.iter_mut().for_each(|stream| stream.capture = None);

@@ -177,6 +177,7 @@ impl<R: Timeline> PlaybackController<R> {
         let (first, present) = self.range().map_or((frame, frame), |range| range.into_inner());
         self.status.range = Some(first..=frame);
         self.status.clock.place(frame);
+        self.slack.resume(present, true);
         self.guarded(|this| {
             this.recorder.pause(state);
             // An entity of the old frames may be one of another branch too.
@@ -184,7 +185,8 @@ impl<R: Timeline> PlaybackController<R> {
                 state,
                 Playhead { is_last: !this.tree.has_others(), ..Playhead::at(frame) },
             );
-            this.recorder.resume(state, Playhead { mode: Mode::Recording, ..Playhead::at(frame) });
+            let playhead = Playhead { mode: Mode::Recording, ..Playhead::at(frame) };
+            this.recorder.resume(state, Playhead { is_rollback: true, ..playhead });
             this.edit_tree(|tree, apply| tree.drop_forks(|fork| fork > frame, apply));
             this.events.begin_rollback(frame, &this.recorder.handles());
             this.recorder.truncate_after(frame);

@@ -264,6 +264,9 @@ impl Lists {
         if self.has_edits() && matches!(lists, Room::Headroom(_)) {
             self.edits.fit(Room::For(2 * self.edits.len() + 16));
             self.log.hold(2 * (self.log.len() + self.log.page_len()));
+        } else if self.has_edits() && matches!(lists, Room::Slack) {
+            self.edits.fit(lists);
+            self.log.leave_slack(0);
         } else if let Room::Least = lists {
             self.edits.fit(lists);
         }

@@ -54,6 +54,8 @@ pub(super) trait Log: Send + Sync {
     fn clear(&mut self);
     /// Makes room for `frames` records of `cells` cells each.
     fn reserve(&mut self, frames: usize, cells: usize);
+    /// See [`Slack`](crate::slack::Slack).
+    fn leave_slack(&mut self) {}
     /// `at` is the frame of the matrix.
     fn read(&self, reading: &mut Reading, at: u64);
     /// Calls `weigh` with cells and their lanes, and numbers in proportion to the bytes that those

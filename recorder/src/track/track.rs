@@ -139,6 +139,8 @@ impl Track {
         if let Room::Least = room {
             self.matrix.fit_places(room);
             self.neighbour.iter_mut().for_each(|neighbour| neighbour.shrink());
+        } else if let Room::Slack = room {
+            self.log.leave_slack();
         }
         let (rows, per_row) = (self.row_capacity(), self.matrix.cells_per_row());
         self.batch.grow(rows * per_row);

@@ -18,6 +18,7 @@ use crate::index::Row;
 use crate::memory::{Footprint, MemoryReport};
 use crate::retention::{Load, Retention};
 use crate::schema::{Fields, Hook, Lender, Recordable, Schema, TypedSchema};
+use crate::slack::Slack;
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 use crate::values::{Cursor, Moment, ValueType, Values};
@@ -58,6 +59,7 @@ pub struct Recorder<T> {
     window: Option<u64>,
     retention: Retention,
     wants_headroom: bool,
+    slack: Slack,
     /// As its controller last said.
     mode: Mode,
     /// The frames that the value jumped to.
@@ -94,6 +96,7 @@ impl<T: 'static> Recorder<T> {
             window: None,
             retention: Retention::default(),
             wants_headroom: false,
+            slack: Slack::default(),
             mode: Mode::Recording,
             teleports: FrameLog::new(),
             teleports_next: false,
@@ -320,6 +323,11 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn record(&mut self, value: &mut &mut T, frame: u64) {
         self.append(frame, value);
+        if self.slack.is_due(frame, self.retention) {
+            self.values.fit(Room::Slack, false);
+            self.values.fit_heap(Room::Slack);
+            self.teleports.fit(Room::Slack);
+        }
     }
 
     fn undo_record(&mut self, newest: Option<u64>) {
@@ -357,7 +365,7 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn clear(&mut self) {
         self.clear();
-        self.mode = Mode::Recording;
+        (self.mode, self.slack) = (Mode::Recording, Slack::default());
     }
 
     fn footprint(&self) -> Footprint {
@@ -385,6 +393,7 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn resume(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
         self.mode = playhead.resumed_mode();
+        self.slack.resume(self.range().map_or(0, |range| *range.end()), playhead.is_rollback);
         if self.values.ty().has_hooks {
             let fields = if playhead.keeps_changes { Fields::ResumeOnly } else { Fields::All };
             self.show(value, playhead, fields);

@@ -17,6 +17,11 @@ pub(super) struct Rooms {
 impl Rooms {
     pub const LEAST: Self = Self { ids: Room::Least, changed: Room::Least, each: Room::Least };
 
+    /// Slack in all. A set of ids is only as long as its highest, so those are counted here.
+    pub const fn slack(ids: usize) -> Self {
+        Self { ids: Room::Slack.counted(ids), changed: Room::Slack, each: Room::Slack }
+    }
+
     /// For `ids` entities that are all about to come.
     pub const fn for_crowd(ids: usize) -> Self {
         Self { ids: Room::For(ids), changed: Room::For(0), each: Room::For(ids) }

@@ -230,17 +230,19 @@ fn a_rollback_runs_the_games_systems_and_ends_where_the_right_inputs_lead() {
 }
 
 #[test]
-fn a_rollback_in_a_window_allocates_nothing_of_its_own_once_warm() {
-    let mut game = Game::with(RewindPlugin::default().with_window(12).unwrap());
-    let units: Vec<_> = (0..100).map(|_| game.spawn(Health(0))).collect();
-    let simulate = |world: &mut World, frame: u64| {
-        units.iter().for_each(|&unit| world.get_mut::<Health>(unit).unwrap().0 = frame as u32);
-    };
-    for round in 0..60 {
-        let frame = game.run(if round == 0 { 20 } else { 1 });
-        let roll_back = || Playback::roll_back(game.world(), frame - 8, simulate).unwrap();
-        let allocations = allocation_counter::measure(roll_back).count_total;
-        assert_eq!(game.get(units[0]), Some(&Health(frame as u32)));
-        assert!(round < 30 || allocations == 0, "{allocations} in round {round}");
+fn a_rollback_allocates_nothing_of_its_own_once_warm() {
+    for plugin in [RewindPlugin::default().with_window(12).unwrap(), RewindPlugin::default()] {
+        let mut game = Game::with(plugin);
+        let units: Vec<_> = (0..100).map(|_| game.spawn(Health(0))).collect();
+        let simulate = |world: &mut World, frame: u64| {
+            units.iter().for_each(|&unit| world.get_mut::<Health>(unit).unwrap().0 = frame as u32);
+        };
+        for round in 0..700 {
+            let frame = game.run(if round == 0 { 20 } else { 1 });
+            let roll_back = || Playback::roll_back(game.world(), frame - 8, simulate).unwrap();
+            let allocations = allocation_counter::measure(roll_back).count_total;
+            assert_eq!(game.get(units[0]), Some(&Health(frame as u32)));
+            assert!(round < 30 || allocations == 0, "{allocations} in round {round}");
+        }
     }
 }

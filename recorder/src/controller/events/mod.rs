@@ -77,6 +77,7 @@ trait AnyLog: Any + Send + Sync {
     fn branch(&mut self, edit: BranchEdit, share: Option<usize>);
     fn begin_rollback(&mut self, frame: u64, handles: &Handles<'_>, share: Option<usize>);
     fn end_rollback(&mut self, frame: u64);
+    fn leave_slack(&mut self);
     fn clear(&mut self);
     fn footprint(&self) -> Footprint;
     fn name(&self) -> &'static str;
@@ -251,6 +252,10 @@ impl<E: Recordable + Clone> AnyLog for Log<E> {
         self.notify_of_changes(frame);
     }
 
+    fn leave_slack(&mut self) {
+        self.events.fit(Room::Slack);
+    }
+
     fn clear(&mut self) {
         self.events.clear();
         self.rollback.clear();
@@ -294,6 +299,11 @@ impl Events {
     /// Called for each frame that is recorded.
     pub fn age_notices(&mut self) {
         self.each(|log, share| log.age_notices(share));
+    }
+
+    /// See [`Slack`](crate::slack::Slack).
+    pub fn leave_slack(&mut self) {
+        self.each(|log, _| log.leave_slack());
     }
 
     pub fn truncate_after(&mut self, frame: u64) {

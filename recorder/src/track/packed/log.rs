@@ -204,6 +204,10 @@ impl Log for Packed {
         // A packed size cannot be known ahead, and a budget frees what is not in use.
     }
 
+    fn leave_slack(&mut self) {
+        self.shards.iter_mut().for_each(Shard::leave_slack);
+    }
+
     fn read(&self, reading: &mut Reading, _: u64) {
         let (mut codec, mut start) = (GroupCodec::new(self.width), 0);
         while let Some(&cell) = reading.cells().get(start) {

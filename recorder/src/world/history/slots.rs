@@ -408,7 +408,10 @@ impl Slots {
 
     /// Gives it room, and returns that for each slot.
     pub fn fit(&mut self, rooms: Rooms, tables: usize) -> Room {
-        let room = rooms.each.counted(self.slots.len());
+        let room = match rooms.each {
+            Room::Slack => Room::Slack,
+            each => each.counted(self.slots.len()),
+        };
         self.tracks().for_each(|track| track.fit(room));
         self.slots.fit(room);
         self.slot_of.fit(rooms.ids);
@@ -416,10 +419,11 @@ impl Slots {
         self.touched.fit(rooms.changed);
         self.next_presence.fit(rooms.changed);
         self.offered.grow(tables);
-        self.offered.fit(if matches!(rooms.each, Room::Headroom(_)) {
-            rooms.each
-        } else {
-            rooms.changed
+        self.offered.fit_each(|len| match rooms.each {
+            Room::Headroom(_) => rooms.each,
+            // These swing widely within a rollback, which frees the slots of all who were born in it.
+            Room::Slack => Room::Slack.counted(2 * len),
+            _ => rooms.changed,
         });
         room
     }

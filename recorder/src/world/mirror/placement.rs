@@ -252,6 +252,11 @@ impl Placement {
 
     /// Gives room to the runs, and to the values of each column.
     pub fn fit(&mut self, rooms: Rooms, columns: &mut [Column]) {
+        if let room @ Room::Slack = rooms.each {
+            self.runs.fit(room);
+            self.pools.iter_mut().for_each(|pool| pool.free.fit(room));
+            return columns.iter_mut().for_each(|column| column.values_mut().fit(room, false));
+        }
         for table in &self.tables {
             for list in table.held.iter().filter_map(|held| held.list) {
                 self.runs[list as usize]

@@ -24,6 +24,7 @@ use super::view::Identity;
 use crate::buffer::append;
 use crate::error::Error;
 use crate::schema::{Converter, Recordable, Schema, TypedSchema};
+use crate::slack::Slack;
 use crate::status::Mode;
 use crate::values::ValueType;
 
@@ -65,6 +66,7 @@ pub struct WorldRecorder<A: Adapter> {
     /// The types whose changes the game marks.
     marked_types: Vec<TypeId>,
     load: LoadMeter,
+    slack: Slack,
     identity: Identity,
 }
 
@@ -90,6 +92,7 @@ impl<A: Adapter> WorldRecorder<A> {
             teleports: Vec::new(),
             marked_types: Vec::new(),
             load: LoadMeter::default(),
+            slack: Slack::default(),
             identity: Identity::default(),
         }
     }

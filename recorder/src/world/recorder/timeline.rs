@@ -10,6 +10,7 @@ use crate::findings::Divergence;
 use crate::handles::Handles;
 use crate::memory::{Footprint, MemoryReport};
 use crate::retention::{Load, Retention};
+use crate::slack::Slack;
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 use crate::world::adapter::Adapter;
@@ -52,6 +53,9 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.ghosts.record((&mut self.history, &self.mirror), frame);
 
         let retention = self.history.retention();
+        if self.slack.is_due(frame, retention) {
+            self.mirror.leave_slack(&mut self.history);
+        }
         let Some(window) = retention.window.filter(|_| retention.is_ring()) else { return };
         let frames = self.history.range().map_or(0, |range| frame - range.start());
         self.load.count(if frames == 0 { 0 } else { changed }, window);
@@ -100,7 +104,8 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
 
     #[inline(never)]
     fn resume(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
-        if self.history.range().is_some() {
+        if let Some(range) = self.history.range() {
+            self.slack.resume(*range.end(), playhead.is_rollback);
             self.mirror.resume(&mut self.history, world, playhead);
         }
         self.check.set_start(playhead.frame);
@@ -178,7 +183,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.ghosts.clear();
         self.despawns.clear();
         self.teleports.clear();
-        self.mode = Mode::Recording;
+        (self.mode, self.slack) = (Mode::Recording, Slack::default());
     }
 
     fn configure(&mut self, retention: Retention) {

@@ -448,6 +448,7 @@ impl Lives {
             Room::For(entities) => {
                 self.plain.hold(2 * entities + self.plain.page_len().min(entities))
             }
+            Room::Slack => self.plain.leave_slack(0),
             _ => self.free_spare(),
         }
     }
