@@ -6,4 +6,5 @@ mod derive;
 #[cfg(feature = "glam")]
 mod glam;
 mod lone_recorder;
+mod tiles;
 mod timestep;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::codec::Codec;
 use super::context::{Reader, Visit, Writer};
+use super::narrow::{MANY, have_bits, is_narrow, stride};
 use crate::heap::as_bytes;
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
@@ -53,31 +54,35 @@ macro_rules! each_element {
 
 pub(super) use each_element;
 
-/// The elements that a load passes over at once, if they have the right bytes.
-const STRETCH: usize = 1024;
+/// The elements that are passed over at once, if they have the right bits. They fill whole words,
+/// however many share one.
+const STRETCH: usize = 960;
 
-/// Loads `values` from the elements of a list from `first` on, and tells whether any changed.
+/// Loads `values` from the elements of a list or an array from `first` on, and tells whether any changed.
 #[inline]
-pub(super) fn load_stretches<E, S: Codec<E>>(
+pub(super) fn load_stretches<E, S: Codec<E>, const IN_LIST: bool>(
     codec: &S,
     mut rest: &mut [E],
     words: &[u32],
     mut first: usize,
     reader: &mut Reader<'_>,
 ) -> bool {
-    let (bits, mut changed, at) = (const { layout::list_bits(S::BITS) }, false, 0);
+    let (bits, mut changed, at) = (const { stride::<E, S, IN_LIST>() }, false, 0);
     while !rest.is_empty() {
         let values;
         (values, rest) = rest.split_at_mut(rest.len().min(STRETCH));
-        let is_same = values.len() == STRETCH
-            && codec
-                .as_bytes(values)
-                .zip(as_bytes(words))
-                .is_some_and(|(live, stored)| stored[first * (bits / 8)..].starts_with(live));
+        let is_same = if const { is_narrow::<E, S>() } {
+            have_bits::<E, S, IN_LIST>(codec, values, (words, first), reader.cache)
+        } else {
+            let bytes = codec.as_bytes(values).zip(as_bytes(words));
+            values.len() == STRETCH
+                && bytes
+                    .is_some_and(|(live, stored)| stored[first * (bits / 8)..].starts_with(live))
+        };
         if !is_same {
             each_element!(
                 S,
-                layout::list_bits(S::BITS),
+                stride::<E, S, IN_LIST>(),
                 true,
                 first,
                 values.chunks_exact_mut,
@@ -106,6 +111,16 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
 
     #[inline]
     fn differs(&self, values: &[E; N], words: &[u32], at: usize, reader: &mut Reader<'_>) -> u32 {
+        if const { N >= MANY && is_narrow::<E, S>() } {
+            let words = &words[at / WORD..];
+            let stretch_differs = |(first, values): (usize, &[E])| {
+                !have_bits::<E, S, false>(&self.0, values, (words, first), reader.cache)
+                    && (first..).zip(values).any(|(index, value)| {
+                        self.0.differs(value, words, layout::element(S::BITS, index), reader) != 0
+                    })
+            };
+            return (0..).step_by(STRETCH).zip(values.chunks(STRETCH)).any(stretch_differs).into();
+        }
         let mut differs = 0;
         each_element!(
             S,
@@ -138,9 +153,11 @@ impl<E, S: Codec<E>, const N: usize> Codec<[E; N]> for Array<S> {
 
     #[inline]
     fn load(&self, values: &mut [E; N], words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
-        // Such an array is laid out as a list is.
-        if const { N > STRETCH && S::IS_PLAIN && S::BITS == layout::list_bits(S::BITS) } {
-            return load_stretches(&self.0, values, &words[at / WORD..], 0, reader);
+        if const {
+            let has_bytes = N > STRETCH && S::IS_PLAIN && S::BITS == layout::list_bits(S::BITS);
+            has_bytes || (N >= MANY && is_narrow::<E, S>())
+        } {
+            return load_stretches::<E, S, false>(&self.0, values, &words[at / WORD..], 0, reader);
         }
         let mut changed = false;
         each_element!(

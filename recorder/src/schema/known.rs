@@ -17,14 +17,15 @@ impl<T> Known<T> {
 }
 
 /// The constants of a schema whose type has no name.
-const fn constants<T, S: Codec<T>>(_: fn() -> S) -> (usize, bool, bool) {
-    (S::BITS, S::USES_HEAP, S::IS_PLAIN)
+const fn constants<T, S: Codec<T>>(_: fn() -> S) -> (usize, bool, bool, &'static [usize]) {
+    (S::BITS, S::USES_HEAP, S::IS_PLAIN, S::POSITIONS)
 }
 
 impl<T: Recordable> Codec<T> for Known<T> {
     const BITS: usize = constants(T::schema).0;
     const USES_HEAP: bool = constants(T::schema).1;
     const IS_PLAIN: bool = constants(T::schema).2;
+    const POSITIONS: &'static [usize] = constants(T::schema).3;
 
     delegate!(|_it| T::schema() => differs store load build build_boxed visit inspect heap_bytes);
 

@@ -32,6 +32,7 @@ mod known;
 mod lists;
 mod map;
 mod map_types;
+mod narrow;
 mod number;
 mod opaque;
 mod probe;

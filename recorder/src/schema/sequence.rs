@@ -13,6 +13,7 @@ use super::array::{FEW, each_element, load_stretches};
 use super::codec::Codec;
 use super::context::{Reader, Visit, Writer};
 use super::lists::{Source, stretches};
+use super::narrow::{have_bits, is_narrow};
 use crate::heap::{ListRef, as_bytes};
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
@@ -246,6 +247,11 @@ impl<S> Elements<S> {
             differs |= self.0.differs(&values[0], words, first * bits, reader);
             (values, first) = (&values[1..], first + 1);
         }
+        if const { is_narrow::<E, S>() }
+            && have_bits::<E, S, true>(&self.0, values, (words, first), reader.cache)
+        {
+            return differs != 0;
+        }
         // No early exit, so that numbers vectorize.
         each_element!(
             S,
@@ -415,7 +421,8 @@ impl<C: Sequence, S: Codec<C::Element>> Codec<C> for Elements<S> {
         let (mut changed, mut first) = (false, 0);
         for values in value.slices_mut() {
             let len = values.len().min(list.len - first);
-            changed |= load_stretches(&self.0, &mut values[..len], words, first, reader);
+            changed |=
+                load_stretches::<_, S, true>(&self.0, &mut values[..len], words, first, reader);
             first += len;
         }
         if value.count() == list.len || !reader.may_write() {
