@@ -48,7 +48,7 @@ fn in_each_collection<E: Recordable + Copy + PartialEq + Debug, const LEN: usize
     assert_each_is_found(vec![old; LEN], LEN, |list, index| list[index] = new);
     // Its second slice starts within a word.
     assert_each_is_found(VecDeque::from([old; LEN]), LEN, |queue, index| {
-        queue.rotate_left(LEN / 2 | 1);
+        queue.rotate_left((LEN / 2) | 1);
         queue[index] = new;
     });
 }
