@@ -218,6 +218,24 @@ fn any_mix_of_small_and_sweeping_changes_comes_back() {
 }
 
 #[test]
+fn edits_that_were_rolled_back_cost_nothing() {
+    let memory_with = |depth| {
+        let (mut playback, mut map) =
+            (PlaybackController::new(Recorder::new()), vec![0_u8; 50_000]);
+        let step = |map: &mut Vec<u8>, frame: u64| map[frame as usize * 997 % 50_000] += 1;
+        for frame in 0..2_000_u64 {
+            step(&mut map, frame);
+            playback.update(&mut map).unwrap();
+            let start = frame.saturating_sub(depth);
+            playback.roll_back(&mut map, start, |map, _, frame| step(map, frame)).unwrap();
+        }
+        playback.memory_used()
+    };
+    let [plain, rolled_back] = [0, 30].map(memory_with);
+    assert!(rolled_back < plain + 10_000, "{rolled_back} against {plain}");
+}
+
+#[test]
 fn a_full_window_edits_and_steps_back_without_allocating() {
     let map: HashMap<u32, u32> = (0..2_000).map(|key| (key, 0)).collect();
     let mut value =

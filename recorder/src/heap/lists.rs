@@ -183,12 +183,9 @@ impl Lists {
         self.edit.payload.hold(edit.payload.capacity() + 3);
 
         edit.apply(list, Direction::Forward);
-        // Moving a word is about this many times as fast as replaying one.
-        let moved = if edit.shifts() { list.words.as_slice().len() / 2048 } else { 0 };
-        let weight = (self.log.end() - position) as usize + moved;
         (list.version, chain.last, chain.is_just_edited) =
             (list.version.wrapping_add(1), position as u32, true);
-        chain.weight = chain.weight.saturating_add(weight as u32);
+        chain.weight = chain.weight.saturating_add(weight(edit));
         let reference = ListRef { number, version: list.version };
         self.edits.push(frame, Logged { list: reference, position });
         (reference, list.words.bytes())
@@ -212,7 +209,10 @@ impl Lists {
             if self.lists[index].version == list.version {
                 self.reach(ListRef { version: list.version.wrapping_sub(1), ..list });
             }
-            self.chains[index].is_just_edited = false;
+            read(&self.log, position, &mut self.edit);
+            let chain = &mut self.chains[index];
+            (chain.weight, chain.is_just_edited) =
+                (chain.weight.saturating_sub(weight(&self.edit)), false);
             self.log.truncate(position);
         }
     }
@@ -303,6 +303,13 @@ impl Lists {
             charge(list.number, due - core::mem::replace(&mut charged, due));
         }
     }
+}
+
+/// About the words that replaying `edit` takes.
+fn weight(edit: &Edit) -> u32 {
+    // Moving a word is about this many times as fast as replaying one.
+    let moved = if edit.shifts() { edit.lens[1] * edit.stride / 4 / 2048 } else { 0 };
+    (HEADER + 2 * edit.splices.len() + edit.payload.len().div_ceil(4)) as u32 + moved
 }
 
 /// The position before the end of the log that has these low bits.
