@@ -6,10 +6,11 @@ use crate::retention::Retention;
 ///
 /// A history that keeps everything has to allocate. A rollback only replaces frames, but the new ones are
 /// a little larger here and there. So once a game has rolled back, each frame that lengthens the history leaves room
-/// for that. A window has headroom of its own, and a budget keeps no room that is not in use.
+/// for that. A ring has headroom of its own, and a packed history that discards frames frees what is not in use.
 #[derive(Default)]
 pub(crate) struct Slack {
-    /// Once there has been a rollback, the frame after which none is under way.
+    /// The frames after this one leave room: none before the first rollback, those beyond the present
+    /// after a rollback, and all after any other resume.
     after: Option<u64>,
 }
 

@@ -6,13 +6,14 @@ use crate::heap::Heap;
 use crate::shape::layout::{self, WORD};
 use crate::simd::vectorized;
 
-/// Fewer elements are quicker to ask about one by one. As many fill whole words of an array.
+/// Fewer elements are quicker to ask about one by one. An array of this many starts a word.
 pub(super) const MANY: usize = 32;
 
 /// Whether `S` is a struct or an enum whose parts are smaller than the one word that they fit in.
 pub(super) const fn is_narrow<E, S: Codec<E>>() -> bool {
-    let fields = if S::BITS == WORD { 2 } else { 0 };
-    S::IS_PLAIN && S::BITS > 0 && S::BITS <= WORD && S::POSITIONS.len() > fields
+    // Only a struct or an enum has positions: one for each field, and then its size.
+    let Some(fields) = S::POSITIONS.len().checked_sub(1) else { return false };
+    S::IS_PLAIN && S::BITS > 0 && (S::BITS < WORD || (S::BITS == WORD && fields > 1))
 }
 
 /// The bits from one element to the next, in a list or else in an array.
@@ -21,7 +22,7 @@ pub(super) const fn stride<E, S: Codec<E>, const IN_LIST: bool>() -> usize {
 }
 
 /// Whether narrow `values` have just the bits of the elements of `words` from `first` on. It is also `false`
-/// if they are not [`MANY`], or do not start a word.
+/// if they are fewer than [`MANY`], or do not start a word.
 ///
 /// It puts each word together, which vectorizes where taking one apart does not.
 #[inline]
