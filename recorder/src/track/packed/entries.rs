@@ -9,6 +9,7 @@ use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::State;
 use super::records::{Mark, Records};
+use super::scattered::{Lists, Scattered};
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::direction::Direction;
@@ -350,18 +351,35 @@ impl Entries {
         &mut self,
         simd: S,
         (records, (from, to)): (&Records, (Mark, Mark)),
-        mut mover: Option<&mut Mover<'_, '_>>,
+        mover: Option<&mut Mover<'_, '_>>,
         codec: &mut GroupCodec,
     ) {
         let (direction, mut asked) = (Direction::of_move(from.count, to.count), 0);
+        let mut moving = mover.map(|mover| (mover, Scattered::new(self.width)));
         for group in records.groups(from, to) {
             records.prefetch_after(&group, &mut asked);
             let changed = records.decode(simd, &group, codec);
-            match &mut mover {
-                Some(mover) => self.replay(simd, (group.number, changed), codec, mover, direction),
+            match &mut moving {
+                Some((mover, _)) if is_busy(changed) => {
+                    self.replay(simd, (group.number, changed), codec, mover, direction);
+                }
+                Some((mover, scattered)) => {
+                    if !scattered.has_room(changed) {
+                        scattered.replay(self.lists(), mover, direction);
+                    }
+                    scattered.add((group.number, changed), &codec.codes, self.lists());
+                }
                 None => self.add_up(simd, (group.number, changed), codec, direction),
             }
         }
+        if let Some((mover, scattered)) = &mut moving {
+            scattered.replay(self.lists(), mover, direction);
+        }
+    }
+
+    #[inline(always)]
+    fn lists(&mut self) -> Lists<'_> {
+        (&self.cells, &mut self.slopes, &mut self.curves)
     }
 
     /// Like [`Self::replay`], to the sums.
@@ -398,7 +416,7 @@ impl Entries {
         }
     }
 
-    /// Applies a group whose codes have just been decoded.
+    /// Applies a busy group whose codes have just been decoded.
     #[inline(always)]
     fn replay<S: Simd>(
         &mut self,
@@ -415,21 +433,15 @@ impl Entries {
         let (state, cells) = (State { simd, width, slopes, curves }, &self.cells[first..]);
         let (codes, room) = codec.codes_and_room();
         let (mut picked, span) = ([0; GROUP_ENTRIES], bits::span(changed));
-        let deltas = if is_busy(changed) {
-            for next in [&*state.slopes, &*state.curves] {
-                Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
-            }
-            state.replay_all(changed, codes, room, direction);
-            if len == span || !mover.is_watched() {
-                return mover.apply(&cells[..span], &room[..span * width], direction);
-            }
-            keep_cells(simd.level(), changed, width, room);
-            room
-        } else {
-            state.replay(changed, codes, direction);
-            codes
-        };
+        for next in [&*state.slopes, &*state.curves] {
+            Span::new(next, width).ask(GROUP_ENTRIES, GROUP_ENTRIES);
+        }
+        state.replay_all(changed, codes, room, direction);
+        if len == span || !mover.is_watched() {
+            return mover.apply(&cells[..span], &room[..span * width], direction);
+        }
+        keep_cells(simd.level(), changed, width, room);
         picked.iter_mut().zip(ones(changed)).for_each(|(cell, entry)| *cell = cells[entry]);
-        mover.apply(&picked[..len], &deltas[..len * width], direction);
+        mover.apply(&picked[..len], &room[..len * width], direction);
     }
 }

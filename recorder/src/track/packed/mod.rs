@@ -15,6 +15,7 @@ mod past;
 mod position;
 mod predict;
 mod records;
+mod scattered;
 mod shard;
 
 pub(super) use log::Packed;

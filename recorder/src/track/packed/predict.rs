@@ -84,14 +84,8 @@ impl<S: Simd> State<'_, S> {
         );
     }
 
-    /// Steps the `changed` entries, and turns their `codes` into the deltas that were done or undone.
-    #[inline(always)]
-    pub fn replay(self, changed: u64, codes: &mut [u32], direction: Direction) {
-        replay_few((self.slopes, self.curves), (changed, self.width), codes, None, direction);
-    }
-
-    /// Like [`Self::replay`] for a busy group. `deltas` gets those of all entries up to the last that
-    /// changed.
+    /// Steps the `changed` entries of a busy group by their `codes`. `deltas` gets those that were done or undone,
+    /// of all entries up to the last that changed.
     #[inline(always)]
     pub fn replay_all(self, changed: u64, codes: &[u32], deltas: &mut [u32], direction: Direction) {
         let (simd, numbers) = (self.simd, [splat(self.simd, 0), splat(self.simd, 1)]);
@@ -108,13 +102,13 @@ impl<S: Simd> State<'_, S> {
         );
     }
 
-    /// Like [`Self::replay`], and gives the deltas to `sums`, which has those of all entries.
+    /// Like [`Self::replay_all`] for any group, and gives the deltas to `sums`, which has those of all entries.
     #[inline(always)]
     pub fn add_up(self, changed: u64, codes: &mut [u32], sums: &mut [u32], direction: Direction) {
         let (simd, numbers) = (self.simd, [splat(self.simd, 0), splat(self.simd, 1)]);
         if !is_busy(changed) {
             let state = (self.slopes, self.curves);
-            return replay_few(state, (changed, self.width), codes, Some(sums), direction);
+            return add_up_few(state, (changed, self.width), codes, sums, direction);
         }
         self.each_vector(
             changed,
@@ -172,20 +166,18 @@ fn encode_few(
     });
 }
 
-fn replay_few(
+fn add_up_few(
     (slopes, curves): (&mut [u32], &mut [u32]),
     (changed, width): (u64, usize),
     codes: &mut [u32],
-    mut sums: Option<&mut [u32]>,
+    sums: &mut [u32],
     direction: Direction,
 ) {
     with_width!(width, {
         for (index, at) in ones(changed).map(|it| it * width).enumerate() {
             let codes = &mut codes[index * width..][..width];
             replay((&mut slopes[at..][..width], &mut curves[at..][..width]), codes, direction);
-            if let Some(sums) = &mut sums {
-                deltas::add(&mut sums[at..][..width], codes, direction);
-            }
+            deltas::add(&mut sums[at..][..width], codes, direction);
         }
     });
 }
