@@ -82,3 +82,18 @@ fn the_comparison_of_the_game_is_still_asked_and_a_load_is_still_exact() {
     value.0[99] = Heat(15);
     assert!(history.differs(&value));
 }
+
+#[test]
+fn the_comparison_of_the_game_is_asked_about_equal_bits_too() {
+    #[derive(Recordable, Clone, Copy)]
+    struct Restless(#[record(compare = |_: &u8, _: &u8| false)] u8);
+
+    fn assert_always_differs<T: Recordable>(value: T) {
+        let mut history = Recorder::new();
+        history.push(&value).unwrap();
+        assert!(history.differs(&value));
+    }
+    assert_always_differs([Restless(1); 64]);
+    assert_always_differs([(Restless(1), Ground::Wall); 64]);
+    assert_always_differs(vec![Some(Restless(1)); 64]);
+}

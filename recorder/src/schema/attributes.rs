@@ -37,7 +37,7 @@ macro_rules! under {
 }
 
 impl<T, S: Codec<T>, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Codec<T> for Compared<S, F> {
-    under!(Compare);
+    under!(Compare, is_plain = false);
     delegate!(load build build_boxed visit inspect);
 
     #[inline]

@@ -18,7 +18,7 @@ pub trait Codec<T>: Send + Sync + 'static {
     /// Whether it has references or kept fields.
     const USES_HEAP: bool = false;
 
-    /// Whether it only reads and writes its own bits, and so works on any copy of them.
+    /// Whether its own bits say all: it works on any copy of them, and equal bits are no change.
     const IS_PLAIN: bool = !Self::USES_HEAP;
 
     /// For a struct or enum, the result of [`positions`](crate::shape::layout::positions).
