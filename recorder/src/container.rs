@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::{Bound, RangeBounds, RangeInclusive};
 
 use crate::branch::{BranchEdit, Shelf};
-use crate::buffer::{Buffer, Room};
+use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::memory::Footprint;
 
@@ -118,14 +118,6 @@ impl<T> FrameRecordContainer<T> {
         run.values.push_back(value);
         self.len += 1;
         None
-    }
-
-    /// Gives room to the run that the next record joins.
-    pub(crate) fn fit_last_run(&mut self, room: Room) {
-        if let Some(run) = self.runs.values_mut().next_back() {
-            run.frames.fit(room);
-            run.values.fit(room);
-        }
     }
 
     fn insert(&mut self, frame: u64, value: T) -> Option<T> {

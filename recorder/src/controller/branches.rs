@@ -199,7 +199,6 @@ impl<R: Timeline> PlaybackController<R> {
         if self.branch() != self.paused_on {
             self.rewound_from = Some(self.paused_on);
         }
-        self.slack.resume(last, false);
         self.recorder.truncate_after(frame);
         self.events.truncate_after(frame);
         self.bookmarks.truncate_after(frame);

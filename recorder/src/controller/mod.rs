@@ -27,7 +27,6 @@ use tree::Tree;
 use crate::branch::Branch;
 use crate::error::Error;
 use crate::retention::{Evictable, Retention};
-use crate::slack::Slack;
 use crate::status::{Mode, Status, check_speed};
 use crate::timeline::{Playhead, Timeline};
 
@@ -63,7 +62,7 @@ pub struct PlaybackController<R> {
     status: Status,
     blending: bool,
     retention: Retention,
-    slack: Slack,
+    has_rolled_back: bool,
     events: Events,
     bookmarks: Bookmarks,
     keeps_branches: bool,
@@ -90,7 +89,7 @@ impl<R: Timeline> PlaybackController<R> {
             status: Status::default(),
             blending: true,
             retention: Retention::default(),
-            slack: Slack::default(),
+            has_rolled_back: false,
             events: Events::default(),
             bookmarks: Bookmarks::default(),
             keeps_branches: false,
@@ -140,7 +139,11 @@ impl<R: Timeline> PlaybackController<R> {
 
     pub(crate) fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
         if self.status.mode == Mode::Recording {
-            return self.record_next(state, self.retention);
+            self.record_next(state, self.retention)?;
+            if self.has_rolled_back && self.retention == Retention::default() {
+                self.events.leave_slack();
+            }
+            return Ok(());
         }
         self.check(state)?;
         let from = self.frame();
@@ -203,9 +206,6 @@ impl<R: Timeline> PlaybackController<R> {
         self.offer(state, frame)?;
         let first = self.range().map_or(frame, |range| *range.start());
         self.events.age_notices();
-        if self.slack.is_due(frame, self.retention) {
-            self.events.leave_slack();
-        }
         self.status.clock.place(frame);
         self.status.range = Some(self.evict(retention, first, frame)..=frame);
         Ok(())
@@ -279,7 +279,7 @@ impl<R: Timeline> PlaybackController<R> {
         if self.status.check_mode() != Err(Error::Repeating) {
             self.status.clear();
             self.tree.clear();
-            self.slack = Slack::default();
+            self.has_rolled_back = false;
             (self.rewound_from, self.forked_from) = (None, None);
             #[cfg(feature = "file")]
             self.files.stream.iter_mut().for_each(|stream| stream.capture = None);

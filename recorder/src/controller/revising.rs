@@ -177,7 +177,7 @@ impl<R: Timeline> PlaybackController<R> {
         let (first, present) = self.range().map_or((frame, frame), |range| range.into_inner());
         self.status.range = Some(first..=frame);
         self.status.clock.place(frame);
-        self.slack.resume(present, true);
+        self.has_rolled_back = true;
         self.guarded(|this| {
             this.recorder.pause(state);
             // An entity of the old frames may be one of another branch too.

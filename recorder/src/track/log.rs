@@ -19,7 +19,7 @@ pub(super) trait Whereabouts: Any + Send + Sync {
 /// and the one before; a frame in which nothing changed has none.
 pub(super) trait Log: Send + Sync {
     /// Prepares for a matrix of `cells` cells.
-    fn grow(&mut self, cells: usize);
+    fn grow(&mut self, _cells: usize) {}
     /// Adds to the record being written.
     fn push(&mut self, batch: &Batch);
     /// Like [`Self::push`] for the `changed` ones of some cells, if it is quicker to take them with
@@ -32,7 +32,7 @@ pub(super) trait Log: Send + Sync {
     /// Moves the matrix from the frame `from`, where the last call left it, to the frame `to`.
     fn seek(&mut self, mover: &mut Mover<'_, '_>, from: u64, to: u64);
     /// Where its matrix is, for a copy of that. `None` if the frame says all.
-    fn whereabouts(&self) -> Option<Box<dyn Whereabouts>> {
+    fn whereabouts(&mut self) -> Option<Box<dyn Whereabouts>> {
         None
     }
     /// Like [`Self::seek`], for such a copy. No frame that this has been at has been discarded or replaced.
@@ -52,10 +52,12 @@ pub(super) trait Log: Send + Sync {
     /// `frees` says that there is a budget, so that memory must not be kept for reuse.
     fn discard_before(&mut self, frame: u64, frees: bool);
     fn clear(&mut self);
-    /// Makes room for `frames` records of `cells` cells each.
-    fn reserve(&mut self, frames: usize, cells: usize);
-    /// See [`Slack`](crate::slack::Slack).
-    fn leave_slack(&mut self) {}
+    /// Makes room for `frames` records of `cells` cells each. A packed size cannot be known ahead.
+    fn reserve(&mut self, _frames: usize, _cells: usize) {}
+    /// Gets ready for a rollback of some `frames`, with the matrix at the newest. See [`Slack`](crate::slack::Slack).
+    fn delay(&mut self, _frames: u64, _newest: (&Matrix, u64)) {}
+    /// Packs what [`Self::delay`] has left unpacked, and all later records at once.
+    fn end_delay(&mut self, _matrix: &Matrix) {}
     /// `at` is the frame of the matrix.
     fn read(&self, reading: &mut Reading, at: u64);
     /// Calls `weigh` with cells and their lanes, and numbers in proportion to the bytes that those

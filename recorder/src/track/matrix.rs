@@ -104,6 +104,17 @@ impl Matrix {
         self.words.capacity()
     }
 
+    pub(super) fn cell_capacity(&self) -> usize {
+        self.words.capacity() / self.width.max(1) * self.cells
+    }
+
+    /// Makes sure that there are `cells` cells. New ones are zero.
+    pub(super) fn grow(&mut self, cells: usize) {
+        let len = self.words.len().max(cells * cell_width(self.width));
+        self.words.hold(len);
+        self.words.resize(len, 0);
+    }
+
     /// All words, by place.
     #[inline]
     pub fn words(&self) -> &[u32] {

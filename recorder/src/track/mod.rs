@@ -9,6 +9,7 @@
 
 mod active;
 mod batch;
+mod delayed;
 mod deltas;
 mod lanes;
 mod log;

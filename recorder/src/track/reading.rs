@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
-use super::deltas;
+use super::deltas::{self, BATCH_ROWS};
 use super::matrix::Matrix;
 use crate::cells::cell_width;
 use crate::direction::Direction;
@@ -39,6 +39,15 @@ impl Reading {
             words: rows.iter().flat_map(|&row| matrix.row(row)).copied().collect(),
             changes: alloc::vec![Default::default(); rows.len()],
         }
+    }
+
+    /// Takes the words of `matrix` in place of those that it has.
+    pub fn start_from(&mut self, matrix: &Matrix) {
+        let words = self.words.chunks_mut(BATCH_ROWS * self.cell_width);
+        self.cells
+            .chunks(BATCH_ROWS)
+            .zip(words)
+            .for_each(|(cells, words)| matrix.gather(cells, words));
     }
 
     /// The cells that are wanted. The other methods take a position among them.

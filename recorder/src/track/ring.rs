@@ -150,6 +150,31 @@ impl Ring {
         }
     }
 
+    /// The frame of the first record after `frame`.
+    pub fn record_after(&self, frame: u64) -> Option<u64> {
+        Self::between(&self.records, (frame, u64::MAX)).next().map(|(frame, _)| frame)
+    }
+
+    pub fn last_record(&self) -> Option<u64> {
+        self.records.last().map(|(frame, _)| frame)
+    }
+
+    /// Gives `take` the cells and the deltas of each batch of the record in force at `frame`.
+    pub fn each_batch(&mut self, frame: u64, mut take: impl FnMut(&[u32], &[u32])) {
+        let (mut batches, mut asked) = (self.records.get(frame).map_or(0..0, |it| it.batches()), 0);
+        while let Some(position) = self.reader.next(&self.words, &mut batches) {
+            self.words.prefetch(batches.clone(), &mut asked);
+            self.reader.read_deltas(&self.words, position);
+            take(self.reader.cells(), self.reader.deltas());
+        }
+    }
+
+    /// Makes room for the last `frames` frames to come again, with somewhat more changes.
+    pub fn leave_slack(&mut self, frames: usize) {
+        self.words.leave_slack(self.words.len() / 2);
+        self.records.hold(frames + 2);
+    }
+
     /// The records that lead from the earlier of two frames to the later one.
     fn between(
         records: &FrameRecordContainer<Record>,

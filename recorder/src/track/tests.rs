@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use fastrand::Rng;
 
 use super::Track;
+use crate::branch::{Branch, BranchEdit};
 use crate::index::{Place, Row};
 use crate::retention::Retention;
 
@@ -18,6 +19,10 @@ struct Model {
     /// The words by row. A frame that is not listed has those of the one before.
     frames: BTreeMap<u64, Vec<u32>>,
     first: u64,
+    /// How many frames stay unpacked, if any do.
+    delay: Option<u64>,
+    /// A copy that follows the track, and the frame that it is at.
+    follower: Option<(Track, u64)>,
 }
 
 impl Model {
@@ -68,6 +73,7 @@ impl Model {
             assert_eq!(counted, changes);
         }
         track.commit(frame);
+        self.delay.filter(|_| rng.u8(..4) > 0).into_iter().for_each(|it| track.delay_packing(it));
         self.frames.insert(frame, words);
     }
 
@@ -118,6 +124,25 @@ impl Model {
         }
     }
 
+    fn follow(&mut self, frame: u64) {
+        let kept = self.follower.take().filter(|(_, at)| *at >= self.first);
+        let mut copy = kept.map_or_else(|| Track::beside(&mut self.track), |(copy, _)| copy);
+        copy.follow(&mut self.track, (frame, false), None);
+        for row in 0..self.rows {
+            assert_eq!(copy.row(Row::new(row)), self.row(frame, row), "row {row}");
+        }
+        self.follower = Some((copy, frame));
+    }
+
+    /// Sets the frames after `fork` aside, and takes them back.
+    fn leave_and_rejoin(&mut self, fork: u64) {
+        let (branch, last) = (Branch::default(), self.newest());
+        self.track.branch(BranchEdit::Keep { branch, frame: fork });
+        self.delay.into_iter().for_each(|it| self.track.delay_packing(it));
+        self.track.branch(BranchEdit::Rejoin { branch, last });
+        self.follower = None;
+    }
+
     fn act(&mut self) {
         let (frame, other) = (self.some_frame(), self.some_frame());
         let near = (self.newest().saturating_sub(self.rng.u64(..9))).max(self.first);
@@ -134,11 +159,14 @@ impl Model {
                 self.track.truncate_after(near);
                 self.frames.split_off(&near);
                 self.frames.insert(near, kept);
+                self.follower = None;
             }
             20..22 => {
                 self.first = (self.first + self.rng.u64(..20)).min(self.newest());
                 self.track.discard_before(self.first);
             }
+            22..25 => self.follow(frame),
+            25 => self.leave_and_rejoin(near),
             _ => {
                 let gap = if self.rng.u8(..30) == 0 { self.rng.u64(..200) } else { 0 };
                 self.record(self.newest() + 1 + gap);
@@ -147,7 +175,7 @@ impl Model {
     }
 }
 
-fn play(retention: Retention) {
+fn play(retention: Retention, delay: Option<u64>) {
     // The longest games cross several blocks, and the largest have several shards.
     let few =
         [(1, 2500), (2, 300), (3, 2500), (7, 600), (17, 300), (32, 300), (40, 300), (72, 100)];
@@ -156,27 +184,33 @@ fn play(retention: Retention) {
         let mut track = Track::blending(width);
         track.configure(retention);
         let (rng, frames) = (Rng::with_seed(width as u64), BTreeMap::new());
-        let mut model = Model { rng, width, rows, track, frames, first: 5 };
+        let mut model = Model { rng, width, rows, track, frames, first: 5, delay, follower: None };
         for actions in [actions, actions.min(100)] {
             model.record(model.first);
             (0..actions).for_each(|_| model.act());
             model.track.clear();
             model.frames.clear();
+            model.follower = None;
         }
     }
 }
 
 #[test]
 fn a_ring_matches_a_copy_of_every_frame() {
-    play(Retention { window: Some(100), budget: None });
+    play(Retention { window: Some(100), budget: None }, None);
 }
 
 #[test]
 fn a_packed_log_matches_a_copy_of_every_frame() {
-    play(Retention::default());
+    play(Retention::default(), None);
+}
+
+#[test]
+fn a_packed_log_whose_newest_frames_wait_matches_too() {
+    [0, 4, 25].into_iter().for_each(|frames| play(Retention::default(), Some(frames)));
 }
 
 #[test]
 fn a_packed_log_that_frees_what_it_discards_matches_too() {
-    play(Retention { window: None, budget: Some(usize::MAX) });
+    play(Retention { window: None, budget: Some(usize::MAX) }, None);
 }

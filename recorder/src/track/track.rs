@@ -5,12 +5,12 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::batch::Batch;
+use super::delayed::Delayed;
 use super::deltas::{self, BATCH_ROWS, with_width};
 use super::log::{Log, Whereabouts};
 use super::matrix::Matrix;
 use super::mover::{Mover, Touched};
 use super::neighbour::Neighbour;
-use super::packed::Packed;
 use super::reading::{Reading, RowHistory};
 use super::ring::Ring;
 #[cfg(feature = "file")]
@@ -67,7 +67,7 @@ impl Track {
             batch: Batch::new(cell_width(width)),
             wide_rows: Vec::new(),
             changed_cells: 0,
-            log: Box::new(Packed::new(cell_width(width), None)),
+            log: Box::new(Delayed::new(cell_width(width), None)),
             whereabouts: None,
             retention: Retention::default(),
             configured: true,
@@ -82,7 +82,7 @@ impl Track {
     }
 
     /// A copy of the matrix of `source`, to [follow](Self::follow) that.
-    pub fn beside(source: &Self) -> Self {
+    pub fn beside(source: &mut Self) -> Self {
         let new = if source.neighbour.is_some() { Self::blending } else { Self::new };
         // A ring goes through every frame on its way, and would look up each row in each.
         let copy = if source.retention.is_ring() { Matrix::in_row_order } else { Matrix::clone };
@@ -94,13 +94,16 @@ impl Track {
     pub fn configure(&mut self, retention: Retention) {
         self.configured &= self.retention == retention;
         self.retention = retention;
+        if retention != Retention::default() {
+            self.log.end_delay(&self.matrix);
+        }
         if self.configured || self.newest.is_some() {
             return;
         }
         let width = cell_width(self.width);
         self.log = match retention.window {
             Some(frames) if retention.is_ring() => Box::new(Ring::new(width, frames)),
-            _ => Box::new(Packed::new(width, retention.budget)),
+            _ => Box::new(Delayed::new(width, retention.budget)),
         };
         self.fit(Room::For(0));
         self.configured = true;
@@ -139,8 +142,6 @@ impl Track {
         if let Room::Least = room {
             self.matrix.fit_places(room);
             self.neighbour.iter_mut().for_each(|neighbour| neighbour.shrink());
-        } else if let Room::Slack = room {
-            self.log.leave_slack();
         }
         let (rows, per_row) = (self.row_capacity(), self.matrix.cells_per_row());
         self.batch.grow(rows * per_row);
@@ -149,6 +150,13 @@ impl Track {
         self.hold_changes(0);
         if per_row > 1 {
             self.wide_rows.hold(rows.min(self.rows_per_change()) * self.width);
+        }
+    }
+
+    /// Keeps the last `frames` frames unpacked, for a rollback. A frame has just been recorded.
+    pub fn delay_packing(&mut self, frames: u64) {
+        if self.width > 0 && self.is_at_newest() {
+            self.log.delay(frames, (&self.matrix, self.at));
         }
     }
 

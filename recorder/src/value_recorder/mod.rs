@@ -323,9 +323,9 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn record(&mut self, value: &mut &mut T, frame: u64) {
         self.append(frame, value);
-        if self.slack.is_due(frame, self.retention) {
+        if let Some(frames) = self.slack.due(frame, self.retention) {
             self.values.fit(Room::Slack, false);
-            self.values.fit_heap(Room::Slack);
+            self.values.prepare_rollback(frames);
             self.teleports.fit(Room::Slack);
         }
     }
@@ -393,7 +393,8 @@ impl<T: 'static> Timeline for Recorder<T> {
 
     fn resume(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {
         self.mode = playhead.resumed_mode();
-        self.slack.resume(self.range().map_or(0, |range| *range.end()), playhead.is_rollback);
+        let newest = self.range().map_or(0, |range| *range.end());
+        self.slack.resume((playhead.frame, newest), playhead.is_rollback);
         if self.values.ty().has_hooks {
             let fields = if playhead.keeps_changes { Fields::ResumeOnly } else { Fields::All };
             self.show(value, playhead, fields);

@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use super::records::Mark;
-use crate::buffer::Room;
 use crate::cells::MOST_LANES;
 use crate::container::FrameRecordContainer;
 use crate::direction::Direction;
@@ -216,13 +215,6 @@ impl Blocks {
     /// An upper bound on the words that closing the last block takes.
     pub fn closing_words(&self) -> usize {
         self.index.last().map_or(0, |(_, last)| 3 * last.entries * self.width + SET_WORDS)
-    }
-
-    /// Makes room to close the last block, and to write and close a somewhat larger one.
-    pub fn leave_slack(&mut self) {
-        self.index.fit_last_run(Room::Slack);
-        self.cells.leave_slack(self.index.last().map_or(0, |(_, last)| last.entries * 9 / 8));
-        self.keys.leave_slack(3 * self.closing_words());
     }
 
     pub fn discard_before(&mut self, frame: u64, is_open: bool) {

@@ -11,7 +11,7 @@ use super::predict::State;
 use super::records::{Mark, Records};
 use super::scattered::{Lists, Scattered};
 use crate::bits::{self, ones};
-use crate::buffer::{Buffer, Room, lengthen};
+use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
 use crate::prefetch::Span;
 use crate::simd::{level, vectorized};
@@ -121,13 +121,6 @@ impl Entries {
         self.changed.bytes()
             + self.entry_of.bytes()
             + words.map(Buffer::bytes).iter().sum::<usize>()
-    }
-
-    pub fn leave_slack(&mut self) {
-        let words = [&mut self.cells, &mut self.slopes, &mut self.curves, &mut self.deltas];
-        words.into_iter().for_each(|words| words.fit(Room::Slack));
-        self.changed.fit(Room::Slack);
-        self.entry_of.fit(Room::Slack);
     }
 
     pub fn clear(&mut self) {

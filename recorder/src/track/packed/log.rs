@@ -53,6 +53,27 @@ impl Packed {
         }
     }
 
+    pub const fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Adds up to 64 cells that have all changed to the record being written.
+    pub fn add(&mut self, cells: &[u32], deltas: &[u32]) {
+        if !self.push_among(cells, deltas, bits::first(cells.len())) {
+            self.add_scattered(cells, deltas);
+        }
+    }
+
+    fn add_scattered(&mut self, cells: &[u32], deltas: &[u32]) {
+        for is_first in [true, false] {
+            for &cell in cells {
+                let shard = self.shards.get(cell as usize / SHARD_CELLS);
+                shard.into_iter().for_each(|shard| shard.entries().prefetch_cell(cell, is_first));
+            }
+        }
+        self.add_each(cells, deltas, bits::first(cells.len()));
+    }
+
     #[cold]
     fn add_shards(&mut self, count: usize) {
         self.shards.hold(count + count / 8);
@@ -106,17 +127,8 @@ impl Whereabouts for Vec<Position> {
 }
 
 impl Log for Packed {
-    fn grow(&mut self, _: usize) {}
-
     fn push(&mut self, batch: &Batch) {
-        // These are few and far between.
-        for is_first in [true, false] {
-            for &cell in batch.cells() {
-                let shard = self.shards.get(cell as usize / SHARD_CELLS);
-                shard.into_iter().for_each(|shard| shard.entries().prefetch_cell(cell, is_first));
-            }
-        }
-        self.add_each(batch.cells(), batch.deltas(), bits::first(batch.cells().len()));
+        self.add_scattered(batch.cells(), batch.deltas());
     }
 
     fn push_among(&mut self, cells: &[u32], deltas: &[u32], changed: u64) -> bool {
@@ -145,7 +157,7 @@ impl Log for Packed {
         self.shards.iter_mut().for_each(|shard| shard.seek(mover, to, &mut self.codec));
     }
 
-    fn whereabouts(&self) -> Option<Box<dyn Whereabouts>> {
+    fn whereabouts(&mut self) -> Option<Box<dyn Whereabouts>> {
         Some(Box::new(self.shards.iter().map(|shard| shard.position().copy()).collect::<Vec<_>>()))
     }
 
@@ -198,14 +210,6 @@ impl Log for Packed {
     fn clear(&mut self) {
         self.shards.iter_mut().for_each(Shard::clear);
         self.futures.clear();
-    }
-
-    fn reserve(&mut self, _: usize, _: usize) {
-        // A packed size cannot be known ahead, and a budget frees what is not in use.
-    }
-
-    fn leave_slack(&mut self) {
-        self.shards.iter_mut().for_each(Shard::leave_slack);
     }
 
     fn read(&self, reading: &mut Reading, _: u64) {

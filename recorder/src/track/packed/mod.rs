@@ -3,7 +3,7 @@
 //! The `log` is split by cell into `shard`s. In each, `predict` turns the deltas of a frame into
 //! small codes, `group` and `bytes` turn those into bytes, and `records` keeps the bytes. Records
 //! form `blocks`, whose keys let a seek skip the others. `entries` is the state of the predictor in
-//! the block of a `position`, and `past` reads a shard without moving it. A `future` is what a branch has of one.
+//! the block of a `position`, `scattered` replays its rare changes, and `past` reads a shard without moving it. A `future` is what a branch has of one.
 
 mod blocks;
 mod bytes;

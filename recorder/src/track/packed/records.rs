@@ -111,13 +111,6 @@ impl Records {
         self.next_group = 0;
     }
 
-    /// Makes room for two more records like the last.
-    pub fn leave_slack(&mut self) {
-        let last_start = if self.back == self.front { self.back } else { self.before(self.back) };
-        self.bytes.leave_slack(2 * (self.back.byte - last_start.byte) as usize);
-        self.index.leave_slack(0);
-    }
-
     pub fn after(&self, mark: Mark) -> Option<Mark> {
         (mark.count < self.back.count).then(|| {
             let mut index = mark.index;

@@ -90,13 +90,6 @@ impl Shard {
         self.end_block_if_full(matrix, codec);
     }
 
-    /// Makes room for the last records to come again a little larger, or to end their block sooner.
-    pub fn leave_slack(&mut self) {
-        self.own.entries.leave_slack();
-        self.records.leave_slack();
-        self.blocks.leave_slack();
-    }
-
     /// Writes the end keys of the last block, unless it has them.
     fn close(&mut self, matrix: &Matrix, codec: &mut GroupCodec) {
         if core::mem::take(&mut self.is_open) {

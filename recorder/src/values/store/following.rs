@@ -5,8 +5,9 @@ use crate::track::Track;
 
 impl Values {
     /// A copy of the rows that `source` has now, without their heap.
-    pub fn beside(source: &Self) -> Self {
-        let mut copy = Self { track: Track::beside(&source.track), ..Self::new(source.ty.clone()) };
+    pub fn beside(source: &mut Self) -> Self {
+        let mut copy =
+            Self { track: Track::beside(&mut source.track), ..Self::new(source.ty.clone()) };
         copy.fit_for_playback();
         copy
     }

@@ -361,6 +361,12 @@ impl Values {
         self.heap.fit(&self.ty.shapes, self.ty.root, room);
     }
 
+    /// See [`Slack`](crate::slack::Slack).
+    pub fn prepare_rollback(&mut self, frames: u64) {
+        self.fit_heap(Room::Slack);
+        self.track.delay_packing(frames);
+    }
+
     /// Makes room for `frames` frames of `rows` rows, of which `changing` change in each.
     pub fn reserve(&mut self, frames: usize, rows: usize, changing: usize) {
         self.fit(Room::For(rows), rows > 1);

@@ -102,8 +102,8 @@ impl Column {
     }
 
     /// For a [follower](super::Follower): takes the values that `source` has now.
-    pub(super) fn copy(&mut self, source: &Self) {
-        (self.values, self.is_active) = (Values::beside(&source.values), false);
+    pub(super) fn copy(&mut self, source: &mut Self) {
+        (self.values, self.is_active) = (Values::beside(&mut source.values), false);
     }
 
     /// Like [`Self::seek`], for a copy. That covers no frame, so its world's own entities are left alone.

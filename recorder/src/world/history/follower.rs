@@ -120,7 +120,7 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         self.ids.reserve(source.slot_count().saturating_sub(self.ids.len()));
         let (owners, presence) = source.slot_tracks();
         self.owners = Track::beside(owners);
-        self.presence = presence.iter().map(Track::beside).collect();
+        self.presence = presence.iter_mut().map(Track::beside).collect();
     }
 
     fn find_names(&mut self, source: &History<E>, frame: u64) {

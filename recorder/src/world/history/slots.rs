@@ -408,10 +408,7 @@ impl Slots {
 
     /// Gives it room, and returns that for each slot.
     pub fn fit(&mut self, rooms: Rooms, tables: usize) -> Room {
-        let room = match rooms.each {
-            Room::Slack => Room::Slack,
-            each => each.counted(self.slots.len()),
-        };
+        let room = rooms.each.counted(self.slots.len());
         self.tracks().for_each(|track| track.fit(room));
         self.slots.fit(room);
         self.slot_of.fit(rooms.ids);

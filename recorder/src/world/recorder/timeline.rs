@@ -53,8 +53,10 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.ghosts.record((&mut self.history, &self.mirror), frame);
 
         let retention = self.history.retention();
-        if self.slack.is_due(frame, retention) {
-            self.mirror.leave_slack(&mut self.history);
+        if let Some(frames) = self.slack.due(frame, retention) {
+            let rooms = Rooms::slack(self.history.lives().ids().len());
+            self.mirror.fit(&mut self.history, rooms);
+            self.history.prepare_rollback(frames);
         }
         let Some(window) = retention.window.filter(|_| retention.is_ring()) else { return };
         let frames = self.history.range().map_or(0, |range| frame - range.start());
@@ -105,7 +107,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     #[inline(never)]
     fn resume(&mut self, world: &mut &mut A::World, playhead: Playhead<'_>) {
         if let Some(range) = self.history.range() {
-            self.slack.resume(*range.end(), playhead.is_rollback);
+            self.slack.resume((playhead.frame, *range.end()), playhead.is_rollback);
             self.mirror.resume(&mut self.history, world, playhead);
         }
         self.check.set_start(playhead.frame);

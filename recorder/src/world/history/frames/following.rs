@@ -35,12 +35,12 @@ impl<E: Copy + Eq> History<E> {
     }
 
     /// Takes the values as the source has them now. Every entity is to be [shown](Self::show) again.
-    pub fn copy_columns(&mut self, source: &Self) {
+    pub fn copy_columns(&mut self, source: &mut Self) {
         for column in &source.columns[self.columns.len()..] {
             self.columns.push(Column::new(column.ty().clone(), self.retention));
             self.slots.add_types(self.columns.len());
         }
-        self.columns.iter_mut().zip(&source.columns).for_each(|(own, source)| own.copy(source));
+        self.columns.iter_mut().zip(&mut source.columns).for_each(|(own, source)| own.copy(source));
     }
 
     /// Tells whether any column has become active.

@@ -20,6 +20,16 @@ impl<E: Copy + Eq> History<E> {
         self.expired.fit(rooms.changed);
     }
 
+    /// See [`Slack`](crate::slack::Slack).
+    pub fn prepare_rollback(&mut self, frames: u64) {
+        self.columns.iter_mut().for_each(|it| it.values_mut().prepare_rollback(frames));
+        let (owners, presence) = self.slots.tracks_mut();
+        presence
+            .iter_mut()
+            .chain([owners, &mut self.allocator])
+            .for_each(|it| it.delay_packing(frames));
+    }
+
     pub fn reserve(&mut self, frames: usize, entities: usize, changing: usize) {
         self.columns.iter_mut().for_each(|it| it.values_mut().reserve(frames, entities, changing));
         self.slots.reserve(frames, changing);

@@ -37,12 +37,6 @@ impl<A: Adapter> Mirror<A> {
         history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
-    /// See [`Slack`](crate::slack::Slack).
-    pub fn leave_slack(&mut self, history: &mut History<A::Entity>) {
-        self.fit(history, Rooms::slack(history.lives().ids().len()));
-        history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Slack));
-    }
-
     pub fn fit(&mut self, history: &mut History<A::Entity>, rooms: Rooms) {
         history.fit(rooms, self.tables.count());
         self.placement.fit(rooms, history.columns_mut());
