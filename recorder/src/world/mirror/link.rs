@@ -18,8 +18,8 @@ pub(super) struct Link<A: Adapter> {
     pub holders: Holders,
     /// Whether the game has promised to mark every entity on which it changes this type.
     pub is_marked: bool,
-    /// Whether the column has the values that the world had when the adapter last read it, so that
-    /// the adapter's list of what changed since can be trusted.
+    /// Whether the column has the values that the world had when the adapter last read it, or that a
+    /// restore has written since. The adapter's list of what changed can then be trusted.
     pub is_in_step: bool,
     /// Whether the world and the column differ only in the rows that are stale, as far as the game
     /// has kept its promise. Hooks and changed handles make them differ in others.

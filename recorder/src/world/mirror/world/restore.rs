@@ -135,13 +135,13 @@ impl<A: Adapter> Mirror<A> {
     }
 
     pub(super) fn seek_entities(&mut self, history: &mut History<A::Entity>, frame: u64) {
+        self.links.iter_mut().for_each(|link| link.is_in_step &= frame == history.cursor());
         let (changed, directory) = (&mut self.tables.changed, &mut self.directory);
         history
             .seek_entities(frame, &mut |id| changed.insert(id), &mut |id| directory.note_name(id));
     }
 
     pub(super) fn seek_columns(&mut self, history: &mut History<A::Entity>, fraction: f32) {
-        self.links.iter_mut().for_each(|link| link.is_in_step = false);
         let frame = history.cursor();
         for column in history.columns_mut() {
             if column.seek(frame, fraction) {
@@ -416,6 +416,7 @@ impl<A: Adapter> Mirror<A> {
                 link.write_columns(&mut live, parts, (values, moment), &buffers.exceptions);
             }
             link.knows_stale = is_active && is_plain;
+            link.is_in_step = link.knows_stale && fraction == 0.0;
             values.clear_stale(fraction > 0.0);
         }
     }
