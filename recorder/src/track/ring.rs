@@ -1,7 +1,7 @@
 //! The log of a window: plain deltas, as fast to write and read as memory allows.
 //!
 //! A record is a series of batches. Each has a header word, its cells (only the first if they are
-//! consecutive), a mask of the lanes that changed (unless all did), and those lanes' deltas: cell
+//! consecutive, and two to a word after the lowest if they are near), a mask of the lanes that changed (unless all did), and those lanes' deltas: cell
 //! after cell if all did, and otherwise lane after lane. A long record ends in an index of its batches,
 //! so that reading one row need not go through them all.
 
@@ -28,6 +28,8 @@ const PAGE_BYTES: usize = 4096;
 const COUNT_BITS: u32 = 0xff;
 const CONSECUTIVE: u32 = 1 << 8;
 const ALL_LANES: u32 = 1 << 9;
+const NEAR: u32 = 1 << 10;
+const HALF: usize = BATCH_ROWS / 2;
 /// A record with more batches than this has an index, if that can count its words.
 const FEW_BATCHES: usize = 8;
 
@@ -102,7 +104,9 @@ impl Reader {
     fn next(&mut self, words: &Pages<u32>, batches: &mut Range<u64>) -> Option<u64> {
         let header = words.get(batches.next()?);
         self.lanes.cells = (header & COUNT_BITS) as usize;
-        if header & CONSECUTIVE == 0 {
+        if header & NEAR != 0 {
+            self.read_near(words, batches)?;
+        } else if header & CONSECUTIVE == 0 {
             words.read(batches.start, &mut self.cells[..self.lanes.cells]);
             batches.start += self.lanes.cells as u64;
         } else {
@@ -116,6 +120,19 @@ impl Reader {
         let deltas = batches.start;
         batches.start += self.lanes.words() as u64;
         Some(deltas)
+    }
+
+    /// See [`Ring::push_near`].
+    fn read_near(&mut self, words: &Pages<u32>, batches: &mut Range<u64>) -> Option<()> {
+        let (low, half) = (words.get(batches.next()?), self.lanes.cells.div_ceil(2));
+        let mut pairs = [0; HALF];
+        words.read(batches.start, &mut pairs[..half]);
+        batches.start += half as u64;
+        for (first, shift) in [(0, 0), (half, 16)] {
+            let cells = pairs.map(|pair| low + (pair >> shift & 0xffff));
+            self.cells[first..][..HALF].copy_from_slice(&cells);
+        }
+        Some(())
     }
 
     fn read_deltas(&mut self, words: &Pages<u32>, position: u64) {
@@ -173,6 +190,17 @@ impl Ring {
     pub fn leave_slack(&mut self, frames: usize) {
         self.words.leave_slack(self.words.len() / 2);
         self.records.hold(frames + 2);
+    }
+
+    /// Writes the header and the lowest cell, and then how far each cell is from that. The second half
+    /// of those are in the high bits of the first.
+    fn push_near(&mut self, [header, low]: [u32; 2], cells: &[u32]) {
+        let (mut words, half) = ([0; 2 + HALF], cells.len().div_ceil(2));
+        (words[0], words[1], words[1 + half]) = (header, low, cells[half - 1] - low);
+        for (pair, (a, b)) in words[2..].iter_mut().zip(cells.iter().zip(&cells[half..])) {
+            *pair = (a - low) | (b - low) << 16;
+        }
+        self.words.extend(&words[..2 + half]);
     }
 
     /// The records that lead from the earlier of two frames to the later one.
@@ -245,8 +273,12 @@ impl Log for Ring {
             let widen = |(low, high): (u32, u32), &cell| (low.min(cell), high.max(cell));
             let (low, high) = vectorized!(cells.iter().fold((u32::MAX, 0), widen));
             append(&mut self.index, [low, high, at]);
-            self.words.push(header);
-            self.words.extend(cells);
+            if high - low <= u16::MAX.into() && cells.len() > 3 {
+                self.push_near([header | NEAR, low], cells);
+            } else {
+                self.words.push(header);
+                self.words.extend(cells);
+            }
         }
         if lanes.are_all() {
             self.words.extend(batch.deltas());
