@@ -7,7 +7,7 @@ use super::deltas::{self, BATCH_ROWS, are_consecutive, with_width};
 use super::lanes::{self, Lanes};
 use super::masks::{OVERRUN, keep_cells};
 use super::matrix::Matrix;
-use crate::bits::{self, ones};
+use crate::bits;
 use crate::buffer::Buffer;
 use crate::simd::{level, vectorized};
 
@@ -16,7 +16,7 @@ pub(super) struct Batch {
     width: usize,
     len: usize,
     capacity: usize,
-    cells: [u32; BATCH_ROWS],
+    cells: [u32; BATCH_ROWS + OVERRUN],
     deltas: Vec<u32>,
     /// The lanes in which a delta is not zero, if those are known.
     lanes: Option<u32>,
@@ -24,14 +24,7 @@ pub(super) struct Batch {
 
 impl Batch {
     pub const fn new(width: usize) -> Self {
-        Self {
-            width,
-            len: 0,
-            capacity: 0,
-            cells: [0; BATCH_ROWS],
-            deltas: Vec::new(),
-            lanes: Some(0),
-        }
+        Self { width, len: 0, capacity: 0, cells: [0; _], deltas: Vec::new(), lanes: Some(0) }
     }
 
     pub fn grow(&mut self, cells: usize) {
@@ -110,9 +103,9 @@ impl Batch {
     pub fn keep(&mut self, changed: u64) {
         let len = changed.count_ones() as usize;
         if changed != bits::first(len) {
-            let (cells, width) = (&mut self.cells[self.len..], self.width);
-            ones(changed).enumerate().for_each(|(kept, cell)| cells[kept] = cells[cell]);
-            keep_cells(level(), changed, width, &mut self.deltas[self.len * width..]);
+            let (level, width) = (level(), self.width);
+            keep_cells(level, changed, 1, &mut self.cells[self.len..]);
+            keep_cells(level, changed, width, &mut self.deltas[self.len * width..]);
         }
         self.len += len;
     }

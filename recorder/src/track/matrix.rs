@@ -148,6 +148,12 @@ impl Matrix {
         Span::new(&self.words, self.width)
     }
 
+    /// The number of the row at each place.
+    #[inline]
+    pub fn span_of_numbers(&self) -> Span {
+        Span::new(&self.rows, 1)
+    }
+
     /// Asks for what moving `row` to `place` needs: first what leads to the rest, and then that.
     #[inline]
     pub fn prefetch_move(&self, row: Row, place: Place, is_first: bool) {

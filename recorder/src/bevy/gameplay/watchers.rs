@@ -2,7 +2,8 @@
 //!
 //! Bevy lends out the systems of a schedule only while it builds that. So a build pass finds them,
 //! and pipes each into a probe that publishes its tick. To set those ticks, the schedule is built
-//! again.
+//! again. A `System` of our own could set them, but that trait has one more method in a game with Bevy's
+//! `hotpatching` feature, which a library cannot detect.
 
 use alloc::boxed::Box;
 use alloc::string::ToString;

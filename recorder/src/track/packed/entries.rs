@@ -9,7 +9,7 @@ use super::blocks::{Block, Blocks, Key, SHARD_CELLS};
 use super::group::{GROUP_ENTRIES, GroupCodec};
 use super::predict::State;
 use super::records::{Mark, Records};
-use super::scattered::{Lists, Scattered};
+use super::scattered::{EntryLists, Scattered};
 use crate::bits::{self, ones};
 use crate::buffer::{Buffer, lengthen};
 use crate::direction::Direction;
@@ -371,7 +371,7 @@ impl Entries {
     }
 
     #[inline(always)]
-    fn lists(&mut self) -> Lists<'_> {
+    fn lists(&mut self) -> EntryLists<'_> {
         (&self.cells, &mut self.slopes, &mut self.curves)
     }
 

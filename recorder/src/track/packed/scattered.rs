@@ -12,7 +12,7 @@ use crate::track::mover::Mover;
 const MOST_WORDS: usize = GROUP_ENTRIES / 4 * MOST_LANES;
 
 /// The cells, the slopes and the curves of the entries of a block.
-pub(super) type Lists<'a> = (&'a [u32], &'a mut [u32], &'a mut [u32]);
+pub(super) type EntryLists<'a> = (&'a [u32], &'a mut [u32], &'a mut [u32]);
 
 /// Each change misses the cache several times in a row. Side by side, those waits overlap.
 pub(super) struct Scattered {
@@ -36,8 +36,9 @@ impl Scattered {
 
     /// Takes the `codes` of the `changed` entries of a group, and asks for their memory in `lists`.
     #[inline(always)]
-    pub fn add(&mut self, (group, changed): (usize, u64), codes: &[u32], lists: Lists<'_>) {
+    pub fn add(&mut self, (group, changed): (usize, u64), codes: &[u32], lists: EntryLists<'_>) {
         let (width, (cells, slopes, curves)) = (self.width, lists);
+        debug_assert!(self.has_room(changed));
         let codes = &codes[..changed.count_ones() as usize * width];
         self.codes[self.len * width..][..codes.len()].copy_from_slice(codes);
         for entry in ones(changed).map(|it| group * GROUP_ENTRIES + it) {
@@ -49,7 +50,12 @@ impl Scattered {
 
     /// Steps those that it has taken, and gives their deltas to `mover`.
     #[inline(never)]
-    pub fn replay(&mut self, lists: Lists<'_>, mover: &mut Mover<'_, '_>, direction: Direction) {
+    pub fn replay(
+        &mut self,
+        lists: EntryLists<'_>,
+        mover: &mut Mover<'_, '_>,
+        direction: Direction,
+    ) {
         let (width, (cells, slopes, curves)) = (self.width, lists);
         let len @ 1.. = core::mem::take(&mut self.len) else { return };
         let (entries, codes) = (&mut self.entries[..len], &mut self.codes[..len * width]);

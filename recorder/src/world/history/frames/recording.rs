@@ -69,8 +69,13 @@ impl<E: Copy + Eq> History<E> {
             had_any |= old != 0;
             for bit in ones((old ^ new).into()) {
                 let column = &mut columns[bit];
+                let is_lost = old >> bit & 1 == 1;
+                // Finding the row would miss the cache.
+                if is_lost && !column.ty().has_references {
+                    continue;
+                }
                 match column.row(slot) {
-                    Some(row) if old >> bit & 1 == 1 => column.values_mut().release(row),
+                    Some(row) if is_lost => column.values_mut().release(row),
                     Some(_) => {}
                     None => {
                         column.add_row(slot);
