@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use hecs::{Entity, World};
 use recorder::components::{Animation, Animator, RigidBody2, Transform2};
-use recorder::hecs::WorldRecorder;
+use recorder::hecs::{View, WorldRecorder};
 use recorder::{Load, PlaybackController, Recordable, Recorder};
 
 const WINDOW: u64 = 60;
@@ -161,6 +161,24 @@ fn a_packed_history_grows_in_its_updates_and_not_in_its_rollbacks() {
         game.record(1);
         let count = allocations(|| game.roll_back(&mut other));
         assert!(round < 2 * WINDOW || count == 0, "{count} in round {round}");
+    }
+}
+
+#[test]
+fn a_kill_cam_does_not_start_again_after_a_rollback_of_later_frames() {
+    for new in [Game::new, Game::packed] {
+        let (mut game, mut other) = (new(0), new(0));
+        let (mut view, mut replay) = (View::new(), World::new());
+        game.record(WINDOW);
+        for round in 0..3 * WINDOW {
+            game.record(1);
+            let count = allocations(|| {
+                game.roll_back(&mut other);
+                let position = game.playback.frame() as f64 - 20.5;
+                game.playback.recorder_mut().show(&mut view, &mut replay, position).unwrap();
+            });
+            assert!(round < 2 * WINDOW || count == 0, "{count} in round {round}");
+        }
     }
 }
 

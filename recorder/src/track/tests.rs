@@ -159,7 +159,7 @@ impl Model {
                 self.track.truncate_after(near);
                 self.frames.split_off(&near);
                 self.frames.insert(near, kept);
-                self.follower = None;
+                self.follower.take_if(|(_, at)| *at > near);
             }
             20..22 => {
                 self.first = (self.first + self.rng.u64(..20)).min(self.newest());
@@ -213,4 +213,21 @@ fn a_packed_log_whose_newest_frames_wait_matches_too() {
 #[test]
 fn a_packed_log_that_frees_what_it_discards_matches_too() {
     play(Retention { window: None, budget: Some(usize::MAX) }, None);
+}
+
+#[test]
+fn a_ring_keeps_cells_that_are_near_or_just_too_far_apart() {
+    for last in [65_540, 65_541, 65_542] {
+        let (mut track, rows) = (Track::new(1), [9, last, 6, 40_000, 7].map(Row));
+        track.configure(Retention { window: Some(5), budget: None });
+        track.grow(70_000);
+        track.commit(0);
+        track.begin();
+        rows.into_iter().for_each(|row| track.set(row, [row.0]));
+        track.commit(1);
+        track.seek(0);
+        assert!(track.matrix().words().iter().all(|&word| word == 0));
+        track.seek(1);
+        assert!(rows.into_iter().all(|row| track.row(row) == [row.0]));
+    }
 }

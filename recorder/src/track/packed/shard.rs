@@ -125,6 +125,10 @@ impl Shard {
         if other.is_at(&self.records, frame) {
             return;
         }
+        // It may be in a first block that came after its frame, and has been replaced.
+        if other.cursor == self.records.front {
+            other.block = None;
+        }
         let jump = other.jump_for((&self.records, &self.blocks), frame);
         match jump {
             // A jump knows only the cells of closed blocks. The next record opens the last again.

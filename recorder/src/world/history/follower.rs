@@ -30,7 +30,7 @@ pub struct Follower<E> {
     owners: Track,
     presence: Vec<Track>,
     /// The frame that it is at, and how often the source had been cut by then.
-    at: Option<(u64, u32)>,
+    at: Option<(u64, u64)>,
     /// By the slots of the source.
     members: Vec<Option<Member<E>>>,
     /// By the ids of `shown`, the slot in the source.
@@ -84,10 +84,7 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         (frame, fraction): (u64, f32),
         tell: &mut dyn FnMut(EntityId, News),
     ) -> bool {
-        let is_kept =
-            |&(at, cuts): &(u64, u32)| cuts == source.cuts() && source.span(&(at..=at)).is_ok();
-        let has_all = self.shown.columns().len() == source.columns().len();
-        let from = self.at.filter(|at| is_kept(at) && has_all).map(|(from, _)| from);
+        let from = self.kept_frame(source);
         match from {
             Some(from) => self.touched.extend(
                 source
@@ -96,7 +93,7 @@ impl<E: Copy + Eq + Hash> Follower<E> {
             ),
             None => self.copy(source),
         }
-        self.at = Some((frame, source.cuts()));
+        self.at = Some((frame, source.cuts().count()));
         let (owners, presence) = source.slot_tracks();
         for (own, source) in
             self.presence.iter_mut().zip(presence).chain([(&mut self.owners, owners)])
@@ -112,6 +109,17 @@ impl<E: Copy + Eq + Hash> Follower<E> {
         self.update_members(source, tell, from.is_none() || is_new);
         self.find_jumps(source, (frame, fraction));
         from.is_none() || is_new
+    }
+
+    /// The frame that it is at, if the logs of `source` still lead on from there.
+    fn kept_frame(&self, source: &History<E>) -> Option<u64> {
+        let ((at, cuts), columns) = (self.at?, self.shown.columns());
+        // The copy of a column that began after that frame is at a later one.
+        let is_together = || columns.iter().all(Column::is_active);
+        let is_spared =
+            cuts == source.cuts().count() || (source.cuts().have_spared(at, cuts) && is_together());
+        let is_kept = is_spared && source.span(&(at..=at)).is_ok();
+        (is_kept && columns.len() == source.columns().len()).then_some(at)
     }
 
     /// Starts again from where the source is.

@@ -4,10 +4,11 @@
 //! twice across a rewind. `lives` says whether each existed, and `names` the handle that it had, by
 //! which the values of that frame refer to it. `slots` has its types and its place in the order of
 //! queries, and leads to its row in the `column` of each type. `allocator` has what decided the next
-//! handles. `frames` holds them all at one frame, and a `follower` shows another.
+//! handles. `frames` holds them all at one frame, and a `follower` shows another, until `cuts` reach that.
 
 mod allocator;
 mod column;
+mod cuts;
 mod follower;
 mod frames;
 mod lives;

@@ -37,7 +37,8 @@ impl<E: Copy + Eq> History<E> {
             }
         }
         self.edit_parts(BranchEdit::Keep { branch, frame });
-        (self.range, self.cuts) = (Some(first..=frame), self.cuts.wrapping_add(1));
+        self.range = Some(first..=frame);
+        self.cuts.add_whole();
         let bytes = future.bytes();
         self.futures.put(branch, future, bytes);
     }

@@ -23,7 +23,8 @@ impl<E: Copy + Eq> History<E> {
     pub fn empty_twin(&self, retention: Retention) -> Self {
         let mut twin = Self::new();
         // A view of this one is not to mistake the twin for it.
-        (twin.lives, twin.cuts) = (self.lives.successor(), self.cuts.wrapping_add(1));
+        (twin.lives, twin.cuts) = (self.lives.successor(), self.cuts);
+        twin.cuts.add_whole();
         twin.configure(retention);
         twin.columns.extend(self.columns.iter().map(|it| Column::new(it.ty().clone(), retention)));
         (1..=twin.columns.len()).for_each(|types| twin.slots.add_types(types));

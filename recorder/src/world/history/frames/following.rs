@@ -5,13 +5,13 @@ use crate::bits::ones;
 use crate::index::{EntityId, Slot};
 use crate::track::Track;
 use crate::world::history::column::Column;
+use crate::world::history::cuts::Cuts;
 use crate::world::history::slots::{Location, WORD_TYPES};
 
 /// The source.
 impl<E: Copy + Eq> History<E> {
-    /// It changes whenever frames that were recorded are replaced.
-    pub const fn cuts(&self) -> u32 {
-        self.cuts
+    pub const fn cuts(&self) -> &Cuts {
+        &self.cuts
     }
 
     pub const fn slot_count(&self) -> usize {

@@ -15,6 +15,7 @@ use core::ops::{Range, RangeBounds, RangeInclusive};
 
 use super::allocator;
 use super::column::Column;
+use super::cuts::Cuts;
 use super::lives::{Lives, State};
 use super::names::Names;
 use super::slots::{Location, Slots, WORD_TYPES};
@@ -47,7 +48,7 @@ pub struct History<E> {
     futures: Shelf<Future<E>>,
     range: Option<RangeInclusive<u64>>,
     cursor: u64,
-    cuts: u32,
+    cuts: Cuts,
     retention: Retention,
     /// The entities that have stopped being members, until the mirror has heard of it.
     expired: Vec<EntityId>,
@@ -92,7 +93,7 @@ impl<E: Copy + Eq> History<E> {
             futures: Shelf::new(),
             range: None,
             cursor: 0,
-            cuts: 0,
+            cuts: Cuts::default(),
             retention: Retention::default(),
             expired: Vec::new(),
             watch: None,
@@ -344,7 +345,9 @@ impl<E: Copy + Eq> History<E> {
             unborn(note(&mut self.watch, id))
         });
         let frame = self.cursor;
-        self.cuts = self.cuts.wrapping_add((frame < self.frame_being_recorded().1).into());
+        if frame < self.frame_being_recorded().1 {
+            self.cuts.add(frame);
+        }
         self.range = self.range().filter(|_| keeps_cursor).map(|range| *range.start()..=frame);
         if keeps_cursor {
             self.columns.iter_mut().for_each(|column| column.truncate_after(frame));
@@ -384,7 +387,8 @@ impl<E: Copy + Eq> History<E> {
         self.allocator.clear();
         self.teleports.clear();
         self.futures.clear();
-        (self.range, self.cursor, self.cuts) = (None, 0, self.cuts.wrapping_add(1));
+        self.cuts.add_whole();
+        (self.range, self.cursor) = (None, 0);
     }
 
     pub fn clear(&mut self) {
