@@ -37,6 +37,16 @@ fn a_recall_runs_at_any_speed_and_lets_go_at_its_end() {
 }
 
 #[test]
+fn a_forward_recall_that_is_steered_at_once_still_starts_on_its_first_frame() {
+    for mut game in games(20, tracking_x) {
+        let rock = game.walker(0..10);
+        game.playback.recorder_mut().recall(&[rock], 2..=6, 0.25).unwrap();
+        game.playback.recorder_mut().set_recall_speed(rock, 1).unwrap();
+        assert_eq!(game.follow(rock, 3), [2.0, 3.0, 4.0]);
+    }
+}
+
+#[test]
 fn the_dead_of_a_group_come_back_whole_and_the_newborn_go() {
     for mut game in games(8, || tracking_x().track::<Owner>()) {
         let vase = game.walker(0..4);

@@ -28,6 +28,9 @@ impl Game {
             assert!(recorder.is_recalled(handle));
             if self.rng.bool() {
                 recall.speed = speed;
+                if recall.position < 0.0 {
+                    recall.position = -speed.max(0.0);
+                }
                 return recorder.set_recall_speed(handle, speed).unwrap();
             }
             recorder.end_recall(handle).unwrap();

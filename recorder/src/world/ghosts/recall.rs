@@ -40,6 +40,13 @@ impl Recall {
         (self.from + self.speed * frames as f64).clamp(0.0, len as f64)
     }
 
+    /// One that goes on at `speed` from where this is after `frames` frames.
+    pub fn steered(&self, speed: f64, frames: u64, len: u64) -> Self {
+        let awaits_first = frames == 0 && self.from < 0.0 && speed > 0.0;
+        let from = if awaits_first { -speed } else { self.position(frames, len) };
+        Self { from, speed, pasts: self.pasts.clone() }
+    }
+
     /// Whether `frames` frames have taken it to the end.
     pub fn has_ended(&self, frames: u64, len: u64) -> bool {
         let end = if self.speed < 0.0 { 0.0 } else { len as f64 };

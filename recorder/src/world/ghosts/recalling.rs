@@ -62,10 +62,10 @@ impl<A: Adapter> Ghosts<A> {
     ) -> Option<()> {
         let (frame, playing) = (both.0.next_frame()?, self.recall_of(both, id)?);
         let recall = playing.recall.as_ref().filter(|it| Some(it.speed) != speed)?;
-        let from = recall.position(frame - playing.start?, playing.clip.len());
+        let elapsed = frame - playing.start?;
         let next = speed.map(|speed| Playing {
             start: Some(frame),
-            recall: Some(Recall { from, speed, ..recall.clone() }),
+            recall: Some(recall.steered(speed, elapsed, playing.clip.len())),
             ..playing.clone()
         });
         let (old, number) = (playing.number, self.note_change());
