@@ -23,9 +23,10 @@ pub(crate) struct Slack {
 impl Slack {
     /// Notes a resume at `frame` of a history that ends at `newest`.
     pub fn resume(&mut self, (frame, newest): (u64, u64), is_rollback: bool) {
-        self.after = self.after.and(Some(0));
         if is_rollback {
             (self.after, self.depth) = (Some(newest), self.depth.max(newest.saturating_sub(frame)));
+        } else if self.after.is_some() {
+            self.after = Some(0);
         }
     }
 

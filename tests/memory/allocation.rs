@@ -183,6 +183,20 @@ fn a_kill_cam_does_not_start_again_after_a_rollback_of_later_frames() {
 }
 
 #[test]
+fn a_rollback_into_frames_that_a_view_has_had_packed_allocates_nothing() {
+    let (mut game, mut other) = (Game::packed(0), Game::packed(0));
+    let (mut view, mut replay) = (View::new(), World::new());
+    game.record(WINDOW);
+    for round in 0..3 * WINDOW {
+        game.record(1);
+        let position = game.playback.frame() as f64 - 3.0;
+        game.playback.recorder_mut().show(&mut view, &mut replay, position).unwrap();
+        let count = allocations(|| game.roll_back(&mut other));
+        assert!(round < 2 * WINDOW || count == 0, "{count} in round {round}");
+    }
+}
+
+#[test]
 fn a_rollback_of_a_packed_value_that_changes_in_other_frames_allocates_nothing() {
     let (mut playback, mut grid) = (PlaybackController::new(Recorder::new()), [0_u32; 200]);
     let mut rng = fastrand::Rng::with_seed(1);

@@ -155,3 +155,25 @@ fn misuse_is_a_typed_error_that_changes_nothing() {
         (Some(6.0), Some(&X(6.0)))
     );
 }
+
+#[test]
+fn a_view_from_before_a_type_was_tracked_finds_what_a_rollback_has_made_of_it() {
+    for mut game in games(30, tracking_x) {
+        let rock = game.walker(0..5);
+        game.playback.recorder_mut().start_tracking::<u32>();
+        for number in 5..12_u32 {
+            game.set(rock, number);
+            game.update();
+        }
+        let (mut view, mut replay) = (View::new(), World::new());
+        show(&mut game, &mut view, &mut replay, 2.0);
+        let rolled_back = game.playback.roll_back(&mut game.world, 7, |world, _, frame| {
+            world.insert_one(rock, 100 * frame as u32).unwrap();
+        });
+        rolled_back.unwrap();
+        for (position, expected) in [(6.0, 6), (9.0, 900)] {
+            show(&mut game, &mut view, &mut replay, position);
+            assert!(replay.query_mut::<&u32>().into_iter().eq([&expected]));
+        }
+    }
+}

@@ -41,7 +41,8 @@ struct Tail {
 impl Tail {
     /// Starts again from `matrix`, which is at `frame`.
     fn restart(&mut self, matrix: &Matrix, frame: u64) {
-        (self.base, self.edge, self.at) = (matrix.in_row_order(), frame, frame);
+        let old = core::mem::replace(&mut self.base, Matrix::new(0));
+        (self.base, self.edge, self.at) = (matrix.in_row_order_reusing(old), frame, frame);
         self.ring.clear();
         self.grow(matrix.cell_capacity());
     }
@@ -51,8 +52,9 @@ impl Tail {
         self.base.grow(cells);
     }
 
-    /// Moves the edge on to `frame`, if that is later. The track's matrix is not before it.
+    /// Moves the edge on to `frame`, if that is later. `packed` must then be at the edge.
     fn pack_through(&mut self, packed: &mut Packed, frame: u64) {
+        debug_assert!(frame <= self.edge || self.edge <= self.at);
         while let Some(next) = self.ring.record_after(self.edge).filter(|&next| next <= frame) {
             packed.truncate_after(self.edge, &self.base);
             self.ring.each_batch(next, |cells, deltas| {
@@ -110,12 +112,12 @@ impl Log for Delayed {
         *at = to;
     }
 
+    /// A copy knows only its way through `packed`, so each frame that it is at is packed first.
     fn whereabouts(&mut self) -> Option<Box<dyn Whereabouts>> {
         self.tail.iter_mut().for_each(|tail| tail.pack_through(&mut self.packed, tail.at));
         self.packed.whereabouts()
     }
 
-    /// A copy knows only its way through `packed`, so all that it reaches is packed first.
     fn seek_copy(
         &mut self,
         own: &Matrix,
@@ -176,11 +178,12 @@ impl Log for Delayed {
         if at < edge {
             tail.base = matrix.in_row_order();
             self.packed.seek(&mut Mover::new(&mut tail.base), at, edge);
+            tail.at = edge;
         }
         let newest = tail.ring.last_record().map_or(edge, |last| last.max(edge));
         tail.pack_through(&mut self.packed, newest);
         self.packed.seek(&mut Mover::new(&mut tail.base), newest, at);
-        // The track may have got ready to write already.
+        // If the track has got ready to write, only the ring has heard of that.
         if at >= newest {
             self.packed.truncate_after(at, matrix);
         }

@@ -32,7 +32,13 @@ impl Matrix {
 
     /// A copy in which each row is at the place with its own number.
     pub(super) fn in_row_order(&self) -> Self {
-        let (width, mut words) = (self.width, self.words.clone());
+        self.in_row_order_reusing(Self::new(0))
+    }
+
+    /// Likewise, in the memory of `old`.
+    pub(super) fn in_row_order_reusing(&self, old: Self) -> Self {
+        let (width, mut words) = (self.width, old.words);
+        words.clone_from(&self.words);
         with_width!(width, {
             for (row, &place) in words.chunks_exact_mut(width.max(1)).zip(&self.places) {
                 row.copy_from_slice(&self.words[place.index() * width..][..width]);

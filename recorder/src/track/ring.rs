@@ -192,11 +192,13 @@ impl Ring {
         self.records.hold(frames + 2);
     }
 
-    /// Writes the header and the lowest cell, and then how far each cell is from that. The second half
-    /// of those are in the high bits of the first.
+    /// Writes the header and the lowest cell, and then how far each cell is from that. Word `i` has
+    /// cell `i` in its low bits, and cell `half + i` in its high bits.
     fn push_near(&mut self, [header, low]: [u32; 2], cells: &[u32]) {
         let (mut words, half) = ([0; 2 + HALF], cells.len().div_ceil(2));
-        (words[0], words[1], words[1 + half]) = (header, low, cells[half - 1] - low);
+        (words[0], words[1]) = (header, low);
+        // Of an odd number, the middle one has no partner.
+        words[1 + half] = cells[half - 1] - low;
         for (pair, (a, b)) in words[2..].iter_mut().zip(cells.iter().zip(&cells[half..])) {
             *pair = (a - low) | (b - low) << 16;
         }

@@ -10,7 +10,7 @@ impl<A: Adapter> WorldRecorder<A> {
     /// frames it is blended. The recorded world and its playhead stay as they are.
     ///
     /// `world` is the view's own, and the same in each call. A step costs about what one of a rewind does.
-    /// After a resume, a rollback or a switch, the next is a seek from the game's playhead.
+    /// After a switch, or once the frame that it showed has been replaced, the next can be a seek from the game's playhead.
     ///
     /// # Errors
     /// [`Error::NothingRecorded`], [`Error::OutOfRange`], and [`Error::InvalidPosition`] if `position` is negative

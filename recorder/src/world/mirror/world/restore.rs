@@ -135,6 +135,7 @@ impl<A: Adapter> Mirror<A> {
     }
 
     pub(super) fn seek_entities(&mut self, history: &mut History<A::Entity>, frame: u64) {
+        // The world stays behind, unless a write follows.
         self.links.iter_mut().for_each(|link| link.is_in_step &= frame == history.cursor());
         let (changed, directory) = (&mut self.tables.changed, &mut self.directory);
         history
