@@ -385,8 +385,9 @@ impl Game {
 fn games_that_mix_every_feature_follow_the_rules_of_time() {
     let games = std::env::var("RECORDER_MIXED_GAMES").map_or(60, |games| games.parse().unwrap());
     let first = std::env::var("RECORDER_MIXED_FIRST").map_or(0, |seed| seed.parse().unwrap());
-    // The last has a loaded recall with a handle that a stranger has.
-    for seed in (first..first + games).chain((first == 0).then_some(2068)) {
+    // In one an entity that was immune for a whole window gets two slots. The other has a loaded recall
+    // with a handle that a stranger has.
+    for seed in (first..first + games).chain([1515, 2068].into_iter().filter(|_| first == 0)) {
         println!("seed {seed}");
         let mut game = Game::new(seed);
         for act in 0..1000 {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
 use crate::branch::BranchEdit;
-use crate::buffer::{Buffer, Room, append};
+use crate::buffer::{Buffer, Room, append, lengthen};
 use crate::index::{EntityId, Row, Slot};
 use crate::memory::Footprint;
 use crate::prefetch;
@@ -48,6 +48,9 @@ pub struct Slots {
     slot_of: ById<Option<SlotNumber>>,
     /// The others. Only an entity that lives on after a frame that it is dead in can have any.
     others: Vec<(EntityId, Slot)>,
+    /// By slot, the last owner that stopped being a member while it had that. Frames go on naming it, so it must not get
+    /// the slot as a second one. Only as long as it has to be.
+    former_owners: Vec<Option<EntityId>>,
     /// By table, the slots that may be passed on. This and `blank` can list some that cannot.
     offered: Lists<Slot>,
     blank: Vec<Slot>,
@@ -99,6 +102,7 @@ impl Slots {
             slots: Vec::new(),
             slot_of: ById::new(),
             others: Vec::new(),
+            former_owners: Vec::new(),
             offered: Lists::new(),
             blank: Vec::new(),
             blank_count: 0,
@@ -202,7 +206,7 @@ impl Slots {
         if let Some(own) = last.filter(|&own| self.owner(own).is_none()) {
             return own;
         }
-        let slot = self.pop_offered(table).unwrap_or_else(|| self.pop_blank());
+        let slot = self.pop_free(table, last.map(|_| id));
         let using = &mut self.slots[slot.index()];
         if using.users == 0 {
             using.spare_rows = (2 * types + 4).min(i8::MAX as u32) as i8;
@@ -214,6 +218,26 @@ impl Slots {
         self.others.extend(last.map(|last| (id, last)));
         self.slot_of.set(id, SlotNumber::new(slot.0 + 1), None);
         slot
+    }
+
+    /// Passes over those of which `shunned` is the former owner.
+    fn pop_free(&mut self, table: u32, shunned: Option<EntityId>) -> Slot {
+        let slot = self.pop_offered(table).unwrap_or_else(|| self.pop_blank());
+        if shunned.is_none() || self.former_owners.get(slot.index()) != Some(&shunned) {
+            return slot;
+        }
+        let other = self.pop_free(table, shunned);
+        match self.slots[slot.index()].users {
+            0 => self.list_as_blank(slot),
+            _ => self.offer(slot),
+        }
+        other
+    }
+
+    fn list_as_blank(&mut self, slot: Slot) {
+        if !core::mem::replace(&mut self.slots[slot.index()].is_listed_as_blank, true) {
+            append(&mut self.blank, slot);
+        }
     }
 
     fn pop_offered(&mut self, table: u32) -> Option<Slot> {
@@ -379,14 +403,16 @@ impl Slots {
             let other = self.others.iter().position(|(user, _)| *user == id);
             self.slot_of[id] =
                 other.and_then(|at| SlotNumber::new(self.others.swap_remove(at).1.0 + 1));
+            if self.owner(slot) == Some(id) {
+                lengthen(&mut self.former_owners, slot.index() + 1, None);
+                self.former_owners[slot.index()] = Some(id);
+            }
             let using = &mut self.slots[slot.index()];
             using.users -= 1;
             if using.users == 0 {
                 blanked(slot);
                 self.blank_count += 1;
-                if !core::mem::replace(&mut using.is_listed_as_blank, true) {
-                    append(&mut self.blank, slot);
-                }
+                self.list_as_blank(slot);
             } else if self.owner(slot).is_none() {
                 self.offer(slot);
             }
@@ -411,6 +437,9 @@ impl Slots {
         let room = rooms.each.counted(self.slots.len());
         self.tracks().for_each(|track| track.fit(room));
         self.slots.fit(room);
+        if self.retention.is_ring() {
+            self.former_owners.fit(room);
+        }
         self.slot_of.fit(rooms.ids);
         self.blank.fit(rooms.changed);
         self.touched.fit(rooms.changed);
@@ -440,6 +469,7 @@ impl Slots {
         self.slots.clear();
         self.slot_of.clear();
         self.others.clear();
+        self.former_owners.clear();
         self.offered.clear();
         self.blank.clear();
         self.touched.clear();
@@ -458,7 +488,9 @@ impl Slots {
         let tracks = self.presence.iter().chain([&self.owners]);
         tracks.map(|track| track.footprint(newest, older)).sum::<Footprint>()
             + Footprint::shared(self.slots.bytes(), self.slots.capacity(), newest, older)
-            + Footprint::fixed(self.presence.bytes() + self.others.bytes())
+            + Footprint::fixed(
+                self.presence.bytes() + self.others.bytes() + self.former_owners.bytes(),
+            )
             + Footprint {
                 fixed: 0,
                 history: 0,
