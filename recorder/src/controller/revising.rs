@@ -181,12 +181,10 @@ impl<R: Timeline> PlaybackController<R> {
         self.guarded(|this| {
             this.recorder.pause(state);
             // An entity of the old frames may be one of another branch too.
-            this.recorder.restore(
-                state,
-                Playhead { is_last: !this.tree.has_others(), ..Playhead::at(frame) },
-            );
-            let playhead = Playhead { mode: Mode::Recording, ..Playhead::at(frame) };
-            this.recorder.resume(state, Playhead { is_rollback: true, ..playhead });
+            let is_last = !this.tree.has_others();
+            let playhead = Playhead { is_rollback: true, ..Playhead::at(frame) };
+            this.recorder.restore(state, Playhead { is_last, ..playhead });
+            this.recorder.resume(state, Playhead { mode: Mode::Recording, ..playhead });
             this.edit_tree(|tree, apply| tree.drop_forks(|fork| fork > frame, apply));
             this.events.begin_rollback(frame, &this.recorder.handles());
             this.recorder.truncate_after(frame);

@@ -214,7 +214,7 @@ pub struct Playhead<'a> {
     pub keeps_changes: bool,
     /// Whether the later frames are about to go, so that nothing need be kept for them.
     pub(crate) is_last: bool,
-    /// To [`Timeline::resume`], whether the later frames are about to be recorded again.
+    /// Whether the later frames are about to be recorded again.
     pub(crate) is_rollback: bool,
     /// During a determinism check, where what could not be compared is noted.
     pub(crate) report: Option<&'a RefCell<DeterminismReport>>,

@@ -71,6 +71,20 @@ fn rows_whose_tick_is_old_are_not_read() {
 }
 
 #[test]
+fn the_first_frame_after_a_resume_reads_every_row() {
+    let mut world = World::new();
+    let mut playback =
+        PlaybackController::new(WorldRecorder::<BevyAdapter>::new().track::<Health>());
+    let unit = world.spawn((Health(1), Rewind)).id();
+    (0..3).for_each(|_| playback.update(&mut world).unwrap());
+    playback.seek(&mut world, 1).unwrap();
+    playback.resume(&mut world).unwrap();
+    world.get_mut::<Health>(unit).unwrap().bypass_change_detection().0 = 2;
+    playback.update(&mut world).unwrap();
+    assert_eq!(playback.recorder().get(unit, 2), Ok(Some(Health(2))));
+}
+
+#[test]
 fn of_the_values_that_rest_only_those_that_follow_a_new_id_are_marked_as_changed() {
     let mut game = Game::new();
     let preys = [(); 3].map(|()| game.spawn(Health(1)));

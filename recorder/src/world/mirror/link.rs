@@ -19,7 +19,8 @@ pub(super) struct Link<A: Adapter> {
     /// Whether the game has promised to mark every entity on which it changes this type.
     pub is_marked: bool,
     /// Whether the column has the values that the world had when the adapter last read it, or that a
-    /// restore has written since. The adapter's list of what changed can then be trusted.
+    /// rollback has written since. The adapter's list of what changed can then be trusted. After any other
+    /// restore the game has had its turn, and may have written past that list.
     pub is_in_step: bool,
     /// Whether the world and the column differ only in the rows that are stale, as far as the game
     /// has kept its promise. Hooks and changed handles make them differ in others.

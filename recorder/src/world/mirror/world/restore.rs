@@ -377,7 +377,7 @@ impl<A: Adapter> Mirror<A> {
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
-        Playhead { frame, fraction, handles: others, .. }: Playhead<'_>,
+        Playhead { frame, fraction, handles: others, is_rollback, .. }: Playhead<'_>,
     ) {
         self.find_exceptions(history, fraction > 0.0);
         let Self { adapter, tables, directory, placement, buffers, .. } = self;
@@ -417,7 +417,7 @@ impl<A: Adapter> Mirror<A> {
                 link.write_columns(&mut live, parts, (values, moment), &buffers.exceptions);
             }
             link.knows_stale = is_active && is_plain;
-            link.is_in_step = link.knows_stale && fraction == 0.0;
+            link.is_in_step = is_rollback && link.knows_stale;
             values.clear_stale(fraction > 0.0);
         }
     }
