@@ -154,10 +154,12 @@ impl Matrix {
         Span::new(&self.words, self.width)
     }
 
-    /// The number of the row at each place.
+    /// Asks for the numbers of the `len` rows from `place` on, if those have moved.
     #[inline]
-    pub fn span_of_numbers(&self) -> Span {
-        Span::new(&self.rows, 1)
+    pub fn prefetch_numbers(&self, place: Place, len: usize) {
+        if place.index() < self.rows.len() {
+            Span::new(&self.rows, 1).ask(place.index(), len);
+        }
     }
 
     /// Asks for what moving `row` to `place` needs: first what leads to the rest, and then that.

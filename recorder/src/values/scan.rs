@@ -11,8 +11,8 @@ use crate::track::BATCH_ROWS;
 pub(crate) struct Scan<'a> {
     values: &'a mut Values,
     slice: &'a dyn Slice,
-    /// The memory of both, and of the numbers of the rows.
-    spans: [Span; 3],
+    /// The memory of both.
+    spans: [Span; 2],
     positions: [u32; BATCH_ROWS],
     places: [u32; BATCH_ROWS],
     len: usize,
@@ -24,8 +24,7 @@ pub(crate) struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub fn new(values: &'a mut Values, slice: &'a dyn Slice) -> Self {
         let (positions, places) = ([0; BATCH_ROWS], [0; BATCH_ROWS]);
-        let matrix = values.track().matrix();
-        let spans = [slice.span(), matrix.span(), matrix.span_of_numbers()];
+        let spans = [slice.span(), values.track().matrix().span()];
         Self { values, slice, spans, positions, places, len: 0, is_busy: false }
     }
 
@@ -37,7 +36,7 @@ impl<'a> Scan<'a> {
             if self.is_busy {
                 self.spans[0].ask(first + len, BATCH_ROWS);
                 self.spans[1].ask(place + len, BATCH_ROWS);
-                self.spans[2].ask(place + len, BATCH_ROWS);
+                self.values.track().matrix().prefetch_numbers(Place::new(place + len), BATCH_ROWS);
             }
             // Skipped fields have to be kept whether or not anything else changed.
             let mask = match self.is_busy || self.values.ty().has_kept {
@@ -73,7 +72,7 @@ impl<'a> Scan<'a> {
     /// Records one value that may have changed. No other of this scan has its place.
     #[inline]
     fn add(&mut self, position: usize, place: Place) {
-        self.spans[2].ask_one(place.index());
+        self.values.track().matrix().prefetch_numbers(place, 1);
         (self.positions[self.len], self.places[self.len]) = (position as u32, place.0);
         self.len += 1;
         if self.len == BATCH_ROWS {

@@ -437,7 +437,7 @@ impl Slots {
         let room = rooms.each.counted(self.slots.len());
         self.tracks().for_each(|track| track.fit(room));
         self.slots.fit(room);
-        if self.retention.is_ring() {
+        if self.retention.is_ring() && rooms.has_changes() {
             self.former_owners.fit(room);
         }
         self.slot_of.fit(rooms.ids);
