@@ -195,7 +195,7 @@ fn rollback(window: Option<u64>) {
         }
     }
     print_ratio("a rollback of 8 frames", rollbacks.median(), updates.median(), "an update");
-    print_figure("its allocations, once warm", allocations as f64 / WINDOW as f64, "");
+    print_figure(&format!("the allocations of {WINDOW}, once warm"), allocations as f64, "");
     print_ratio("a checksum", checksums.median(), updates.median(), "an update");
 }
 
