@@ -153,6 +153,27 @@ fn rolling_back_in_every_frame_allocates_nothing_once_warm() {
 }
 
 #[test]
+fn a_rollback_needs_no_room_for_the_slots_that_it_frees() {
+    let mut game = Game::new(3);
+    // hecs has a list of its own for what is despawned.
+    let spare: Vec<_> = (0..3 * WINDOW).map(|_| game.world.spawn(())).collect();
+    spare.iter().for_each(|&entity| game.world.despawn(entity).unwrap());
+    spare.iter().for_each(|_| _ = game.world.spawn(()));
+    game.record(2 * WINDOW);
+    for victims in [1, 100] {
+        let Game { playback, world, doomed, .. } = &mut game;
+        let frame = playback.frame() - 1;
+        let bomb = |world: &mut &mut World, _: &mut _, _| {
+            doomed
+                .extend(world.query_mut::<Entity>().with::<&Animator>().into_iter().take(victims));
+            doomed.drain(..).for_each(|entity| world.despawn(entity).unwrap());
+        };
+        let count = allocations(|| playback.roll_back(world, frame, bomb).unwrap());
+        assert!(victims == 1 || count == 0, "{count}");
+    }
+}
+
+#[test]
 fn a_packed_history_grows_in_its_updates_and_not_in_its_rollbacks() {
     let (mut game, mut other) = (Game::packed(3), Game::packed(3));
     game.record(WINDOW);

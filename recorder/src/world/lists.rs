@@ -61,12 +61,7 @@ impl<T: Copy> Lists<T> {
     }
 
     pub fn fit(&mut self, room: Room) {
-        self.fit_each(|_| room);
-    }
-
-    /// Gives each the room that its length calls for.
-    pub fn fit_each(&mut self, room: impl Fn(usize) -> Room) {
-        self.0.iter_mut().for_each(|list| list.fit(room(list.len())));
+        self.0.iter_mut().for_each(|list| list.fit(room));
     }
 
     pub fn clear(&mut self) {

@@ -13,6 +13,7 @@ mod follower;
 mod frames;
 mod lives;
 mod names;
+mod slot_pool;
 mod slots;
 
 pub(super) use column::Column;

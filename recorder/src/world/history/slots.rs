@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
+use super::slot_pool::{SlotNumber, SlotPool};
+use crate::bit_set::BitSet;
 use crate::branch::BranchEdit;
-use crate::buffer::{Buffer, Room, append, lengthen};
+use crate::buffer::{Buffer, Room, append};
 use crate::index::{EntityId, Row, Slot};
 use crate::memory::Footprint;
-use crate::prefetch;
 use crate::retention::Retention;
 use crate::track::Track;
 use crate::world::by_id::ById;
-use crate::world::lists::Lists;
 use crate::world::rooms::Rooms;
 
 /// The types that one word of presence covers.
@@ -26,9 +26,8 @@ pub struct Location {
 }
 
 /// An entity takes a slot when it first has a tracked component, and its rows in the columns are
-/// those of that slot. Once it is dead, the slot passes to a newcomer in the same table, which will
-/// need the same rows. So the matrices, and the keys of a packed log, grow with the living and not
-/// with all who have lived.
+/// those of that slot. Once it is dead, the slot [passes](SlotPool) to a newcomer. So the matrices, and
+/// the keys of a packed log, grow with the living and not with all who have lived.
 ///
 /// ```text
 /// frame     3    4    5    6    7    8
@@ -36,48 +35,26 @@ pub struct Location {
 /// presence  011  111  000  011  011  001    nothing is blended from one to the other
 /// ```
 ///
-/// Invariant: `users` counts the members that have had the slot. Without any it is *blank*: it has
-/// no rows, and no presence in any frame.
+/// Invariant: in each frame an entity has presence in one slot at most. It can own another, without presence:
+/// frames go on naming an owner that has lost its types, even once that is no member and has given the slot back.
 pub struct Slots {
     /// For each slot: its owner plus one, or 0, and the location of that.
     owners: Track,
     /// For each slot, a bit for each type that its owner has.
     presence: Vec<Track>,
-    slots: Vec<SlotUse>,
+    pool: SlotPool,
     /// Of the slots that an entity has had, the one nearest to the cursor.
     slot_of: ById<Option<SlotNumber>>,
     /// The others. Only an entity that lives on after a frame that it is dead in can have any.
     others: Vec<(EntityId, Slot)>,
-    /// By slot, the last owner that stopped being a member while it had that. Frames go on naming it, so it must not get
-    /// the slot as a second one. Only as long as it has to be.
-    former_owners: Vec<Option<EntityId>>,
-    /// By table, the slots that may be passed on. This and `blank` can list some that cannot.
-    offered: Lists<Slot>,
-    blank: Vec<Slot>,
-    blank_count: usize,
-    /// Whether `offered` is that of another branch.
+    /// Whether the offers of the pool are those of another branch.
     has_branched: bool,
     /// During a seek, the slots that it has changed.
     touched: Vec<Slot>,
+    is_touched: BitSet<Slot>,
     /// Only kept for its memory.
     next_presence: Vec<(Slot, u32)>,
     retention: Retention,
-}
-
-/// A slot plus one.
-type SlotNumber = core::num::NonZeroU32;
-
-#[derive(Clone, Copy, Default)]
-struct SlotUse {
-    users: u32,
-    /// The table in which its last owner took it.
-    table: u32,
-    /// How many more rows it can get and still be passed on. Otherwise the slots of a crowd would
-    /// come to have a row of every rare type.
-    spare_rows: i8,
-    is_offered: bool,
-    is_listed_as_blank: bool,
-    is_touched: bool,
 }
 
 /// Frames in which one of the entities that were asked for had the same slot and the same types.
@@ -99,21 +76,18 @@ impl Slots {
         Self {
             owners: Track::new(OWNER_WIDTH),
             presence: Vec::new(),
-            slots: Vec::new(),
+            pool: SlotPool::default(),
             slot_of: ById::new(),
             others: Vec::new(),
-            former_owners: Vec::new(),
-            offered: Lists::new(),
-            blank: Vec::new(),
-            blank_count: 0,
             has_branched: false,
             touched: Vec::new(),
+            is_touched: BitSet::new(),
             next_presence: Vec::new(),
             retention: Retention::default(),
         }
     }
 
-    fn tracks(&mut self) -> impl Iterator<Item = &mut Track> {
+    pub fn tracks(&mut self) -> impl Iterator<Item = &mut Track> {
         self.presence.iter_mut().chain([&mut self.owners])
     }
 
@@ -132,7 +106,7 @@ impl Slots {
         if self.presence.len() * WORD_TYPES < types {
             let mut track = Track::new(1);
             track.configure(self.retention);
-            track.grow(self.slots.len());
+            track.grow(self.pool.len());
             // It has been all zeros in every frame so far.
             self.owners.newest().into_iter().for_each(|newest| track.commit(newest));
             self.presence.reserve_exact(1);
@@ -141,13 +115,13 @@ impl Slots {
     }
 
     pub const fn len(&self) -> usize {
-        self.slots.len()
+        self.pool.len()
     }
 
     /// The slot that an entity has, or would have if it were alive at the cursor.
     #[inline]
     pub fn last_slot(&self, id: EntityId) -> Option<Slot> {
-        Some(Slot((*self.slot_of.get(id)?)?.get() - 1))
+        self.slot_of.get(id)?.map(SlotNumber::slot)
     }
 
     /// Asks for what is known of some entities.
@@ -157,7 +131,7 @@ impl Slots {
         for slot in ids.iter().filter_map(|&id| self.last_slot(id)) {
             let tracks = self.presence.iter().take(1).chain([&self.owners]);
             tracks.for_each(|track| track.matrix().span().ask_one(slot.index()));
-            prefetch::item(self.slots.get(slot.index()));
+            self.pool.prefetch(slot);
         }
     }
 
@@ -188,12 +162,18 @@ impl Slots {
         self.presence[word].matrix().words()[slot.index()]
     }
 
+    /// Whether the owner of a slot has any type.
+    #[inline]
+    pub fn has_presence(&self, slot: Slot) -> bool {
+        (0..self.presence.len()).any(|word| self.presence(slot, word) != 0)
+    }
+
     pub fn begin(&mut self) {
         self.tracks().for_each(Track::begin);
         if core::mem::take(&mut self.has_branched) {
-            for slot in (0..self.slots.len()).map(Slot::new) {
-                if self.slots[slot.index()].users > 0 && self.owner(slot).is_none() {
-                    self.offer(slot);
+            for slot in (0..self.pool.len()).map(Slot::new) {
+                if self.pool.users(slot) > 0 && self.owner(slot).is_none() {
+                    self.pool.offer(slot);
                 }
             }
         }
@@ -206,71 +186,23 @@ impl Slots {
         if let Some(own) = last.filter(|&own| self.owner(own).is_none()) {
             return own;
         }
-        let slot = self.pop_free(table, last.map(|_| id));
-        let using = &mut self.slots[slot.index()];
-        if using.users == 0 {
-            using.spare_rows = (2 * types + 4).min(i8::MAX as u32) as i8;
-            self.blank_count -= 1;
+        let len = self.pool.len();
+        let slot = self.pool.take(table, types, |slot| owner_of(&self.owners, slot).is_none());
+        if slot.index() == len {
+            self.tracks().for_each(|track| track.grow(len + 1));
         }
-        let known = last.and_then(|_| self.others.iter().position(|it| *it == (id, slot)));
-        known.into_iter().for_each(|known| _ = self.others.swap_remove(known));
-        (using.users, using.table) = (using.users + u32::from(known.is_none()), table);
+        match last.and_then(|_| self.others.iter().position(|it| *it == (id, slot))) {
+            Some(known) => _ = self.others.swap_remove(known),
+            None => self.pool.add_user(slot),
+        }
         self.others.extend(last.map(|last| (id, last)));
-        self.slot_of.set(id, SlotNumber::new(slot.0 + 1), None);
+        self.slot_of.set(id, Some(SlotNumber::new(slot)), None);
         slot
     }
 
-    /// Passes over those of which `shunned` is the former owner.
-    fn pop_free(&mut self, table: u32, shunned: Option<EntityId>) -> Slot {
-        let slot = self.pop_offered(table).unwrap_or_else(|| self.pop_blank());
-        if shunned.is_none() || self.former_owners.get(slot.index()) != Some(&shunned) {
-            return slot;
-        }
-        let other = self.pop_free(table, shunned);
-        match self.slots[slot.index()].users {
-            0 => self.list_as_blank(slot),
-            _ => self.offer(slot),
-        }
-        other
-    }
-
-    fn list_as_blank(&mut self, slot: Slot) {
-        if !core::mem::replace(&mut self.slots[slot.index()].is_listed_as_blank, true) {
-            append(&mut self.blank, slot);
-        }
-    }
-
-    fn pop_offered(&mut self, table: u32) -> Option<Slot> {
-        self.offered.grow(table as usize + 1);
-        loop {
-            let slot = self.offered[table as usize].pop()?;
-            self.slots[slot.index()].is_offered = false;
-            let using = self.slots[slot.index()];
-            if using.users == 0 || (using.spare_rows >= 0 && self.owner(slot).is_none()) {
-                return Some(slot);
-            }
-        }
-    }
-
-    fn pop_blank(&mut self) -> Slot {
-        while let Some(slot) = self.blank.pop() {
-            self.slots[slot.index()].is_listed_as_blank = false;
-            if self.slots[slot.index()].users == 0 {
-                return slot;
-            }
-        }
-        append(&mut self.slots, SlotUse::default());
-        self.blank_count += 1;
-        let len = self.slots.len();
-        self.tracks().for_each(|track| track.grow(len));
-        Slot::new(len - 1)
-    }
-
-    /// Notes that a slot has got another row. One that `can_pass_on` holds nothing of its owner's
-    /// beside the history.
+    /// See [`SlotPool::count_row`].
     pub fn count_row(&mut self, slot: Slot, can_pass_on: bool) {
-        let spare = &mut self.slots[slot.index()].spare_rows;
-        *spare = if can_pass_on { spare.saturating_sub(1) } else { -1 };
+        self.pool.count_row(slot, can_pass_on);
     }
 
     #[inline]
@@ -288,15 +220,7 @@ impl Slots {
     pub fn vacate(&mut self, slot: Slot) {
         let [_, table, position] = self.owner_words(slot);
         self.owners.set(Row(slot.0), [0, table, position]);
-        self.offer(slot);
-    }
-
-    #[inline]
-    fn offer(&mut self, slot: Slot) {
-        let using = &mut self.slots[slot.index()];
-        if using.spare_rows >= 0 && !core::mem::replace(&mut using.is_offered, true) {
-            self.offered.push(using.table as usize, slot);
-        }
+        self.pool.offer(slot);
     }
 
     pub fn commit(&mut self, frame: u64) {
@@ -305,9 +229,9 @@ impl Slots {
 
     /// Moves to `frame`, and calls `changed` with each entity for which anything here may differ.
     pub fn seek(&mut self, frame: u64, changed: &mut dyn FnMut(EntityId)) {
-        let (slots, touched) = (&mut self.slots, &mut self.touched);
+        let (is_touched, touched) = (&mut self.is_touched, &mut self.touched);
         let mut touch = |Row(slot)| {
-            let is_new = !core::mem::replace(&mut slots[slot as usize].is_touched, true);
+            let is_new = is_touched.insert(Slot(slot));
             is_new.then(|| append(touched, Slot(slot))).is_some()
         };
         let mut note_old_owner = |row, _, old: &[u32]| {
@@ -321,14 +245,15 @@ impl Slots {
         }
         for index in 0..self.touched.len() {
             let slot = self.touched[index];
-            self.slots[slot.index()].is_touched = false;
+            self.is_touched.remove(slot);
             let Some(id) = self.owner(slot) else { continue };
             changed(id);
             if !self.others.is_empty()
                 && let Some(last) = self.last_slot(id).filter(|&last| last != slot)
+                && (self.has_presence(slot) || self.owner(last) != Some(id))
                 && let Some(other) = self.others.iter_mut().find(|it| **it == (id, slot))
             {
-                (other.1, self.slot_of[id]) = (last, SlotNumber::new(slot.0 + 1));
+                (other.1, self.slot_of[id]) = (last, Some(SlotNumber::new(slot)));
             }
         }
         self.touched.clear();
@@ -366,7 +291,7 @@ impl Slots {
         rows.sort_unstable();
         rows.dedup();
         let mut shared = rows.clone();
-        shared.retain(|row| self.slots[row.index()].users > 1);
+        shared.retain(|row| self.pool.users(Slot(row.0)) > 1);
         let (presence, owners) = (
             self.presence[word].read(&rows, span.clone()),
             self.owners.read(&shared, span.clone()),
@@ -401,20 +326,11 @@ impl Slots {
     pub fn release(&mut self, id: EntityId, mut blanked: impl FnMut(Slot)) {
         while let Some(slot) = self.last_slot(id) {
             let other = self.others.iter().position(|(user, _)| *user == id);
-            self.slot_of[id] =
-                other.and_then(|at| SlotNumber::new(self.others.swap_remove(at).1.0 + 1));
-            if self.owner(slot) == Some(id) {
-                lengthen(&mut self.former_owners, slot.index() + 1, None);
-                self.former_owners[slot.index()] = Some(id);
-            }
-            let using = &mut self.slots[slot.index()];
-            using.users -= 1;
-            if using.users == 0 {
+            self.slot_of[id] = other.map(|at| SlotNumber::new(self.others.swap_remove(at).1));
+            if self.pool.remove_user(slot) {
                 blanked(slot);
-                self.blank_count += 1;
-                self.list_as_blank(slot);
             } else if self.owner(slot).is_none() {
-                self.offer(slot);
+                self.pool.offer(slot);
             }
         }
     }
@@ -434,23 +350,12 @@ impl Slots {
 
     /// Gives it room, and returns that for each slot.
     pub fn fit(&mut self, rooms: Rooms, tables: usize) -> Room {
-        let room = rooms.each.counted(self.slots.len());
+        let room = self.pool.fit(rooms, tables);
         self.tracks().for_each(|track| track.fit(room));
-        self.slots.fit(room);
-        if self.retention.is_ring() && rooms.has_changes() {
-            self.former_owners.fit(room);
-        }
         self.slot_of.fit(rooms.ids);
-        self.blank.fit(rooms.changed);
         self.touched.fit(rooms.changed);
+        self.is_touched.fit(room);
         self.next_presence.fit(rooms.changed);
-        self.offered.grow(tables);
-        self.offered.fit_each(|len| match rooms.each {
-            Room::Headroom(_) => rooms.each,
-            // These swing widely within a rollback, which frees the slots of all who were born in it.
-            Room::Slack => Room::Slack.counted(2 * len),
-            _ => rooms.changed,
-        });
         room
     }
 
@@ -466,20 +371,16 @@ impl Slots {
 
     pub fn clear(&mut self) {
         self.tracks().for_each(Track::clear);
-        self.slots.clear();
+        self.pool.clear();
         self.slot_of.clear();
         self.others.clear();
-        self.former_owners.clear();
-        self.offered.clear();
-        self.blank.clear();
         self.touched.clear();
-        self.blank_count = 0;
+        self.is_touched.clear();
     }
 
-    /// The number of slots that serve the newest frame, and of those that only serve older ones.
+    /// See [`SlotPool::shares`].
     pub fn shares(&self, living: usize) -> (usize, usize) {
-        let in_use = self.slots.len() - self.blank_count;
-        (living.min(in_use), in_use.saturating_sub(living))
+        self.pool.shares(living)
     }
 
     /// The footprint, but for [`Self::bytes_by_id`].
@@ -487,16 +388,12 @@ impl Slots {
         let (newest, older) = self.shares(living);
         let tracks = self.presence.iter().chain([&self.owners]);
         tracks.map(|track| track.footprint(newest, older)).sum::<Footprint>()
-            + Footprint::shared(self.slots.bytes(), self.slots.capacity(), newest, older)
-            + Footprint::fixed(
-                self.presence.bytes() + self.others.bytes() + self.former_owners.bytes(),
-            )
+            + self.pool.footprint(living)
             + Footprint {
-                fixed: 0,
+                fixed: self.presence.bytes() + self.others.bytes() + self.is_touched.bytes(),
                 history: 0,
-                spare: self.blank.bytes() + self.touched.bytes() + self.next_presence.bytes(),
+                spare: self.touched.bytes() + self.next_presence.bytes(),
             }
-            + self.offered.footprint()
     }
 
     pub fn bytes_by_id(&self) -> usize {

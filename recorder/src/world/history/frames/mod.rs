@@ -210,8 +210,7 @@ impl<E: Copy + Eq> History<E> {
     #[inline]
     pub fn location(&self, id: EntityId) -> Option<Location> {
         let slot = self.slots.slot(id)?;
-        let mut words = 0..self.columns.len().div_ceil(WORD_TYPES);
-        words.any(|word| self.slots.presence(slot, word) != 0).then(|| self.slots.location(slot))
+        self.slots.has_presence(slot).then(|| self.slots.location(slot))
     }
 
     /// Calls `read` for each of `columns`, with the past of each of `ids` that has any in `span`.
