@@ -11,7 +11,7 @@ use super::mapping::Mapping;
 use super::renamed::{Alias, Renamed};
 use super::rooms::Rooms;
 use super::tables::Tables;
-use crate::buffer::{Buffer, lengthen};
+use crate::buffer::{Buffer, Room, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::prefetch::AT_ONCE;
@@ -146,13 +146,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         let old = self.handle(id);
         if old != handle {
             lengthen(&mut self.losses, id.index() + 1, 0);
-            if self.former.len() == self.former.capacity() {
-                self.former.retain(|_, Former { id, serial, number }| {
-                    let since = self.losses[id.index()].wrapping_sub(*number);
-                    lives.serial(*id) == *serial && (*number == 0 || since <= FORMER_HANDLES)
-                });
-                self.former.reserve(self.former.len());
-            }
+            self.make_room_for_former(lives, 1);
             let (serial, number) = (lives.serial(id), self.losses[id.index()]);
             if self
                 .former
@@ -164,6 +158,17 @@ impl<E: Copy + Eq + Hash> Directory<E> {
             self.losses[id.index()] = number.checked_add(1).unwrap_or(1);
         }
         self.set_handle(id, handle);
+    }
+
+    /// Drops those that have had their time, if there is no room for `more`.
+    fn make_room_for_former(&mut self, lives: &Lives, more: usize) {
+        if self.former.len() + more > self.former.capacity() {
+            self.former.retain(|_, Former { id, serial, number }| {
+                let since = self.losses[id.index()].wrapping_sub(*number);
+                lives.serial(*id) == *serial && (*number == 0 || since <= FORMER_HANDLES)
+            });
+            self.former.reserve(self.former.len().max(more));
+        }
     }
 
     /// Like [`Self::rename`], and forgets the last handle.
@@ -221,7 +226,13 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.renamed.mapping()
     }
 
-    pub fn fit(&mut self, rooms: Rooms) {
+    pub fn fit(&mut self, lives: &Lives, rooms: Rooms) {
+        if !self.losses.is_empty() {
+            self.losses.fit(rooms.ids);
+            if let Room::Slack = rooms.each {
+                self.make_room_for_former(lives, self.former.len() / 16 + 16);
+            }
+        }
         self.handles.fit(rooms.ids);
         self.renamed.fit(rooms);
     }

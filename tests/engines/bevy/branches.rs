@@ -230,6 +230,37 @@ fn a_rollback_runs_the_games_systems_and_ends_where_the_right_inputs_lead() {
 }
 
 #[test]
+fn a_rollback_that_revives_under_new_handles_allocates_nothing_once_warm() {
+    const SHOTS: usize = 20;
+    for plugin in [RewindPlugin::default().with_window(12).unwrap(), RewindPlugin::default()] {
+        let mut game = Game::with(plugin);
+        let mut shots = game.world().query::<(Entity, &Health)>();
+        let mut simulate = |world: &mut World, frame: u64| {
+            let spent = shots.iter(world).filter(|(_, born)| u64::from(born.0) + 10 <= frame);
+            spent
+                .map(|it| it.0)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|it| _ = world.despawn(it));
+            world.spawn_batch([(); SHOTS].map(|()| (Health(frame as u32), Rewind)));
+        };
+        for round in 0..700 {
+            let frame = game.playback().frame() + 1;
+            simulate(game.world(), frame);
+            game.run(1);
+            let mut own = 0;
+            let step = |world: &mut World, frame| {
+                own += allocation_counter::measure(|| simulate(world, frame)).count_total;
+            };
+            let roll_back = || Playback::roll_back(game.world(), frame.max(9) - 8, step).unwrap();
+            let allocations = allocation_counter::measure(roll_back).count_total - own;
+            assert!(round < 60 || allocations == 0, "{allocations} in round {round}");
+        }
+        assert_eq!(game.all::<Health>().len(), 10 * SHOTS);
+    }
+}
+
+#[test]
 fn a_rollback_allocates_nothing_of_its_own_once_warm() {
     for plugin in [RewindPlugin::default().with_window(12).unwrap(), RewindPlugin::default()] {
         let mut game = Game::with(plugin);

@@ -12,6 +12,7 @@ use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::world::by_id::ById;
+use crate::world::rooms::Rooms;
 
 pub struct Names<E> {
     /// By id, at the cursor of the history.
@@ -109,8 +110,12 @@ impl<E: Copy + Eq> Names<E> {
         self.log.discard_through(frame);
     }
 
-    pub fn fit(&mut self, room: Room) {
-        self.names.fit(room);
+    pub fn fit(&mut self, rooms: Rooms) {
+        self.names.fit(rooms.ids);
+        // The load of a window says nothing of renames, which only a resume makes.
+        if !matches!(rooms.changed, Room::For(_)) {
+            self.log.fit(rooms.changed);
+        }
     }
 
     pub fn clear(&mut self) {

@@ -12,7 +12,7 @@ impl<E: Copy + Eq> History<E> {
     /// Gives room to all but the values, for a world of `tables` tables.
     pub fn fit(&mut self, rooms: Rooms, tables: usize) {
         self.lives.fit(rooms);
-        self.names.fit(rooms.ids);
+        self.names.fit(rooms);
         let slots = self.slots.fit(rooms, tables);
         self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed));
         let states = self.allocator.matrix().words().len() / allocator::WIDTH;
@@ -23,11 +23,7 @@ impl<E: Copy + Eq> History<E> {
     /// See [`Slack`](crate::slack::Slack).
     pub fn prepare_rollback(&mut self, frames: u64) {
         self.columns.iter_mut().for_each(|it| it.values_mut().prepare_rollback(frames));
-        let (owners, presence) = self.slots.tracks_mut();
-        presence
-            .iter_mut()
-            .chain([owners, &mut self.allocator])
-            .for_each(|it| it.delay_packing(frames));
+        self.slots.tracks().chain([&mut self.allocator]).for_each(|it| it.delay_packing(frames));
     }
 
     pub fn reserve(&mut self, frames: usize, entities: usize, changing: usize) {

@@ -42,7 +42,7 @@ impl<A: Adapter> Mirror<A> {
         self.placement.fit(rooms, history.columns_mut());
         self.tables.fit(rooms);
         self.census.fit(rooms.each);
-        self.directory.fit(rooms);
+        self.directory.fit(history.lives(), rooms);
         self.links.iter_mut().for_each(|link| link.holders.fit(rooms.ids));
         let Buffers { ids, exceptions, revivals, order, handles, allocator, .. } =
             &mut self.buffers;
