@@ -22,7 +22,7 @@ use crate::slack::MOST_UNPACKED;
 ///                          base
 /// ```
 ///
-/// Invariant: `packed` is at the frame of the track's matrix, or at the edge if that is later.
+/// Invariant: `packed` is at the frame of the track's matrix, or at the edge, whichever is earlier.
 pub(super) struct Delayed {
     packed: Packed,
     /// Without one, each record is packed at once.
@@ -41,8 +41,8 @@ struct Tail {
 impl Tail {
     /// Starts again from `matrix`, which is at `frame`.
     fn restart(&mut self, matrix: &Matrix, frame: u64) {
-        let old = core::mem::replace(&mut self.base, Matrix::new(0));
-        (self.base, self.edge, self.at) = (matrix.in_row_order_reusing(old), frame, frame);
+        self.base.copy_in_row_order(matrix);
+        (self.edge, self.at) = (frame, frame);
         self.ring.clear();
         self.grow(matrix.cell_capacity());
     }
@@ -54,7 +54,10 @@ impl Tail {
 
     /// Moves the edge on to `frame`, if that is later. `packed` must then be at the edge.
     fn pack_through(&mut self, packed: &mut Packed, frame: u64) {
-        debug_assert!(frame <= self.edge || self.edge <= self.at);
+        if frame <= self.edge {
+            return;
+        }
+        debug_assert!(self.edge <= self.at);
         while let Some(next) = self.ring.record_after(self.edge).filter(|&next| next <= frame) {
             packed.truncate_after(self.edge, &self.base);
             self.ring.each_batch(next, |cells, deltas| {
@@ -64,8 +67,8 @@ impl Tail {
             packed.commit(next, &self.base);
             self.edge = next;
         }
-        self.edge = self.edge.max(frame);
-        self.ring.discard_before(self.edge, false);
+        self.edge = frame;
+        self.ring.discard_before(frame, false);
     }
 }
 
@@ -176,7 +179,7 @@ impl Log for Delayed {
         let Some(mut tail) = self.tail.take() else { return };
         let Tail { edge, at, .. } = *tail;
         if at < edge {
-            tail.base = matrix.in_row_order();
+            tail.base.copy_in_row_order(matrix);
             self.packed.seek(&mut Mover::new(&mut tail.base), at, edge);
             tail.at = edge;
         }

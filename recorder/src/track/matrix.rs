@@ -32,19 +32,21 @@ impl Matrix {
 
     /// A copy in which each row is at the place with its own number.
     pub(super) fn in_row_order(&self) -> Self {
-        self.in_row_order_reusing(Self::new(0))
+        let mut copy = Self::new(0);
+        copy.copy_in_row_order(self);
+        copy
     }
 
-    /// Likewise, in the memory of `old`.
-    pub(super) fn in_row_order_reusing(&self, old: Self) -> Self {
-        let (width, mut words) = (self.width, old.words);
-        words.clone_from(&self.words);
+    /// Becomes such a copy of `source`, in the memory that it has.
+    pub(super) fn copy_in_row_order(&mut self, source: &Self) {
+        let (width, mut words) = (source.width, core::mem::take(&mut self.words));
+        words.clone_from(&source.words);
         with_width!(width, {
-            for (row, &place) in words.chunks_exact_mut(width.max(1)).zip(&self.places) {
-                row.copy_from_slice(&self.words[place.index() * width..][..width]);
+            for (row, &place) in words.chunks_exact_mut(width.max(1)).zip(&source.places) {
+                row.copy_from_slice(&source.words[place.index() * width..][..width]);
             }
         });
-        Self { words, ..Self::new(width) }
+        *self = Self { words, ..Self::new(width) };
     }
 
     #[inline]

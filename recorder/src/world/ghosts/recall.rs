@@ -35,6 +35,12 @@ pub(super) enum Gap {
 }
 
 impl Recall {
+    /// One that starts at either end of its clip, as its `speed` calls for. `len` is as for [`Self::position`].
+    pub fn new(speed: f64, len: u64, pasts: Arc<Vec<Past>>) -> Self {
+        // A forward one is to show its first frame after one step.
+        Self { from: if speed > 0.0 { -speed } else { len as f64 }, speed, pasts }
+    }
+
     /// Where it is after `frames` frames, in a clip whose last frame is `len` after its first.
     pub fn position(&self, frames: u64, len: u64) -> f64 {
         (self.from + self.speed * frames as f64).clamp(0.0, len as f64)
@@ -42,9 +48,9 @@ impl Recall {
 
     /// One that goes on at `speed` from where this is after `frames` frames.
     pub fn steered(&self, speed: f64, frames: u64, len: u64) -> Self {
+        let new = Self::new(speed, len, self.pasts.clone());
         let awaits_first = frames == 0 && self.from < 0.0 && speed > 0.0;
-        let from = if awaits_first { -speed } else { self.position(frames, len) };
-        Self { from, speed, pasts: self.pasts.clone() }
+        if awaits_first { new } else { Self { from: self.position(frames, len), ..new } }
     }
 
     /// Whether `frames` frames have taken it to the end.

@@ -26,8 +26,8 @@ impl<A: Adapter> Ghosts<A> {
         let actors: Vec<_> = members.iter().map(|&id| (mirror.handle(id), id)).collect();
         let clip = Clip::cut(both, &actors, span, Some(&Today::new(history, mirror, span.0)));
         let pasts = Arc::new(members.iter().map(|&id| Past::of(history, id, span)).collect());
-        let from = if speed > 0.0 { -speed } else { (span.1 - span.0) as f64 };
-        self.start(both, (clip, Play::once(), Some(Recall { from, speed, pasts })), members);
+        let recall = Recall::new(speed, span.1 - span.0, pasts);
+        self.start(both, (clip, Play::once(), Some(recall)), members);
     }
 
     /// The recall that will write to an entity in the next frame.

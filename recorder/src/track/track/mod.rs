@@ -1,15 +1,16 @@
 //! A matrix, with the log that can take it to any frame.
 
+mod moving;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::batch::Batch;
 use super::delayed::Delayed;
-use super::deltas::{self, BATCH_ROWS, with_width};
+use super::deltas::{self, BATCH_ROWS};
 use super::log::{Log, Whereabouts};
 use super::matrix::Matrix;
-use super::mover::{Mover, Touched};
 use super::neighbour::Neighbour;
 use super::reading::{Reading, RowHistory};
 use super::ring::Ring;
@@ -81,15 +82,6 @@ impl Track {
         Self { neighbour: Some(Box::new(Neighbour::new(width))), ..Self::new(width) }
     }
 
-    /// A copy of the matrix of `source`, to [follow](Self::follow) that.
-    pub fn beside(source: &mut Self) -> Self {
-        let new = if source.neighbour.is_some() { Self::blending } else { Self::new };
-        // A ring goes through every frame on its way, and would look up each row in each.
-        let copy = if source.retention.is_ring() { Matrix::in_row_order } else { Matrix::clone };
-        let (matrix, whereabouts) = (copy(&source.matrix), source.log.whereabouts());
-        Self { matrix, at: source.at, newest: source.newest, whereabouts, ..new(source.width) }
-    }
-
     /// Picks the kind of log. A history that has begun keeps its kind until it is cleared.
     pub fn configure(&mut self, retention: Retention) {
         self.configured &= self.retention == retention;
@@ -144,8 +136,8 @@ impl Track {
             self.neighbour.iter_mut().for_each(|neighbour| neighbour.shrink());
         }
         let (rows, per_row) = (self.row_capacity(), self.matrix.cells_per_row());
-        self.batch.grow(rows * per_row);
-        self.log.grow(rows * per_row);
+        self.batch.grow(self.matrix.cell_capacity());
+        self.log.grow(self.matrix.cell_capacity());
         self.neighbour.iter_mut().for_each(|neighbour| neighbour.fit(rows));
         self.hold_changes(0);
         if per_row > 1 {
@@ -184,7 +176,7 @@ impl Track {
     pub fn reserve(&mut self, frames: usize, changing: usize) {
         if self.width > 0 {
             self.log.reserve(frames, changing * self.matrix.cells_per_row());
-            self.hold_changes(self.row_capacity() * self.matrix.cells_per_row());
+            self.hold_changes(self.matrix.cell_capacity());
         }
     }
 
@@ -310,125 +302,6 @@ impl Track {
             self.hold_changes(cells);
         }
         (self.at, self.newest) = (frame, Some(frame));
-    }
-
-    #[inline]
-    pub fn seek(&mut self, frame: u64) {
-        self.seek_watching(frame, None);
-    }
-
-    #[inline]
-    pub fn seek_watching(&mut self, frame: u64, touched: Option<Touched<'_>>) {
-        self.seek_by(None, frame, touched);
-    }
-
-    /// Gets both `frame` and the next ready for [`Self::words_from`], in as few steps as it can.
-    pub fn straddle(&mut self, frame: u64, touched: Option<Touched<'_>>) {
-        self.straddle_by(None, frame, touched);
-    }
-
-    /// Seeks or straddles by the log of the track that this is a [copy](Self::beside) of. That has not
-    /// discarded or replaced the frame that this is at.
-    pub fn follow(
-        &mut self,
-        source: &mut Self,
-        (frame, straddles): (u64, bool),
-        touched: Option<Touched<'_>>,
-    ) {
-        self.newest = source.newest;
-        lengthen(self.matrix.words_mut(), source.matrix.words().len(), 0);
-        match straddles {
-            true => self.straddle_by(Some(source), frame, touched),
-            false => self.seek_by(Some(source), frame, touched),
-        }
-    }
-
-    #[inline]
-    fn seek_by(&mut self, source: Option<&mut Self>, frame: u64, touched: Option<Touched<'_>>) {
-        if frame != self.at {
-            self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
-            self.move_to(source, frame, touched);
-        }
-    }
-
-    fn straddle_by(
-        &mut self,
-        mut source: Option<&mut Self>,
-        frame: u64,
-        mut touched: Option<Touched<'_>>,
-    ) {
-        let (near, far) = if self.at <= frame { (frame, frame + 1) } else { (frame + 1, frame) };
-        if self.at != near || self.neighbour.as_ref().and_then(|it| it.frame()) != Some(far) {
-            self.seek_by(source.as_deref_mut(), near, touched.as_mut().map(|it| it as Touched<'_>));
-            self.neighbour.iter_mut().for_each(|neighbour| neighbour.start(&self.matrix, near));
-            self.move_to(source, far, touched);
-        }
-    }
-
-    fn move_to(&mut self, source: Option<&mut Self>, frame: u64, touched: Option<Touched<'_>>) {
-        debug_assert!(Some(frame) <= self.newest);
-        let neighbour = self.neighbour.as_deref_mut().filter(|it| it.frame().is_some());
-        let mut mover = Mover {
-            matrix: &mut self.matrix,
-            neighbour,
-            touched,
-            #[cfg(feature = "file")]
-            watch: self.watch.as_mut(),
-        };
-        match source {
-            Some(Self { log, matrix, .. }) => {
-                log.seek_copy(
-                    matrix,
-                    (&mut mover, self.whereabouts.as_deref_mut()),
-                    (self.at, frame),
-                );
-            }
-            None => self.log.seek(&mut mover, self.at, frame),
-        }
-        self.at = frame;
-    }
-
-    /// The `len` rows from `place` on, in a frame that the last seek or straddle got ready. Only
-    /// those in `mask` need be right.
-    #[inline]
-    pub fn words_from(&mut self, frame: u64, (place, len): (Place, usize), mask: u64) -> &[u32] {
-        match &mut self.neighbour {
-            Some(it) if frame != self.at && it.changed(place, len) & mask != 0 => {
-                debug_assert_eq!(it.frame(), Some(frame));
-                it.rows(&self.matrix, place, len)
-            }
-            _ => self.matrix.rows(place, len),
-        }
-    }
-
-    /// Likewise, a copy of any rows.
-    pub fn copy_rows(&mut self, frame: u64, rows: &[Row]) -> Vec<u32> {
-        let (width, mut words) = (self.width, alloc::vec![0; rows.len() * self.width]);
-        with_width!(width, {
-            for (copy, &row) in words.chunks_exact_mut(width.max(1)).zip(rows) {
-                copy.copy_from_slice(self.words_from(frame, (self.matrix.place_of(row), 1), 1));
-            }
-        });
-        words
-    }
-
-    /// The `len` rows from `place` on, in both frames of the last straddle.
-    pub fn both_frames(&mut self, (place, len): (Place, usize)) -> [&[u32]; 2] {
-        let own = self.matrix.rows(place, len);
-        let Some(neighbour) = &mut self.neighbour else { return [own, own] };
-        let is_earlier = neighbour.frame() < Some(self.at);
-        let other = neighbour.rows(&self.matrix, place, len);
-        if is_earlier { [other, own] } else { [own, other] }
-    }
-
-    /// The mask of those of the `len` rows from `place` on that may differ between the two frames of
-    /// the last straddle.
-    pub fn moving(&self, place: Place, len: usize) -> u64 {
-        self.neighbour.as_ref().map_or(0, |neighbour| neighbour.changed(place, len))
-    }
-
-    pub fn moving_places(&self) -> impl Iterator<Item = Place> {
-        self.neighbour.iter().flat_map(|neighbour| neighbour.changed_places())
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
