@@ -98,6 +98,30 @@ fn a_handle_to_an_outsider_follows_its_name_or_leads_nowhere() {
 }
 
 #[test]
+fn a_loaded_recall_follows_those_that_its_members_name() {
+    let (mut world, mut playback) = (World::new(), controller());
+    let [camera, cursor] = [(); 2].map(|()| world.spawn((Sprite,)));
+    playback.recorder_mut().name_outsider(camera, "camera");
+    let master = world.spawn((Height(7.0),));
+    let members = [master, camera, cursor].map(|it| world.spawn((Target(it),)));
+    playback.update(&mut world).unwrap();
+    playback.recorder_mut().recall(&members, .., 0).unwrap();
+    playback.update(&mut world).unwrap();
+    let file = saved(&mut playback);
+
+    // These take the handles of the cursor and of the master.
+    let (mut world, mut playback) = (World::new(), controller());
+    let [camera, _, _] = [(); 3].map(|()| world.spawn((Sprite,)));
+    playback.recorder_mut().name_outsider(camera, "camera");
+    playback.load(&mut world, &file[..]).unwrap();
+    playback.resume(&mut world).unwrap();
+    playback.update(&mut world).unwrap();
+    let targets: Vec<_> = world.query_mut::<&Target>().into_iter().map(|it| it.0).collect();
+    assert_eq!(world.get::<&Height>(targets[0]).as_deref(), Ok(&Height(7.0)));
+    assert!(targets[1] == camera && !world.contains(targets[2]));
+}
+
+#[test]
 fn a_resumed_game_has_the_handles_and_the_order_of_the_first() {
     let tick = |world: &mut World, frame: u8| {
         let first = world.query_mut::<(Entity, &Height)>().into_iter().next().map(|it| it.0);

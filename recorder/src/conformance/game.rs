@@ -10,7 +10,7 @@ use core::fmt::Debug;
 use super::failure::{Failure, Rule};
 use super::fixture::{Entity, Fixture, World};
 use super::snapshot::{self, Body, Flag, Name, Snapshot, Sprite, Targets};
-use crate::world::WorldRecorder;
+use crate::world::{Adapter, WorldRecorder};
 use crate::{Error, PlaybackController};
 
 pub(super) const WINDOW: u64 = 32;
@@ -185,6 +185,10 @@ impl<F: Fixture> Game<F> {
 
     pub fn record(&mut self) -> Outcome {
         let before = self.snapshot();
+        for &snapshot::Actor { handle, is_immune, .. } in before.actors.values() {
+            let said = self.playback.recorder().adapter().is_immune(&self.world, handle);
+            self.expect(Rule::Immunity, "`is_immune`", said.unwrap_or(is_immune), is_immune)?;
+        }
         self.call(|playback, world| playback.update(world))?;
         let frame = self.frames.len() as u64;
         self.frames.push(before);

@@ -121,7 +121,8 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// Goes back to `frame`, the last that was right, and has `step` simulate each later one again. The
-    /// game is then in the present, as it would be had it had the corrected inputs all along.
+    /// game is then in the present, as it would be had it had the corrected inputs all along. What it has changed
+    /// since the last update is undone.
     ///
     /// `step` gets the state, this controller, and the frame that it is to produce, as in
     /// [`check_determinism`](Self::check_determinism). It emits events as in live play, but should not act on

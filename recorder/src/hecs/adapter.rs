@@ -103,6 +103,10 @@ impl Adapter for HecsAdapter {
         world.contains(entity)
     }
 
+    fn is_immune(&self, world: &World, entity: Entity) -> Option<bool> {
+        Some(world.satisfies::<&Immune>(entity))
+    }
+
     fn despawn(&mut self, world: &mut World, departure: Departure<'_, Entity>) {
         let Departure { entity, key, recorded, .. } = departure;
         let is_all_recorded =

@@ -80,6 +80,13 @@ impl Freelist {
         self.is_free.get_mut(id).is_some_and(core::mem::take)
     }
 
+    /// Whether the id of a dead entity is free, and no other has had it since. If one has, the old handle would
+    /// take the generations back, and hecs would count through them again.
+    fn was_last_with_its_id(&self, dead: Entity) -> bool {
+        let next = dead.to_bits().get().wrapping_add(1 << 32);
+        self.entries.iter().any(|entry| entry.to_bits().get() == next)
+    }
+
     /// Picks a handle for each revival, and makes those the next that `world` spawns: first those
     /// that are `early`, and then the others.
     pub fn choose_handles(
@@ -90,6 +97,10 @@ impl Freelist {
     ) {
         self.read(world);
         for revival in &mut *revivals {
+            if revival.is_live && !self.was_last_with_its_id(revival.recorded) {
+                let next = self.entries.iter().rfind(|entry| self.is_free[entry.id() as usize]);
+                revival.recorded = next.copied().unwrap_or(first_generation(self.is_free.len()));
+            }
             if self.take(revival.recorded) {
                 revival.entity = revival.recorded;
             } else if revival.entity == revival.recorded {

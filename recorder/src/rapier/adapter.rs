@@ -203,6 +203,10 @@ impl Adapter for RapierAdapter {
         hiding::is_hidden(world, part) == Some(false)
     }
 
+    fn is_immune(&self, _: &PhysicsWorld, _: Part) -> Option<bool> {
+        self.immune.is_empty().then_some(false)
+    }
+
     fn despawn(&mut self, world: &mut PhysicsWorld, departure: Departure<'_, Part>) {
         let part = departure.entity;
         match departure.key {

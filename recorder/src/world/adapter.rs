@@ -39,6 +39,12 @@ pub trait Adapter: 'static {
     /// Whether [`entities`](Self::entities) would list `entity`.
     fn contains(&self, world: &Self::World, entity: Self::Entity) -> bool;
 
+    /// Whether [`entities`](Self::entities) would list the living `entity` as immune, if that is quick to tell.
+    /// Otherwise each update with a [recall](crate::world::WorldRecorder::recall) lists all twice.
+    fn is_immune(&self, world: &Self::World, entity: Self::Entity) -> Option<bool> {
+        None
+    }
+
     /// Takes an entity out of the world. If the departure has a key, the adapter may keep the
     /// entity under it, so that it can come back with its untracked components.
     fn despawn(&mut self, world: &mut Self::World, departure: Departure<'_, Self::Entity>);
@@ -331,4 +337,7 @@ pub struct Revival<E> {
     /// [told](crate::world::WorldRecorder::take_bare). At first, this holds unless it left with a key.
     /// An adapter that knows better sets it.
     pub is_bare: bool,
+    /// Whether a recall brings it back, so that the frames since its death stay. Then it should not get
+    /// its old handle if that would make the world issue one of theirs again.
+    pub is_live: bool,
 }

@@ -1,23 +1,17 @@
 //! Which handle of the live world stands for which entity of the history.
 
-use alloc::vec::Vec;
 use core::hash::Hash;
 
-use hashbrown::HashMap;
-
+use super::former::FormerHandles;
 use super::handle_table::HandleTable;
-use super::history::{History, Lives, Serial, State};
+use super::history::{History, Lives, State};
 use super::mapping::Mapping;
 use super::renamed::{Alias, Renamed};
 use super::rooms::Rooms;
 use super::tables::Tables;
-use crate::buffer::{Buffer, Room, lengthen};
 use crate::index::EntityId;
 use crate::memory::Footprint;
 use crate::prefetch::AT_ONCE;
-
-/// An entity is still found by its first handle and this many of its latest, even if no frame has them.
-const FORMER_HANDLES: u32 = 256;
 
 /// An entity that comes back and cannot have its old handle gets a new one. Its id stays, and
 /// the [mapping](Self::mapping) then leads from its name in the frame shown to that handle.
@@ -26,27 +20,13 @@ const FORMER_HANDLES: u32 = 256;
 /// but the dead keep their last, which the world may have issued again.
 pub(super) struct Directory<E> {
     handles: HandleTable<E>,
-    former: HashMap<E, Former>,
-    /// By id, how many handles each has lost. Only as long as it has to be.
-    losses: Vec<u32>,
+    former: FormerHandles<E>,
     renamed: Renamed<E>,
-}
-
-struct Former {
-    id: EntityId,
-    serial: Option<Serial>,
-    /// How many it had lost before this one.
-    number: u32,
 }
 
 impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn new() -> Self {
-        Self {
-            handles: HandleTable::new(),
-            former: HashMap::new(),
-            losses: Vec::new(),
-            renamed: Renamed::new(),
-        }
+        Self { handles: HandleTable::new(), former: FormerHandles::new(), renamed: Renamed::new() }
     }
 
     /// The handle that an entity has, or last had.
@@ -86,29 +66,38 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.handles.holders(handle).find(|&id| tables[id].is_alive)
     }
 
-    /// The entity that the game means by `handle`. Where several have had it, a member comes first,
-    /// and of those the one that has it now, the one that the frame shown calls so, or else the latest.
+    /// The entities of the line, living or dead, that have or have had this handle in the world.
+    fn bearers(&self, lives: &Lives, handle: E) -> impl Iterator<Item = EntityId> {
+        let all = self.handles.holders(handle).chain(self.former.losers(lives, handle));
+        all.filter(|&id| lives.born(id).is_some())
+    }
+
+    /// The members that have this name at the cursor, or died with it.
+    pub fn named(&self, history: &History<E>, name: E) -> impl Iterator<Item = EntityId> {
+        let is_named =
+            move |&id: &EntityId| history.lives().is_member(id) && history.names().get(id) == name;
+        self.bearers(history.lives(), name).filter(is_named)
+    }
+
+    /// The entity that the game means by `handle`. Where several have had it, a member comes first, and of those
+    /// the one that has it now, the one that the frame shown calls so, one that another frame does, or else the latest.
     pub fn find(&self, history: &History<E>, tables: &Tables, handle: E) -> Option<EntityId> {
         let lives = history.lives();
-        let rank = |&id: &EntityId| {
-            (lives.is_member(id), tables[id].is_alive, lives.born(id).is_some(), lives.serial(id))
+        let is_member = |&id: &EntityId| lives.is_member(id);
+        let rank = |&id: &EntityId| (is_member(&id), tables[id].is_alive, lives.serial(id));
+        let shown = || self.living(tables, *self.mapping().known.get(&handle)?).filter(is_member);
+        let earlier = || {
+            let mut bearers = self.bearers(lives, handle).filter(is_member);
+            let only = bearers.next().filter(|_| bearers.next().is_none());
+            only.or_else(|| history.names().find_earlier(lives, handle))
         };
-        let holder = self.handles.holders(handle).max_by_key(rank);
-        let member = holder.filter(|&id| lives.is_member(id));
-        let named = || {
-            let id = self.living(tables, *self.mapping().known.get(&handle)?);
-            id.filter(|&id| lives.is_member(id))
-        };
-        let former = || {
-            let former = self.former.get(&handle).filter(|it| lives.serial(it.id) == it.serial);
-            former.map(|it| it.id).or_else(|| history.names().find_earlier(lives, handle))
-        };
-        member
-            .filter(|&id| tables[id].is_alive)
-            .or_else(named)
-            .or(member)
-            .or_else(former)
-            .or(holder)
+        self.living(tables, handle)
+            .filter(is_member)
+            .or_else(shown)
+            .or_else(|| self.named(history, handle).max_by_key(|&id| lives.serial(id)))
+            .or_else(earlier)
+            .or_else(|| self.bearers(lives, handle).max_by_key(rank))
+            .or_else(|| self.handles.holders(handle).max_by_key(rank))
     }
 
     /// Gets ready for `ids` ids at once.
@@ -137,38 +126,16 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     /// Forgets an entity that is gone from the world and is no member.
     pub fn release(&mut self, lives: &mut Lives, id: EntityId) {
         self.handles.remove(id);
-        self.losses.get_mut(id.index()).into_iter().for_each(|losses| *losses = 0);
+        self.former.release(id);
         lives.release(id);
     }
 
     /// Gives an entity the handle that it has come back under. Its previous handle still finds it.
     pub fn rename(&mut self, lives: &Lives, id: EntityId, handle: E) {
-        let old = self.handle(id);
-        if old != handle {
-            lengthen(&mut self.losses, id.index() + 1, 0);
-            self.make_room_for_former(lives, 1);
-            let (serial, number) = (lives.serial(id), self.losses[id.index()]);
-            if self
-                .former
-                .get(&old)
-                .is_none_or(|it| (it.id, it.serial, it.number) != (id, serial, 0))
-            {
-                self.former.insert(old, Former { id, serial, number });
-            }
-            self.losses[id.index()] = number.checked_add(1).unwrap_or(1);
+        if self.handle(id) != handle {
+            self.former.add(lives, id, self.handle(id));
         }
         self.set_handle(id, handle);
-    }
-
-    /// Drops those that have had their time, if there is no room for `more`.
-    fn make_room_for_former(&mut self, lives: &Lives, more: usize) {
-        if self.former.len() + more > self.former.capacity() {
-            self.former.retain(|_, Former { id, serial, number }| {
-                let since = self.losses[id.index()].wrapping_sub(*number);
-                lives.serial(*id) == *serial && (*number == 0 || since <= FORMER_HANDLES)
-            });
-            self.former.reserve(self.former.len().max(more));
-        }
     }
 
     /// Like [`Self::rename`], and forgets the last handle.
@@ -227,12 +194,7 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     }
 
     pub fn fit(&mut self, lives: &Lives, rooms: Rooms) {
-        if !self.losses.is_empty() {
-            self.losses.fit(rooms.ids);
-            if let Room::Slack = rooms.each {
-                self.make_room_for_former(lives, self.former.len() / 16 + 16);
-            }
-        }
+        self.former.fit(lives, rooms);
         self.handles.fit(rooms.ids);
         self.renamed.fit(rooms);
     }
@@ -240,14 +202,12 @@ impl<E: Copy + Eq + Hash> Directory<E> {
     pub fn clear(&mut self) {
         self.handles.clear();
         self.former.clear();
-        self.losses.clear();
         self.renamed.clear();
     }
 
     pub fn footprint(&self, lives: &Lives, living: usize) -> Footprint {
-        let by_id = self.handles.bytes() + self.losses.bytes();
-        lives.apportion(by_id, living)
-            + Footprint::fixed(self.former.allocation_size())
+        lives.apportion(self.handles.bytes(), living)
+            + self.former.footprint(lives, living)
             + self.renamed.footprint()
     }
 }

@@ -19,6 +19,7 @@ mod component;
 mod directory;
 #[cfg(feature = "file")]
 mod file;
+mod former;
 mod ghosts;
 mod handle_table;
 mod history;
@@ -28,11 +29,11 @@ mod lists;
 mod loaded;
 mod mapping;
 mod mirror;
+mod naming;
 mod recorder;
 mod renamed;
 mod rooms;
 mod tables;
-mod today;
 mod view;
 
 pub use self::recorder::WorldRecorder;

@@ -20,6 +20,7 @@ pub enum Flaw {
     KeepsNothing,
     NeverForgets,
     IgnoresImmunity,
+    DeniesImmunity,
     ContainsEverything,
     RevivesOverOthers,
     NeverArranges,
@@ -73,6 +74,10 @@ impl Adapter for Broken {
 
     fn contains(&self, world: &World, entity: Entity) -> bool {
         has(Flaw::ContainsEverything) || self.0.contains(world, entity)
+    }
+
+    fn is_immune(&self, _: &World, _: Entity) -> Option<bool> {
+        has(Flaw::DeniesImmunity).then_some(false)
     }
 
     fn despawn(&mut self, world: &mut World, mut departure: Departure<'_, Entity>) {

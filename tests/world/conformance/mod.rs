@@ -59,6 +59,7 @@ fn each_flaw_fails_by_the_rule_that_it_breaks() {
         (Flaw::KeepsNothing, Rule::UntrackedComponents),
         (Flaw::NeverForgets, Rule::Memory),
         (Flaw::IgnoresImmunity, Rule::Immunity),
+        (Flaw::DeniesImmunity, Rule::Immunity),
         (Flaw::ContainsEverything, Rule::Control),
         (Flaw::RevivesOverOthers, Rule::Bystanders),
         (Flaw::NeverArranges, Rule::Order),

@@ -25,11 +25,14 @@ impl Game {
                 return;
             };
             let recorder = &mut self.playback.recorder_mut().0;
-            assert!(recorder.is_recalled(handle));
+            // The recorder may not have seen a toggle yet.
+            if !self.toggled.contains(&recall.name) {
+                assert_eq!(recorder.is_recalled(handle), !self.model.immune.contains(&recall.name));
+            }
             if self.rng.bool() {
                 recall.speed = speed;
-                if recall.position < 0.0 {
-                    recall.position = -speed.max(0.0);
+                if recall.position < 0.0 && speed > 0.0 {
+                    recall.position = -speed;
                 }
                 return recorder.set_recall_speed(handle, speed).unwrap();
             }
@@ -57,8 +60,8 @@ impl Game {
         *position = (*position + *speed).clamp(0.0, last);
         let (index, is) = (*position as usize, cast.get(&name));
         let then = past[index].cast.get(&name);
-        // Before it takes one away, the recorder looks whether that is immune.
-        if is.is_none() && self.toggled.contains(&name) {
+        // The recorder has looked whether it is immune, if it was there.
+        if is.is_some_and(|it| !it.is_immune) || (is.is_none() && self.toggled.contains(&name)) {
             self.model.immune.remove(&name);
         }
         let is_left_alone =
@@ -69,9 +72,11 @@ impl Game {
                 let pose =
                     past[index].pose_towards(past.get(index + 1), name, position.fract() as f32);
                 assert_eq!((is.pose, &is.pack), (pose, &then.pack), "the recalled {name:?}");
+                let friends = then.friends.as_ref();
+                let friends = friends.map(|it| past[index].follow(it, is.friends.as_ref(), cast));
                 assert_eq!(
-                    (is.motor, is.has_name),
-                    (then.motor, then.has_name),
+                    (is.motor, is.has_name, &is.friends),
+                    (then.motor, then.has_name, &friends),
                     "the recalled {name:?}"
                 );
             }

@@ -16,7 +16,7 @@ use super::ticks::Clock;
 use crate::Footprint;
 use crate::bevy::copies::Copies;
 use crate::bevy::hiding::{Hidden, HiddenEntities};
-use crate::bevy::markers::{Immune, Rewind};
+use crate::bevy::markers::{Immune, Rewind, is_in_time};
 use crate::bevy::relations::Relations;
 use crate::world::{Adapter, Census, Departure, Key, Revival, SavedHandles};
 
@@ -82,6 +82,10 @@ impl Adapter for BevyAdapter {
     fn contains(&self, world: &World, entity: Entity) -> bool {
         let is_listed = |it: EntityRef| !it.contains::<Hidden>() && !it.contains::<IsResource>();
         world.get_entity(entity).is_ok_and(is_listed)
+    }
+
+    fn is_immune(&self, world: &World, entity: Entity) -> Option<bool> {
+        Some(!is_in_time(world, entity))
     }
 
     fn despawn(&mut self, world: &mut World, departure: Departure<'_, Entity>) {

@@ -16,7 +16,7 @@ use super::component::{Component, Live, NewValue, Recipients};
 use super::history::{Column, History};
 use super::mapping::Mapping;
 use super::mirror::Mirror;
-use super::today::Today;
+use super::naming::Naming;
 use crate::buffer::Buffer;
 use crate::heap::Heap;
 use crate::index::EntityId;
@@ -42,25 +42,25 @@ pub struct Clip<A: Adapter> {
 }
 
 impl<A: Adapter> Clip<A> {
-    /// Copies the frames `first..=last` of `actors`, each of which is given with its id. With `today`,
-    /// its values have the handles of today.
+    /// Copies the frames `first..=last` of `actors`, each of which is given with its id. With a `naming`,
+    /// the handles in its values go through that.
     pub(super) fn cut(
         (history, mirror): (&History<A::Entity>, &Mirror<A>),
         actors: &[(A::Entity, EntityId)],
         (first, last): (u64, u64),
-        today: Option<&Today<'_, A>>,
+        naming: Option<&Naming<'_, A>>,
     ) -> Self {
         let (mut names, mut parts) = (Vec::new(), Vec::new());
         let ids: Vec<_> = actors.iter().map(|(_, id)| *id).collect();
-        for (actor, &(handle, id)) in actors.iter().enumerate() {
-            let own = match today {
-                Some(_) => alloc::vec![handle],
+        for (actor, &id) in ids.iter().enumerate() {
+            let own = match naming {
+                Some(_) => alloc::vec![history.names().get(id)],
                 None => history.names().over(history.lives(), id, first, last),
             };
             names.extend(own.into_iter().map(|name| (name, actor)));
         }
         let components: Vec<_> = mirror.components().collect();
-        let handles = |frame| today.map(|today| today.of_frame(frame)).unwrap_or_default();
+        let handles = |frame| naming.map(|it| it.of_frame(frame)).unwrap_or_default();
         history.read(&ids, 0..components.len(), first..=last, &mut |column, cursors| {
             for (actor, cursor) in cursors.into_iter().enumerate() {
                 let excerpt = cursor
@@ -73,6 +73,14 @@ impl<A: Adapter> Clip<A> {
         parts.sort_by_key(|(actor, _)| *actor);
         let actors = actors.iter().map(|it| it.0).collect();
         Self { frames: first..=last, actors, names, parts, dangling: None }
+    }
+
+    /// Adds actors that have no component, and are only named by the others.
+    pub(super) fn add_extras(&mut self, names: impl Iterator<Item = A::Entity>) {
+        for name in names {
+            self.names.push((name, self.actors.len()));
+            self.actors.push(name);
+        }
     }
 
     /// The frames that it was cut from.

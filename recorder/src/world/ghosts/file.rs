@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use recorder_derive::Recordable;
 
 use super::recall::Recall;
-use super::{Ghost, Ghosts, Play, Playing};
+use super::{EXTRA, Ghost, Ghosts, Play, Playing};
 use crate::branch::Branch;
 use crate::format::{Catalog, Error, Input, Kept, Metadata, Output, Result, TableId, ensure};
 use crate::index::EntityId;
@@ -221,14 +221,17 @@ impl<A: Adapter> Playing<A> {
             && first.is_none_or(|it| clip.frames().contains(&it))
             && recall.as_ref().is_none_or(is_sound);
         ensure(fits, "a play does not fit its clip")?;
-        let first_handle = (saved_handles::<A>()?.dangling)();
-        let ghost = |(key, stop): (Option<u32>, _)| {
+        let dangling = (saved_handles::<A>()?.dangling)();
+        let ghost = |((key, stop), &actor): ((Option<u32>, _), _)| {
+            let first_handle = if recall.is_some() && stop == EXTRA { actor } else { dangling };
             let id = key.and_then(|key| entities.id(key));
             let serial = id.map_or(Some(Serial::NOBODY), |id| entities.history.lives().serial(id));
             Ghost { id: id.unwrap_or(EntityId(u32::MAX)), serial, first_handle, stop }
         };
-        let (play, ghosts) =
-            (Play { is_looped, is_reversed, first }, ghosts.into_iter().map(ghost).collect());
+        let (play, ghosts) = (
+            Play { is_looped, is_reversed, first },
+            ghosts.into_iter().zip(clip.actors()).map(ghost).collect(),
+        );
         Ok(Self { number, clip, play, is_loaded: true, recall, start: Some(start), ghosts })
     }
 }

@@ -15,7 +15,7 @@ use recall::Recall;
 
 use super::adapter::Adapter;
 use super::clip::{Clip, Workroom};
-use super::history::{History, Serial};
+use super::history::{History, Serial, State};
 use super::mirror::Mirror;
 use crate::branch::{Branch, BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, append};
@@ -115,10 +115,22 @@ struct Ghost<E> {
     stop: Option<u64>,
 }
 
+/// The `stop` of a ghost that never plays. A recall has one for each other entity that its members name, as that can get
+/// another handle while the recall lasts.
+const EXTRA: Option<u64> = Some(0);
+
 /// The history, and the mirror of the world that the ghosts are in.
 type Both<'a, A> = (&'a History<<A as Adapter>::Entity>, &'a Mirror<A>);
 
 impl<E: Copy + Eq> Ghost<E> {
+    fn new<A: Adapter<Entity = E>>((history, mirror): Both<'_, A>, id: EntityId) -> Self {
+        Self { id, serial: history.lives().serial(id), first_handle: mirror.handle(id), stop: None }
+    }
+
+    fn plays_in(&self, history: &History<E>, frame: u64) -> bool {
+        self.is_known(history) && self.stop.is_none_or(|stop| frame < stop)
+    }
+
     fn is_known(&self, history: &History<E>) -> bool {
         history.lives().serial(self.id) == self.serial
     }
@@ -131,9 +143,7 @@ impl<E: Copy + Eq> Ghost<E> {
 impl<A: Adapter> Playing<A> {
     /// Whether one of its ghosts takes part in `frame`. The dead do in a recall.
     fn writes(&self, ghost: &Ghost<A::Entity>, (history, mirror): Both<'_, A>, frame: u64) -> bool {
-        ghost.is_known(history)
-            && (self.recall.is_some() || mirror.entry(ghost.id).is_alive)
-            && ghost.stop.is_none_or(|it| frame < it)
+        ghost.plays_in(history, frame) && (self.recall.is_some() || mirror.entry(ghost.id).is_alive)
     }
 
     /// The frame of the clip that `frame` gets, if any ghost is there to get it. For a recall, any.
@@ -181,23 +191,18 @@ impl<A: Adapter> Ghosts<A> {
 
     fn start(
         &mut self,
-        (history, mirror): Both<'_, A>,
+        both @ (history, _): Both<'_, A>,
         (clip, play, recall): (Clip<A>, Play, Option<Recall>),
         ghosts: &[EntityId],
-    ) {
+    ) -> &mut Playing<A> {
         ghosts.iter().for_each(|&id| self.stop(history, id));
-        let ghost = |&id| Ghost {
-            id,
-            serial: history.lives().serial(id),
-            first_handle: mirror.handle(id),
-            stop: None,
-        };
-        let (start, ghosts) = (history.next_frame(), ghosts.iter().map(ghost).collect());
-        let number = self.note_change();
+        let ghosts = ghosts.iter().map(|&id| Ghost::new(both, id)).collect();
+        let (start, number, index) = (history.next_frame(), self.note_change(), self.playing.len());
         append(
             &mut self.playing,
             Playing { number, clip, play, is_loaded: false, recall, start, ghosts },
         );
+        &mut self.playing[index]
     }
 
     const fn note_change(&mut self) -> u32 {
@@ -284,11 +289,11 @@ impl<A: Adapter> Ghosts<A> {
 
     /// Notes that `frame` has been recorded. The clips that it had nothing of have ended.
     pub fn record(&mut self, (history, mirror): (&mut History<A::Entity>, &Mirror<A>), frame: u64) {
-        // A window can pass the death of a member before its recall gets there.
+        // A window can pass the last frame in which a member had a component, before its recall gets there.
         let recalls = self.playing.iter().filter(|playing| playing.recall.is_some());
         for ghost in recalls.flat_map(|playing| &playing.ghosts) {
-            let is_member = ghost.is_known(history) && history.lives().is_member(ghost.id);
-            if is_member && !mirror.entry(ghost.id).is_alive {
+            let is_member = ghost.plays_in(history, frame) && history.lives().is_member(ghost.id);
+            if is_member && history.state(ghost.id) != State::Tracked {
                 history.lives_mut().hold(ghost.id);
             }
         }

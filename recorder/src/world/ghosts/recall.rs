@@ -19,7 +19,7 @@ pub(super) struct Recall {
 }
 
 /// What a clip does not have of an actor.
-#[derive(Recordable, Clone, PartialEq)]
+#[derive(Recordable, Clone, Default, PartialEq)]
 pub(super) struct Past {
     /// From each of these frames on, what it means that the clip has no component of the actor.
     gaps: Vec<(u64, Gap)>,
@@ -49,8 +49,12 @@ impl Recall {
     /// One that goes on at `speed` from where this is after `frames` frames.
     pub fn steered(&self, speed: f64, frames: u64, len: u64) -> Self {
         let new = Self::new(speed, len, self.pasts.clone());
-        let awaits_first = frames == 0 && self.from < 0.0 && speed > 0.0;
-        if awaits_first { new } else { Self { from: self.position(frames, len), ..new } }
+        match frames == 0 && self.from < 0.0 {
+            true if speed > 0.0 => new,
+            // It is still to show its first frame.
+            true => Self { from: self.from, ..new },
+            false => Self { from: self.position(frames, len), ..new },
+        }
     }
 
     /// Whether `frames` frames have taken it to the end.

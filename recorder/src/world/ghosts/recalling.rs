@@ -3,15 +3,17 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use hashbrown::HashSet;
+
 use super::recall::{Gap, Past, Recall};
-use super::{Both, Ghosts, Play, Playing};
+use super::{Both, EXTRA, Ghost, Ghosts, Play, Playing};
 use crate::buffer::append;
 use crate::index::EntityId;
 use crate::world::adapter::Adapter;
 use crate::world::clip::{Clip, Workroom};
 use crate::world::history::History;
 use crate::world::mirror::Mirror;
-use crate::world::today::Today;
+use crate::world::naming::Naming;
 
 impl<A: Adapter> Ghosts<A> {
     /// Recalls `members` over the frames of `span`, from the next frame on.
@@ -24,10 +26,19 @@ impl<A: Adapter> Ghosts<A> {
     ) {
         let (history, mirror) = both;
         let actors: Vec<_> = members.iter().map(|&id| (mirror.handle(id), id)).collect();
-        let clip = Clip::cut(both, &actors, span, Some(&Today::new(history, mirror, span.0)));
-        let pasts = Arc::new(members.iter().map(|&id| Past::of(history, id, span)).collect());
+        let naming = Naming::new(history, mirror, span.0);
+        let mut clip = Clip::cut(both, &actors, span, Some(&naming));
+        let own: HashSet<_> = members.iter().map(|&id| history.names().get(id)).collect();
+        let mut extras = naming.into_named();
+        extras.retain(|(name, _)| !own.contains(name));
+        clip.add_extras(extras.iter().map(|(name, _)| *name));
+
+        let pasts = members.iter().map(|&id| Past::of(history, id, span));
+        let pasts = Arc::new(pasts.chain(extras.iter().map(|_| Past::default())).collect());
         let recall = Recall::new(speed, span.1 - span.0, pasts);
-        self.start(both, (clip, Play::once(), Some(recall)), members);
+        let playing = self.start(both, (clip, Play::once(), Some(recall)), members);
+        let extra = |(name, id)| Ghost { first_handle: name, stop: EXTRA, ..Ghost::new(both, id) };
+        playing.ghosts.extend(extras.into_iter().map(extra));
     }
 
     /// The recall that will write to an entity in the next frame.
@@ -76,6 +87,17 @@ impl<A: Adapter> Ghosts<A> {
     }
 }
 
+impl<E: Copy + Eq> Ghost<E> {
+    /// By which the values of the world may know it: its name, and its last handle.
+    fn handles_if_dead<A: Adapter<Entity = E>>(
+        &self,
+        (history, mirror): Both<'_, A>,
+    ) -> Option<[E; 2]> {
+        let is_dead = self.is_known(history) && !mirror.entry(self.id).is_alive;
+        is_dead.then(|| [history.names().get(self.id), mirror.handle(self.id)])
+    }
+}
+
 impl<A: Adapter> Playing<A> {
     /// Gives the members what `frame` has for them, and adds those that jump to `teleports`.
     pub(super) fn show_recall(
@@ -92,6 +114,13 @@ impl<A: Adapter> Playing<A> {
                 (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
             });
         let gap_of = |actor, past: &Past| (!self.clip.has(actor, shown)).then(|| past.gap(shown));
+        if self
+            .ghosts
+            .iter()
+            .any(|it| it.plays_in(history, frame) && mirror.needs_census(world, it.id))
+        {
+            mirror.take_census(history, world);
+        }
         // All go before any comes, which may then have its old handle.
         for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
             if gap_of(actor, past) == Some(Gap::Absent)
@@ -103,12 +132,14 @@ impl<A: Adapter> Playing<A> {
         room.ghosts.clear();
         let mut returns = Vec::new();
         for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
-            let old_handle = ghost.handle((history, mirror));
+            let dead = ghost.handles_if_dead((history, mirror));
             let is_moved = self.writes(ghost, (history, mirror), frame)
                 && !matches!(gap_of(actor, past), Some(Gap::Immune | Gap::Absent))
                 && mirror.bring_back(history, world, ghost.id);
             let handle = ghost.handle((history, mirror));
-            returns.extend((handle != old_handle).then_some((old_handle, handle)));
+            let old = dead.into_iter().flatten().filter(|&old| is_moved && old != handle);
+            returns.extend(old.map(|old| (old, handle)));
+            let handle = dead.filter(|_| !is_moved).map_or(handle, |[name, _]| name);
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
             room.ghosts.push((handle, is_moved.then_some(fraction.min(1.0_f32.next_down()))));
             if !is_moved {

@@ -5,6 +5,7 @@ use core::ops::RangeBounds;
 
 use super::WorldRecorder;
 use crate::error::Error;
+use crate::index::EntityId;
 use crate::status::check_speed;
 use crate::world::adapter::Adapter;
 
@@ -86,11 +87,15 @@ impl<A: Adapter> WorldRecorder<A> {
         self.steer_recall(member, None)
     }
 
-    /// Whether `member` is in a recall that goes on in the next frame.
+    /// Whether `member` is in a recall that goes on in the next frame, and was not immune at the last update.
     #[must_use]
     pub fn is_recalled(&self, member: A::Entity) -> bool {
+        self.find_recalled(member).is_some_and(|id| !self.mirror.entry(id).is_immune)
+    }
+
+    fn find_recalled(&self, member: A::Entity) -> Option<EntityId> {
         let id = self.mirror.find(&self.history, member);
-        id.is_some_and(|id| self.ghosts.is_recalled((&self.history, &self.mirror), id))
+        id.filter(|&id| self.ghosts.is_recalled((&self.history, &self.mirror), id))
     }
 
     /// The living entities that a recall will move in the next frame, each with its speed.
@@ -102,8 +107,7 @@ impl<A: Adapter> WorldRecorder<A> {
 
     fn steer_recall(&mut self, member: A::Entity, speed: Option<f64>) -> Result<(), Error> {
         if self.is_recording()? {
-            let id = self.mirror.find(&self.history, member).filter(|_| self.is_recalled(member));
-            let id = id.ok_or(Error::NotRecalled)?;
+            let id = self.find_recalled(member).ok_or(Error::NotRecalled)?;
             self.ghosts.steer_recall((&self.history, &self.mirror), id, speed);
         }
         Ok(())

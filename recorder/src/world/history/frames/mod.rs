@@ -177,7 +177,7 @@ impl<E: Copy + Eq> History<E> {
     #[inline]
     pub fn state(&self, id: EntityId) -> State {
         match self.lives.state(id) {
-            State::Tracked if self.slots.slot(id).is_none() => State::Absent,
+            State::Tracked if self.slot_with_types(id).is_none() => State::Absent,
             state => state,
         }
     }
@@ -209,8 +209,12 @@ impl<E: Copy + Eq> History<E> {
     /// Where an entity was at the cursor, if it had a tracked component.
     #[inline]
     pub fn location(&self, id: EntityId) -> Option<Location> {
-        let slot = self.slots.slot(id)?;
-        self.slots.has_presence(slot).then(|| self.slots.location(slot))
+        self.slot_with_types(id).map(|slot| self.slots.location(slot))
+    }
+
+    #[inline]
+    fn slot_with_types(&self, id: EntityId) -> Option<Slot> {
+        self.slots.slot(id).filter(|&slot| self.slots.has_presence(slot))
     }
 
     /// Calls `read` for each of `columns`, with the past of each of `ids` that has any in `span`.

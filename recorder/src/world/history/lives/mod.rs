@@ -127,6 +127,10 @@ impl Change {
         self.before == State::Tracked || self.after == State::Tracked
     }
 
+    fn is_hold(self) -> bool {
+        (self.before, self.after) == (State::Tracked, State::Tracked)
+    }
+
     fn is_birth(self) -> bool {
         (self.before, self.after) == (State::Absent, State::Absent)
     }
@@ -402,8 +406,15 @@ impl Lives {
     /// Forgets the frames before `frame`. `expired` gets the entities that stop being members.
     pub fn discard_before(&mut self, frame: u64, expired: &mut Vec<EntityId>) {
         debug_assert!(frame <= self.cursor);
-        while let Some((_, change)) = self.log.pop_through(frame) {
-            self.unlog(change.id, change.is_tracked(), self.is_member(change.id), expired);
+        for _ in 0..self.log.count_through(frame) {
+            match self.log.pop_through(frame) {
+                // A resume at the first frame leaves no other.
+                Some((at, change)) if at == frame && change.is_hold() => self.log.push(at, change),
+                Some((_, change)) => {
+                    self.unlog(change.id, change.is_tracked(), self.is_member(change.id), expired);
+                }
+                None => break,
+            }
         }
         while self.plain_start < self.plain.end()
             && let PlainChange { frame: at, id, kind } = self.plain.get(self.plain_start)

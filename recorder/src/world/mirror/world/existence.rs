@@ -14,6 +14,7 @@ use crate::world::adapter::Adapter;
 use crate::world::component::Live;
 use crate::world::history::History;
 use crate::world::mapping::{holds_handles, map_handles};
+use crate::world::tables::Entry;
 
 /// From the handles that some entities died with to those that they have come back under.
 struct Returns<E> {
@@ -74,6 +75,30 @@ impl<A: Adapter> Mirror<A> {
         self.adapter.flush(world);
     }
 
+    /// Whether the game may have despawned an entity since the last census, or changed its immunity.
+    pub fn needs_census(&self, world: &A::World, id: EntityId) -> bool {
+        let Entry { is_alive, is_immune, .. } = self.tables[id];
+        let is_now = || self.adapter.is_immune(world, self.handle(id));
+        is_alive && !(self.is_there(world, id) && is_now() == Some(is_immune))
+    }
+
+    fn is_there(&self, world: &A::World, id: EntityId) -> bool {
+        self.adapter.contains(world, self.handle(id))
+    }
+
+    /// Of an entity that [needed no census](Self::needs_census), but may have gone along with another since.
+    fn entry_now(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        id: EntityId,
+    ) -> Entry {
+        if self.tables[id].is_alive && !self.is_there(world, id) {
+            self.take_census(history, world);
+        }
+        self.tables[id]
+    }
+
     /// Takes a member out of the world, unless it is immune.
     pub fn take_away(
         &mut self,
@@ -81,11 +106,7 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
         id: EntityId,
     ) {
-        // The game may have despawned it, or made it immune, since the last census.
-        if self.tables[id].is_alive {
-            self.take_census(history, world);
-        }
-        let entry = self.tables[id];
+        let entry = self.entry_now(history, world, id);
         if entry.is_alive && !entry.is_immune && history.lives().is_member(id) {
             self.despawn(history, world, id, true);
             self.adapter.flush(world);
@@ -99,18 +120,13 @@ impl<A: Adapter> Mirror<A> {
         world: &mut A::World,
         id: EntityId,
     ) -> bool {
-        let is_there =
-            |this: &Self, world: &A::World| this.adapter.contains(world, this.handle(id));
-        if self.tables[id].is_alive && !is_there(self, world) {
-            self.take_census(history, world);
-        }
-        let entry = self.tables[id];
+        let entry = self.entry_now(history, world, id);
         if entry.is_immune || !history.lives().is_member(id) {
             return false;
         } else if !entry.is_alive {
-            self.revive(history, world, id, !entry.is_kept);
+            self.revive(history, world, id, true);
             self.tables.changed.insert(id);
-            if !is_there(self, world) {
+            if !self.is_there(world, id) {
                 self.tables.remove(id);
             } else if core::mem::take(&mut self.tables[id].is_paused) && entry.is_kept {
                 self.run_hooks(history, world, id, Hook::Resume);

@@ -198,6 +198,15 @@ impl<A: Adapter> Mirror<A> {
         self.directory.find(history, &self.tables, handle)
     }
 
+    /// See [`Directory::named`].
+    pub fn named(
+        &self,
+        history: &History<A::Entity>,
+        name: A::Entity,
+    ) -> impl Iterator<Item = EntityId> {
+        self.directory.named(history, name)
+    }
+
     /// The handles that differ from the names in the frame shown.
     pub fn handles(&self) -> Handles<'_> {
         self.directory.mapping().handles()
@@ -339,6 +348,8 @@ impl<A: Adapter> Mirror<A> {
         self.tables.remove(id);
         if !is_member && !is_spared {
             self.directory.release(history.lives_mut(), id);
+        } else if !is_spared && history.lives().born(id).is_none() {
+            self.directory.unlist(id);
         }
     }
 

@@ -204,19 +204,32 @@ impl<A: Adapter> Mirror<A> {
     fn revival(&self, id: EntityId, recorded: A::Entity) -> Revival<A::Entity> {
         let unborn = A::SAVED_HANDLES.filter(|_| self.tables[id].is_loaded);
         let entity = unborn.map_or_else(|| self.handle(id), |it| (it.dangling)());
-        Revival { key: Key(id), recorded, entity, is_bare: !self.tables[id].is_kept }
+        Revival {
+            key: Key(id),
+            recorded,
+            entity,
+            is_bare: !self.tables[id].is_kept,
+            is_live: false,
+        }
     }
 
-    /// Brings back an entity under its last handle if it can, whatever the frame says of it.
+    /// Brings back an entity, whatever the frame says of it. Unless that `is_live`, it is only to stand in during a
+    /// check: it is to have its last handle, and does not count as bare.
     pub fn revive(
         &mut self,
         history: &History<A::Entity>,
         world: &mut A::World,
         id: EntityId,
-        is_bare: bool,
+        is_live: bool,
     ) {
+        let revival =
+            self.revival(id, if is_live { history.names().get(id) } else { self.handle(id) });
         self.buffers.revivals.clear();
-        self.buffers.revivals.push(Revival { is_bare, ..self.revival(id, self.handle(id)) });
+        self.buffers.revivals.push(Revival {
+            is_bare: is_live && revival.is_bare,
+            is_live,
+            ..revival
+        });
         self.revive_listed(history, world);
         self.adapter.flush(world);
     }

@@ -1,0 +1,90 @@
+//! One name for each entity, whatever frame its handle is from.
+
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::cell::{Cell, RefCell};
+
+use hashbrown::HashMap;
+
+use super::adapter::Adapter;
+use super::history::History;
+use super::mapping::{holds_handles, map_handles};
+use super::mirror::Mirror;
+use crate::handles::{HandleMap, Handles};
+use crate::index::EntityId;
+
+/// Gives each member the name that it has at the cursor, and any other entity its handle of today. The handle of a member
+/// would not do: a dead one can have it from a future that was abandoned, and the world may have issued that again.
+pub(super) struct Naming<'a, A: Adapter> {
+    history: &'a History<A::Entity>,
+    mirror: &'a Mirror<A>,
+    /// By name, the entities that have lost it, each with the first frame without it, in order.
+    losses: HashMap<A::Entity, Vec<(u64, EntityId)>>,
+    frame: Cell<u64>,
+    named: RefCell<HashMap<EntityId, A::Entity>>,
+}
+
+impl<'a, A: Adapter> Naming<'a, A> {
+    /// For the frames from `first` on.
+    pub fn new(history: &'a History<A::Entity>, mirror: &'a Mirror<A>, first: u64) -> Self {
+        let mut losses = HashMap::<_, Vec<_>>::new();
+        for (frame, id, [before, _]) in history.renames(first, history.cursor()) {
+            losses.entry(before).or_default().push((frame, id));
+        }
+        Self { history, mirror, losses, frame: Cell::new(first), named: RefCell::default() }
+    }
+
+    /// Those for the values of one frame, until the next call.
+    pub fn of_frame(&self, frame: u64) -> Handles<'_> {
+        self.frame.set(frame);
+        Handles::new(self)
+    }
+
+    /// The entities that those values have named, with the names given, in the order in which they were first seen.
+    pub fn into_named(self) -> Vec<(A::Entity, EntityId)> {
+        let (named, lives) = (self.named.into_inner(), self.history.lives());
+        let mut ids: Vec<_> = named.keys().copied().collect();
+        lives.sort_by_serial(&mut ids);
+        ids.into_iter().map(|id| (named[&id], id)).collect()
+    }
+
+    /// The member that the frame calls so: of several, the last that was born by the frame `latest`.
+    fn member(&self, name: A::Entity, latest: u64) -> Option<EntityId> {
+        let (frame, lives) = (self.frame.get(), self.history.lives());
+        let is_born = |&id: &EntityId| lives.born(id).is_some_and(|born| born <= latest);
+        let later = self.losses.get(&name).into_iter().flatten().filter(|(lost, _)| *lost > frame);
+        let keepers = self.mirror.named(self.history, name).filter(is_born);
+        let loser = later.map(|&(_, id)| id).find(is_born);
+        loser.or_else(|| keepers.max_by_key(|&id| lives.born(id)))
+    }
+
+    fn handle_of_other(&self, name: A::Entity) -> A::Entity {
+        let mut handle = name;
+        self.mirror.handles().visit(&mut handle);
+        let unless_foreign = || self.mirror.unless_foreign(self.history, name, self.frame.get());
+        if handle == name { unless_foreign() } else { handle }
+    }
+
+    fn rename(&self, old: A::Entity) -> A::Entity {
+        let member = self.member(old, self.frame.get());
+        let other = member.is_none().then(|| self.handle_of_other(old));
+        // A handle that dangled when the value was set can have been issued again.
+        let member = member
+            .or_else(|| other.filter(|&it| it == old).and_then(|_| self.member(old, u64::MAX)));
+        let name = member.map(|id| self.history.names().get(id)).or(other).unwrap_or(old);
+        // Any other may yet become a member.
+        let id = member.or_else(|| self.mirror.living(name));
+        id.into_iter().for_each(|id| _ = self.named.borrow_mut().entry(id).or_insert(name));
+        name
+    }
+}
+
+impl<A: Adapter> HandleMap for Naming<'_, A> {
+    fn maps(&self, handle_type: TypeId) -> bool {
+        holds_handles::<A::Entity>(handle_type)
+    }
+
+    fn map(&self, value: &mut dyn Any) {
+        map_handles(value, |name| self.rename(name));
+    }
+}
