@@ -16,7 +16,7 @@ pub struct Rewind;
 /// it.
 ///
 /// It can be added and removed during play. Seeking to a frame at which an entity was immune leaves
-/// it as it is, and one that is despawned while immune stays gone.
+/// it as it is, and one that is despawned stays gone if the last tick or seek found it immune.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Immune;
 

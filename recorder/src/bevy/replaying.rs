@@ -54,7 +54,7 @@ impl Playback {
         self.in_turn(commands, move |entities| entities.end_recall(member))
     }
 
-    /// Whether `member` is in a recall that goes on in the next frame.
+    /// Whether `member` is in a recall that goes on in the next frame, and was not immune at the last tick.
     #[must_use]
     pub fn is_recalled(&self, member: Entity) -> bool {
         self.history().is_ok_and(|history| history.entities.is_recalled(member))

@@ -8,6 +8,7 @@
 
 use alloc::vec::Vec;
 
+use hashbrown::HashMap;
 use hecs::{Entity, World};
 
 use crate::world::Revival;
@@ -80,11 +81,22 @@ impl Freelist {
         self.is_free.get_mut(id).is_some_and(core::mem::take)
     }
 
-    /// Whether the id of a dead entity is free, and no other has had it since. If one has, the old handle would
-    /// take the generations back, and hecs would count through them again.
-    fn was_last_with_its_id(&self, dead: Entity) -> bool {
-        let next = dead.to_bits().get().wrapping_add(1 << 32);
-        self.entries.iter().any(|entry| entry.to_bits().get() == next)
+    /// Has each that is recalled ask for the next handle, as any spawn does, unless it was the last to have its id.
+    /// Its old handle would take the generations of that id back, and hecs would count through them again.
+    fn keep_generations(&self, revivals: &mut [Revival<Entity>]) {
+        let mut free: HashMap<_, _> =
+            self.entries.iter().map(|it| (it.id(), it.to_bits().get())).collect();
+        let mut homeless = Vec::new();
+        for Revival { recorded, .. } in revivals.iter_mut().filter(|it| it.is_recalled) {
+            match free.get(&recorded.id()) == Some(&recorded.to_bits().get().wrapping_add(1 << 32))
+            {
+                true => _ = free.remove(&recorded.id()),
+                false => homeless.push(recorded),
+            }
+        }
+        let next = self.entries.iter().rev().copied().filter(|it| free.contains_key(&it.id()));
+        let next = next.chain((self.is_free.len()..).map(first_generation));
+        homeless.into_iter().zip(next).for_each(|(recorded, next)| *recorded = next);
     }
 
     /// Picks a handle for each revival, and makes those the next that `world` spawns: first those
@@ -96,11 +108,10 @@ impl Freelist {
         early: impl Fn(&Revival<Entity>) -> bool,
     ) {
         self.read(world);
+        if revivals.iter().any(|it| it.is_recalled) {
+            self.keep_generations(revivals);
+        }
         for revival in &mut *revivals {
-            if revival.is_live && !self.was_last_with_its_id(revival.recorded) {
-                let next = self.entries.iter().rfind(|entry| self.is_free[entry.id() as usize]);
-                revival.recorded = next.copied().unwrap_or(first_generation(self.is_free.len()));
-            }
             if self.take(revival.recorded) {
                 revival.entity = revival.recorded;
             } else if revival.entity == revival.recorded {

@@ -39,8 +39,8 @@ pub trait Adapter: 'static {
     /// Whether [`entities`](Self::entities) would list `entity`.
     fn contains(&self, world: &Self::World, entity: Self::Entity) -> bool;
 
-    /// Whether [`entities`](Self::entities) would list the living `entity` as immune, if that is quick to tell.
-    /// Otherwise each update with a [recall](crate::world::WorldRecorder::recall) lists all twice.
+    /// Whether [`entities`](Self::entities) would list the living `entity` as immune, or `None` if that is not
+    /// quick to tell. An update with a [recall](crate::world::WorldRecorder::recall) then calls `entities` twice.
     fn is_immune(&self, world: &Self::World, entity: Self::Entity) -> Option<bool> {
         None
     }
@@ -328,7 +328,8 @@ pub struct Departure<'a, E> {
 pub struct Revival<E> {
     /// The key of its [`Departure`], if it left that way.
     pub key: Key,
-    /// Its handle in the frame being restored. Use this one if the world allows.
+    /// Its handle in the frame being restored. Use this one if the world allows, and
+    /// [`is_recalled`](Self::is_recalled) does.
     pub recorded: E,
     /// The handle that it last had, or the [dangling](SavedHandles::new) one if it is from a file and has
     /// had none here. Set this to the one that it has now.
@@ -337,7 +338,7 @@ pub struct Revival<E> {
     /// [told](crate::world::WorldRecorder::take_bare). At first, this holds unless it left with a key.
     /// An adapter that knows better sets it.
     pub is_bare: bool,
-    /// Whether a recall brings it back, so that the frames since its death stay. Then it should not get
-    /// its old handle if that would make the world issue one of theirs again.
-    pub is_live: bool,
+    /// Whether a recall brings it back, and not a rewind. The frames since its death then stay, and no handle
+    /// that they have may be issued again. If reusing `recorded` would lead to that, give it a new one.
+    pub is_recalled: bool,
 }

@@ -129,6 +129,30 @@ fn misuse_is_refused_at_once() {
 }
 
 #[test]
+fn a_recalled_child_has_its_parent_only_if_that_comes_back_too() {
+    for (is_plain, parent_returns) in [(false, false), (true, false), (false, true), (true, true)] {
+        let mut game = Game::new();
+        let knight = game.spawn(Health(1));
+        let sword = game.spawn((Health(7), ChildOf(knight)));
+        game.run(3);
+        if is_plain {
+            _ = game.world().despawn(knight)
+        } else {
+            game.despawn(knight)
+        }
+        game.run(1);
+        // Each is a group of its own, and the child's is the first.
+        for member in [sword].into_iter().chain(parent_returns.then_some(knight)) {
+            game.control(|it, commands| it.recall(commands, &[member], 2..=2, -1)).unwrap();
+        }
+        game.run(1);
+        let [knight, sword] = [knight, sword].map(|it| game.playback().current_entity(it));
+        assert_eq!(knight.is_some(), parent_returns);
+        assert_eq!(game.get(sword.unwrap()).map(ChildOf::parent), knight);
+    }
+}
+
+#[test]
 fn a_recall_brings_a_family_back_while_the_rest_walks_on() {
     for is_plain in [false, true] {
         let mut game = Game::with(RewindPlugin::default().with_despawn_copies());

@@ -2,22 +2,24 @@
 
 use core::any::type_name;
 
-use bevy_ecs::entity::{Entities, EntityMapper};
+use bevy_ecs::entity::EntityMapper;
 use bevy_ecs::prelude::*;
 
+use crate::bevy::hiding::Hidden;
 use crate::bevy_shared::edit;
 
 /// Bevy panics on a relationship with an id that is yet to be spawned. `Entity::PLACEHOLDER` is one, and
-/// so a loaded handle that leads nowhere. The entity is then left without the component.
+/// so a loaded handle that leads nowhere. The entity is then left without the component, as it is if
+/// the target is hidden, such as the dead parent of one that is recalled.
 pub(super) fn insert<T: Component>(world: &mut World, entity: Entity, mut component: T) {
-    let mut targets =
-        Targets { entities: world.entities(), has_unspawned: false, has_other: false };
+    let mut targets = Targets { world, has_unspawned: false, has_hidden: false, has_other: false };
     if T::relationship_accessor().is_some() {
         T::map_entities(&mut component, &mut targets);
     }
-    if targets.has_unspawned && !targets.has_other {
+    let Targets { has_unspawned, has_hidden, has_other, .. } = targets;
+    if (has_unspawned || has_hidden) && !has_other {
         edit(world, entity, |entity| _ = entity.remove::<T>());
-        if !world.contains_resource::<HasWarned>() {
+        if has_unspawned && !world.contains_resource::<HasWarned>() {
             world.insert_resource(HasWarned);
             log::warn!(
                 "a loaded `{}` has no target here: give that `Rewind`, or call `name_outsider` for \
@@ -34,17 +36,20 @@ pub(super) fn insert<T: Component>(world: &mut World, entity: Entity, mut compon
 struct HasWarned;
 
 struct Targets<'a> {
-    entities: &'a Entities,
+    world: &'a World,
     has_unspawned: bool,
+    has_hidden: bool,
     has_other: bool,
 }
 
 impl EntityMapper for Targets<'_> {
     fn get_mapped(&mut self, entity: Entity) -> Entity {
-        let is_unspawned =
-            self.entities.contains(entity) && !self.entities.contains_spawned(entity);
+        let entities = self.world.entities();
+        let is_unspawned = entities.contains(entity) && !entities.contains_spawned(entity);
+        let is_hidden = self.world.get::<Hidden>(entity).is_some();
         self.has_unspawned |= is_unspawned;
-        self.has_other |= !is_unspawned;
+        self.has_hidden |= is_hidden;
+        self.has_other |= !is_unspawned && !is_hidden;
         entity
     }
 

@@ -256,6 +256,7 @@ impl<A: Adapter> Ghosts<A> {
         (frame, is_repeat): (u64, bool),
         teleports: &mut Vec<A::Entity>,
     ) {
+        let returns = self.settle_members((history, mirror), world, frame);
         let room = &mut self.room;
         for playing in Self::in_frame(&self.playing, &self.ended, frame) {
             let Some(clip_frame) = playing.clip_frame((history, mirror), frame) else { continue };
@@ -275,6 +276,9 @@ impl<A: Adapter> Ghosts<A> {
                 playing.clip.show(&mut mirror.live(world), clip_frame, room);
             }
             room.ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
+        }
+        if !returns.is_empty() {
+            mirror.follow_returns(history, world, returns.into_iter());
         }
         for (clip, play, ghosts) in self.repeated.drain(..) {
             let Some(clip_frame) = play.frame(clip.frames().into_inner(), 0) else { continue };

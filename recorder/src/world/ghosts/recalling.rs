@@ -85,61 +85,111 @@ impl<A: Adapter> Ghosts<A> {
         append(&mut self.playing, Playing { number, ..next? });
         Some(())
     }
-}
 
-impl<E: Copy + Eq> Ghost<E> {
-    /// By which the values of the world may know it: its name, and its last handle.
-    fn handles_if_dead<A: Adapter<Entity = E>>(
-        &self,
-        (history, mirror): Both<'_, A>,
-    ) -> Option<[E; 2]> {
-        let is_dead = self.is_known(history) && !mirror.entry(self.id).is_alive;
-        is_dead.then(|| [history.names().get(self.id), mirror.handle(self.id)])
-    }
-}
-
-impl<A: Adapter> Playing<A> {
-    /// Gives the members what `frame` has for them, and adds those that jump to `teleports`.
-    pub(super) fn show_recall(
+    /// Takes away the members of all recalls that `frame` does not have, and brings back those that it has. That comes before
+    /// any value, as a member can name one of another group. Returns what [`Mirror::bring_back`] does.
+    pub(super) fn settle_members(
         &self,
         (history, mirror): (&mut History<A::Entity>, &mut Mirror<A>),
         world: &mut A::World,
         frame: u64,
+    ) -> Vec<(A::Entity, A::Entity)> {
+        let look = |history: &mut History<_>, mirror: &mut Mirror<A>, world: &mut A::World| {
+            if self.members((history, mirror), frame).any(|(id, _)| mirror.needs_census(world, id))
+            {
+                mirror.take_census(history, world);
+            }
+        };
+        look(history, mirror, world);
+        // All go before any comes, as one can take others along.
+        let leaving = self.members_if((history, mirror), frame, |id, gap| {
+            gap == Some(Gap::Absent) && mirror.is_in_time(history, id)
+        });
+        leaving.iter().for_each(|&id| mirror.take_away(history, world, id));
+        if !leaving.is_empty() {
+            look(history, mirror, world);
+        }
+        let coming = self.members_if((history, mirror), frame, |id, gap| {
+            is_moved(gap) && mirror.may_return(history, id)
+        });
+        mirror.bring_back(history, world, &coming)
+    }
+
+    /// The members of all recalls in `frame`, each with the gap that its past has there, if any.
+    fn members<'a>(
+        &'a self,
+        both: Both<'a, A>,
+        frame: u64,
+    ) -> impl Iterator<Item = (EntityId, Option<Gap>)> {
+        let all = Self::in_frame(&self.playing, &self.ended, frame);
+        let recalls =
+            all.filter(move |it| it.recall.is_some() && it.clip_frame(both, frame).is_some());
+        recalls.flat_map(move |playing| {
+            let actors = playing.actors(playing.position(frame + 1).0);
+            actors
+                .filter(move |(it, ..)| it.plays_in(both.0, frame))
+                .map(|(it, _, gap)| (it.id, gap))
+        })
+    }
+
+    fn members_if(
+        &self,
+        both: Both<'_, A>,
+        frame: u64,
+        is_wanted: impl Fn(EntityId, Option<Gap>) -> bool,
+    ) -> Vec<EntityId> {
+        let wanted = self.members(both, frame).filter(|&(id, gap)| is_wanted(id, gap));
+        let mut ids: Vec<_> = wanted.map(|(id, _)| id).collect();
+        both.0.lives().sort_by_serial(&mut ids);
+        // Only a forged file has one twice.
+        ids.dedup();
+        ids
+    }
+}
+
+/// Whether a member is there and in time, where its past has this gap or none.
+const fn is_moved(gap: Option<Gap>) -> bool {
+    matches!(gap, None | Some(Gap::Untracked))
+}
+
+impl<A: Adapter> Playing<A> {
+    /// Where a recall is before `frame`: at a frame of its clip, and some way towards the next.
+    fn position(&self, frame: u64) -> (u64, f32) {
+        let position = self.recall.as_ref().zip(self.start);
+        let position =
+            position.map_or(0.0, |(it, start)| it.position(frame - start, self.clip.len()));
+        (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
+    }
+
+    /// The ghosts of a recall, each with its past and the gap that that has in the frame `shown`, if any.
+    fn actors(&self, shown: u64) -> impl Iterator<Item = (&Ghost<A::Entity>, &Past, Option<Gap>)> {
+        let pasts = self.recall.iter().flat_map(|recall| recall.pasts.iter());
+        self.ghosts.iter().zip(pasts).enumerate().map(move |(actor, (ghost, past))| {
+            (ghost, past, (!self.clip.has(actor, shown)).then(|| past.gap(shown)))
+        })
+    }
+
+    /// Gives the [settled](Ghosts::settle_members) members what `frame` has for them, and adds those that jump to `teleports`.
+    pub(super) fn show_recall(
+        &self,
+        (history, mirror): (&History<A::Entity>, &mut Mirror<A>),
+        world: &mut A::World,
+        frame: u64,
         (room, teleports): (&mut Workroom<A::Entity>, &mut Vec<A::Entity>),
     ) {
-        let (Some(recall), Some(start)) = (&self.recall, self.start) else { return };
-        let [(last_shown, _), (shown, fraction)] =
-            [frame - start, frame - start + 1].map(|frames| {
-                let position = recall.position(frames, self.clip.len());
-                (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
-            });
-        let gap_of = |actor, past: &Past| (!self.clip.has(actor, shown)).then(|| past.gap(shown));
-        if self
-            .ghosts
-            .iter()
-            .any(|it| it.plays_in(history, frame) && mirror.needs_census(world, it.id))
-        {
-            mirror.take_census(history, world);
-        }
-        // All go before any comes, which may then have its old handle.
-        for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
-            if gap_of(actor, past) == Some(Gap::Absent)
-                && self.writes(ghost, (history, mirror), frame)
-            {
-                mirror.take_away(history, world, ghost.id);
-            }
-        }
+        let [(last_shown, _), (shown, fraction)] = [frame, frame + 1].map(|it| self.position(it));
         room.ghosts.clear();
-        let mut returns = Vec::new();
-        for (actor, (ghost, past)) in self.ghosts.iter().zip(&*recall.pasts).enumerate() {
-            let dead = ghost.handles_if_dead((history, mirror));
-            let is_moved = self.writes(ghost, (history, mirror), frame)
-                && !matches!(gap_of(actor, past), Some(Gap::Immune | Gap::Absent))
-                && mirror.bring_back(history, world, ghost.id);
-            let handle = ghost.handle((history, mirror));
-            let old = dead.into_iter().flatten().filter(|&old| is_moved && old != handle);
-            returns.extend(old.map(|old| (old, handle)));
-            let handle = dead.filter(|_| !is_moved).map_or(handle, |[name, _]| name);
+        for (actor, (ghost, past, gap)) in self.actors(shown).enumerate() {
+            // The last handle of a dead one can be from a future that was abandoned.
+            let is_dead = ghost.is_known(history) && !mirror.entry(ghost.id).is_alive;
+            let handle = if is_dead {
+                history.names().get(ghost.id)
+            } else {
+                ghost.handle((history, mirror))
+            };
+            let is_moved = ghost.plays_in(history, frame)
+                && is_moved(gap)
+                && mirror.is_in_time(history, ghost.id);
             let fraction = if past.jumps_between(shown, shown + 1) { 0.0 } else { fraction };
             room.ghosts.push((handle, is_moved.then_some(fraction.min(1.0_f32.next_down()))));
             if !is_moved {
@@ -155,8 +205,5 @@ impl<A: Adapter> Playing<A> {
             }
         }
         self.clip.show(&mut mirror.live(world), shown, room);
-        if !returns.is_empty() {
-            mirror.follow_returns(history, world, returns.into_iter());
-        }
     }
 }

@@ -406,15 +406,12 @@ impl Lives {
     /// Forgets the frames before `frame`. `expired` gets the entities that stop being members.
     pub fn discard_before(&mut self, frame: u64, expired: &mut Vec<EntityId>) {
         debug_assert!(frame <= self.cursor);
-        for _ in 0..self.log.count_through(frame) {
-            match self.log.pop_through(frame) {
-                // A resume at the first frame leaves no other.
-                Some((at, change)) if at == frame && change.is_hold() => self.log.push(at, change),
-                Some((_, change)) => {
-                    self.unlog(change.id, change.is_tracked(), self.is_member(change.id), expired);
-                }
-                None => break,
-            }
+        // The holds of the first frame stay, as a resume there leaves no others. They come last in it.
+        let goes = |(at, change): (u64, &Change)| at < frame || !change.is_hold();
+        while self.log.get(0).is_some_and(goes)
+            && let Some((_, change)) = self.log.pop_through(frame)
+        {
+            self.unlog(change.id, change.is_tracked(), self.is_member(change.id), expired);
         }
         while self.plain_start < self.plain.end()
             && let PlainChange { frame: at, id, kind } = self.plain.get(self.plain_start)

@@ -86,52 +86,52 @@ impl<A: Adapter> Mirror<A> {
         self.adapter.contains(world, self.handle(id))
     }
 
-    /// Of an entity that [needed no census](Self::needs_census), but may have gone along with another since.
-    fn entry_now(
-        &mut self,
-        history: &mut History<A::Entity>,
-        world: &mut A::World,
-        id: EntityId,
-    ) -> Entry {
-        if self.tables[id].is_alive && !self.is_there(world, id) {
-            self.take_census(history, world);
-        }
-        self.tables[id]
-    }
-
-    /// Takes a member out of the world, unless it is immune.
+    /// Takes a member out of the world, unless it has gone along with another.
     pub fn take_away(
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
         id: EntityId,
     ) {
-        let entry = self.entry_now(history, world, id);
-        if entry.is_alive && !entry.is_immune && history.lives().is_member(id) {
+        if self.is_there(world, id) {
             self.despawn(history, world, id, true);
             self.adapter.flush(world);
         }
     }
 
-    /// Brings a member back if it is gone. Tells whether it is in the world and in time.
+    /// Whether the last census found it, as a member that is not immune.
+    pub fn is_in_time(&self, history: &History<A::Entity>, id: EntityId) -> bool {
+        self.tables[id].is_alive && !self.tables[id].is_immune && history.lives().is_member(id)
+    }
+
+    /// Whether it is a dead member, and did not die immune.
+    pub fn may_return(&self, history: &History<A::Entity>, id: EntityId) -> bool {
+        !self.tables[id].is_alive && !self.tables[id].is_immune && history.lives().is_member(id)
+    }
+
+    /// Brings back some that [may return](Self::may_return). Returns the handles by which the values of the world may
+    /// know them, each with the new one.
     pub fn bring_back(
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
-        id: EntityId,
-    ) -> bool {
-        let entry = self.entry_now(history, world, id);
-        if entry.is_immune || !history.lives().is_member(id) {
-            return false;
-        } else if !entry.is_alive {
-            self.revive(history, world, id, true);
+        ids: &[EntityId],
+    ) -> Vec<(A::Entity, A::Entity)> {
+        let dead: Vec<_> =
+            ids.iter().map(|&id| (id, self.tables[id].is_kept, self.handle(id))).collect();
+        self.revive(history, world, ids, true);
+        let mut returns = Vec::new();
+        for (id, was_kept, last_handle) in dead {
             self.tables.changed.insert(id);
             if !self.is_there(world, id) {
                 self.tables.remove(id);
-            } else if core::mem::take(&mut self.tables[id].is_paused) && entry.is_kept {
+                continue;
+            } else if core::mem::take(&mut self.tables[id].is_paused) && was_kept {
                 self.run_hooks(history, world, id, Hook::Resume);
             }
+            let (old, new) = ([history.names().get(id), last_handle], self.handle(id));
+            returns.extend(old.into_iter().filter(|&old| old != new).map(|old| (old, new)));
         }
-        self.tables[id].is_alive
+        returns
     }
 }

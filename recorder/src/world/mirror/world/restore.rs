@@ -209,29 +209,30 @@ impl<A: Adapter> Mirror<A> {
             recorded,
             entity,
             is_bare: !self.tables[id].is_kept,
-            is_live: false,
+            is_recalled: false,
         }
     }
 
-    /// Brings back an entity, whatever the frame says of it. Unless that `is_live`, it is only to stand in during a
-    /// check: it is to have its last handle, and does not count as bare.
+    /// Brings back entities, whatever the frame says of them. But for a recall, they are only to stand in during a
+    /// check: they are to have their last handles, and do not count as bare.
     pub fn revive(
         &mut self,
         history: &History<A::Entity>,
         world: &mut A::World,
-        id: EntityId,
-        is_live: bool,
+        ids: &[EntityId],
+        is_recalled: bool,
     ) {
-        let revival =
-            self.revival(id, if is_live { history.names().get(id) } else { self.handle(id) });
         self.buffers.revivals.clear();
-        self.buffers.revivals.push(Revival {
-            is_bare: is_live && revival.is_bare,
-            is_live,
-            ..revival
-        });
-        self.revive_listed(history, world);
-        self.adapter.flush(world);
+        for &id in ids {
+            let revival = match is_recalled {
+                true => Revival { is_recalled, ..self.revival(id, history.names().get(id)) },
+                false => Revival { is_bare: false, ..self.revival(id, self.handle(id)) },
+            };
+            append(&mut self.buffers.revivals, revival);
+        }
+        if self.revive_listed(history, world) {
+            self.adapter.flush(world);
+        }
     }
 
     /// The adapter picks the handles. Where one is not the entity's name in the frame, the directory
