@@ -1,5 +1,7 @@
 //! Adding a frame to a history.
 
+use alloc::vec::Vec;
+
 use super::{AllocatorState, History, note};
 use crate::bits::ones;
 use crate::index::{EntityId, Slot};
@@ -20,6 +22,14 @@ impl<E: Copy + Eq> History<E> {
         self.slots.begin();
         self.allocator.begin();
         self.range = Some(self.range.as_ref().map_or(frame, |range| *range.start())..=frame);
+    }
+
+    /// Makes it quicker to record some dead entities in the next frame, if that is a new one.
+    pub fn expect_returns(&mut self, mut ids: Vec<EntityId>) {
+        if self.cursor == self.frame_being_recorded().1 {
+            ids.sort_unstable();
+            self.lives.move_deaths(&ids);
+        }
     }
 
     /// Records an entity that is in `table` of the world, and has the `types` whose bits are given.

@@ -252,7 +252,7 @@ impl Lives {
             life.has_plain_death = true;
             return self.log_plain(frame, id, Plain::Death);
         } else if life.has_plain_death {
-            self.move_death(id);
+            self.move_deaths(&[id]);
         }
         let life = &mut self.lives[id];
         life.born = life.born.min(frame);
@@ -306,16 +306,24 @@ impl Lives {
         self.plain.push(PlainChange { frame, id, kind });
     }
 
-    /// Makes a plain death a change of state like any other.
+    /// Makes the plain deaths of some entities changes of state like any other, as they are to live on. That
+    /// goes through all that has happened since, so a crowd is best done at once. `ids` are ascending.
     #[cold]
-    fn move_death(&mut self, id: EntityId) {
-        let mut items =
-            (self.plain_start..self.plain.end()).rev().map(|at| (at, self.plain.get(at)));
-        if let Some((at, death)) = items.find(|(_, it)| it.id == id && it.kind == Plain::Death) {
-            self.plain.set(at, PlainChange { kind: Plain::Moved, ..death });
-            self.log.push(death.frame, Change { id, before: State::Tracked, after: State::Absent });
+    pub fn move_deaths(&mut self, ids: &[EntityId]) {
+        let mut left = ids.iter().filter(|&&id| self.lives[id].has_plain_death).count();
+        let mut earlier = self.plain_start..self.plain.end();
+        while left > 0
+            && let Some(at) = earlier.next_back()
+        {
+            let death @ PlainChange { frame, id, kind } = self.plain.get(at);
+            if kind == Plain::Death && ids.binary_search(&id).is_ok() {
+                self.plain.set(at, PlainChange { kind: Plain::Moved, ..death });
+                self.log.push(frame, Change { id, before: State::Tracked, after: State::Absent });
+                (self.lives[id].state, self.lives[id].has_plain_death) = (State::Absent, false);
+                left -= 1;
+            }
         }
-        (self.lives[id].state, self.lives[id].has_plain_death) = (State::Absent, false);
+        debug_assert_eq!(left, 0);
     }
 
     /// Moves the cursor, and calls `touched` with each entity whose state may differ there.

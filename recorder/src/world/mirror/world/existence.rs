@@ -120,6 +120,7 @@ impl<A: Adapter> Mirror<A> {
         let dead: Vec<_> =
             ids.iter().map(|&id| (id, self.tables[id].is_kept, self.handle(id))).collect();
         self.revive(history, world, ids, true);
+        history.expect_returns(ids.to_vec());
         let mut returns = Vec::new();
         for (id, was_kept, last_handle) in dead {
             self.tables.changed.insert(id);
