@@ -328,8 +328,8 @@ pub struct Departure<'a, E> {
 pub struct Revival<E> {
     /// The key of its [`Departure`], if it left that way.
     pub key: Key,
-    /// Its handle in the frame being restored. Use this one if the world allows, and
-    /// [`is_recalled`](Self::is_recalled) does.
+    /// Its handle in the frame being restored. Use this one if the world allows, but see
+    /// [`is_recalled`](Self::is_recalled).
     pub recorded: E,
     /// The handle that it last had, or the [dangling](SavedHandles::new) one if it is from a file and has
     /// had none here. Set this to the one that it has now.

@@ -161,7 +161,7 @@ impl<A: Adapter> Playing<A> {
         (self.clip.frames().start() + position as u64, libm::fmod(position, 1.0) as f32)
     }
 
-    /// The ghosts of a recall, each with its past and the gap that that has in the frame `shown`, if any.
+    /// The ghosts of a recall, each with its past, and with the gap there if `shown` is in one.
     fn actors(&self, shown: u64) -> impl Iterator<Item = (&Ghost<A::Entity>, &Past, Option<Gap>)> {
         let pasts = self.recall.iter().flat_map(|recall| recall.pasts.iter());
         self.ghosts.iter().zip(pasts).enumerate().map(move |(actor, (ghost, past))| {

@@ -247,6 +247,8 @@ impl Slots {
             let slot = self.touched[index];
             self.is_touched.remove(slot);
             let Some(id) = self.owner(slot) else { continue };
+            let has_types = |&it: &Slot| self.owner(it) == Some(id) && self.has_presence(it);
+            debug_assert!(self.all_slots(id).filter(has_types).count() <= 1);
             changed(id);
             if !self.others.is_empty()
                 && let Some(last) = self.last_slot(id).filter(|&last| last != slot)

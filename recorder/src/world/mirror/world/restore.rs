@@ -213,7 +213,7 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
-    /// Brings back entities, whatever the frame says of them. But for a recall, they are only to stand in during a
+    /// Brings back entities, whatever the frame says of them. Unless they are recalled, they only stand in during a
     /// check: they are to have their last handles, and do not count as bare.
     pub fn revive(
         &mut self,
