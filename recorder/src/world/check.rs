@@ -192,7 +192,7 @@ impl<A: Adapter> Check<A> {
         }
         for (id, parts) in core::mem::take(&mut self.spared) {
             if parts.is_some() && !mirror.entry(id).is_alive && mirror.entry(id).is_kept {
-                mirror.revive(history, world, &[id], false);
+                mirror.put_back(history, world, id);
             }
             for part in
                 parts.iter().flatten().filter(|_| mirror.entry(id).is_alive).collect::<Vec<_>>()

@@ -76,8 +76,8 @@ impl<E: Copy + Eq + Hash> FormerHandles<E> {
     pub fn fit(&mut self, lives: &Lives, rooms: Rooms) {
         if !self.counts.is_empty() {
             self.counts.fit(rooms.ids);
-            if let Room::Slack = rooms.each {
-                self.make_room(lives, self.table.len() / 16 + 16);
+            if let Room::For(len) = rooms.renames.counted(self.table.len()) {
+                self.make_room(lives, len.saturating_sub(self.table.len()));
             }
         }
     }

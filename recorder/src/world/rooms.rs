@@ -12,25 +12,36 @@ pub(super) struct Rooms {
     pub changed: Room,
     /// For each table and column.
     pub each: Room,
+    /// For the handles that entities get anew. The load of a window says nothing of those, as only a resume gives any.
+    pub renames: Room,
 }
 
 impl Rooms {
-    pub const LEAST: Self = Self { ids: Room::Least, changed: Room::Least, each: Room::Least };
+    pub const LEAST: Self = Self::all(Room::Least);
+
+    const fn all(room: Room) -> Self {
+        Self { ids: room, changed: room, each: room, renames: room }
+    }
 
     /// Slack in all. A set of ids is only as long as its highest, so those are counted here.
     pub const fn slack(ids: usize) -> Self {
-        Self { ids: Room::Slack.counted(ids), changed: Room::Slack, each: Room::Slack }
+        Self { ids: Room::Slack.counted(ids), ..Self::all(Room::Slack) }
     }
 
     /// For `ids` entities that are all about to come.
     pub const fn for_crowd(ids: usize) -> Self {
-        Self { ids: Room::For(ids), changed: Room::For(0), each: Room::For(ids) }
+        Self { ids: Room::For(ids), each: Room::For(ids), ..Self::all(Room::For(0)) }
     }
 
     /// For a history of `ids` ids, of which `changed` come, go or move within a window.
     fn of(ids: usize, changed: usize) -> Self {
         let ids = Room::For(Self::ids_for(ids, changed));
-        Self { ids, changed: Room::For(changed), each: Room::Headroom(changed) }
+        Self {
+            ids,
+            changed: Room::For(changed),
+            each: Room::Headroom(changed),
+            renames: Room::For(0),
+        }
     }
 
     fn ids_for(ids: usize, changed: usize) -> usize {
@@ -85,7 +96,7 @@ impl LoadMeter {
     /// The room for a reservation of `entities` entities.
     pub const fn reserve(&mut self, entities: usize) -> Rooms {
         self.held = Some((entities, entities));
-        Rooms { ids: Room::For(entities), changed: Room::For(entities), each: Room::For(entities) }
+        Rooms { renames: Room::For(0), ..Rooms::all(Room::For(entities)) }
     }
 
     pub const fn forget_room(&mut self) {

@@ -17,6 +17,10 @@ fn switch(game: &mut Game, branch: Branch, frame: u64) -> Result<(), Error> {
     game.control(|playback, commands| playback.switch(commands, branch, frame))
 }
 
+fn despawn(game: &mut Game, entity: Entity, is_plain: bool) {
+    if is_plain { _ = game.world().despawn(entity) } else { game.despawn(entity) }
+}
+
 fn crossed(game: &mut Game) -> Vec<(u32, Direction)> {
     game.take::<Crossing<Step>>().into_iter().map(|it| (it.event.0, it.direction)).collect()
 }
@@ -135,11 +139,7 @@ fn a_recalled_child_has_its_parent_only_if_that_comes_back_too() {
         let knight = game.spawn(Health(1));
         let sword = game.spawn((Health(7), ChildOf(knight)));
         game.run(3);
-        if is_plain {
-            _ = game.world().despawn(knight)
-        } else {
-            game.despawn(knight)
-        }
+        despawn(&mut game, knight, is_plain);
         game.run(1);
         // Each is a group of its own, and the child's is the first.
         for member in [sword].into_iter().chain(parent_returns.then_some(knight)) {
@@ -160,11 +160,7 @@ fn a_recall_brings_a_family_back_while_the_rest_walks_on() {
         let [knight, walker] = [(); 2].map(|()| game.spawn(at(0.0)));
         let sword = game.spawn((Health(7), Target(knight), ChildOf(knight)));
         game.run(10);
-        if is_plain {
-            _ = game.world().despawn(knight)
-        } else {
-            game.despawn(knight)
-        }
+        despawn(&mut game, knight, is_plain);
         game.run(5);
         game.control(|it, commands| it.recall(commands, &[knight, sword], 2.., -1)).unwrap();
         game.run(9);

@@ -112,10 +112,7 @@ impl<E: Copy + Eq> Names<E> {
 
     pub fn fit(&mut self, rooms: Rooms) {
         self.names.fit(rooms.ids);
-        // The load of a window says nothing of renames, which only a resume makes.
-        if !matches!(rooms.changed, Room::For(_)) {
-            self.log.fit(rooms.changed);
-        }
+        self.log.fit(rooms.renames);
     }
 
     pub fn clear(&mut self) {

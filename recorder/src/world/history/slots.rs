@@ -247,8 +247,6 @@ impl Slots {
             let slot = self.touched[index];
             self.is_touched.remove(slot);
             let Some(id) = self.owner(slot) else { continue };
-            let has_types = |&it: &Slot| self.owner(it) == Some(id) && self.has_presence(it);
-            debug_assert!(self.all_slots(id).filter(has_types).count() <= 1);
             changed(id);
             if !self.others.is_empty()
                 && let Some(last) = self.last_slot(id).filter(|&last| last != slot)
@@ -256,6 +254,7 @@ impl Slots {
                 && let Some(other) = self.others.iter_mut().find(|it| **it == (id, slot))
             {
                 (other.1, self.slot_of[id]) = (last, Some(SlotNumber::new(slot)));
+                debug_assert!(self.owner(last) != Some(id) || !self.has_presence(last));
             }
         }
         self.touched.clear();

@@ -10,7 +10,7 @@ use super::Mirror;
 use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 use crate::schema::Hook;
-use crate::world::adapter::Adapter;
+use crate::world::adapter::{Adapter, Revival};
 use crate::world::component::Live;
 use crate::world::history::History;
 use crate::world::mapping::{holds_handles, map_handles};
@@ -109,6 +109,14 @@ impl<A: Adapter> Mirror<A> {
         !self.tables[id].is_alive && !self.tables[id].is_immune && history.lives().is_member(id)
     }
 
+    /// Undoes the despawn of an entity that a check had spared. It is to have its last handle, and does not count as bare.
+    pub fn put_back(&mut self, history: &History<A::Entity>, world: &mut A::World, id: EntityId) {
+        self.revive(history, world, &[id], |this, id| Revival {
+            is_bare: false,
+            ..this.revival(id, this.handle(id))
+        });
+    }
+
     /// Brings back some that [may return](Self::may_return). Returns the handles by which the values of the world may
     /// know them, each with the new one.
     pub fn bring_back(
@@ -119,7 +127,10 @@ impl<A: Adapter> Mirror<A> {
     ) -> Vec<(A::Entity, A::Entity)> {
         let dead: Vec<_> =
             ids.iter().map(|&id| (id, self.tables[id].is_kept, self.handle(id))).collect();
-        self.revive(history, world, ids, true);
+        self.revive(history, world, ids, |this, id| Revival {
+            is_recalled: true,
+            ..this.revival(id, history.names().get(id))
+        });
         history.expect_returns(ids.to_vec());
         let mut returns = Vec::new();
         for (id, was_kept, last_handle) in dead {

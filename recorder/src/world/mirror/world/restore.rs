@@ -201,7 +201,7 @@ impl<A: Adapter> Mirror<A> {
     }
 
     #[inline]
-    fn revival(&self, id: EntityId, recorded: A::Entity) -> Revival<A::Entity> {
+    pub(super) fn revival(&self, id: EntityId, recorded: A::Entity) -> Revival<A::Entity> {
         let unborn = A::SAVED_HANDLES.filter(|_| self.tables[id].is_loaded);
         let entity = unborn.map_or_else(|| self.handle(id), |it| (it.dangling)());
         Revival {
@@ -213,21 +213,17 @@ impl<A: Adapter> Mirror<A> {
         }
     }
 
-    /// Brings back entities, whatever the frame says of them. Unless they are recalled, they only stand in during a
-    /// check: they are to have their last handles, and do not count as bare.
-    pub fn revive(
+    /// Brings back entities, whatever the frame says of them.
+    pub(super) fn revive(
         &mut self,
         history: &History<A::Entity>,
         world: &mut A::World,
         ids: &[EntityId],
-        is_recalled: bool,
+        revival: impl Fn(&Self, EntityId) -> Revival<A::Entity>,
     ) {
         self.buffers.revivals.clear();
         for &id in ids {
-            let revival = match is_recalled {
-                true => Revival { is_recalled, ..self.revival(id, history.names().get(id)) },
-                false => Revival { is_bare: false, ..self.revival(id, self.handle(id)) },
-            };
+            let revival = revival(self, id);
             append(&mut self.buffers.revivals, revival);
         }
         if self.revive_listed(history, world) {
