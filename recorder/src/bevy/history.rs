@@ -190,17 +190,25 @@ impl Timeline for History {
     }
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        let playhead = self.shown(playhead);
+        let (mut again, playhead) = (playhead, self.shown(playhead));
+        if !playhead.keeps_changes
+            && self.timelines.begin_resume(world, playhead.after(&self.entities))
+        {
+            if again.mode == Mode::Recording {
+                again.mode = Mode::Playback;
+            }
+            self.restore(world, again);
+        }
         // First, as they may move entities between tables, which are then put in order.
         self.timelines.call_at(world, playhead.after(&self.entities), Purpose::Resume);
         self.timelines.with_handles(playhead, &mut |playhead| {
             self.entities.resume(world, playhead);
             self.resources.resume(world, playhead.after(&self.entities));
         });
-        self.timelines.resume_last(world, playhead.after(&self.entities));
-        // Last, as anything that marks a link as changed moves its source to the end.
         if !playhead.keeps_changes {
+            // Anything that writes a link moves its source to the end.
             self.orders.sort(world);
+            self.timelines.resume_last(world, playhead.after(&self.entities));
         }
     }
 

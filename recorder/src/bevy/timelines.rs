@@ -60,12 +60,23 @@ impl Edit {
     }
 }
 
+/// One that restores and compares nothing, and resumes only when all else has. A commit passes it over: what the
+/// game has changed cannot be told from what was restored.
+pub(super) trait LastTimeline:
+    for<'a> Timeline<State<'a> = &'a mut World> + Send + Sync + 'static
+{
+    /// Called before anything resumes. Tells whether the world has to be restored again.
+    fn begin_resume(&mut self, world: &mut World, playhead: Playhead<'_>) -> bool;
+}
+
+type BeginResume = fn(&mut Timelines, &mut World, Playhead<'_>) -> Option<bool>;
+
 /// In the order in which they were added.
 #[derive(Default)]
 pub(super) struct Timelines {
     all: Vec<Box<dyn AnyTimeline>>,
-    /// How many stay at the end.
-    last: usize,
+    /// If there is a [`LastTimeline`], which stays at the end.
+    begin_resume: Option<BeginResume>,
     /// For those that are yet to be added.
     retention: Retention,
 }
@@ -78,18 +89,21 @@ impl Timelines {
         timeline.clear();
         timeline.configure(self.retention);
         self.all.insert(
-            self.all.len() - self.last,
+            self.ordinary(),
             Box::new(Added { timeline, find, since: None, late: BTreeMap::new() }),
         );
     }
 
-    /// Adds one that restores and compares nothing, and resumes only when all else has.
-    pub fn add_last<T>(&mut self, timeline: T)
-    where
-        T: for<'a> Timeline<State<'a> = &'a mut World> + Send + Sync + 'static,
-    {
+    pub fn add_last<T: LastTimeline>(&mut self, timeline: T) {
+        debug_assert!(self.begin_resume.is_none());
         self.add(timeline, |world| Some(world));
-        self.last += 1;
+        self.begin_resume =
+            Some(|all, world, at| Some(all.get_mut::<T>()?.begin_resume(world, at)));
+    }
+
+    /// How many come before the [`LastTimeline`].
+    fn ordinary(&self) -> usize {
+        self.all.len() - usize::from(self.begin_resume.is_some())
     }
 
     pub fn get<T: 'static>(&self) -> Option<&T> {
@@ -112,7 +126,7 @@ impl Timelines {
         self.all.iter_mut().for_each(|it| _ = it.call(world, call));
     }
 
-    /// Gives each but the last ones the handles of those before it, and returns the first difference.
+    /// Gives each but the last one the handles of those before it, and returns the first difference.
     pub fn call_at(
         &mut self,
         world: &mut World,
@@ -120,7 +134,7 @@ impl Timelines {
         purpose: Purpose,
     ) -> Option<Divergence> {
         let mut first = None;
-        for index in 0..self.all.len() - self.last {
+        for index in 0..self.ordinary() {
             let (earlier, rest) = self.all.split_at_mut(index);
             with_handles(earlier, playhead, &mut |playhead| {
                 let found = rest[0].call(world, Call::At(playhead, purpose));
@@ -130,8 +144,14 @@ impl Timelines {
         first
     }
 
+    /// See [`LastTimeline::begin_resume`].
+    pub fn begin_resume(&mut self, world: &mut World, playhead: Playhead<'_>) -> bool {
+        self.begin_resume.and_then(|begin| begin(self, world, playhead)) == Some(true)
+    }
+
     pub fn resume_last(&mut self, world: &mut World, playhead: Playhead<'_>) {
-        let last = self.all.iter_mut().rev().take(self.last);
+        let ordinary = self.ordinary();
+        let last = self.all.iter_mut().skip(ordinary);
         last.for_each(|timeline| _ = timeline.call(world, Call::At(playhead, Purpose::Resume)));
     }
 

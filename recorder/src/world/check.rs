@@ -40,7 +40,7 @@ impl<A: Adapter> Check<A> {
         !self.substituted.is_empty() && self.substituted.contains_key(&id)
     }
 
-    /// Called before the world is rewound for the repeat.
+    /// Called before the world is rewound for the repeat, which can be more than once.
     pub fn begin(
         &mut self,
         (history, mirror): (&mut History<A::Entity>, &mut Mirror<A>),
@@ -53,7 +53,7 @@ impl<A: Adapter> Check<A> {
         let lives = history.lives();
         for id in lives.ids().filter(|&id| lives.serial(id).is_some()) {
             let entry = mirror.entry(id);
-            if history.state(id) == State::Immune && !entry.is_immune {
+            if history.state(id) == State::Immune && !entry.is_immune && !entry.is_spared {
                 let components: Vec<_> = mirror.components().cloned().collect();
                 let (handle, live) = (mirror.handle(id), mirror.live(world));
                 let types = history.columns().iter().zip(components);

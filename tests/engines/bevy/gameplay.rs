@@ -319,3 +319,53 @@ fn a_delayed_command_waits_through_a_rewind_or_goes_with_its_future() {
     game.resume();
     assert!(take_warnings()[0].contains("recorded `Timer`"));
 }
+
+#[test]
+fn repeating_the_change_of_an_immutable_component_has_no_other_effect() {
+    type Lists<'w, 's> = Query<'w, 's, (&'static Health, Ref<'static, Children>)>;
+    fn watch_links(mut seen: Note, links: Query<&Health, Or<(Changed<ChildOf>, Added<Team>)>>) {
+        note(&mut seen, "linked", links.iter().map(|it| it.0));
+    }
+    fn watch_lists(mut seen: Note, lists: Lists, all: Query<&Health>) {
+        let all_of = |is_news: fn(&Ref<Children>) -> bool| {
+            lists.iter().filter(move |it| is_news(&it.1)).map(|it| it.0.0)
+        };
+        note(&mut seen, "new list", all_of(|it| it.is_added()));
+        note(&mut seen, "changed list", all_of(|it| it.is_changed()));
+        // In the order of the query.
+        let order = all.iter().fold(0_u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it.0));
+        note(&mut seen, "order", [order].into_iter());
+    }
+    fn spawn(playback: Res<Playback>, mut commands: Commands) {
+        let first = 100 * playback.frame() as u32;
+        for children in [1, 1, 2] {
+            let parent = commands.spawn((Health(first + children), Rewind)).id();
+            for child in 0..children {
+                commands.spawn((Health(first + 10 + child), Team(0), ChildOf(parent), Rewind));
+            }
+        }
+    }
+
+    let mut game = Game::new();
+    game.app
+        .insert_resource(Score(0))
+        .init_resource::<Seen>()
+        .rewind_resource::<Seen>()
+        .add_observer(|_: On<Insert<Team>>, mut score: ResMut<Score>, mut commands: Commands| {
+            score.0 += 1;
+            commands.spawn((Health(score.0), Rewind));
+        })
+        .add_systems(FixedUpdate, (watch_links, spawn, watch_lists).chain().run_if(is_recording));
+    let outcome = |game: &mut Game| {
+        (game.world().resource::<Seen>().clone(), game.world().resource::<Score>().0)
+    };
+    game.run(4);
+    let first_time = outcome(&mut game);
+    assert_eq!(first_time.1, 16);
+    for frame in [3, 1, 2] {
+        game.seek(frame);
+        game.resume();
+        while game.run(1) < 4 {}
+        assert_eq!(outcome(&mut game), first_time, "from frame {frame}");
+    }
+}

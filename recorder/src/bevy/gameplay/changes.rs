@@ -8,12 +8,13 @@ use bevy_ecs::change_detection::{MAX_CHANGE_AGE, Tick};
 use bevy_ecs::prelude::*;
 
 use super::scans::Scans;
-use super::stamps::{Addition, write_back};
+use super::stamps::{Addition, RankTicks, stamp_immutables, write_back};
 use super::survey::Survey;
 use super::unseen::Unseen;
 use super::watchers::Watchers;
 use crate::bevy::playback::Playback;
 use crate::bevy::sets::RewindSystems;
+use crate::bevy::timelines::LastTimeline;
 use crate::bevy_shared::keeps_frames_in;
 use crate::{Footprint, MemoryReport, Mode, Playhead, Recorder, Timeline};
 
@@ -28,6 +29,8 @@ pub struct Changes {
     /// The frame that was last recorded or resumed. The next is written over it.
     unseen: Unseen,
     survey: Survey,
+    /// During a resume that has stamped immutable components.
+    ticks: Option<RankTicks>,
 }
 
 #[derive(Resource, Default)]
@@ -88,6 +91,20 @@ fn end_tick(world: &mut World) {
     }
 }
 
+impl LastTimeline for Changes {
+    fn begin_resume(&mut self, world: &mut World, playhead: Playhead<'_>) -> bool {
+        // No watcher had run by a frame that is not here.
+        if self.frames.restore(playhead.frame, &mut self.unseen).is_err() {
+            self.unseen = Unseen::default();
+        }
+        let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {
+            stamp_immutables(world, &scans, &self.unseen, &playhead.handles)
+        });
+        self.ticks = ticks.flatten();
+        self.ticks.is_some()
+    }
+}
+
 impl Timeline for Changes {
     type State<'a> = &'a mut World;
 
@@ -113,17 +130,9 @@ impl Timeline for Changes {
     fn restore(&mut self, _: &mut &mut World, _: Playhead<'_>) {}
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        // What the game has changed cannot be told from what was restored, and must not go unseen.
-        if playhead.keeps_changes {
-            return;
-        }
-        // No watcher had run by a frame that is not here.
-        if self.frames.restore(playhead.frame, &mut self.unseen).is_err() {
-            self.unseen = Unseen::default();
-        }
-        let is_live = playhead.mode != Mode::Repeating;
-        let additions = world.try_resource_scope(|world, scans: Mut<Scans>| {
-            write_back(world, &scans, &self.unseen, &playhead.handles, is_live)
+        let (ticks, is_live) = (self.ticks.take(), playhead.mode != Mode::Repeating);
+        let additions = world.try_resource_scope(|world, mut scans: Mut<Scans>| {
+            write_back(world, (&mut scans, &self.unseen), &playhead.handles, (ticks, is_live))
         });
         if !self.unseen.is_tail {
             world.insert_resource(Additions(additions.unwrap_or_default()));

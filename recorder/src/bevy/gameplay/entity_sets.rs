@@ -116,16 +116,17 @@ pub struct SetReader<'a> {
 }
 
 impl SetReader<'_> {
-    /// Adds the members of `set`, which is the next, to `entities`.
-    pub fn read(&mut self, set: Set, entities: &mut Vec<Entity>) {
+    /// Adds the members of `set`, which is the next, to `entities`. Without those, it passes over it.
+    pub fn read(&mut self, set: Set, entities: Option<&mut Vec<Entity>>) {
         match set {
             Set::Listed { bytes } => {
                 let list = self.lists.split_off(..bytes as usize).unwrap_or_default();
-                entities.extend(entity_list::read(list));
+                entities.into_iter().for_each(|it| it.extend(entity_list::read(list)));
             }
             Set::Masked { roster } => {
                 let roster = &self.rosters[roster as usize];
                 let mask = self.masks.split_off(..roster.len().div_ceil(CHUNK)).unwrap_or_default();
+                let Some(entities) = entities else { return };
                 for (chunk, &word) in mask.iter().enumerate() {
                     entities.extend(rows(chunk, word).map(|row| Entity::from_bits(roster[row])));
                 }

@@ -2,6 +2,10 @@
 //!
 //! They are new ticks, later than the restore. So a watcher does not see what the restore has
 //! changed, while every other system does.
+//!
+//! An immutable component can only be stamped by inserting it again. That runs hooks and observers, which may do
+//! anything. So those go first, the resume then restores the frame once more, and the others go last. Their ticks can be
+//! set at will, which also hides from the watchers what has happened in between.
 
 use alloc::vec::Vec;
 
@@ -10,7 +14,7 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 
-use super::scans::Scans;
+use super::scans::{Column, Gathered, Scan, Scans};
 use super::unseen::{Group, Position, Unseen};
 use super::watchers::{Watcher, Watchers};
 use crate::Handles;
@@ -43,30 +47,86 @@ pub struct Addition {
     original: Option<Tick>,
 }
 
-/// Puts the watchers and what they have not seen as in `unseen`. With `may_wait`, returns the
-/// additions that only fixed systems are to see.
-pub fn write_back(
+/// The tick of each rank.
+pub struct RankTicks(Vec<Tick>);
+
+impl RankTicks {
+    /// Calls `stamp` with each rank, while the world has its tick. A change ranks one above the last watcher that it is news to.
+    fn take(world: &mut World, unseen: &Unseen, mut stamp: impl FnMut(&mut World, u32)) -> Self {
+        let highest = ranked(world, unseen).map(|it| it.1 + 1).max().unwrap_or(0);
+        let tick = |rank| {
+            stamp(world, rank);
+            world.increment_change_tick()
+        };
+        Self((0..=highest).map(tick).collect())
+    }
+
+    fn of(&self, rank: u32) -> Tick {
+        self.0[rank as usize]
+    }
+}
+
+/// The watchers that are not idle, with their ranks.
+fn ranked<'a>(world: &'a World, unseen: &'a Unseen) -> impl Iterator<Item = (&'a Watcher, u32)> {
+    Watchers::of(world).iter().zip(&unseen.watchers).filter_map(|(watcher, position)| {
+        match *position {
+            Position::Rank(rank) => Some((watcher, rank)),
+            Position::Idle(_) => None,
+        }
+    })
+}
+
+fn is_mutable(world: &World, id: ComponentId) -> bool {
+    world.components().get_info(id).is_some_and(|info| info.mutable())
+}
+
+/// Stamps the immutable components in `unseen`. If there are any, returns the ticks for [`write_back`].
+pub fn stamp_immutables(
     world: &mut World,
     scans: &Scans,
     unseen: &Unseen,
     handles: &Handles<'_>,
-    may_wait: bool,
+) -> Option<RankTicks> {
+    let watchers: Vec<_> = ranked(world, unseen).collect();
+    let is_wanted = |id, is_added| !is_mutable(world, id) || (is_added && is_spawn(world, id));
+    let (mut stamps, batches) = recorded(world, (scans, unseen), handles, is_wanted);
+    add_those_of_spawns(world, scans, &watchers, &mut stamps);
+    stamps.retain(|stamp| !is_mutable(world, stamp.id));
+    if stamps.is_empty() && batches.is_empty() {
+        return None;
+    }
+    Some(RankTicks::take(world, unseen, |world, rank| {
+        for batch in batches.iter().filter(|batch| batch.rank == rank) {
+            let replace = scans.find(batch.id).and_then(|scan| scan.replace);
+            replace
+                .into_iter()
+                .for_each(|it| batch.entities.iter().for_each(|&entity| it(world, entity)));
+        }
+        for &Stamp { entity, id, .. } in stamps.iter().filter(|stamp| stamp.rank == rank) {
+            // Bevy takes this for an addition.
+            edit(world, entity, |it| _ = it.modify_component_by_id(id, |mut it| it.set_changed()));
+        }
+    }))
+}
+
+/// Puts the watchers and the rest of what they have not seen as in `unseen`. With `may_wait`, returns the
+/// additions that only fixed systems are to see.
+pub fn write_back(
+    world: &mut World,
+    (scans, unseen): (&mut Scans, &Unseen),
+    handles: &Handles<'_>,
+    (ticks, may_wait): (Option<RankTicks>, bool),
 ) -> Vec<Addition> {
     if Watchers::of(world).is_empty() {
         return Vec::new();
     }
-    let ranked = |world| {
-        Watchers::of(world).iter().zip(&unseen.watchers).filter_map(|(watcher, position)| {
-            match *position {
-                Position::Rank(rank) => Some((watcher, rank)),
-                Position::Idle(_) => None,
-            }
-        })
-    };
-    let watchers: Vec<_> = ranked(&*world).collect();
-    let (mut stamps, mut batches) = recorded(world, scans, unseen, handles);
+    let (mut stamps, mut batches) =
+        recorded(world, (scans, unseen), handles, |id, _| is_mutable(world, id));
+    let watchers: Vec<_> = ranked(world, unseen).collect();
     add_those_of_spawns(world, scans, &watchers, &mut stamps);
-    add_outside_changes(world, scans, &watchers, &mut stamps);
+    let since = ticks.as_ref().map(|ticks| ticks.of(0));
+    since.into_iter().for_each(|since| add_later_changes(world, scans, since, &mut stamps));
+    add_outside_changes(world, scans, (&watchers, since), &mut stamps);
     let is_for_display = |it: &Stamp| {
         watchers.iter().any(|(watcher, rank)| {
             !watcher.is_fixed && *rank < it.rank && watcher.access.has_read(it.id)
@@ -74,30 +134,33 @@ pub fn write_back(
     };
     let mut stamps: Vec<_> = stamps
         .into_iter()
-        .map(|it| (it, it.is_added && may_wait && !is_for_display(&it)))
+        .map(|it| (it, it.is_added && it.rank > 0 && may_wait && !is_for_display(&it)))
         .collect();
     stamps.sort_by_key(|(stamp, _)| stamp.rank);
     batches.sort_by_key(|batch| batch.rank);
-    let last_ranks = [stamps.last().map(|it| it.0.rank), batches.last().map(|it| it.rank)];
-    let highest = watchers.iter().map(|it| it.1).chain(last_ranks.into_iter().flatten()).max();
 
+    let ticks = ticks.unwrap_or_else(|| RankTicks::take(world, unseen, |_, _| ()));
     let (mut stamps, mut batches) = (stamps.into_iter().peekable(), batches.iter().peekable());
-    let (mut ticks, mut additions) = (Vec::new(), Vec::new());
-    for rank in 0..=highest.unwrap_or(0) {
-        while let Some(batch) = batches.next_if(|batch| batch.rank == rank) {
-            touch(world, scans, batch.id, &batch.entities);
+    let mut additions = Vec::new();
+    for (&tick, rank) in ticks.0.iter().zip(0..) {
+        while let Some(Batch { id, entities, .. }) = batches.next_if(|batch| batch.rank == rank) {
+            for &entity in entities {
+                world
+                    .get_mut_by_id(entity, *id)
+                    .into_iter()
+                    .for_each(|mut it| it.set_last_changed(tick));
+            }
         }
         while let Some((stamp, waits)) = stamps.next_if(|(stamp, _)| stamp.rank == rank) {
-            additions.extend(apply(world, scans, stamp, waits));
+            additions.extend(apply(world, (stamp, tick), waits));
         }
-        ticks.push(world.increment_change_tick());
     }
 
     let now = world.change_tick();
     let never = Tick::new(now.get().wrapping_sub(MAX_CHANGE_AGE));
     for index in 0..Watchers::of(world).len() {
         let tick = match unseen.watchers.get(index) {
-            Some(&Position::Rank(rank)) => ticks[rank as usize],
+            Some(&Position::Rank(rank)) => ticks.of(rank),
             Some(&Position::Idle(tick)) if age(now, Tick::new(tick)) < MAX_CHANGE_AGE => {
                 Tick::new(tick)
             }
@@ -110,18 +173,18 @@ pub fn write_back(
 }
 
 /// Returns the additions one by one. The changes may be many, so they stay in their groups. An entity that
-/// has become immune is left out.
+/// has become immune is left out. `is_wanted` gets the type of each group, and whether it was added.
 fn recorded(
     world: &World,
-    scans: &Scans,
-    unseen: &Unseen,
+    (scans, unseen): (&Scans, &Unseen),
     handles: &Handles<'_>,
+    is_wanted: impl Fn(ComponentId, bool) -> bool,
 ) -> (Vec<Stamp>, Vec<Batch>) {
     let (mut stamps, mut batches, mut sets) = (Vec::new(), Vec::new(), unseen.sets.reader());
     let immune = world.component_id::<Immune>();
     for &Group { scan, is_added, rank, set } in &unseen.groups {
         let (id, mut entities) = (scans.0[scan as usize].id, Vec::new());
-        sets.read(set, &mut entities);
+        sets.read(set, is_wanted(id, is_added).then_some(&mut entities));
         entities.retain_mut(|entity| {
             let found = world.get_entity(*entity).or_else(|_| {
                 handles.visit(entity);
@@ -131,7 +194,7 @@ fn recorded(
         });
         if is_added {
             stamps.extend(entities.into_iter().map(|entity| Stamp { rank, is_added, entity, id }));
-        } else {
+        } else if !entities.is_empty() {
             batches.push(Batch { rank, id, entities });
         }
     }
@@ -140,6 +203,10 @@ fn recorded(
 
 fn is_named(watcher: &Watcher, id: ComponentId) -> bool {
     watcher.access.reads().as_finite_set().is_some_and(|it| it.contains(id))
+}
+
+fn is_spawn(world: &World, added: ComponentId) -> bool {
+    world.component_id::<Rewind>() == Some(added)
 }
 
 /// The components that are not recorded count as added with their entity.
@@ -152,7 +219,7 @@ fn add_those_of_spawns(
     for index in 0..stamps.len() {
         let spawn = stamps[index];
         if spawn.is_added
-            && world.component_id::<Rewind>() == Some(spawn.id)
+            && is_spawn(world, spawn.id)
             && let Ok(entity) = world.get_entity(spawn.entity)
         {
             let is_wanted = |&id: &ComponentId| {
@@ -169,11 +236,26 @@ fn add_those_of_spawns(
     }
 }
 
-/// What has changed outside time since a watcher last ran is still news to it.
+/// What has happened to the recorded components `since` the immutable ones were stamped is news to no watcher.
+fn add_later_changes(world: &World, scans: &mut Scans, since: Tick, stamps: &mut Vec<Stamp>) {
+    let (now, mut gathered) = (world.read_change_tick(), Gathered::default());
+    for Scan { id, run, .. } in scans.0.iter_mut().filter(|scan| scan.replace.is_none()) {
+        run(world, &mut gathered, &mut |Column { entities, added, changed, .. }| {
+            for ((&entity, added), changed) in entities.iter().zip(added).zip(changed) {
+                if changed.is_newer_than(since, now) {
+                    let is_added = added.is_newer_than(since, now);
+                    stamps.push(Stamp { rank: 0, is_added, entity, id: *id });
+                }
+            }
+        });
+    }
+}
+
+/// What has changed outside time since a watcher last ran is still news to it. `since` is as for [`add_later_changes`].
 fn add_outside_changes(
     world: &World,
     scans: &Scans,
-    watchers: &[(&Watcher, u32)],
+    (watchers, since): (&[(&Watcher, u32)], Option<Tick>),
     stamps: &mut Vec<Stamp>,
 ) {
     let named = watchers.iter().filter_map(|it| it.0.access.reads().as_finite_set());
@@ -181,7 +263,7 @@ fn add_outside_changes(
     ids.sort_unstable();
     ids.dedup();
     // A stamp on an immutable one would run hooks for an entity that the plugin must not touch.
-    ids.retain(|&id| world.components().get_info(id).is_some_and(|info| info.mutable()));
+    ids.retain(|&id| is_mutable(world, id));
     let now = world.read_change_tick();
     for id in ids {
         let readers: Vec<_> = watchers
@@ -213,6 +295,8 @@ fn add_outside_changes(
                 if !in_time || added.is_none() {
                     stamps.extend(added.map(|rank| Stamp { rank, is_added: true, entity, id }));
                     stamps.extend(changed.map(|rank| Stamp { rank, is_added: false, entity, id }));
+                } else if since.is_some_and(|since| ticks.added.is_newer_than(since, now)) {
+                    stamps.push(Stamp { rank: 0, is_added: true, entity, id });
                 }
             }
         }
@@ -223,32 +307,15 @@ fn ticks_of(world: &World, entity: Entity, id: ComponentId) -> Option<ComponentT
     world.get_entity(entity).ok()?.get_change_ticks_by_id(id)
 }
 
-/// Marks a component as changed, in the way that its mutability allows.
-fn touch(world: &mut World, scans: &Scans, id: ComponentId, entities: &[Entity]) {
-    let replace = scans.find(id).and_then(|scan| scan.replace);
-    for &entity in entities {
-        if let Some(replace) = replace {
-            replace(world, entity);
-        } else if let Some(mut component) = world.get_mut_by_id(entity, id) {
-            component.set_changed();
-        }
-    }
-}
-
 /// A stamp is always a change. Returns the addition, if that `waits`.
-fn apply(world: &mut World, scans: &Scans, stamp: Stamp, waits: bool) -> Option<Addition> {
+fn apply(world: &mut World, (stamp, tick): (Stamp, Tick), waits: bool) -> Option<Addition> {
     let Stamp { is_added, entity, id, .. } = stamp;
-    let is_mutable = world.components().get_info(id)?.mutable();
-    if is_added && !is_mutable {
-        // Bevy takes this for an addition.
-        edit(world, entity, |it| _ = it.modify_component_by_id(id, |mut it| it.set_changed()));
-        return None;
-    }
-    touch(world, scans, id, &[entity]);
+    let mut component = world.get_mut_by_id(entity, id)?;
+    component.set_last_changed(tick);
     if is_added && !waits {
-        world.get_mut_by_id(entity, id)?.set_added();
+        component.set_last_added(tick);
     }
-    waits.then(|| Addition { entity, id, stamp: world.change_tick(), original: None })
+    waits.then_some(Addition { entity, id, stamp: tick, original: None })
 }
 
 impl Addition {
