@@ -10,7 +10,7 @@ use crate::buffer::{Buffer, Room};
 pub(crate) trait Items: Any + Send + Sync {
     fn item(&self, index: usize) -> Option<&dyn Any>;
     fn drop_item(&mut self, index: usize);
-    fn drop_all(&mut self);
+    fn keep_first(&mut self, len: usize);
     fn fit_items(&mut self, room: Room);
     fn item_size(&self) -> usize;
     fn total_bytes(&self) -> usize;
@@ -33,8 +33,8 @@ impl<T: Send + Sync + 'static> Items for Vec<Option<T>> {
         }
     }
 
-    fn drop_all(&mut self) {
-        self.clear();
+    fn keep_first(&mut self, len: usize) {
+        self.truncate(len);
     }
 
     fn fit_items(&mut self, room: Room) {

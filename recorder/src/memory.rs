@@ -30,6 +30,10 @@ impl Footprint {
         Self { fixed: 0, history: bytes, spare: 0 }
     }
 
+    pub(crate) const fn spare(bytes: usize) -> Self {
+        Self { fixed: 0, history: 0, spare: bytes }
+    }
+
     /// All bytes held.
     #[must_use]
     pub const fn total(self) -> usize {

@@ -1,5 +1,7 @@
 //! How much history is kept, and how much room is made for it.
 
+use core::ops::RangeInclusive;
+
 use crate::buffer::can_allocate;
 use crate::error::Error;
 use crate::memory::Footprint;
@@ -19,6 +21,12 @@ impl Retention {
     #[must_use]
     pub const fn is_ring(self) -> bool {
         self.window.is_some() && self.budget.is_none()
+    }
+
+    /// Whether a history that is over its budget is to free its `spare` bytes, and not give up a frame for them.
+    /// It may well need them again at once, so a few are only worth it if it has no frame to give.
+    pub(crate) fn frees(self, spare: impl FnOnce() -> usize, frames: &RangeInclusive<u64>) -> bool {
+        self.budget.is_some_and(|budget| frames.start() == frames.end() || spare() > budget / 16)
     }
 }
 
@@ -55,10 +63,14 @@ pub(crate) trait Evictable {
         loop {
             // The spare room that is left after that is not freed by discarding. It is made up
             // for by older frames, as long as that leaves the history half of its room.
-            let Footprint { fixed, history, spare } = self.footprint();
+            let all @ Footprint { fixed, history, spare } = self.footprint();
             let spare =
                 if round == 0 { spare } else { spare.min(budget.saturating_sub(fixed) / 2) };
             if fixed + history + spare <= budget || (round > 0 && first == last) {
+                if all.total() > budget {
+                    // The frames that have gone may have left room that can be freed.
+                    self.discard_before(first);
+                }
                 return first;
             }
             if round == 0 || !self.give_up_branch(last) {

@@ -320,3 +320,34 @@ fn a_list_that_outgrows_being_copied_keeps_the_budget() {
     }
     assert!(playback.range().unwrap().count() > 300);
 }
+
+#[test]
+fn a_new_arc_is_compared_as_exactly_as_its_contents_can_be() {
+    #[derive(Recordable, PartialEq)]
+    struct Noisy(#[record(always)] u8);
+
+    #[derive(Recordable)]
+    struct Path(Arc<Vec<f32>>, Arc<Noisy>);
+
+    let path = |x| Path(Arc::new(vec![x; 100]), Arc::new(Noisy(1)));
+    let mut playback = PlaybackController::new(Recorder::new()).with_window(4).unwrap();
+    [0.0, -0.0].into_iter().for_each(|x| playback.update(&mut path(x)).unwrap());
+    let mut value = path(-0.0);
+    for (frame, x) in [(0, 0.0_f32), (1, -0.0)] {
+        playback.seek(&mut value, frame).unwrap();
+        assert_eq!(value.0[0].to_bits(), x.to_bits());
+    }
+
+    playback.resume(&mut value).unwrap();
+    let mut equal = path(-0.0);
+    assert!(!playback.recorder().differs(&equal));
+    let mut play = || (0..8).for_each(|_| playback.update(&mut equal).unwrap());
+    play();
+    assert_eq!(allocation_counter::measure(play).count_total, 0);
+
+    playback.update(&mut path(f32::NAN)).unwrap();
+    let mut value = path(f32::NAN);
+    playback.update(&mut value).unwrap();
+    let repeated = playback.check_determinism(&mut value, 1, |it, _, _| **it = path(f32::NAN));
+    assert_eq!(repeated.unwrap().map(|it| it.to_string()), None);
+}

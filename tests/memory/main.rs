@@ -4,3 +4,4 @@ mod allocation;
 mod budget;
 mod collections;
 mod growth;
+mod peaks;

@@ -139,7 +139,7 @@ impl<R: Timeline> PlaybackController<R> {
 
     pub(crate) fn update_state(&mut self, state: &mut R::State<'_>) -> Result<(), Error> {
         if self.status.mode == Mode::Recording {
-            self.record_next(state, self.retention)?;
+            self.record_next(state, self.retention.budget, self.retention)?;
             if self.has_rolled_back && self.retention == Retention::default() {
                 self.events.leave_slack();
             }
@@ -188,11 +188,16 @@ impl<R: Timeline> PlaybackController<R> {
         Ok(())
     }
 
-    /// Records a frame, and discards those that `retention` has no room for.
-    fn record_next(&mut self, state: &mut R::State<'_>, retention: Retention) -> Result<(), Error> {
+    /// Records a frame if it fits `budget`, and discards those that `retention` has no room for.
+    fn record_next(
+        &mut self,
+        state: &mut R::State<'_>,
+        budget: Option<usize>,
+        retention: Retention,
+    ) -> Result<(), Error> {
         self.check(state)?;
         let frame = self.status.next_frame()?;
-        self.guarded(|this| this.record(state, frame, retention))?;
+        self.guarded(|this| this.record(state, frame, budget, retention))?;
         self.feed(Some(frame));
         Ok(())
     }
@@ -201,9 +206,10 @@ impl<R: Timeline> PlaybackController<R> {
         &mut self,
         state: &mut R::State<'_>,
         frame: u64,
+        budget: Option<usize>,
         retention: Retention,
     ) -> Result<(), Error> {
-        self.offer(state, frame)?;
+        self.offer(state, frame, budget)?;
         let first = self.range().map_or(frame, |range| *range.start());
         self.events.age_notices();
         self.status.clock.place(frame);
@@ -212,13 +218,22 @@ impl<R: Timeline> PlaybackController<R> {
     }
 
     /// Has the timeline record the next frame, and forget it again if it is refused.
-    fn offer(&mut self, state: &mut R::State<'_>, frame: u64) -> Result<(), Error> {
+    fn offer(
+        &mut self,
+        state: &mut R::State<'_>,
+        frame: u64,
+        budget: Option<usize>,
+    ) -> Result<(), Error> {
         self.recorder.prepare(state, frame);
         self.recorder.record(state, frame);
         let (first, newest) = self.range().map(RangeInclusive::into_inner).unzip();
         let soundness = self.recorder.verify_history(Some(first.unwrap_or(frame)..=frame));
-        let verdict = soundness.and_then(|()| self.check_budget(self.retention.budget));
-        verdict.inspect_err(|_| self.recorder.undo_record(newest))
+        let verdict = soundness.and_then(|()| self.check_budget(budget));
+        verdict.inspect_err(|_| {
+            self.recorder.undo_record(newest);
+            // That discards no frame, but frees what the refused one has left.
+            first.into_iter().for_each(|first| self.recorder.discard_before(first));
+        })
     }
 
     /// Stops recording, runs the pause hooks, and sets the speed to 0. In playback it only sets

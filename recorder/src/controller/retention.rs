@@ -35,6 +35,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// Holds at most `bytes` of heap memory, by packing the history and discarding its oldest
     /// frames. [`range`](Self::range) tells what is left. Set it before the first update.
     ///
+    /// Tables that a peak has left idle, or that one frame needs beside the last, can take it over a
+    /// budget that holds only a few frames.
+    ///
     /// # Errors
     /// [`Error::BudgetTooSmall`] if the recorder needs more than that already. If a frame turns
     /// out not to fit later, [`update`](Self::update) returns the same error.

@@ -60,8 +60,10 @@ impl<R: Timeline> PlaybackController<R> {
         self.check(&state)?;
         let paused = self.begin_commit(&mut state)?;
         let finished = self.step(Step::Commit, |this| finish(&mut state, this));
-        paused.map_or(Ok(()), |paused| self.settle_commit(&mut state, paused))?;
-        self.update(state).and(finished)
+        let Some(paused) = paused else { return self.update(state).and(finished) };
+        self.settle_commit(&mut state, paused)?;
+        // What could be redone is gone, so the budget must not change its mind by a few bytes.
+        self.record_next(&mut state, None, self.retention).and(finished)
     }
 
     /// Resumes if need be. If a budget could refuse the frame, it only sets the later ones aside, and
@@ -94,8 +96,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// Tries the frame, and then either completes the resume or goes back to playback.
     fn settle_commit(&mut self, state: &mut R::State<'_>, paused: Paused) -> Result<(), Error> {
         let (frame, Paused { status, branch, last, rewound_from }) = (self.frame(), paused);
-        let tried =
-            self.check(state).and_then(|()| self.guarded(|this| this.offer(state, frame + 1)));
+        let tried = self.check(state).and_then(|()| {
+            self.guarded(|this| this.offer(state, frame + 1, this.retention.budget))
+        });
         self.guarded(|this| match tried {
             Ok(()) => {
                 // A file has to hear of the resume before the history has the next frame.
@@ -194,7 +197,8 @@ impl<R: Timeline> PlaybackController<R> {
         let repeated = (frame + 1..=present).try_for_each(|next| {
             let stepped = self.step(Step::Rollback, |this| step(state, this, next));
             // No event is to go before it has been compared.
-            stepped.and_then(|()| self.record_next(state, Retention::default()))
+            stepped
+                .and_then(|()| self.record_next(state, self.retention.budget, Retention::default()))
         });
         self.guarded(|this| {
             this.events.end_rollback(frame);

@@ -159,19 +159,35 @@ impl Edit {
         list.words.resize((from + old).max(to + new).div_ceil(4));
         edit_bytes(list.words.as_mut_slice(), |bytes| {
             self.move_what_stays(bytes, (Origins { from, to }, old), direction);
-            let (bytes, mut payload) = (&mut bytes[to..], &self.payload[..]);
-            for Step { action, len, to, .. } in self.steps(direction) {
-                let own = payload.split_off(..len).unwrap_or_default();
-                match action {
-                    Action::Flip => bytes[to..].iter_mut().zip(own).for_each(|(a, b)| *a ^= b),
-                    Action::Insert => bytes[to..][..len].copy_from_slice(own),
-                    Action::Remove => {}
-                }
-            }
-            bytes[new..].fill(0);
+            self.write_payload(&mut bytes[to..], direction);
+            bytes[to + new..].fill(0);
         });
         list.words.shorten_front(to / 4);
         list.words.resize(new.div_ceil(4));
+    }
+
+    /// Fills `new` with what it makes of `old`.
+    pub(super) fn write_result(&self, old: &[u8], new: &mut [u8]) {
+        let (mut from, mut to) = (0, 0);
+        for step in self.steps(Direction::Forward).filter(|it| it.action != Action::Flip) {
+            new[to..step.to].copy_from_slice(&old[from..step.from]);
+            (from, to) = step.ends();
+        }
+        new[to..].copy_from_slice(&old[from..]);
+        self.write_payload(new, Direction::Forward);
+    }
+
+    /// Completes `bytes`, in which all that stays has been moved.
+    fn write_payload(&self, bytes: &mut [u8], direction: Direction) {
+        let mut payload = &self.payload[..];
+        for Step { action, len, to, .. } in self.steps(direction) {
+            let own = payload.split_off(..len).unwrap_or_default();
+            match action {
+                Action::Flip => bytes[to..].iter_mut().zip(own).for_each(|(a, b)| *a ^= b),
+                Action::Insert => bytes[to..][..len].copy_from_slice(own),
+                Action::Remove => {}
+            }
+        }
     }
 
     /// Where whole words come or go at the front, it is the front that moves, and not all the rest.

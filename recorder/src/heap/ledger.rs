@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
+use super::words::SizeClass;
 use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, append, lengthen};
 use crate::frame_log::FrameLog;
@@ -15,13 +16,20 @@ use crate::memory::Footprint;
 pub(crate) struct Owner(u32);
 
 impl Owner {
+    /// Set in that of a free entry.
+    const FORMER: u32 = 1 << 31;
+
     #[inline]
     pub const fn new(lane: usize, is_nested: bool) -> Self {
         Self(2 * lane as u32 + is_nested as u32)
     }
 
     pub const fn lane(self) -> usize {
-        self.0 as usize / 2
+        self.index() / 2
+    }
+
+    const fn index(self) -> usize {
+        (self.0 & !Self::FORMER) as usize
     }
 }
 
@@ -36,9 +44,10 @@ impl Owner {
 /// from 1, so that the word 0 names none.
 pub(super) struct Ledger {
     entries: Vec<Entry>,
-    /// By owner, its first free entry. An owner's values tend to have the same size, so it reuses
-    /// its own.
-    free: Vec<u32>,
+    /// The first of each chain of free entries. Those that keep a large list are chained by its class, and
+    /// the others by their owner, whose values tend to have the same size.
+    free_by_owner: Vec<u32>,
+    free_by_class: Vec<u32>,
     swaps: FrameLog<Swap>,
     /// What came in those counts as `Older`, and stays until its branch is dropped.
     futures: Shelf<Vec<(u64, Swap)>>,
@@ -70,8 +79,14 @@ struct Entry {
     /// The memory behind it, or the address of a [`Share`]. No size is as large as an address.
     bytes: usize,
     owner: Owner,
-    /// While free, the owner's next free entry. In use, its [mark](Ledger::mark).
+    /// While free, the next of its chain. In use, its [mark](Ledger::mark).
     link: u32,
+}
+
+impl Entry {
+    const fn is_free(&self) -> bool {
+        self.owner.0 & Owner::FORMER != 0
+    }
 }
 
 /// One that comes usually takes the place of one that goes, so they share a record.
@@ -93,7 +108,8 @@ impl Ledger {
     pub const fn new() -> Self {
         Self {
             entries: Vec::new(),
-            free: Vec::new(),
+            free_by_owner: Vec::new(),
+            free_by_class: Vec::new(),
             swaps: FrameLog::new(),
             futures: Shelf::new(),
             unpaired: 0,
@@ -103,17 +119,29 @@ impl Ledger {
         }
     }
 
-    /// Returns the number of an entry that comes in `frame`.
-    pub fn add(&mut self, owner: Owner, frame: u64) -> u32 {
-        let first_free = self.free.get(owner.0 as usize).copied().filter(|&number| number != 0);
+    pub const fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    fn first_free(&mut self, owner: Owner, class: SizeClass) -> &mut u32 {
+        let (chains, index) = match class {
+            SizeClass::SMALL => (&mut self.free_by_owner, owner.index()),
+            SizeClass(class) => (&mut self.free_by_class, class),
+        };
+        lengthen(chains, index + 1, 0);
+        &mut chains[index]
+    }
+
+    /// Returns the number of an entry that comes in `frame`. Any memory that it has kept is of `class`.
+    pub fn add(&mut self, owner: Owner, class: SizeClass, frame: u64) -> u32 {
         let entry = Entry { bytes: 0, owner, link: 0 };
-        let came = if let Some(number) = first_free {
+        let came = if let number @ 1.. = *self.first_free(owner, class) {
             let old = core::mem::replace(&mut self.entries[number as usize - 1], entry);
-            self.free[owner.0 as usize] = old.link;
+            *self.first_free(owner, class) = old.link;
             self.recycled -= old.bytes;
             number
         } else {
-            lengthen(&mut self.free, owner.0 as usize + 1, 0);
             append(&mut self.entries, entry);
             self.entries.len() as u32
         };
@@ -249,21 +277,32 @@ impl Ledger {
     }
 
     fn free(&mut self, number: u32, release: Release<'_>) {
-        let entry = &mut self.entries[number as usize - 1];
-        entry.link = core::mem::replace(&mut self.free[entry.owner.0 as usize], number);
-        entry.bytes = release(number as usize - 1);
-        self.recycled += entry.bytes;
+        let (index, bytes) = (number as usize - 1, release(number as usize - 1));
+        let owner = Owner(self.entries[index].owner.0 | Owner::FORMER);
+        let first = self.first_free(owner, SizeClass::of_room(bytes / size_of::<u32>()));
+        self.entries[index] = Entry { bytes, owner, link: core::mem::replace(first, number) };
+        self.recycled += bytes;
     }
 
-    /// Makes the free entries give up the memory that they keep.
-    pub fn stop_recycling(&mut self, release: Release<'_>) {
-        for mut number in self.free.iter().copied() {
-            while let Some(index) = (number as usize).checked_sub(1) {
-                self.entries[index].bytes = release(index);
-                number = self.entries[index].link;
+    /// Frees the free entries anew, so that they keep what `release` leaves them now. The lowest are then reused first.
+    pub fn free_again(&mut self, release: Release<'_>) {
+        self.free_by_owner.fill(0);
+        self.free_by_class.fill(0);
+        self.recycled = 0;
+        for index in (0..self.entries.len()).rev() {
+            if self.entries[index].is_free() {
+                self.free(index as u32 + 1, release);
             }
         }
-        self.recycled = 0;
+    }
+
+    /// Drops the free entries at the end, if they are enough to be worth a pass over the others.
+    pub fn trim(&mut self, release: Release<'_>) {
+        let len = self.entries.iter().rposition(|it| !it.is_free()).map_or(0, |last| last + 1);
+        if self.entries.len() - len > len / 8 {
+            self.entries.truncate(len);
+            self.free_again(release);
+        }
     }
 
     pub fn fit(&mut self, room: Room, lanes: usize) {
@@ -278,13 +317,14 @@ impl Ledger {
             (None, _) => {}
         }
         if matches!(room, Room::For(1..)) {
-            self.free.hold(2 * lanes);
+            self.free_by_owner.hold(2 * lanes);
         }
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
-        self.free.clear();
+        self.free_by_owner.clear();
+        self.free_by_class.clear();
         self.swaps.clear();
         self.futures.clear();
         self.shares.iter_mut().for_each(|shares| shares.clear());
@@ -297,9 +337,11 @@ impl Ledger {
         let table = entries.bytes() + item_bytes;
         Footprint::shared(table, entries.capacity(), newest.count, older.count)
             + Footprint { fixed: newest.bytes, history: older.bytes, spare: *recycled }
-            + Footprint::fixed(
-                self.free.bytes() + self.shares.as_ref().map_or(0, |it| it.allocation_size()),
-            )
+            + Footprint::fixed(self.free_by_owner.bytes() + self.free_by_class.bytes())
+            + self.shares.as_ref().map_or_else(Footprint::default, |it| {
+                let fixed = it.len().min(newest.count);
+                Footprint::shared(it.allocation_size(), it.capacity(), fixed, it.len() - fixed)
+            })
             + self.swaps.footprint()
             + self.futures.footprint()
     }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::edit::Edit;
 use super::list::{List, ListRef, ListView};
+use super::words::Words;
 use crate::branch::{BranchEdit, Shelf};
 use crate::buffer::{Buffer, Room, lengthen};
 use crate::direction::Direction;
@@ -143,9 +144,14 @@ impl Lists {
         self.lists[index].words.bytes()
     }
 
+    /// The memory of a list.
+    pub fn words(&self, number: u32) -> &Words {
+        &self.lists[number as usize - 1].words
+    }
+
     /// Whether a seek through the edits of a list would take much longer than through a new copy.
     pub fn is_worn(&self, number: u32) -> bool {
-        let words = self.lists[number as usize - 1].words.as_slice().len();
+        let words = self.words(number).as_slice().len();
         self.chains[number as usize - 1].weight as usize > 4 * words + 4096
     }
 
@@ -269,12 +275,19 @@ impl Lists {
             self.log.leave_slack(0);
         } else if let Room::Least = lists {
             self.edits.fit(lists);
+            self.log.free_spare(0);
+            self.edit = Edit::default();
         }
     }
 
+    /// Drops all but the first `len` lists. The others have been freed.
+    pub fn keep_first(&mut self, len: usize) {
+        self.lists.truncate(len);
+        self.chains.truncate(len);
+    }
+
     pub fn clear(&mut self) {
-        self.lists.clear();
-        self.chains.clear();
+        self.keep_first(0);
         self.log.clear();
         self.edits.clear();
         self.futures.clear();
@@ -286,7 +299,7 @@ impl Lists {
     }
 
     pub fn edit_footprint(&self) -> Footprint {
-        Footprint::fixed(self.edit.bytes())
+        Footprint::spare(self.edit.bytes())
             + self.log.footprint(0)
             + self.edits.footprint()
             + self.futures.footprint()

@@ -8,11 +8,11 @@ use core::ops::Range;
 use super::edit::Edit;
 use super::hunks::Hunk;
 use super::ledger::{Ledger, Owner};
-use super::list::{List, ListRef, ListView};
+use super::list::{List, ListRef, ListView, edit_bytes, to_bytes};
 use super::lists::Lists;
-use super::words::Words;
+use super::words::{SizeClass, Words};
 use crate::branch::BranchEdit;
-use crate::buffer::{Buffer, Room};
+use crate::buffer::{Buffer, Room, append};
 use crate::direction::Direction;
 use crate::index::ShapeId;
 use crate::items::{Items, NewItems};
@@ -37,6 +37,8 @@ pub(crate) struct Heap {
     is_ring: bool,
     /// One for each level of lists within lists.
     drafts: Vec<Draft>,
+    /// Under a budget, the lists whose memory the edits of `frame` have changed, each with the bytes that it had.
+    resized: Vec<(u32, usize)>,
 }
 
 /// Room to work out an edit.
@@ -67,6 +69,7 @@ impl Heap {
             is_recycling: true,
             is_ring: false,
             drafts: Vec::new(),
+            resized: Vec::new(),
         }
     }
 
@@ -167,7 +170,8 @@ impl Heap {
         old: ListRef,
         kept: usize,
     ) -> (ListRef, Words) {
-        let number = self.list_ledger.add(owner, self.frame);
+        let class = if self.is_recycling { SizeClass::of_list(len) } else { SizeClass::SMALL };
+        let number = self.list_ledger.add(owner, class, self.frame);
         let mut words = self.lists.take(number).words;
         words.reset(len, &self.list(old).words[..layout::words(kept)]);
         if !kept.is_multiple_of(WORD) {
@@ -184,8 +188,24 @@ impl Heap {
     /// Counts a list as `bytes`, if the game has measured it as larger than its words.
     pub fn count_list_as(&mut self, list: ListRef, bytes: usize) {
         if list.number != 0 {
-            self.list_ledger.set_bytes(list.number, bytes.max(self.list_ledger.bytes(list.number)));
+            self.resize(list, bytes.max(self.list_ledger.bytes(list.number)));
         }
+    }
+
+    fn resize(&mut self, list: ListRef, bytes: usize) {
+        let old = self.list_ledger.bytes(list.number);
+        if old != bytes && list.version != 0 && !self.is_recycling {
+            append(&mut self.resized, (list.number, old));
+        }
+        self.list_ledger.set_bytes(list.number, bytes);
+    }
+
+    /// Whether a list has the right room for `len` words, and is not worn.
+    fn may_stay(&self, number: u32, len: usize) -> bool {
+        let room = self.lists.words(number).room();
+        // A seek in a ring replays all that it passes anyway, and a smaller list would allocate.
+        let is_wasteful = !self.is_ring && (self.lists.is_worn(number) || 5 * len < room);
+        SizeClass::of_list(len) <= SizeClass::of_room(room) && !is_wasteful
     }
 
     /// Makes the next version of `old`: in place, unless a new list is no dearer or it `is_small`.
@@ -197,18 +217,20 @@ impl Heap {
         is_small: bool,
     ) -> ListRef {
         let [old_bytes, new_bytes] = edit.lens.map(|len| (len * edit.stride) as usize);
-        // A seek in a ring replays all that it passes anyway, and a new list would allocate.
-        let is_worn = !self.is_ring && self.lists.is_worn(old.number);
-        if !is_small && !is_worn && 4 * edit.size() < 3 * new_bytes {
+        let is_cheap = !is_small && 4 * edit.size() < 3 * new_bytes;
+        if is_cheap && self.may_stay(old.number, new_bytes.div_ceil(4)) {
             let (new, bytes) = self.lists.edit(old.number, edit, self.frame);
-            self.list_ledger.set_bytes(new.number, bytes);
+            self.resize(new, bytes);
             return new;
         }
-        let (new, words) =
-            self.start_list(owner, old_bytes.max(new_bytes).div_ceil(4), old, 8 * old_bytes);
-        let mut list = List { len: edit.lens[0] as usize, version: 0, words };
-        edit.apply(&mut list, Direction::Forward);
-        self.finish_list(new, list.len, list.words);
+        let (new, mut words) = self.start_list(owner, new_bytes.div_ceil(4), old, 0);
+        edit_bytes(words.as_mut_slice(), |bytes| {
+            edit.write_result(
+                &to_bytes(&self.list(old).words)[..old_bytes],
+                &mut bytes[..new_bytes],
+            );
+        });
+        self.finish_list(new, edit.lens[1] as usize, words);
         new
     }
 
@@ -237,7 +259,7 @@ impl Heap {
     ) -> u32 {
         let frame = self.frame;
         let pool = self.pool_mut(TypeId::of::<T>(), new_items);
-        let word = pool.ledger.add(owner, frame);
+        let word = pool.ledger.add(owner, SizeClass::SMALL, frame);
         pool.ledger.set_bytes(word, bytes);
         *pool.items.entry(word as usize - 1) = Some(value);
         word
@@ -309,15 +331,26 @@ impl Heap {
     /// Undoes what came and went after `newest`, and makes new entries come in `frame`.
     pub fn begin(&mut self, newest: Option<u64>, frame: u64) {
         self.truncate_after(newest);
+        self.resized.clear();
         self.frame = frame;
     }
 
     pub fn truncate_after(&mut self, frame: Option<u64>) {
         self.lists.truncate_after(frame);
         self.each_ledger(|ledger, release| ledger.truncate_after(frame, release));
+        // A frame that the budget has refused is to leave no trace.
+        while let Some((number, bytes)) = self.resized.pop_if(|_| frame < Some(self.frame)) {
+            let mut list = self.lists.take(number);
+            if list.len > 0 {
+                list.words.shrink_to(bytes / size_of::<u32>());
+                self.list_ledger.set_bytes(number, bytes);
+            }
+            self.lists.put(number, list);
+        }
     }
 
     pub fn branch(&mut self, edit: BranchEdit) {
+        self.resized.clear();
         self.lists.branch(edit);
         self.each_ledger(|ledger, release| ledger.branch(edit, release));
     }
@@ -329,9 +362,10 @@ impl Heap {
 
     pub fn configure(&mut self, retention: Retention) {
         self.is_ring = retention.is_ring();
+        self.resized.clear();
         let is_recycling = retention.budget.is_none();
         if core::mem::replace(&mut self.is_recycling, is_recycling) && !is_recycling {
-            self.each_ledger(Ledger::stop_recycling);
+            self.each_ledger(Ledger::free_again);
         }
     }
 
@@ -353,6 +387,10 @@ impl Heap {
         };
         if let Room::Least = room {
             self.drafts = Vec::new();
+            self.resized.fit(room);
+            self.each_ledger(Ledger::trim);
+            self.lists.keep_first(self.list_ledger.len());
+            self.pools.iter_mut().for_each(|pool| pool.items.keep_first(pool.ledger.len()));
         }
         let lanes = layout::words(shapes[root].bits);
         for kind in shapes.kinds() {
@@ -384,9 +422,10 @@ impl Heap {
     pub fn clear(&mut self) {
         self.lists.clear();
         self.list_ledger.clear();
+        self.resized.clear();
         for pool in &mut self.pools {
             pool.ledger.clear();
-            pool.items.drop_all();
+            pool.items.keep_first(0);
         }
     }
 
@@ -404,8 +443,7 @@ impl Heap {
 
     pub fn footprint(&self) -> Footprint {
         let own = Footprint::fixed(self.pools.bytes() + self.pools.len() * size_of::<Vec<()>>());
-        let spare = self.draft_bytes();
-        own + Footprint { fixed: 0, history: 0, spare }
+        own + Footprint::spare(self.draft_bytes() + self.resized.bytes())
             + self.lists.edit_footprint()
             + self.ledgers().map(|(ledger, item_bytes)| ledger.footprint(item_bytes)).sum()
     }
@@ -414,9 +452,10 @@ impl Heap {
     /// share `working` bytes.
     pub fn weigh(&self, working: usize, charge: &mut dyn FnMut(usize, usize)) {
         self.ledgers().for_each(|(ledger, item_bytes)| ledger.weigh(item_bytes, charge));
-        self.lists.weigh_edits(working + self.draft_bytes(), &mut |number, bytes| {
-            charge(self.list_ledger.lane(number), bytes)
-        });
+        self.lists.weigh_edits(
+            working + self.draft_bytes() + self.resized.bytes(),
+            &mut |number, bytes| charge(self.list_ledger.lane(number), bytes),
+        );
     }
 }
 

@@ -59,7 +59,7 @@ impl SkippedFields {
     }
 
     pub fn clear(&mut self) {
-        self.sites.iter_mut().for_each(|(_, items)| items.drop_all());
+        self.sites.iter_mut().for_each(|(_, items)| items.keep_first(0));
     }
 
     /// The lane and the bytes of each site.

@@ -13,6 +13,39 @@ const INLINE_WORDS: usize = 4;
 /// all of its room can be counted in a `u32`.
 const MOST_SPARE: usize = 1 << 30;
 
+/// Lists whose sizes are within a factor of four, or that are all small.
+///
+/// Invariant: the room of a list stays in the class that it began in. So a freed list can pass its room
+/// to another of its class, and rooms do not all grow to the size of the largest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SizeClass(pub usize);
+
+impl SizeClass {
+    pub const SMALL: Self = Self(0);
+    const SMALL_WORDS: usize = 64;
+
+    #[inline]
+    pub const fn of_room(words: usize) -> Self {
+        let multiple = words.saturating_sub(1) / Self::SMALL_WORDS;
+        Self((usize::BITS - multiple.leading_zeros()).div_ceil(2) as usize)
+    }
+
+    /// That of a new list of `len` words.
+    #[inline]
+    pub const fn of_list(len: usize) -> Self {
+        Self::of_room(with_sliding(len))
+    }
+
+    const fn most_words(self) -> usize {
+        Self::SMALL_WORDS.saturating_mul(1 << (2 * self.0))
+    }
+}
+
+/// A long list gets a little room to slide in.
+const fn with_sliding(len: usize) -> usize {
+    len + len / 128
+}
+
 #[derive(Clone)]
 pub(crate) enum Words {
     /// Most lists are short names and small bags, which are compared in every frame. They are spared a
@@ -62,8 +95,9 @@ impl Words {
                 room[first.len()..len].fill(0);
             }
             _ => {
-                // A long list gets a little room to slide in. One that outgrows a recycled list is likely to grow on.
-                let room = (len + len / 128).max(2 * self.bytes() / size_of::<u32>());
+                // One that outgrows a recycled list is likely to grow on.
+                let room = with_sliding(len).max(2 * self.room());
+                let room = room.min(SizeClass::of_list(len).most_words());
                 let spare = (room - len).min(MOST_SPARE);
                 let room = alloc::vec![0; len + spare].into();
                 *self = Self::Allocated { room, start: 0, spare: spare as u32 };
@@ -85,7 +119,9 @@ impl Words {
                     *start = 0;
                 }
                 if len > room.len() {
-                    let (mut grown, size) = (Vec::from(take(room)), len.max(with_growth(old)));
+                    let most = SizeClass::of_room(len).most_words();
+                    let (mut grown, size) =
+                        (Vec::from(take(room)), with_growth(old).clamp(len, most));
                     grown.reserve_exact(size - grown.len());
                     grown.resize(size, 0);
                     *room = grown.into();
@@ -121,8 +157,26 @@ impl Words {
         }
     }
 
+    /// Gives back the room beyond `words`, as far as that is not in use.
+    pub fn shrink_to(&mut self, words: usize) {
+        if let Self::Allocated { room, start, spare } = self
+            && words < room.len()
+        {
+            let used = &room[used(room, *start, *spare)];
+            let mut smaller = alloc::vec![0; words.max(used.len())];
+            smaller[..used.len()].copy_from_slice(used);
+            (*start, *spare) = (0, (smaller.len() - used.len()) as u32);
+            *room = smaller.into();
+        }
+    }
+
+    /// The words that it has allocated.
+    pub fn room(&self) -> usize {
+        if let Self::Allocated { room, .. } = self { room.len() } else { 0 }
+    }
+
     pub fn bytes(&self) -> usize {
-        if let Self::Allocated { room, .. } = self { size_of_val(&**room) } else { 0 }
+        self.room() * size_of::<u32>()
     }
 }
 

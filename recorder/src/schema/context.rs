@@ -230,6 +230,8 @@ pub(crate) struct Cache {
     pub has_seen_disorder: bool,
     /// One for each level of maps within maps.
     pub(super) map_rooms: Vec<MapRoom>,
+    /// The memory of that of `values` in which the contents of two `Arc`s are compared.
+    pub(super) scratch_bytes: usize,
 }
 
 /// Room to store or load a map.
@@ -244,11 +246,11 @@ pub(super) struct MapRoom {
 }
 
 impl Cache {
-    /// The memory for maps, which grows with them.
+    /// The memory that grows with the values that it has served.
     pub fn bytes(&self) -> usize {
         let bytes =
             |it: &MapRoom| it.entries.bytes() + it.addresses.allocation_size() + it.is_kept.bytes();
-        self.map_rooms.iter().map(bytes).sum()
+        self.map_rooms.iter().map(bytes).sum::<usize>() + self.scratch_bytes
     }
 
     pub(super) fn take<T: 'static>(&mut self) -> Option<Box<T>> {

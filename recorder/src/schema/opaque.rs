@@ -6,7 +6,7 @@ use core::any::{Any, TypeId};
 use core::fmt::Debug;
 
 use super::codec::Codec;
-use super::context::{Purpose, Reader, Visit, Writer};
+use super::context::{Cache, Purpose, Reader, Visit, Writer};
 use crate::heap::UNCOMPARED;
 use crate::index::ShapeId;
 use crate::items::new_items;
@@ -29,6 +29,18 @@ pub(super) enum Sameness {
     Custom,
     /// For the determinism check alone. To all else, the value changes in every frame.
     OnlyInChecks,
+}
+
+/// Tells whether two values are the same.
+pub(super) trait Same<T>: Send + Sync + 'static {
+    fn same(&self, a: &T, b: &T, purpose: Purpose, cache: &mut Cache) -> bool;
+}
+
+impl<T, F: Fn(&T, &T) -> bool + Send + Sync + 'static> Same<T> for F {
+    #[inline]
+    fn same(&self, a: &T, b: &T, _: Purpose, _: &mut Cache) -> bool {
+        self(a, b)
+    }
 }
 
 pub(super) struct Opaque<F> {
@@ -60,11 +72,7 @@ pub(super) fn stored<'a, T: 'static>(words: &[u32], at: usize, reader: &Reader<'
     reader.heap.value(words[at / WORD]).expect("an entry is kept while a frame names it")
 }
 
-impl<T, F> Codec<T> for Opaque<F>
-where
-    T: Clone + Send + Sync + 'static,
-    F: Fn(&T, &T) -> bool + Send + Sync + 'static,
-{
+impl<T: Clone + Send + Sync + 'static, F: Same<T>> Codec<T> for Opaque<F> {
     const BITS: usize = WORD;
     const USES_HEAP: bool = true;
 
@@ -82,7 +90,7 @@ where
             Sameness::OnlyInChecks => false,
         };
         let stored = stored.filter(|_| is_compared);
-        stored.is_none_or(|stored| !(self.same)(stored, value)).into()
+        stored.is_none_or(|it| !self.same.same(it, value, Purpose::Record, reader.cache)).into()
     }
 
     fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {
@@ -92,12 +100,12 @@ where
             Sameness::OnlyInChecks => writer.purpose == Purpose::Compare,
         };
         if let Some(stored) = writer.heap.value(words[at / WORD]).filter(|_| is_compared) {
-            if (self.same)(stored, value) {
+            let mut same = |a, b| self.same.same(a, b, writer.purpose, writer.cache);
+            if same(stored, value) {
                 return;
             }
             // A value that differs from itself, as an opaque NaN does, says nothing of the game.
-            let is_unequal = |value| !(self.same)(value, value);
-            if writer.purpose == Purpose::Compare && is_unequal(stored) && is_unequal(value) {
+            if writer.purpose == Purpose::Compare && !same(stored, stored) && !same(value, value) {
                 words[at / WORD] = UNCOMPARED;
                 return;
             }

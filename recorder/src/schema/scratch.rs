@@ -41,6 +41,7 @@ impl Scratch {
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::fixed(self.words.bytes() + self.heap.footprint().total())
+        Footprint::fixed(self.words.bytes())
+            + Footprint::spare(self.heap.footprint().total() + self.cache.bytes())
     }
 }

@@ -6,14 +6,14 @@ use core::any::{Any, TypeId};
 use core::slice;
 
 use super::codec::{Codec, delegate};
-use super::context::{Cache, Reader, Visit, Writer};
+use super::context::{Cache, Purpose, Reader, Visit, Writer};
 use super::known::Known;
-use super::opaque::{Opaque, Print, Sameness};
+use super::opaque::{Opaque, Print, Same, Sameness};
 use super::recordable::{Recordable, Schema};
 use super::saving::{Proxy, SaveRule, ruled};
+use super::scratch::Scratch;
 use super::sequence::Elements;
 use crate::handles::Handles;
-use crate::heap::Heap;
 use crate::index::ShapeId;
 use crate::shape::Shapes;
 use crate::shape::layout;
@@ -24,7 +24,8 @@ pub struct Contents<T: ?Sized> {
     describe: fn(&mut Shapes),
     /// A copy with its handles updated, if that changes any.
     mapped: fn(&T, &Handles<'_>) -> Option<Arc<T>>,
-    is_equal: fn(&T, &T) -> bool,
+    /// Compares them as it would any recorded value.
+    is_equal: Option<fn(&T, &T, &mut Scratch) -> bool>,
     sameness: Sameness,
 }
 
@@ -87,11 +88,16 @@ impl<E: Recordable> KnownContents for [E] {
 }
 
 /// Stores a value outside any history, and lends its words.
-fn with_words<E: Recordable, R>(value: &E, read: impl FnOnce(&[u32], &mut Reader<'_>) -> R) -> R {
-    let (mut heap, mut cache) = (Heap::new(), Cache::default());
-    let mut words = alloc::vec![0; layout::words(Known::<E>::BITS)];
-    Known::NEW.store(value, &mut words, 0, &mut Writer::new(&mut heap, &mut cache, true));
-    read(&words, &mut Reader::new(&heap, &mut cache).for_exact_elements())
+fn with_words<E: Recordable, R>(
+    value: &E,
+    scratch: &mut Scratch,
+    read: impl FnOnce(&[u32], &mut Reader<'_>) -> R,
+) -> R {
+    let (words, mut writer) = scratch.start(layout::words(Known::<E>::BITS));
+    Known::NEW.store(value, words, 0, &mut writer);
+    let result = read(words, &mut writer.reader().for_exact_elements());
+    scratch.finish();
+    result
 }
 
 impl<T: ?Sized> Contents<T> {
@@ -99,7 +105,7 @@ impl<T: ?Sized> Contents<T> {
         heap_bytes: |_| 0,
         describe: |_| {},
         mapped: |_, _| None,
-        is_equal: |_, _| false,
+        is_equal: None,
         sameness: Sameness::Equality,
     };
 }
@@ -117,13 +123,13 @@ impl<T: KnownContents + ?Sized> Contents<T> {
         describe: |shapes| _ = Known::<T::Element>::NEW.describe(shapes),
         mapped: Self::mapped,
         sameness: Sameness::Measured,
-        is_equal: |a, b| {
+        is_equal: Some(|a, b, scratch| {
             let is_equal = |(a, b)| {
-                with_words(a, |words, reader| Known::NEW.differs(b, words, 0, reader) == 0)
+                with_words(a, scratch, |words, reader| Known::NEW.differs(b, words, 0, reader) == 0)
             };
             a.elements().len() == b.elements().len()
                 && a.elements().iter().zip(b.elements()).all(is_equal)
-        },
+        }),
     };
 
     fn mapped(contents: &T, handles: &Handles<'_>) -> Option<Arc<T>> {
@@ -132,8 +138,9 @@ impl<T: KnownContents + ?Sized> Contents<T> {
         if !shapes.may_hold(&|id: TypeId| handles.maps_type(id)) {
             return None;
         }
+        let mut scratch = Scratch::default();
         let copy = |element| {
-            with_words(element, |words, reader| {
+            with_words(element, &mut scratch, |words, reader| {
                 let mut copy = codec.build(words, 0, reader);
                 codec.visit(&mut copy, &mut Visit::handles(handles));
                 changed |= codec.differs(&copy, words, 0, reader) != 0;
@@ -148,17 +155,44 @@ impl<T: KnownContents + ?Sized> Contents<T> {
 /// The `PartialEq` of an `Arc`, if it has one.
 pub type Equality<T> = Option<fn(&T, &T) -> bool>;
 
-/// Without an `equality`, two that point to different places are compared as their contents allow.
+/// Compares two `Arc`s by their addresses, and then by what they point to.
+struct SameContents<T: ?Sized> {
+    equality: Equality<Arc<T>>,
+    is_equal: Option<fn(&T, &T, &mut Scratch) -> bool>,
+}
+
+impl<T: ?Sized + 'static> Same<Arc<T>> for SameContents<T> {
+    #[inline]
+    fn same(&self, a: &Arc<T>, b: &Arc<T>, purpose: Purpose, cache: &mut Cache) -> bool {
+        if Arc::ptr_eq(a, b) {
+            return true;
+        }
+        let Some(is_equal) = self.is_equal else { return self.equality.is_some_and(|eq| eq(a, b)) };
+        let mut is_equal = |a: &T, b: &T| {
+            let mut scratch = cache.take::<Scratch>().unwrap_or_default();
+            let is_equal = is_equal(a, b, &mut scratch);
+            cache.scratch_bytes = size_of::<Scratch>() + scratch.footprint().total();
+            cache.put(scratch);
+            is_equal
+        };
+        // `PartialEq` is the quicker to find a difference, but passes over some, as between 0.0 and -0.0. It also
+        // finds one in a NaN, which only a check must not believe.
+        match self.equality.map(|eq| eq(a, b)) {
+            // Contents that differ from themselves have a field that is recorded `always`, or the like.
+            Some(true) => is_equal(a, b) || !is_equal(a, a),
+            Some(false) => purpose == Purpose::Compare && is_equal(a, b),
+            None => is_equal(a, b),
+        }
+    }
+}
+
 pub fn shared<T: ?Sized + Send + Sync + 'static>(
     contents: Contents<T>,
     equality: Equality<Arc<T>>,
     print: Print,
 ) -> impl Schema<Arc<T>> {
     let Contents { is_equal, sameness, .. } = contents;
-    let same = move |a: &Arc<T>, b: &Arc<T>| {
-        Arc::ptr_eq(a, b) || equality.map_or_else(|| is_equal(a, b), |eq| eq(a, b))
-    };
-    Shared(Opaque::new(same, sameness, print), contents)
+    Shared(Opaque::new(SameContents { equality, is_equal }, sameness, print), contents)
 }
 
 /// For contents that are `Recordable`. A file has them as a list, or as what a box holds.

@@ -278,7 +278,7 @@ impl<T: 'static> Recorder<T> {
         if core::mem::take(&mut self.wants_headroom) {
             self.values.fit_heap(Room::HEADROOM);
             self.teleports.fit(Room::HEADROOM);
-        } else if self.retention.budget.is_some_and(|budget| self.footprint().spare > budget / 16) {
+        } else if self.retention.frees(|| self.footprint().spare, &range) {
             self.values.fit_heap(Room::Least);
             self.teleports.fit(Room::Least);
         }

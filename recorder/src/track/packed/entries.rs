@@ -155,8 +155,10 @@ impl Entries {
     /// Gets a loaded block ready to be written again.
     pub fn reopen(&mut self) {
         for (&cell, entry) in self.cells.iter().zip(0..) {
+            lengthen(&mut self.entry_of, cell as usize % SHARD_CELLS + 1, NO_ENTRY);
             self.entry_of[cell as usize % SHARD_CELLS] = entry;
         }
+        self.hold_deltas();
     }
 
     /// Ends the last block. `room` is for the words of one group.

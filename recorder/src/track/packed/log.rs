@@ -204,10 +204,14 @@ impl Log for Packed {
 
     fn discard_before(&mut self, frame: u64, frees: bool) {
         self.has_budget |= frees;
-        self.shards.iter_mut().for_each(|shard| shard.discard_before(frame));
+        self.shards.iter_mut().for_each(|shard| shard.discard_before(frame, frees));
     }
 
     fn clear(&mut self) {
+        // A budget would count the working memory of the last world against the next.
+        if self.has_budget {
+            self.shards = Vec::new();
+        }
         self.shards.iter_mut().for_each(Shard::clear);
         self.futures.clear();
     }

@@ -186,9 +186,13 @@ impl Shard {
         }
     }
 
-    pub fn discard_before(&mut self, frame: u64) {
+    pub fn discard_before(&mut self, frame: u64, frees: bool) {
         self.records.discard_before(frame);
         self.blocks.discard_before(frame, self.is_open);
+        // All its frames have been undone, as when a budget has refused them.
+        if frees && self.blocks.index.is_empty() {
+            self.own.entries = Entries::new(self.own.entries.width());
+        }
     }
 
     pub fn clear(&mut self) {

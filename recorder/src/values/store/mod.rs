@@ -359,6 +359,11 @@ impl Values {
     /// Gives the heap room, where [`Room::For`] counts values.
     pub fn fit_heap(&mut self, room: Room) {
         self.heap.fit(&self.ty.shapes, self.ty.root, room);
+        if matches!(room, Room::Least) && self.ty.has_references {
+            // Each has room for the largest value that it has ever served.
+            (self.cache, self.scratch, self.blend_heap) =
+                (Cache::default(), Scratch::default(), Heap::new());
+        }
     }
 
     /// See [`Slack`](crate::slack::Slack).
@@ -390,8 +395,8 @@ impl Values {
 
     /// See [`Track::footprint`].
     pub fn footprint(&self, newest: usize, older: usize) -> Footprint {
-        Footprint::fixed(self.blender.bytes() + self.blend_heap.footprint().total())
-            + Footprint::fixed(self.ty.bytes + self.stale.bytes() + self.cache.bytes())
+        Footprint::fixed(self.ty.bytes + self.stale.bytes() + self.blender.bytes())
+            + Footprint::spare(self.cache.bytes() + self.blend_heap.footprint().total())
             + self.track.footprint(newest, older)
             + self.heap.footprint()
             + self.skipped.footprint()

@@ -204,12 +204,9 @@ impl<E> Default for Workroom<E> {
 impl<E: Eq + Hash> Workroom<E> {
     pub fn footprint(&self) -> Footprint {
         let blenders: usize = self.blenders.values().map(|it| size_of_val(it) + it.bytes()).sum();
-        Footprint::fixed(
-            self.ghosts.bytes()
-                + self.strangers.bytes()
-                + self.cast.known.allocation_size()
-                + blenders,
-        ) + Footprint::fixed(self.blend_heap.footprint().total())
+        let lists =
+            self.ghosts.bytes() + self.strangers.bytes() + self.cast.known.allocation_size();
+        Footprint::spare(lists + blenders + self.blend_heap.footprint().total())
             + self.scratch.footprint()
     }
 }

@@ -397,6 +397,7 @@ impl<A: Adapter> Ghosts<A> {
 
     pub fn shrink(&mut self) {
         self.ended.fit(Room::Least);
+        self.room = Workroom::default();
     }
 
     pub fn clear(&mut self) {

@@ -7,7 +7,6 @@ use alloc::vec::Vec;
 
 use super::lives::{Lives, Serial};
 use crate::branch::BranchEdit;
-use crate::buffer::Room;
 use crate::frame_log::FrameLog;
 use crate::index::EntityId;
 use crate::memory::Footprint;

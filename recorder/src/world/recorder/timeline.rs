@@ -164,14 +164,15 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
 
     #[inline(never)]
     fn discard_before(&mut self, frame: u64) {
-        let Some(first) = self.history.range().map(|range| *range.start()) else { return };
-        let frame = frame.clamp(first, self.history.cursor());
+        let Some(range) = self.history.range() else { return };
+        let frame = frame.clamp(*range.start(), self.history.cursor());
         self.history.discard_before(frame);
         self.mirror.follow_range(&mut self.history);
         self.ghosts.discard_before(frame);
         // The controller asks for this much when it is over its budget, before it gives up a frame.
-        let budget = self.history.retention().budget.filter(|_| frame == first);
-        if budget.is_some_and(|budget| self.footprint().spare > budget / 16) {
+        if frame == *range.start()
+            && self.history.retention().frees(|| self.footprint().spare, &range)
+        {
             self.mirror.shrink(&mut self.history);
             self.ghosts.shrink();
             self.despawns.fit(Room::Least);
