@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use super::driver;
+use super::markers::is_in_time;
 
 /// Adds to [`EntityCommands`]. Both commands pass over an entity that is gone when they run.
 pub trait RewindCommandsExt: sealed::Sealed {
@@ -41,8 +42,13 @@ impl RewindCommandsExt for EntityCommands<'_> {
     fn despawn_rewindable(&mut self) {
         let entity = self.id();
         self.commands().queue(move |world: &mut World| {
+            // It would have to wait for the end of the restore, and could then not be undone.
+            if driver::playback(world).is_ok_and(|it| it.is_writing) && is_in_time(world, entity) {
+                return;
+            }
             driver::run(world, move |controller, world| {
-                controller.recorder_mut().despawn(world, entity);
+                let mode = controller.status().mode();
+                controller.recorder_mut().despawn(world, entity, mode);
                 Ok(())
             });
         });

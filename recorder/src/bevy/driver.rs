@@ -52,7 +52,8 @@ pub(super) fn with_controller<R>(
         resource.status = controller.status().clone();
         resource.is_resuming &= resource.is_in_tick;
     }
-    (resource.controller, resource.is_restoring) = (Some(controller), false);
+    (resource.controller, resource.is_restoring, resource.is_writing) =
+        (Some(controller), false, false);
     let postponed = take(&mut resource.postponed);
     let result = result.unwrap_or_else(|panic| resume_unwind(panic));
     postponed.into_iter().for_each(|job| job(world));
@@ -96,11 +97,12 @@ pub(super) fn begin_restore(controller: &Controller, world: &mut World) -> Resul
     playback(world)?.is_restoring = true;
     world.trigger(Restore::Begins { was_live: !controller.is_playback() });
     world.flush();
-    Ok(())
+    playback(world).map(|mut it| it.is_writing = true)
 }
 
 pub(super) fn end_restore(controller: &mut Controller, world: &mut World, has_discarded: bool) {
     controller.recorder_mut().entities.adapter_mut().flush(world);
+    playback(world).iter_mut().for_each(|it| it.is_writing = false);
     world.trigger(Restore::Ends { has_discarded });
     world.flush();
 }

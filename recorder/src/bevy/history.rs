@@ -70,15 +70,20 @@ impl History {
 
     /// Despawns `root` with its descendants. Each marked one is kept by itself, because it may
     /// have another parent in the frame that brings it back.
-    pub fn despawn(&mut self, world: &mut World, root: Entity) {
+    pub fn despawn(&mut self, world: &mut World, root: Entity, mode: Mode) {
         if !self.entities.adapter().contains(world, root) {
             return;
         }
         self.family.gather(world, root, |_| true);
         for &entity in self.family.iter().rev() {
             if entity == root || is_marked(world, entity) {
+                // A check keeps none of those that it has spawned again, but their observers are to see the same.
+                let is_known =
+                    || self.entities.get::<Rewind>(entity, self.newest.unwrap_or(0)).is_ok();
+                self.entities.adapter_mut().hides_next = mode == Mode::Repeating && is_known();
                 // An error only says that a hook has despawned it already.
                 self.entities.despawn(world, entity).ok();
+                self.entities.adapter_mut().hides_next = false;
             }
         }
     }

@@ -67,6 +67,8 @@ pub struct Playback {
     /// From a resume until the schedule that made it has ended, if that has gameplay.
     pub(super) is_waiting: bool,
     pub(super) is_restoring: bool,
+    /// The part of that between the two [`Restore`](super::Restore) events.
+    pub(super) is_writing: bool,
     /// Whether `rewind_while` has begun a rewind that it is yet to end.
     pub(super) is_held: bool,
     /// Whether a rewound state is changing, and whether a pause waits for the end of that.
@@ -96,6 +98,7 @@ impl Playback {
             is_resuming: false,
             is_waiting: false,
             is_restoring: false,
+            is_writing: false,
             is_held: false,
             is_in_transition: false,
             pauses_later: false,

@@ -179,7 +179,8 @@ fn lend(
 ) -> Option<()> {
     let mut resource = driver::playback(world).ok()?;
     forget_requests(&mut resource);
-    (resource.status, resource.is_restoring) = (controller.status().clone(), false);
+    resource.status = controller.status().clone();
+    (resource.is_restoring, resource.is_writing) = (false, false);
     let new = || Box::new(Controller::new(History::default()));
     let mut lent = resource.stand_in.take().unwrap_or_else(new);
     swap(&mut *lent, controller);

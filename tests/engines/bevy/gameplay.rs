@@ -284,7 +284,7 @@ fn what_changes_outside_time_during_a_rewind_is_still_seen() {
 
 #[test]
 fn a_delayed_command_waits_through_a_rewind_or_goes_with_its_future() {
-    let play = |resume_from: Option<u64>| {
+    let play = |resume_from: Option<u64>, rolls_back_to: Option<u64>| {
         let mut game = Game::new();
         let [bomb, victim] = [1, 2].map(|health| game.spawn(Health(health)));
         let queue = move |playback: Res<Playback>,
@@ -307,12 +307,16 @@ fn a_delayed_command_waits_through_a_rewind_or_goes_with_its_future() {
             game.run(50);
             game.resume();
         }
+        if let Some(frame) = rolls_back_to {
+            Playback::roll_back(game.world(), frame, |it, _| it.run_schedule(FixedUpdate)).unwrap();
+        }
         let explosion = (0..30).map(|_| (game.run(1), game.is_visible(bomb))).find(|it| !it.1);
         game.run(30);
         (explosion.unwrap().0, game.is_visible(victim), game)
     };
-    let (explosion, lives, _) = play(None);
-    let (again, lives_again, mut game) = play(Some(4));
+    let (explosion, lives, _) = play(None, None);
+    assert_eq!([1, 4, 8].map(|frame| play(None, Some(frame)).0), [explosion; 3]);
+    let (again, lives_again, mut game) = play(Some(4), None);
     assert_eq!((again, lives, lives_again, take_warnings()), (explosion, false, true, vec![]));
 
     game.seek(5);
@@ -368,4 +372,43 @@ fn repeating_the_change_of_an_immutable_component_has_no_other_effect() {
         while game.run(1) < 4 {}
         assert_eq!(outcome(&mut game), first_time, "from frame {frame}");
     }
+}
+
+#[test]
+fn an_observer_of_a_resume_cannot_despawn_what_the_frame_has() {
+    let mut game = Game::new();
+    let unit = game.spawn(());
+    game.app.add_observer(|it: On<Remove<Health>>, mut commands: Commands| {
+        commands.entity(it.entity).despawn_rewindable();
+    });
+    let frame = game.run(1);
+    game.set(unit, Health(1));
+    game.run(1);
+    game.seek(frame);
+    game.set(unit, Health(2));
+    game.resume();
+    game.run(1);
+    assert_eq!((game.is_visible(unit), game.get::<Health>(unit)), (true, None));
+}
+
+#[test]
+fn a_check_hides_those_that_it_has_spawned_again_as_live_play_did() {
+    let mut game = Game::new();
+    let count =
+        |it: On<Remove<Health>>, hidden: Query<(), With<Hidden>>, mut score: ResMut<Score>| {
+            score.0 += u32::from(!hidden.contains(it.entity));
+        };
+    let play =
+        |playback: Res<Playback>, all: Query<Entity, With<Health>>, mut commands: Commands| {
+            all.iter().for_each(|unit| commands.entity(unit).despawn_rewindable());
+            commands.spawn((Health(playback.frame() as u32), Rewind));
+            // No frame has this one, so it does count.
+            commands.spawn((Health(0), Rewind)).despawn_rewindable();
+        };
+    game.app.insert_resource(Score(0)).add_observer(count);
+    game.app.add_systems(FixedUpdate, play.run_if(is_recording));
+    game.run(5);
+    let step = |world: &mut World, _| world.run_schedule(FixedUpdate);
+    assert_eq!(Playback::check_determinism(game.world(), 4, step), Ok(None));
+    assert_eq!(game.world().resource::<Score>().0, 5);
 }

@@ -175,3 +175,26 @@ fn a_state_that_the_app_lacks_is_reported_at_start_up() {
     let failure = app.world_mut().resource_mut::<Messages<PlaybackFailed>>().drain().next();
     assert!(failure.unwrap().error.to_string().contains("init_state"));
 }
+
+#[test]
+fn a_state_that_an_observer_of_a_restore_sets_is_not_entered() {
+    for is_rollback in [false, true] {
+        let mut game = game();
+        game.app.add_observer(|_: On<Remove<Health>>, mut next: ResMut<NextState<Screen>>| {
+            next.set(Screen::Dead);
+        });
+        let unit = game.spawn(());
+        let frame = game.run(2);
+        game.set(unit, Health(1));
+        game.run(2);
+        if is_rollback {
+            Playback::roll_back(game.world(), frame, |_, _| ()).unwrap();
+        } else {
+            game.seek(frame);
+            game.resume();
+        }
+        game.run(2);
+        assert_eq!(game.get::<Health>(unit), None);
+        assert_eq!(game.world().resource::<Entered>().0, []);
+    }
+}

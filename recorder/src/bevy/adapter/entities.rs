@@ -53,6 +53,8 @@ pub struct BevyAdapter {
     hiding: HiddenEntities,
     homes: Vec<u32>,
     pub(crate) copies: Copies,
+    /// Whether the next entity to go is hidden first, even if it is not to be kept.
+    pub(crate) hides_next: bool,
 }
 
 /// What some entities of a Bevy world did, to play on others.
@@ -91,12 +93,12 @@ impl Adapter for BevyAdapter {
     fn despawn(&mut self, world: &mut World, departure: Departure<'_, Entity>) {
         Relations::know_hierarchy(world);
         // Even an entity with only recorded components is kept: nothing else preserves its id.
-        match departure.key {
-            Some(key) => self.hiding.hide(world, departure.entity, key),
-            None => Copies::without_copy(world, departure.entity, |world| {
-                self.hiding.destroy(world, departure.entity);
-            }),
+        if core::mem::take(&mut self.hides_next) || departure.key.is_some() {
+            return self.hiding.hide(world, departure.entity, departure.key);
         }
+        Copies::without_copy(world, departure.entity, |world| {
+            self.hiding.destroy(world, departure.entity);
+        });
     }
 
     fn revive(&mut self, world: &mut World, revivals: &mut [Revival<Entity>]) {

@@ -57,6 +57,21 @@ fn queues(world: &World) -> Vec<(Entity, Queued)> {
     entities.filter_map(|entity| Some((entity, *world.get(entity)?))).collect()
 }
 
+/// Tells each queue when it is due, given that `frame` has just ended.
+fn schedule(world: &mut World, frame: u64) {
+    let clock = fixed_clock(world);
+    let ticks = |count: u64| clock.timestep().saturating_mul(count.try_into().unwrap_or(u32::MAX));
+    for (entity, Queued { delay, since, .. }) in queues(world) {
+        if let Some(mut queue) = world.get_mut::<DelayedCommandQueue>(entity) {
+            let due = clock
+                .elapsed()
+                .saturating_add(delay)
+                .saturating_add(ticks(since.saturating_sub(frame)));
+            queue.submit_at = due.saturating_sub(ticks(frame.saturating_sub(since)));
+        }
+    }
+}
+
 fn see_queue(event: On<Add<DelayedCommandQueue>>, mut world: DeferredWorld) {
     let Some((playback, queue)) =
         world.get_resource::<Playback>().zip(world.get::<DelayedCommandQueue>(event.entity))
@@ -64,12 +79,13 @@ fn see_queue(event: On<Add<DelayedCommandQueue>>, mut world: DeferredWorld) {
         return;
     };
     let delay = queue.submit_at.saturating_sub(fixed_clock(&world).elapsed());
-    let (frame, since) = (playback.frame() + 1, playback.frame() + u64::from(playback.is_in_tick));
+    let is_in_tick = playback.is_in_tick || playback.is_rolling_back();
+    let (frame, since) = (playback.frame() + 1, playback.frame() + u64::from(is_in_tick));
     if playback.mode() == Mode::Repeating || playback.is_restoring() {
         world.commands().entity(event.entity).queue_silenced(drop_queue);
     } else if playback.is_live()
         && playback.range().is_some()
-        && (playback.is_in_tick || Watchers::is_any_running(&world))
+        && (is_in_tick || Watchers::is_any_running(&world))
     {
         world.commands().entity(event.entity).try_insert(Queued { frame, delay, since });
     }
@@ -110,8 +126,12 @@ impl Delayed {
 impl Timeline for Delayed {
     type State<'a> = &'a mut World;
 
-    fn record(&mut self, world: &mut &mut World, _: u64) {
+    fn record(&mut self, world: &mut &mut World, frame: u64) {
         self.left.clear();
+        // Its frames pass while the clock stands still.
+        if world.get_resource::<Playback>().is_some_and(Playback::is_rolling_back) {
+            schedule(world, frame);
+        }
         let Some(mut finished) = world.get_resource_mut::<Finished>() else { return };
         for mut span in finished.0.drain(..).filter(|span| !span.is_empty() && !self.is_outdated) {
             while let Some(last) = self.inexact.back().filter(|last| last.end >= span.start) {
@@ -146,25 +166,16 @@ impl Timeline for Delayed {
         if playhead.mode == Mode::Repeating {
             return;
         }
-        let clock = fixed_clock(world);
         let last_shared = self.left.iter().map(|&(_, fork)| fork).fold(playhead.frame, u64::min);
         for (entity, queued) in queues(world) {
             let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
             if queued.frame > last_shared {
                 drop_queue(entity);
-            } else if let Some(mut queue) =
-                entity.remove::<Disabled>().get_mut::<DelayedCommandQueue>()
-            {
-                let ticks = |count: u64| {
-                    clock.timestep().saturating_mul(count.try_into().unwrap_or(u32::MAX))
-                };
-                let due = clock
-                    .elapsed()
-                    .saturating_add(queued.delay)
-                    .saturating_add(ticks(queued.since.saturating_sub(frame)));
-                queue.submit_at = due.saturating_sub(ticks(frame.saturating_sub(queued.since)));
+            } else {
+                entity.remove::<Disabled>();
             }
         }
+        schedule(world, frame);
         self.record(world, frame);
         if self.inexact.iter().any(|span| span.contains(&playhead.frame))
             && !core::mem::replace(&mut self.has_warned, true)

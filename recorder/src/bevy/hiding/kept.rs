@@ -35,7 +35,8 @@ struct Kept {
 }
 
 impl HiddenEntities {
-    pub fn hide(&mut self, world: &mut World, entity: Entity, key: Key) {
+    /// Without a key, it is forgotten at once.
+    pub fn hide(&mut self, world: &mut World, entity: Entity, key: Option<Key>) {
         self.family.gather_unmarked(world, entity);
         let mut bytes = 0;
         // Descendants first, so that a rule finds the parent as it was.
@@ -50,6 +51,7 @@ impl HiddenEntities {
             });
             bytes += component_bytes(world, member);
         }
+        let Some(key) = key else { return self.forgotten.push(entity) };
         self.forget(key);
         if self.kept.len() <= key.index() {
             self.kept.resize_with(key.index() + 1, || None);

@@ -8,6 +8,7 @@ use bevy_state::prelude::*;
 use bevy_state::state::{FreelyMutableState, StateTransitionSystems};
 
 use super::transitions::interrupt_pause;
+use crate::bevy::notices::Restore;
 use crate::bevy::playback::Playback;
 use crate::bevy::register::RewindAppExt;
 use crate::bevy_shared::ShownBranch;
@@ -38,7 +39,31 @@ impl<S: FreelyMutableState> Pending<S> {
     }
 }
 
+/// During a restore, the `NextState` as it would be without the observers that this triggers.
+#[derive(Resource)]
+struct Undisturbed<S: FreelyMutableState>(Option<NextState<S>>);
+
+/// Has `edit` change the `NextState`, after taking back what observers have done to it.
+fn undisturbed<S: FreelyMutableState>(world: &mut World, edit: impl FnOnce(&mut World)) {
+    let Some(held) = world.resource_mut::<Undisturbed<S>>().0.take() else { return edit(world) };
+    if pending::<S>(world).is_some() {
+        world.insert_resource(held);
+    }
+    edit(world);
+    hold::<S>(world);
+}
+
+fn hold<S: FreelyMutableState>(world: &mut World) {
+    world.resource_mut::<Undisturbed<S>>().0 = world.get_resource().cloned();
+}
+
 pub fn add<S: FreelyMutableState>(app: &mut App, pending: Pending<S>) {
+    app.insert_resource(Undisturbed::<S>(None));
+    app.add_observer(
+        |event: On<Restore>, next: Option<Res<NextState<S>>>, mut held: ResMut<Undisturbed<S>>| {
+            held.0 = next.as_deref().filter(|_| matches!(*event, Restore::Begins { .. })).cloned();
+        },
+    );
     app.rewind_timeline(pending, |world| Some(world));
     app.add_systems(
         StateTransition,
@@ -87,18 +112,22 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
 
     fn restore(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let has_it = playhead.frame == self.newest && self.frames.at(self.newest).next().is_some();
-        if (self.shown.has_changed() || !has_it) && core::mem::take(&mut self.is_from_play) {
-            reset::<S>(world);
-        }
+        undisturbed::<S>(world, |world| {
+            if (self.shown.has_changed() || !has_it) && core::mem::take(&mut self.is_from_play) {
+                reset::<S>(world);
+            }
+        });
     }
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
-        // One that the game has set along with the resume comes first.
-        if pending::<S>(world).is_none() || playhead.mode == Mode::Repeating {
-            world.insert_resource(
-                self.frames.at(playhead.frame).next().cloned().unwrap_or_default(),
-            );
-        }
+        undisturbed::<S>(world, |world| {
+            // One that the game has set along with the resume comes first.
+            if pending::<S>(world).is_none() || playhead.mode == Mode::Repeating {
+                world.insert_resource(
+                    self.frames.at(playhead.frame).next().cloned().unwrap_or_default(),
+                );
+            }
+        });
     }
 
     fn compare(&mut self, _: &mut &mut World, _: Playhead<'_>) -> Option<Divergence> {
@@ -136,7 +165,7 @@ impl<S: FreelyMutableState> Timeline for Pending<S> {
 
     #[cfg(feature = "file")]
     fn loaded(&mut self, world: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
-        reset::<S>(world);
+        undisturbed::<S>(world, reset::<S>);
         self.newest = *range.end();
     }
 
