@@ -103,6 +103,10 @@ impl<T> Shelf<T> {
         Some(item)
     }
 
+    pub const fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     #[cfg(feature = "file")]
     pub fn iter(&self) -> impl Iterator<Item = (Branch, &T)> {
         self.items.iter().map(|(branch, item, _)| (*branch, item))

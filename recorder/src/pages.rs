@@ -191,11 +191,10 @@ impl<T: Copy> Pages<T> {
         (self.start, self.end) = (0, 0);
     }
 
-    /// The footprint, if `needed` items and the page that they end in cannot be discarded.
-    pub fn footprint(&self, needed: usize) -> Footprint {
+    /// The page that it ends in cannot be discarded.
+    pub fn footprint(&self) -> Footprint {
         let bytes = self.capacity() * size_of::<T>() + self.pages.bytes();
-        let pages = needed.div_ceil(self.page_len()) + 1;
-        let fixed = bytes.min(pages * (self.page_len() * size_of::<T>() + size_of::<Vec<T>>()));
+        let fixed = bytes.min(self.page_len() * size_of::<T>() + size_of::<Vec<T>>());
         Footprint::fixed(fixed) + Footprint::history(bytes - fixed)
     }
 }

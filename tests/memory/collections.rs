@@ -324,12 +324,19 @@ fn a_list_that_outgrows_being_copied_keeps_the_budget() {
 #[test]
 fn a_new_arc_is_compared_as_exactly_as_its_contents_can_be() {
     #[derive(Recordable, PartialEq)]
-    struct Noisy(#[record(always)] u8);
+    struct Noisy(f32, #[record(always)] u8);
 
     #[derive(Recordable)]
-    struct Path(Arc<Vec<f32>>, Arc<Noisy>);
+    struct Path(Arc<Vec<f32>>);
 
-    let path = |x| Path(Arc::new(vec![x; 100]), Arc::new(Noisy(1)));
+    #[derive(Recordable)]
+    struct Holder(Arc<Noisy>);
+
+    let mut history = Recorder::new();
+    [0.0, -0.0].into_iter().for_each(|x| _ = history.push(&Holder(Arc::new(Noisy(x, 1)))).unwrap());
+    assert!(history.get(1).unwrap().0.0.is_sign_negative());
+
+    let path = |x| Path(Arc::new(vec![x; 100]));
     let mut playback = PlaybackController::new(Recorder::new()).with_window(4).unwrap();
     [0.0, -0.0].into_iter().for_each(|x| playback.update(&mut path(x)).unwrap());
     let mut value = path(-0.0);

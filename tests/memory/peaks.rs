@@ -68,6 +68,42 @@ fn after_a_refused_frame_the_state_that_fitted_fits_again() {
 }
 
 #[test]
+fn a_frame_in_which_all_changes_costs_a_budget_nothing_once_it_has_gone() {
+    const BUDGET: usize = 800_000;
+    let mut world: World = (0..1_000).map(|_| ([0_u32; 35],)).collect();
+    let mut playback = tracking::<[u32; 35]>(BUDGET).unwrap();
+    let mut play = |frames, words| {
+        for _ in 0..frames {
+            let all = world.query_mut::<&mut [u32; 35]>().into_iter();
+            all.flat_map(|it| &mut it[..words]).for_each(|word| *word += 1);
+            playback.update(&mut world).unwrap();
+            assert!(playback.memory_used() <= BUDGET, "{}", playback.memory_report());
+        }
+        playback.range().unwrap()
+    };
+    let [before, peak, after] =
+        [(40, 1), (1, 35), (40, 1)].map(|(frames, words)| play(frames, words));
+    assert_eq!([before, peak, after], [0..=39, 40..=40, 40..=80]);
+    playback.seek(&mut world, 40).unwrap();
+    assert!(world.query_mut::<&[u32; 35]>().into_iter().all(|it| it[..2] == [41, 1]));
+}
+
+#[test]
+fn lists_that_take_turns_to_be_large_share_the_memory_for_that() {
+    let (mut lists, mut used) = (vec![vec![0_u32; 200]; 12], Vec::new());
+    let mut playback = PlaybackController::new(Recorder::new()).with_window(10).unwrap();
+    for turn in 0..lists.len() {
+        let sizes = || std::iter::successors(Some(200), |len| Some(len * 3 / 2)).take(12);
+        for len in sizes().chain(sizes().collect::<Vec<_>>().into_iter().rev()) {
+            lists[turn].resize(len, 1);
+            playback.update(&mut lists).unwrap();
+        }
+        used.push(playback.memory_used());
+    }
+    assert!(used[11] < used[2] * 11 / 10, "{used:?}");
+}
+
+#[test]
 fn a_value_that_has_shrunk_fits_a_smaller_budget() {
     fn check<T: Recordable + PartialEq>(make: fn(u32) -> T) {
         for tenths in [9, 0] {

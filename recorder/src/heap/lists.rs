@@ -300,7 +300,7 @@ impl Lists {
 
     pub fn edit_footprint(&self) -> Footprint {
         Footprint::spare(self.edit.bytes())
-            + self.log.footprint(0)
+            + self.log.footprint()
             + self.edits.footprint()
             + self.futures.footprint()
     }

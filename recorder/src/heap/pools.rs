@@ -203,9 +203,10 @@ impl Heap {
     /// Whether a list has the right room for `len` words, and is not worn.
     fn may_stay(&self, number: u32, len: usize) -> bool {
         let room = self.lists.words(number).room();
-        // A seek in a ring replays all that it passes anyway, and a smaller list would allocate.
-        let is_wasteful = !self.is_ring && (self.lists.is_worn(number) || 5 * len < room);
-        SizeClass::of_list(len) <= SizeClass::of_room(room) && !is_wasteful
+        // A seek in a ring replays all that it passes anyway, and a new list would allocate.
+        let is_worn = !self.is_ring && self.lists.is_worn(number);
+        // No room is five times what the least list of its class needs.
+        SizeClass::of_list(len) <= SizeClass::of_room(room) && room <= 5 * len && !is_worn
     }
 
     /// Makes the next version of `old`: in place, unless a new list is no dearer or it `is_small`.

@@ -179,7 +179,7 @@ impl<T: ?Sized + 'static> Same<Arc<T>> for SameContents<T> {
         // finds one in a NaN, which only a check must not believe.
         match self.equality.map(|eq| eq(a, b)) {
             // Contents that differ from themselves have a field that is recorded `always`, or the like.
-            Some(true) => is_equal(a, b) || !is_equal(a, a),
+            Some(true) => is_equal(a, b) || (purpose == Purpose::Compare && !is_equal(a, a)),
             Some(false) => purpose == Purpose::Compare && is_equal(a, b),
             None => is_equal(a, b),
         }

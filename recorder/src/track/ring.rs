@@ -437,7 +437,7 @@ impl Log for Ring {
     fn footprint(&self) -> Footprint {
         let working = self.reader.kept.bytes() + self.reader.deltas.bytes() + self.index.bytes();
         Footprint::fixed(working)
-            + self.words.footprint(0)
+            + self.words.footprint()
             + self.records.footprint()
             + self.futures.footprint()
     }

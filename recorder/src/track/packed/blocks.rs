@@ -227,6 +227,14 @@ impl Blocks {
         self.keys.free_spare(if is_open { self.closing_words() } else { 0 });
     }
 
+    pub fn discard_all(&mut self) {
+        self.index = FrameRecordContainer::new();
+        for pages in [&mut self.cells, &mut self.keys] {
+            pages.clear();
+            pages.free_spare(0);
+        }
+    }
+
     pub fn clear(&mut self) {
         self.index.clear();
         self.cells.clear();
@@ -235,9 +243,6 @@ impl Blocks {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let entries = self.index.last().map_or(0, |(_, last)| last.entries);
-        self.index.footprint()
-            + self.cells.footprint(entries)
-            + self.keys.footprint(entries * self.width + self.closing_words())
+        self.index.footprint() + self.cells.footprint() + self.keys.footprint()
     }
 }

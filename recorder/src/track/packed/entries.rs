@@ -131,6 +131,18 @@ impl Entries {
         self.entry_of.fill(NO_ENTRY);
     }
 
+    /// Keeps room for `len` entries, if it has far more. No record is being written.
+    pub fn shrink_to(&mut self, len: usize) {
+        if self.cells.capacity() > 2 * len + GROUP_ENTRIES {
+            let words = (len * self.width).next_multiple_of(OVERRUN);
+            self.deltas.truncate(words);
+            self.cells.shrink_to(len);
+            [&mut self.slopes, &mut self.curves, &mut self.deltas]
+                .into_iter()
+                .for_each(|it| it.shrink_to(words));
+        }
+    }
+
     /// Forgets a record that was not finished.
     pub fn drop_changes(&mut self) {
         self.deltas.fill(0);

@@ -204,7 +204,13 @@ impl Log for Packed {
 
     fn discard_before(&mut self, frame: u64, frees: bool) {
         self.has_budget |= frees;
-        self.shards.iter_mut().for_each(|shard| shard.discard_before(frame, frees));
+        for shard in &mut self.shards {
+            shard.discard_before(frame);
+            // A branch may go on in a block that the line has no use for.
+            if frees && self.futures.is_empty() {
+                shard.free_unused();
+            }
+        }
     }
 
     fn clear(&mut self) {

@@ -189,7 +189,7 @@ impl Records {
     }
 
     pub fn footprint(&self) -> Footprint {
-        self.bytes.footprint(0) + self.index.footprint(0)
+        self.bytes.footprint() + self.index.footprint()
     }
 }
 

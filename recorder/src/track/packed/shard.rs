@@ -186,12 +186,20 @@ impl Shard {
         }
     }
 
-    pub fn discard_before(&mut self, frame: u64, frees: bool) {
+    pub fn discard_before(&mut self, frame: u64) {
         self.records.discard_before(frame);
         self.blocks.discard_before(frame, self.is_open);
-        // All its frames have been undone, as when a budget has refused them.
-        if frees && self.blocks.index.is_empty() {
+    }
+
+    /// Frees what only records that have gone needed. So the newest frame alone needs no predictor, and no keys.
+    pub fn free_unused(&mut self) {
+        if self.records.front == self.records.back {
+            self.blocks.discard_all();
             self.own.entries = Entries::new(self.own.entries.width());
+            (self.own.block, self.is_open) = (None, false);
+        } else if self.blocks.index.len() <= 2 {
+            let most = self.blocks.index.iter().map(|(_, block)| block.entries).max();
+            self.own.entries.shrink_to(most.unwrap_or(0));
         }
     }
 
@@ -205,7 +213,7 @@ impl Shard {
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::fixed(self.own.entries.heap())
+        Footprint::history(self.own.entries.heap())
             + self.records.footprint()
             + self.blocks.footprint()
     }

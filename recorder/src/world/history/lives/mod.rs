@@ -491,7 +491,7 @@ impl Lives {
     pub fn footprint(&self, living: usize) -> Footprint {
         self.apportion(self.lives.bytes() + self.free.bytes(), living)
             + self.log.footprint()
-            + self.plain.footprint(0)
+            + self.plain.footprint()
             + self.futures.footprint()
     }
 }
