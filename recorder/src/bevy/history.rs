@@ -121,7 +121,12 @@ impl History {
 
     fn restore_own(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         self.timelines.with_handles(playhead, &mut |playhead| {
+            self.entities.adapter_mut().take_has_run_hooks();
             self.entities.restore(world, playhead);
+            // Immutable values go in last, and what that sets off can change the others.
+            if self.entities.adapter_mut().take_has_run_hooks() {
+                self.entities.restore(world, playhead);
+            }
             self.orders.sort(world);
             // Last, so that what observers did to resources meanwhile is overwritten.
             self.resources.restore(world, playhead.after(&self.entities));

@@ -412,3 +412,21 @@ fn a_check_hides_those_that_it_has_spawned_again_as_live_play_did() {
     assert_eq!(Playback::check_determinism(game.world(), 4, step), Ok(None));
     assert_eq!(game.world().resource::<Score>().0, 5);
 }
+
+#[test]
+fn what_observers_do_when_a_seek_writes_an_immutable_value_is_undone() {
+    let mut game = Game::new();
+    let unit = game.spawn((Health(0), Team(0)));
+    game.app.add_observer(
+        |it: On<Insert<Team>>, mut all: Query<&mut Health>, mut commands: Commands| {
+            all.get_mut(it.entity).unwrap().0 += 1;
+            commands.spawn((Stunned(0), Rewind));
+        },
+    );
+    let frame = game.run(1);
+    game.set(unit, Team(1));
+    game.run(1);
+    game.seek(frame);
+    assert_eq!((game.get(unit), game.get(unit)), (Some(&Health(0)), Some(&Team(0))));
+    assert_eq!(game.all::<Stunned>(), []);
+}

@@ -17,6 +17,8 @@ pub(super) struct Columns {
     /// Bevy panics if a query is used on another world than its own.
     world: Option<WorldId>,
     all: Vec<Box<dyn AnyColumn>>,
+    /// Whether a replacement may have run hooks or observers, since this was last reset.
+    pub has_run_hooks: bool,
 }
 
 pub(super) struct Column<T: Trackable> {
@@ -30,17 +32,27 @@ pub(super) struct Column<T: Trackable> {
 }
 
 trait AnyColumn: Any + Send + Sync {
-    fn flush(&mut self, world: &mut World);
+    /// Tells whether that may have run hooks or observers.
+    fn flush(&mut self, world: &mut World) -> bool;
     fn reset(&mut self);
 }
 
 impl<T: Trackable> AnyColumn for Column<T> {
-    fn flush(&mut self, world: &mut World) {
+    fn flush(&mut self, world: &mut World) -> bool {
         // Before any is inserted: a one-to-one link takes that of the entity whose turn is next.
         self.replacements.retain(|&entity, _| world.get::<T>(entity).is_some());
+        let has_hooks = self.replacements.keys().any(|&entity| {
+            let entity = world.entity(entity);
+            let it = entity.archetype();
+            it.has_insert_hook()
+                || it.has_discard_hook()
+                || it.has_insert_observer()
+                || it.has_discard_observer()
+        });
         for (entity, value) in self.replacements.drain(..) {
             insert(world, entity, value);
         }
+        has_hooks
     }
 
     fn reset(&mut self) {
@@ -50,7 +62,7 @@ impl<T: Trackable> AnyColumn for Column<T> {
 
 impl Columns {
     pub fn flush(&mut self, world: &mut World) {
-        self.all.iter_mut().for_each(|column| column.flush(world));
+        self.all.iter_mut().for_each(|column| self.has_run_hooks |= column.flush(world));
     }
 
     pub fn reset(&mut self) {

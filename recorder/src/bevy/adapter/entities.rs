@@ -57,6 +57,13 @@ pub struct BevyAdapter {
     pub(crate) hides_next: bool,
 }
 
+impl BevyAdapter {
+    /// Whether writing an immutable component may have run hooks or observers, since the last call.
+    pub(crate) fn take_has_run_hooks(&mut self) -> bool {
+        core::mem::take(&mut self.columns.has_run_hooks)
+    }
+}
+
 /// What some entities of a Bevy world did, to play on others.
 pub type Clip = crate::world::Clip<BevyAdapter>;
 
