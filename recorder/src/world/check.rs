@@ -80,6 +80,7 @@ impl<A: Adapter> Check<A> {
             mirror.take_census(history, world);
         }
         mirror.update_mapping(history);
+        mirror.map_the_dead(history);
         note_untracked((history, mirror), world, mirror.changed().iter().copied(), &playhead);
         for column in history.columns().iter().filter(|column| !column.is_active()) {
             playhead.note_skipped(column.ty().name);

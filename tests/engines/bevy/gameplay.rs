@@ -430,3 +430,18 @@ fn what_observers_do_when_a_seek_writes_an_immutable_value_is_undone() {
     assert_eq!((game.get(unit), game.get(unit)), (Some(&Health(0)), Some(&Team(0))));
     assert_eq!(game.all::<Stunned>(), []);
 }
+
+#[test]
+fn a_check_knows_the_handles_of_those_that_have_died_in_it() {
+    let mut game = Game::new();
+    // Each enemy lives for a tick, and the missile that was aimed at it flies on.
+    let play = |enemies: Query<Entity, With<Health>>, mut commands: Commands| {
+        enemies.iter().for_each(|enemy| commands.entity(enemy).despawn());
+        let enemy = commands.spawn((Health(1), Rewind)).id();
+        commands.spawn((Target(enemy), Rewind));
+    };
+    game.app.add_systems(FixedUpdate, play.run_if(is_recording));
+    game.run(6);
+    let step = |world: &mut World, _| world.run_schedule(FixedUpdate);
+    assert_eq!(Playback::check_determinism(game.world(), 4, step), Ok(None));
+}

@@ -109,6 +109,18 @@ impl<A: Adapter> Mirror<A> {
         !self.tables[id].is_alive && !self.tables[id].is_immune && history.lives().is_member(id)
     }
 
+    /// Adds to the mapping those that have died since the last restore, as the game's values still have their last handles.
+    pub fn map_the_dead(&mut self, history: &History<A::Entity>) {
+        for &id in self.tables.changed.since_restore.as_slice() {
+            if !self.tables[id].is_alive && history.lives().is_member(id) {
+                let (name, handle) = (history.names().get(id), self.directory.handle(id));
+                if name != handle && self.directory.living(&self.tables, name).is_none() {
+                    self.directory.map_other(name, handle);
+                }
+            }
+        }
+    }
+
     /// Undoes the despawn of an entity that a check had spared. It is to have its last handle, and does not count as bare.
     pub fn put_back(&mut self, history: &History<A::Entity>, world: &mut A::World, id: EntityId) {
         self.revive(history, world, &[id], |this, id| Revival {
