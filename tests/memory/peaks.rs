@@ -115,7 +115,7 @@ fn a_value_that_has_shrunk_fits_a_smaller_budget() {
             }
             let mut value = make(100);
             playback.update(&mut value).unwrap();
-            playback.set_budget(40_000).expect(std::any::type_name::<T>());
+            assert_eq!(playback.set_budget(40_000), Ok(()), "{}", std::any::type_name::<T>());
             (0..3).for_each(|_| playback.update(&mut value).unwrap());
             assert!(playback.recorder().get(playback.frame()).unwrap() == value);
             // Until then, a table of inner values keeps its length if its last is in use.

@@ -327,7 +327,8 @@ fn a_delayed_command_waits_through_a_rewind_or_goes_with_its_future() {
 #[test]
 fn repeating_the_change_of_an_immutable_component_has_no_other_effect() {
     type Lists<'w, 's> = Query<'w, 's, (&'static Health, Ref<'static, Children>)>;
-    fn watch_links(mut seen: Note, links: Query<&Health, Or<(Changed<ChildOf>, Added<Team>)>>) {
+    type Linked = Or<(Changed<ChildOf>, Added<Team>)>;
+    fn watch_links(mut seen: Note, links: Query<&Health, Linked>) {
         note(&mut seen, "linked", links.iter().map(|it| it.0));
     }
     fn watch_lists(mut seen: Note, lists: Lists, all: Query<&Health>) {
