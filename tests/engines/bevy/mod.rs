@@ -14,6 +14,7 @@ mod hierarchy;
 #[cfg(feature = "egui")]
 mod inspecting;
 mod mechanics;
+mod observers;
 mod pausing;
 mod random_play;
 mod refusals;

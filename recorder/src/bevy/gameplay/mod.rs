@@ -5,7 +5,7 @@
 //! is then a timeline:
 //!
 //! - `changes`: what is `Added` or `Changed` for which system. `survey` finds it, `unseen` holds it,
-//!   and `stamps` writes it back.
+//!   `news` lists it for a resume, and `stamps` writes it back.
 //! - `unread`: the messages that each is yet to read, among them `removals`.
 //! - `delayed`: the delayed commands.
 
@@ -13,6 +13,7 @@ mod changes;
 mod delayed;
 mod entity_list;
 mod entity_sets;
+mod news;
 mod removals;
 mod scans;
 mod stamps;

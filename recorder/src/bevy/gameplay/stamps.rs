@@ -12,31 +12,17 @@ use alloc::vec::Vec;
 use bevy_ecs::change_detection::{ComponentTicks, MAX_CHANGE_AGE, Tick};
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
-use bevy_ecs::resource::IsResource;
 
-use super::scans::{Column, Gathered, Scan, Scans};
-use super::unseen::{Group, Position, Unseen};
+use super::news::{
+    Batch, Stamp, add_later_changes, add_outside_changes, add_those_of_spawns, is_mutable,
+    is_spawn, recorded, ticks_of,
+};
+use super::scans::Scans;
+use super::unseen::{Position, Unseen};
 use super::watchers::{Watcher, Watchers};
 use crate::Handles;
 use crate::bevy::ages::age;
-use crate::bevy::hiding::Hidden;
-use crate::bevy::markers::{Immune, Rewind, is_in_time};
 use crate::bevy_shared::edit;
-
-#[derive(Clone, Copy)]
-struct Stamp {
-    rank: u32,
-    is_added: bool,
-    entity: Entity,
-    id: ComponentId,
-}
-
-/// Stamps that are no additions, and differ only in their entity.
-struct Batch {
-    rank: u32,
-    id: ComponentId,
-    entities: Vec<Entity>,
-}
 
 /// A stamp that waits for the next tick and is taken back after it. Any system that runs only
 /// between ticks then does not set up the same entity twice.
@@ -76,10 +62,6 @@ fn ranked<'a>(world: &'a World, unseen: &'a Unseen) -> impl Iterator<Item = (&'a
     })
 }
 
-fn is_mutable(world: &World, id: ComponentId) -> bool {
-    world.components().get_info(id).is_some_and(|info| info.mutable())
-}
-
 /// Stamps the immutable components in `unseen`. If there are any, returns the ticks for [`write_back`].
 pub fn stamp_immutables(
     world: &mut World,
@@ -97,10 +79,9 @@ pub fn stamp_immutables(
     }
     Some(RankTicks::take(world, unseen, |world, rank| {
         for batch in batches.iter().filter(|batch| batch.rank == rank) {
-            let replace = scans.find(batch.id).and_then(|scan| scan.replace);
-            replace
-                .into_iter()
-                .for_each(|it| batch.entities.iter().for_each(|&entity| it(world, entity)));
+            if let Some(replace) = scans.find(batch.id).and_then(|scan| scan.replace) {
+                batch.entities.iter().for_each(|&entity| replace(world, entity));
+            }
         }
         for &Stamp { entity, id, .. } in stamps.iter().filter(|stamp| stamp.rank == rank) {
             // Bevy takes this for an addition.
@@ -145,10 +126,9 @@ pub fn write_back(
     for (&tick, rank) in ticks.0.iter().zip(0..) {
         while let Some(Batch { id, entities, .. }) = batches.next_if(|batch| batch.rank == rank) {
             for &entity in entities {
-                world
-                    .get_mut_by_id(entity, *id)
-                    .into_iter()
-                    .for_each(|mut it| it.set_last_changed(tick));
+                if let Some(mut component) = world.get_mut_by_id(entity, *id) {
+                    component.set_last_changed(tick);
+                }
             }
         }
         while let Some((stamp, waits)) = stamps.next_if(|(stamp, _)| stamp.rank == rank) {
@@ -170,141 +150,6 @@ pub fn write_back(
         world.resource_mut::<Watchers>().set_last_run(index, tick);
     }
     additions
-}
-
-/// Returns the additions one by one. The changes may be many, so they stay in their groups. An entity that
-/// has become immune is left out. `is_wanted` gets the type of each group, and whether it was added.
-fn recorded(
-    world: &World,
-    (scans, unseen): (&Scans, &Unseen),
-    handles: &Handles<'_>,
-    is_wanted: impl Fn(ComponentId, bool) -> bool,
-) -> (Vec<Stamp>, Vec<Batch>) {
-    let (mut stamps, mut batches, mut sets) = (Vec::new(), Vec::new(), unseen.sets.reader());
-    let immune = world.component_id::<Immune>();
-    for &Group { scan, is_added, rank, set } in &unseen.groups {
-        let (id, mut entities) = (scans.0[scan as usize].id, Vec::new());
-        sets.read(set, is_wanted(id, is_added).then_some(&mut entities));
-        entities.retain_mut(|entity| {
-            let found = world.get_entity(*entity).or_else(|_| {
-                handles.visit(entity);
-                world.get_entity(*entity)
-            });
-            found.is_ok_and(|it| immune.is_none_or(|immune| !it.contains_id(immune)))
-        });
-        if is_added {
-            stamps.extend(entities.into_iter().map(|entity| Stamp { rank, is_added, entity, id }));
-        } else if !entities.is_empty() {
-            batches.push(Batch { rank, id, entities });
-        }
-    }
-    (stamps, batches)
-}
-
-fn is_named(watcher: &Watcher, id: ComponentId) -> bool {
-    watcher.access.reads().as_finite_set().is_some_and(|it| it.contains(id))
-}
-
-fn is_spawn(world: &World, added: ComponentId) -> bool {
-    world.component_id::<Rewind>() == Some(added)
-}
-
-/// The components that are not recorded count as added with their entity.
-fn add_those_of_spawns(
-    world: &World,
-    scans: &Scans,
-    watchers: &[(&Watcher, u32)],
-    stamps: &mut Vec<Stamp>,
-) {
-    for index in 0..stamps.len() {
-        let spawn = stamps[index];
-        if spawn.is_added
-            && is_spawn(world, spawn.id)
-            && let Ok(entity) = world.get_entity(spawn.entity)
-        {
-            let is_wanted = |&id: &ComponentId| {
-                scans.find(id).is_none() && watchers.iter().any(|it| is_named(it.0, id))
-            };
-            stamps.extend(
-                entity
-                    .archetype()
-                    .iter_components()
-                    .filter(is_wanted)
-                    .map(|id| Stamp { id, ..spawn }),
-            );
-        }
-    }
-}
-
-/// What has happened to the recorded components `since` the immutable ones were stamped is news to no watcher.
-fn add_later_changes(world: &World, scans: &mut Scans, since: Tick, stamps: &mut Vec<Stamp>) {
-    let (now, mut gathered) = (world.read_change_tick(), Gathered::default());
-    for Scan { id, run, .. } in scans.0.iter_mut().filter(|scan| scan.replace.is_none()) {
-        run(world, &mut gathered, &mut |Column { entities, added, changed, .. }| {
-            for ((&entity, added), changed) in entities.iter().zip(added).zip(changed) {
-                if changed.is_newer_than(since, now) {
-                    let is_added = added.is_newer_than(since, now);
-                    stamps.push(Stamp { rank: 0, is_added, entity, id: *id });
-                }
-            }
-        });
-    }
-}
-
-/// What has changed outside time since a watcher last ran is still news to it. `since` is as for [`add_later_changes`].
-fn add_outside_changes(
-    world: &World,
-    scans: &Scans,
-    (watchers, since): (&[(&Watcher, u32)], Option<Tick>),
-    stamps: &mut Vec<Stamp>,
-) {
-    let named = watchers.iter().filter_map(|it| it.0.access.reads().as_finite_set());
-    let mut ids: Vec<_> = named.flat_map(|ids| ids.iter()).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    // A stamp on an immutable one would run hooks for an entity that the plugin must not touch.
-    ids.retain(|&id| is_mutable(world, id));
-    let now = world.read_change_tick();
-    for id in ids {
-        let readers: Vec<_> = watchers
-            .iter()
-            .filter(|it| is_named(it.0, id))
-            .map(|it| (it.0.last_run(), it.1))
-            .collect();
-        let rank_for = |tick: Tick| {
-            readers.iter().filter(|it| tick.is_newer_than(it.0, now)).map(|it| it.1 + 1).max()
-        };
-        let Some(oldest) = readers.iter().map(|it| it.0).max_by_key(|&tick| age(now, tick)) else {
-            continue;
-        };
-        let holders =
-            world.archetypes().component_index().get(&id).into_iter().flat_map(|it| it.keys());
-        for entities in holders.map(|&archetype| world.archetypes()[archetype].entities()) {
-            let Some(first) = entities.first().map(|it| world.entity(it.id())) else { continue };
-            let in_time = is_in_time(world, first.id());
-            if first.contains::<Hidden>()
-                || (scans.find(id).is_some() && (in_time || first.contains::<IsResource>()))
-            {
-                continue;
-            }
-            for entity in entities.iter().map(|it| it.id()) {
-                let ticks = ticks_of(world, entity, id).filter(|it| it.is_changed(oldest, now));
-                let Some(ticks) = ticks else { continue };
-                let (added, changed) = (rank_for(ticks.added), rank_for(ticks.changed));
-                // On an entity in time, a new component is one that a revival has put back.
-                if !in_time || added.is_none() {
-                    stamps.extend(added.map(|rank| Stamp { rank, is_added: true, entity, id }));
-                    stamps.extend(changed.map(|rank| Stamp { rank, is_added: false, entity, id }));
-                } else if since.is_some_and(|since| ticks.added.is_newer_than(since, now)) {
-                    stamps.push(Stamp { rank: 0, is_added: true, entity, id });
-                }
-            }
-        }
-    }
-}
-
-fn ticks_of(world: &World, entity: Entity, id: ComponentId) -> Option<ComponentTicks> {
-    world.get_entity(entity).ok()?.get_change_ticks_by_id(id)
 }
 
 /// A stamp is always a change. Returns the addition, if that `waits`.
