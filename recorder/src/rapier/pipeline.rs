@@ -21,11 +21,19 @@ pub fn renew_pipeline(world: &mut PhysicsWorld) {
     world.physics_pipeline.set_thread_pool(old.thread_pool());
 }
 
+fn has_tree(world: &PhysicsWorld) -> bool {
+    !world.query_pipeline().bvh.is_empty()
+}
+
+/// Whether the pipeline may have the broad phase's tree.
+pub fn lacks_tree(world: &PhysicsWorld) -> bool {
+    !has_tree(world) && !world.colliders.is_empty()
+}
+
 /// A step with `dt = 0` can return while the pipeline has the broad phase's tree out for tuning.
 /// Any next step hands it back, so this makes one in an empty world.
 pub fn take_back_tree(world: &mut PhysicsWorld) {
-    let has_tree = |world: &PhysicsWorld| !world.query_pipeline().bvh.is_empty();
-    if has_tree(world) || world.colliders.is_empty() {
+    if !lacks_tree(world) {
         return;
     }
     let mut empty = PhysicsWorld::new();

@@ -5,13 +5,18 @@ use alloc::vec::Vec;
 use hashbrown::HashSet;
 
 use super::engine::*;
+use super::pipeline::lacks_tree;
 
 fn step_in_no_time(world: &mut PhysicsWorld, hooks: &dyn PhysicsHooks) {
     let dt = core::mem::take(&mut world.integration_parameters.dt);
     world.step_with_events(hooks, &());
     // Such a step can return while its pipeline still has the broad phase's tree out for tuning,
-    // which blinds scene queries. The next hands it back, and has no change to tune it for.
+    // which blinds scene queries. The next hands it back. That may take it out once more, for changes
+    // that were too few to tune it at once.
     world.step_with_events(hooks, &());
+    if lacks_tree(world) {
+        world.step_with_events(hooks, &());
+    }
     world.integration_parameters.dt = dt;
 }
 

@@ -147,6 +147,12 @@ pub fn restore(
         for body in parted.into_iter().filter(|it| !immune.contains(it)) {
             has_changed |= changed.move_back(world, body, &earlier);
         }
+        // No pose has a contact that rapier has carried along from an earlier step.
+        if !has_changed {
+            for collider in missing().flat_map(|it| it.colliders) {
+                has_changed |= changed.widen(world, collider);
+            }
+        }
         if !has_changed {
             break;
         }
@@ -160,6 +166,7 @@ pub fn restore(
 #[derive(Default)]
 struct Changed {
     hooks: Vec<(ColliderHandle, ActiveHooks)>,
+    skins: Vec<(ColliderHandle, Real)>,
     /// With how often each has been moved.
     motions: Vec<(RigidBodyHandle, Motion, u8)>,
 }
@@ -174,6 +181,24 @@ impl Changed {
             self.hooks.push((handle, collider.active_hooks()));
             collider.set_active_hooks(ActiveHooks::all());
             collider.set_position(*collider.position());
+        }
+        is_new
+    }
+
+    /// Has the collider of a body that was moved back touch all that is near. Tells whether that is new.
+    fn widen(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
+        /// In units of length. That is well beyond the drift up to which rapier carries a contact along.
+        const REACH: Real = 0.25;
+        let body = world.colliders.get(handle).and_then(Collider::parent);
+        let is_new = self.motions.iter().any(|it| Some(it.0) == body)
+            && self.skins.iter().all(|it| it.0 != handle);
+        if is_new {
+            let skin = world.colliders[handle].contact_skin();
+            self.skins.push((handle, skin));
+            set_skin(
+                &mut world.colliders[handle],
+                skin + REACH * world.integration_parameters.length_unit,
+            );
         }
         is_new
     }
@@ -211,9 +236,21 @@ impl Changed {
         for (handle, hooks) in self.hooks {
             world.colliders[handle].set_active_hooks(hooks);
         }
+        for (handle, skin) in self.skins {
+            set_skin(&mut world.colliders[handle], skin);
+        }
         for (handle, motion, _) in self.motions {
             motion.write_to(&mut world.bodies[handle]);
             move_colliders(world, handle);
         }
     }
+}
+
+fn set_skin(collider: &mut Collider, skin: Real) {
+    collider.set_contact_skin(skin);
+    collider.set_position(*collider.position());
+    // After no more than a move, rapier would go on with the contacts of the old skin.
+    let groups = collider.solver_groups();
+    collider.set_solver_groups(groups.with_filter(!groups.filter));
+    collider.set_solver_groups(groups);
 }

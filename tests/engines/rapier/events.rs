@@ -1,5 +1,7 @@
 //! What the steps after a resume report.
 
+use std::collections::BTreeSet;
+
 use std::sync::mpsc::channel;
 
 use recorder::{PlaybackController, Timeline};
@@ -94,7 +96,7 @@ fn each_ball_enters_and_leaves_a_sensor_once_unless_a_hook_hides_it() {
 #[test]
 fn a_ball_that_is_teleported_into_a_sensor_is_reported_once() {
     let mut world = with_sensor();
-    let ball = add_ball(&mut world, xy(20.0, 0.0), ColliderBuilder::ball(0.2));
+    let ball = add_ball(&mut world, xy(20.0, -1.0), ColliderBuilder::ball(0.2));
     let teleport = move |world: &mut PhysicsWorld, frame| match frame {
         10 => world.bodies[ball].set_translation(xy(0.03, 0.0), true),
         // It is out again by the end of the step.
@@ -150,4 +152,72 @@ fn bodies_rest_on_the_ground_after_a_resume_from_a_step_in_no_time() {
     }
     check(ExactRecorder::new());
     check(MotionRecorder::new());
+}
+
+#[test]
+fn a_resume_has_the_contacts_that_rapier_had_only_carried_along() {
+    let touches = |world: &PhysicsWorld| {
+        let pairs = world.narrow_phase.contact_pairs().filter(|it| it.has_any_active_contact());
+        let ids = |it: &ContactPair| [it.collider1, it.collider2].map(|it| it.into_raw_parts().0);
+        pairs.map(|it| ids(it).map(|id| 1 << id).iter().sum()).collect::<BTreeSet<u32>>()
+    };
+    let heights = |world: &PhysicsWorld| -> Vec<_> {
+        world.bodies.iter().map(|(_, body)| body.translation().y).collect()
+    };
+    for seed in 0..4 {
+        let (mut world, mut rng) = (ground(), fastrand::Rng::with_seed(seed));
+        for level in 1..8 {
+            let body =
+                RigidBodyBuilder::dynamic().angvel(AngVector::default() + (8.0 * rng.f32() - 4.0));
+            let collider = block(xy(0.1, 0.0) + Vector::splat(0.3)).restitution(0.3);
+            world.insert(
+                body.translation(xy(rng.f32(), level as f32)),
+                collider.active_events(ActiveEvents::COLLISION_EVENTS),
+            );
+        }
+        let mut playback = PlaybackController::new(MotionRecorder::new());
+        let mut record = |_| {
+            world.step();
+            playback.update(&mut world).unwrap();
+            (touches(&world), heights(&world))
+        };
+        let frames: Vec<_> = (0..120).map(&mut record).collect();
+        for frame in (0..119).rev() {
+            playback.seek(&mut world, frame as u64).unwrap();
+            playback.resume(&mut world).unwrap();
+            assert_eq!(touches(&world), frames[frame].0, "seed {seed}, frame {frame}");
+            // What it took to find those must not push the bodies apart.
+            world.step();
+            let is_near = |(a, b): (&f32, &f32)| (a - b).abs() < 0.04;
+            assert!(
+                heights(&world).iter().zip(&frames[frame + 1].1).all(is_near),
+                "seed {seed}, frame {frame}"
+            );
+            assert!(world.colliders.iter().all(|(_, it)| it.contact_skin() == 0.0));
+        }
+    }
+}
+
+#[test]
+fn scene_queries_work_when_a_seek_ends_on_a_step_that_tunes_the_tree() {
+    for frame in 0..6 {
+        let mut world = PhysicsWorld::new();
+        world.insert(RigidBodyBuilder::fixed(), block(xy(49.7, 0.0) + Vector::splat(0.3)));
+        let mut playback = PlaybackController::new(MotionRecorder::new());
+        // With the two of the seek, that makes eight steps.
+        for x in [None, Some(2.0), Some(4.0), Some(1.0), Some(2.0), None] {
+            if let Some(x) = x {
+                let body = RigidBodyBuilder::dynamic().translation(xy(x, 2.0));
+                world.insert(body, ColliderBuilder::ball(0.4));
+            }
+            world.step();
+            playback.update(&mut world).unwrap();
+        }
+        playback.seek(&mut world, frame).unwrap();
+        assert_eq!(
+            world.query_pipeline().intersect_point(xy(20.0, 0.0)).count(),
+            1,
+            "frame {frame}"
+        );
+    }
 }
