@@ -96,7 +96,7 @@ fn each_ball_enters_and_leaves_a_sensor_once_unless_a_hook_hides_it() {
 #[test]
 fn a_ball_that_is_teleported_into_a_sensor_is_reported_once() {
     let mut world = with_sensor();
-    let ball = add_ball(&mut world, xy(20.0, -1.0), ColliderBuilder::ball(0.2));
+    let ball = add_ball(&mut world, xy(20.0, 0.0), ColliderBuilder::ball(0.2));
     let teleport = move |world: &mut PhysicsWorld, frame| match frame {
         10 => world.bodies[ball].set_translation(xy(0.03, 0.0), true),
         // It is out again by the end of the step.
