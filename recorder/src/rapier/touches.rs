@@ -104,7 +104,7 @@ impl PhysicsHooks for Recorded {
 }
 
 /// Moving a body back can part it from its neighbours, which then have to follow.
-const MOST_ROUNDS: usize = 8;
+const MOST_ROUNDS: usize = 12;
 
 /// Gives a settled world the `recorded` touches, and renews its sleeping islands. `earlier` has the
 /// motion of a body in the frame before.
@@ -125,7 +125,7 @@ pub fn restore(
     let in_time = recorded.iter().map(|it| it.sorted()).filter(|it| !is_immune(it));
     let wanted: Vec<_> = in_time.chain(current(world).into_iter().filter(is_immune)).collect();
     let states = wanted.iter().filter(|it| it.state != 0);
-    let hooks = Recorded {
+    let mut hooks = Recorded {
         touches: wanted.iter().copied().collect(),
         pairs: wanted.iter().map(|it| it.colliders).collect(),
         states: states.map(|&it| (Touch { state: 0, ..it }, it.state)).collect(),
@@ -139,7 +139,8 @@ pub fn restore(
         let wrong = present.iter().filter(|it| !hooks.touches.contains(*it)).chain(missing());
         let mut has_changed = false;
         for collider in wrong.flat_map(|it| it.colliders) {
-            has_changed |= changed.hook(world, collider);
+            has_changed |= world.colliders.get(collider).is_some_and(is_observed)
+                && changed.hook(world, collider);
         }
         let mut parted: Vec<_> = missing().flat_map(|it| it.bodies(world)).collect();
         parted.sort_unstable_by_key(|it| it.into_raw_parts());
@@ -151,6 +152,10 @@ pub fn restore(
         if !has_changed {
             for collider in missing().flat_map(|it| it.colliders) {
                 has_changed |= changed.widen(world, collider);
+            }
+            // Nor an overlap, if the game had moved a body for the step or the frame before is gone.
+            for collider in missing().flat_map(|it| it.colliders) {
+                has_changed |= changed.swell(world, collider, &mut hooks);
             }
         }
         if !has_changed {
@@ -167,15 +172,15 @@ pub fn restore(
 struct Changed {
     hooks: Vec<(ColliderHandle, ActiveHooks)>,
     skins: Vec<(ColliderHandle, Real)>,
+    shapes: Vec<(ColliderHandle, SharedShape)>,
     /// With how often each has been moved.
     motions: Vec<(RigidBodyHandle, Motion, u8)>,
 }
 
 impl Changed {
-    /// Has rapier ask again about each pair of an observed collider. Tells whether that is new.
+    /// Has rapier ask again about each pair of a collider. Tells whether that is new.
     fn hook(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
-        let is_new = world.colliders.get(handle).is_some_and(is_observed)
-            && self.hooks.iter().all(|it| it.0 != handle);
+        let is_new = self.hooks.iter().all(|it| it.0 != handle);
         if is_new {
             let collider = &mut world.colliders[handle];
             self.hooks.push((handle, collider.active_hooks()));
@@ -187,20 +192,55 @@ impl Changed {
 
     /// Has the collider of a body that was moved back touch all that is near. Tells whether that is new.
     fn widen(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
-        /// In units of length. That is well beyond the drift up to which rapier carries a contact along.
-        const REACH: Real = 0.25;
         let body = world.colliders.get(handle).and_then(Collider::parent);
         let is_new = self.motions.iter().any(|it| Some(it.0) == body)
             && self.skins.iter().all(|it| it.0 != handle);
         if is_new {
-            let skin = world.colliders[handle].contact_skin();
+            let (skin, reach) = (world.colliders[handle].contact_skin(), reach(world));
             self.skins.push((handle, skin));
-            set_skin(
-                &mut world.colliders[handle],
-                skin + REACH * world.integration_parameters.length_unit,
-            );
+            set_skin(&mut world.colliders[handle], skin + reach);
         }
         is_new
+    }
+
+    /// Makes a sensor a ball that reaches all that it is to overlap. Tells whether that is new.
+    fn swell(
+        &mut self,
+        world: &mut PhysicsWorld,
+        handle: ColliderHandle,
+        hooks: &mut Recorded,
+    ) -> bool {
+        let is_new = |it: &&Collider| it.is_sensor() && self.shapes.iter().all(|it| it.0 != handle);
+        let Some(sensor) = world.colliders.get(handle).filter(is_new) else { return false };
+        // It keeps the overlaps that are not recorded.
+        let overlaps = world.narrow_phase.intersection_pairs_with(handle).filter(|it| it.2);
+        let is_recorded = |it: &ColliderHandle| is_observed(&world.colliders[*it]);
+        let pairs = overlaps.map(|(a, b, _)| Touch::of(a, b).colliders);
+        hooks.pairs.extend(pairs.filter(|pair| !pair.iter().any(is_recorded)));
+
+        let others = hooks.pairs.iter().filter(|pair| pair.contains(&handle)).flatten();
+        let distances = others
+            .filter_map(|&other| world.colliders.get(other))
+            .map(|it| it.shape().distance_to_point(it.position(), sensor.translation(), true));
+        let radius = distances.fold(0.0, Real::max) + reach(world);
+        self.shapes.push((handle, sensor.shared_shape().clone()));
+        // That shifts its body's center of mass, which can round the pose.
+        sensor.parent().into_iter().for_each(|body| _ = self.keep_motion(world, body));
+        self.hook(world, handle);
+        world.colliders[handle].set_shape(SharedShape::ball(radius));
+        true
+    }
+
+    fn keep_motion(
+        &mut self,
+        world: &PhysicsWorld,
+        body: RigidBodyHandle,
+    ) -> &mut (RigidBodyHandle, Motion, u8) {
+        let index = self.motions.iter().position(|it| it.0 == body).unwrap_or_else(|| {
+            self.motions.push((body, Motion::of(&world.bodies[body]), 0));
+            self.motions.len() - 1
+        });
+        &mut self.motions[index]
     }
 
     /// To its pose of the frame before. If the game had put it somewhere else for the step, the next
@@ -215,11 +255,7 @@ impl Changed {
         if body.is_fixed() || body.is_sleeping() {
             return false;
         }
-        let index = self.motions.iter().position(|it| it.0 == handle).unwrap_or_else(|| {
-            self.motions.push((handle, Motion::of(body), 0));
-            self.motions.len() - 1
-        });
-        let (_, motion, tries) = &mut self.motions[index];
+        let (_, motion, tries) = self.keep_motion(world, handle);
         *tries += 1;
         let mut pose = motion.pose();
         pose.translation -= body.linvel() * world.integration_parameters.dt;
@@ -239,6 +275,13 @@ impl Changed {
         for (handle, skin) in self.skins {
             set_skin(&mut world.colliders[handle], skin);
         }
+        for (handle, shape) in self.shapes {
+            world.colliders[handle].set_shape(shape);
+            renew_pairs(&mut world.colliders[handle]);
+            if let Some(body) = world.colliders[handle].parent() {
+                world.bodies[body].recompute_mass_properties_from_colliders(&world.colliders);
+            }
+        }
         for (handle, motion, _) in self.motions {
             motion.write_to(&mut world.bodies[handle]);
             move_colliders(world, handle);
@@ -246,10 +289,19 @@ impl Changed {
     }
 }
 
+/// Well beyond the drift up to which rapier carries a contact along.
+fn reach(world: &PhysicsWorld) -> Real {
+    0.25 * world.integration_parameters.length_unit
+}
+
 fn set_skin(collider: &mut Collider, skin: Real) {
     collider.set_contact_skin(skin);
     collider.set_position(*collider.position());
-    // After no more than a move, rapier would go on with the contacts of the old skin.
+    renew_pairs(collider);
+}
+
+/// After no more than a move, rapier would go on with its old contacts, and its larger bounds.
+fn renew_pairs(collider: &mut Collider) {
     let groups = collider.solver_groups();
     collider.set_solver_groups(groups.with_filter(!groups.filter));
     collider.set_solver_groups(groups);

@@ -107,6 +107,52 @@ fn a_ball_that_is_teleported_into_a_sensor_is_reported_once() {
 }
 
 #[test]
+fn an_overlap_that_no_kept_pose_has_still_stops_once() {
+    for (has_body, is_sensor_observed) in [(false, true), (true, true), (false, false)] {
+        let mut world = PhysicsWorld::new();
+        world.gravity = Vector::ZERO;
+        let events = |is_observed| match is_observed {
+            true => ActiveEvents::COLLISION_EVENTS,
+            false => ActiveEvents::empty(),
+        };
+        let coin = block(Vector::splat(0.5)).sensor(true).translation(xy(0.1, 0.0));
+        let holder = world.insert_body(RigidBodyBuilder::dynamic());
+        let coin = world.insert_collider(
+            coin.active_events(events(is_sensor_observed)),
+            has_body.then_some(holder),
+        );
+        let ball = ColliderBuilder::ball(0.2).active_events(events(!is_sensor_observed));
+        let ball = add_ball(&mut world, xy(20.0, 0.0), ball);
+        for y in [0.0, 3.0] {
+            let bystander = RigidBodyBuilder::dynamic().translation(xy(0.0, y));
+            world.insert(bystander, ColliderBuilder::ball(0.2));
+        }
+        let state = |world: &PhysicsWorld| {
+            let overlaps = world.narrow_phase.intersection_pairs().filter(|it| it.2).count();
+            let body = &world.bodies[holder];
+            (overlaps, world.colliders[coin].compute_aabb(), body.mass(), *body.position())
+        };
+
+        let mut playback = PlaybackController::new(MotionRecorder::new());
+        step(&mut world);
+        playback.update(&mut world).unwrap();
+        // It is put in the coin, and taken out again before the frame is recorded.
+        world.bodies[ball].set_translation(xy(0.5, 0.0), true);
+        assert_eq!(step(&mut world), [(true, [0, 1])]);
+        world.bodies[ball].set_translation(xy(9.0, 0.0), true);
+        playback.update(&mut world).unwrap();
+        let recorded = state(&world);
+        for _ in 0..2 {
+            assert_eq!(step(&mut world), [(false, [0, 1])]);
+            playback.update(&mut world).unwrap();
+            playback.seek(&mut world, 1).unwrap();
+            playback.resume(&mut world).unwrap();
+            assert_eq!(state(&world), recorded);
+        }
+    }
+}
+
+#[test]
 fn a_jump_through_a_one_way_platform_ends_on_it_from_any_frame() {
     let mut world = PhysicsWorld::new();
     let platform = block(Vector::splat(0.1) + xy(3.0, 0.0))
