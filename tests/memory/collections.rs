@@ -358,3 +358,26 @@ fn a_new_arc_is_compared_as_exactly_as_its_contents_can_be() {
     let repeated = playback.check_determinism(&mut value, 1, |it, _, _| **it = path(f32::NAN));
     assert_eq!(repeated.unwrap().map(|it| it.to_string()), None);
 }
+
+#[test]
+fn a_check_compares_all_of_a_new_arc_as_it_would_outside_one() {
+    #[derive(Recordable, PartialEq)]
+    struct Inner(f32, #[record(always)] u8, Arc<f32>);
+
+    #[derive(Recordable)]
+    struct Outer(Arc<Inner>);
+
+    let outer = |(x, always, y)| Outer(Arc::new(Inner(x, always, Arc::new(y))));
+    let diverges = |recorded, repeated| {
+        let (mut playback, mut value) = (PlaybackController::new(Recorder::new()), outer(recorded));
+        (0..2).for_each(|_| playback.update(&mut value).unwrap());
+        let check = playback.check_determinism(&mut value, 1, |it, _, _| **it = outer(repeated));
+        check.unwrap().is_some()
+    };
+    for recorded @ (x, _, y) in [(f32::NAN, 1, 0.0), (0.0, 1, f32::NAN), (0.0, 1, 0.0)] {
+        assert!(!diverges(recorded, recorded), "{recorded:?}");
+        for repeated in [(-x, 1, y), (x, 2, y), (x, 1, -y)] {
+            assert!(diverges(recorded, repeated), "{recorded:?}, {repeated:?}");
+        }
+    }
+}

@@ -25,6 +25,7 @@ pub struct Reader<'a> {
     pub(crate) between: Option<Between<'a>>,
     /// Whether the game's own comparisons are not to be asked, as the words may be a stranger's.
     pub(super) is_exact: bool,
+    pub(super) purpose: Purpose,
 }
 
 /// Which fields a load writes.
@@ -56,6 +57,7 @@ impl<'a> Reader<'a> {
             fields: Fields::All,
             between: None,
             is_exact: false,
+            purpose: Purpose::Record,
         }
     }
 
@@ -72,6 +74,7 @@ impl<'a> Reader<'a> {
         Reader {
             fields: self.fields,
             is_exact: self.is_exact,
+            purpose: self.purpose,
             ..Reader::new(self.heap, self.cache)
         }
     }

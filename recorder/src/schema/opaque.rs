@@ -86,11 +86,11 @@ impl<T: Clone + Send + Sync + 'static, F: Same<T>> Codec<T> for Opaque<F> {
         let stored = reader.heap.value(words[at / WORD]);
         let is_compared = match self.sameness {
             Sameness::Equality | Sameness::Measured => true,
-            Sameness::Custom => !reader.is_exact,
-            Sameness::OnlyInChecks => false,
+            Sameness::Custom => !reader.is_exact || reader.purpose == Purpose::Compare,
+            Sameness::OnlyInChecks => reader.purpose == Purpose::Compare,
         };
         let stored = stored.filter(|_| is_compared);
-        stored.is_none_or(|it| !self.same.same(it, value, Purpose::Record, reader.cache)).into()
+        stored.is_none_or(|it| !self.same.same(it, value, reader.purpose, reader.cache)).into()
     }
 
     fn store(&self, value: &T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {

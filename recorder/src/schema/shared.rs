@@ -25,9 +25,11 @@ pub struct Contents<T: ?Sized> {
     /// A copy with its handles updated, if that changes any.
     mapped: fn(&T, &Handles<'_>) -> Option<Arc<T>>,
     /// Compares them as it would any recorded value.
-    is_equal: Option<fn(&T, &T, &mut Scratch) -> bool>,
+    is_equal: Option<IsEqual<T>>,
     sameness: Sameness,
 }
+
+type IsEqual<T> = fn(&T, &T, Purpose, &mut Scratch) -> bool;
 
 /// One `Recordable` value, or a slice of them.
 pub trait KnownContents: Send + Sync + 'static {
@@ -123,9 +125,12 @@ impl<T: KnownContents + ?Sized> Contents<T> {
         describe: |shapes| _ = Known::<T::Element>::NEW.describe(shapes),
         mapped: Self::mapped,
         sameness: Sameness::Measured,
-        is_equal: Some(|a, b, scratch| {
+        is_equal: Some(|a, b, purpose, scratch| {
             let is_equal = |(a, b)| {
-                with_words(a, scratch, |words, reader| Known::NEW.differs(b, words, 0, reader) == 0)
+                with_words(a, scratch, |words, reader| {
+                    reader.purpose = purpose;
+                    Known::NEW.differs(b, words, 0, reader) == 0
+                })
             };
             a.elements().len() == b.elements().len()
                 && a.elements().iter().zip(b.elements()).all(is_equal)
@@ -158,7 +163,7 @@ pub type Equality<T> = Option<fn(&T, &T) -> bool>;
 /// Compares two `Arc`s by their addresses, and then by what they point to.
 struct SameContents<T: ?Sized> {
     equality: Equality<Arc<T>>,
-    is_equal: Option<fn(&T, &T, &mut Scratch) -> bool>,
+    is_equal: Option<IsEqual<T>>,
 }
 
 impl<T: ?Sized + 'static> Same<Arc<T>> for SameContents<T> {
@@ -170,7 +175,7 @@ impl<T: ?Sized + 'static> Same<Arc<T>> for SameContents<T> {
         let Some(is_equal) = self.is_equal else { return self.equality.is_some_and(|eq| eq(a, b)) };
         let mut is_equal = |a: &T, b: &T| {
             let mut scratch = cache.take::<Scratch>().unwrap_or_default();
-            let is_equal = is_equal(a, b, &mut scratch);
+            let is_equal = is_equal(a, b, purpose, &mut scratch);
             cache.scratch_bytes = size_of::<Scratch>() + scratch.footprint().total();
             cache.put(scratch);
             is_equal
