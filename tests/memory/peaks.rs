@@ -68,6 +68,25 @@ fn after_a_refused_frame_the_state_that_fitted_fits_again() {
 }
 
 #[test]
+fn a_refused_first_frame_keeps_no_memory() {
+    const BUDGET: usize = 30_000;
+    fn check<T: Recordable + PartialEq>(make: fn(u32) -> T) {
+        let name = std::any::type_name::<T>();
+        let (mut world, mut playback) = (World::new(), tracking::<T>(BUDGET).unwrap());
+        world.spawn((make(10 * SMALL),));
+        assert!(matches!(playback.update(&mut world), Err(Error::BudgetTooSmall { .. })));
+        assert!(playback.memory_used() <= BUDGET, "{name}: {}", playback.memory_report());
+
+        let mut playback = PlaybackController::new(Recorder::new()).with_budget(BUDGET).unwrap();
+        assert!(playback.update(&mut make(10 * SMALL)).is_err());
+        assert!(playback.memory_used() <= BUDGET, "{name}: {}", playback.memory_report());
+        playback.update(&mut make(10)).unwrap();
+        assert!(playback.recorder().get(0).unwrap() == make(10));
+    }
+    each_kind!(check);
+}
+
+#[test]
 fn a_frame_in_which_all_changes_costs_a_budget_nothing_once_it_has_gone() {
     const BUDGET: usize = 800_000;
     let mut world: World = (0..1_000).map(|_| ([0_u32; 35],)).collect();

@@ -336,6 +336,10 @@ impl<T: 'static> Timeline for Recorder<T> {
             Some(frame) => self.truncate_after(frame),
             None => self.clear_line(),
         }
+        // With no frame, no `discard_before` follows to free what this one took.
+        if newest.is_none() && self.retention.budget.is_some() {
+            self.values.fit_heap(Room::Least);
+        }
     }
 
     fn restore(&mut self, value: &mut &mut T, playhead: Playhead<'_>) {

@@ -79,6 +79,10 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.teleports.extend(self.history.newest_teleports().map(|id| self.mirror.handle(id)));
         self.mirror.truncate(&mut self.history, newest);
         self.ghosts.undo_record(newest);
+        // With no frame, no `discard_before` follows to free what this one took.
+        if newest.is_none() && self.history.retention().budget.is_some() {
+            self.mirror.shrink(&mut self.history);
+        }
     }
 
     #[inline(never)]
