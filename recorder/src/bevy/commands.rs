@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::driver;
 use super::markers::is_in_time;
+use super::playback::Stage;
 
 /// Adds to [`EntityCommands`]. Both commands pass over an entity that is gone when they run.
 pub trait RewindCommandsExt: sealed::Sealed {
@@ -43,7 +44,8 @@ impl RewindCommandsExt for EntityCommands<'_> {
         let entity = self.id();
         self.commands().queue(move |world: &mut World| {
             // It would have to wait for the end of the restore, and could then not be undone.
-            if driver::playback(world).is_ok_and(|it| it.is_writing) && is_in_time(world, entity) {
+            let stage = driver::playback(world).ok().and_then(|it| it.restore);
+            if stage == Some(Stage::Writing) && is_in_time(world, entity) {
                 return;
             }
             driver::run(world, move |controller, world| {

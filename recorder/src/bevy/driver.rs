@@ -12,7 +12,7 @@ use bevy_ecs::prelude::*;
 use super::history::Controller;
 use super::messages::Relay;
 use super::notices::{PlaybackFailed, Restore};
-use super::playback::{BUSY, Playback};
+use super::playback::{BUSY, Playback, Stage};
 use crate::Error;
 use crate::world::Adapter;
 
@@ -52,8 +52,7 @@ pub(super) fn with_controller<R>(
         resource.status = controller.status().clone();
         resource.is_resuming &= resource.is_in_tick;
     }
-    (resource.controller, resource.is_restoring, resource.is_writing) =
-        (Some(controller), false, false);
+    (resource.controller, resource.restore) = (Some(controller), None);
     let postponed = take(&mut resource.postponed);
     let result = result.unwrap_or_else(|panic| resume_unwind(panic));
     postponed.into_iter().for_each(|job| job(world));
@@ -94,15 +93,20 @@ pub(super) fn restoring<R>(
 
 pub(super) fn begin_restore(controller: &Controller, world: &mut World) -> Result<(), Error> {
     controller.recorder().check_timelines(world)?;
-    playback(world)?.is_restoring = true;
+    enter(world, Stage::Beginning);
     world.trigger(Restore::Begins { was_live: !controller.is_playback() });
     world.flush();
-    playback(world).map(|mut it| it.is_writing = true)
+    enter(world, Stage::Writing);
+    Ok(())
+}
+
+pub(super) fn enter(world: &mut World, stage: Stage) {
+    playback(world).iter_mut().for_each(|it| it.restore = Some(stage));
 }
 
 pub(super) fn end_restore(controller: &mut Controller, world: &mut World, has_discarded: bool) {
     controller.recorder_mut().entities.adapter_mut().flush(world);
-    playback(world).iter_mut().for_each(|it| it.is_writing = false);
+    enter(world, Stage::Ending);
     world.trigger(Restore::Ends { has_discarded });
     world.flush();
 }
@@ -162,7 +166,7 @@ pub(super) fn commit(controller: &mut Controller, world: &mut World) -> Result<(
             relay.release_refused(controller);
         });
         let mut resource = playback(world)?;
-        (resource.is_restoring, resource.spent) = (false, 0.0);
+        (resource.restore, resource.spent) = (None, 0.0);
         Ok(())
     });
     if is_restoring {

@@ -20,6 +20,15 @@ pub(super) const BUSY: Error = Error::Refused("the history is being recorded or 
 /// A job that arrived while the controller was in use.
 pub(super) type Postponed = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
+/// How far a restore is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Beginning,
+    /// Between the two [`Restore`](super::Restore) events.
+    Writing,
+    Ending,
+}
+
 /// The resource through which any system reads and controls time.
 ///
 /// A method that changes something checks the request, returns any error at once, and queues the
@@ -66,9 +75,7 @@ pub struct Playback {
     pub(super) is_resuming: bool,
     /// From a resume until the schedule that made it has ended, if that has gameplay.
     pub(super) is_waiting: bool,
-    pub(super) is_restoring: bool,
-    /// The part of that between the two [`Restore`](super::Restore) events.
-    pub(super) is_writing: bool,
+    pub(super) restore: Option<Stage>,
     /// Whether `rewind_while` has begun a rewind that it is yet to end.
     pub(super) is_held: bool,
     /// Whether a rewound state is changing, and whether a pause waits for the end of that.
@@ -97,8 +104,7 @@ impl Playback {
             is_in_tick: false,
             is_resuming: false,
             is_waiting: false,
-            is_restoring: false,
-            is_writing: false,
+            restore: None,
             is_held: false,
             is_in_transition: false,
             pauses_later: false,
@@ -144,7 +150,7 @@ impl Playback {
     /// [restore](Self::is_restoring) it is always playback.
     #[must_use]
     pub const fn mode(&self) -> Mode {
-        if self.is_restoring { Mode::Playback } else { self.status.mode() }
+        if self.is_restoring() { Mode::Playback } else { self.status.mode() }
     }
 
     /// Whether time is paused or playing back. To stop gameplay, use
@@ -170,7 +176,7 @@ impl Playback {
     /// the game does, even while time is paused.
     #[must_use]
     pub const fn is_restoring(&self) -> bool {
-        self.is_restoring
+        self.restore.is_some()
     }
 
     /// The frame at or before the playhead. While recording, that is the newest frame. Frame 0 is

@@ -11,7 +11,7 @@ use super::driver;
 use super::gameplay::Changes;
 use super::history::{Controller, History};
 use super::notices::Restore;
-use super::playback::{BUSY, Playback};
+use super::playback::{BUSY, Playback, Stage};
 use crate::{DeterminismReport, Divergence, Error};
 
 impl Playback {
@@ -83,7 +83,7 @@ impl Playback {
                         world.trigger(Restore::Begins { was_live: false });
                         world.flush();
                     });
-                    driver::playback(world).iter_mut().for_each(|it| it.is_restoring = true);
+                    driver::enter(world, Stage::Writing);
                 })
             })
         })
@@ -180,7 +180,7 @@ fn lend(
     let mut resource = driver::playback(world).ok()?;
     forget_requests(&mut resource);
     resource.status = controller.status().clone();
-    (resource.is_restoring, resource.is_writing) = (false, false);
+    resource.restore = None;
     let new = || Box::new(Controller::new(History::default()));
     let mut lent = resource.stand_in.take().unwrap_or_else(new);
     swap(&mut *lent, controller);
