@@ -193,7 +193,7 @@ impl Column {
             / (newest_slots + older_slots).max(1) as u64) as usize;
         let capacity = self.rows.capacity().max(slots.len());
         Footprint::shared(self.rows.bytes(), capacity, newest_slots, older_slots)
-            + Footprint { fixed: 0, history: 0, spare: self.free_rows.bytes() }
+            + Footprint::spare(self.free_rows.bytes())
             + self.values.footprint(in_use - older, older)
     }
 }

@@ -254,10 +254,14 @@ impl Slots {
                 && let Some(other) = self.others.iter_mut().find(|it| **it == (id, slot))
             {
                 (other.1, self.slot_of[id]) = (last, Some(SlotNumber::new(slot)));
-                debug_assert!(self.owner(last) != Some(id) || !self.has_presence(last));
             }
         }
         self.touched.clear();
+        let has_types = |&(id, slot): &_| self.owner(slot) == Some(id) && self.has_presence(slot);
+        debug_assert!(
+            !self.others.iter().any(has_types),
+            "types are only in an entity's last slot"
+        );
     }
 
     /// Calls `loses` with each entity that loses types in the frame after `frame`, where the cursor
