@@ -1,6 +1,7 @@
 // Included once for each dimension, beside its own `engine` and `dim`.
 
 mod adapter;
+mod adjustments;
 mod blueprints;
 mod body;
 mod driving;

@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::body::{Motion, move_colliders};
+use super::adjustments::Adjustments;
+use super::body::Motion;
 use super::engine::*;
 use super::settle;
 use crate::Recordable;
@@ -83,6 +84,23 @@ struct Recorded {
     states: HashMap<Touch, u32>,
 }
 
+impl Recorded {
+    fn new(world: &PhysicsWorld, wanted: &[Touch]) -> Self {
+        // A sensor that is not observed keeps its other overlaps, should it be hooked.
+        let is_observed = |&it: &_| world.colliders.get(it).is_some_and(is_observed);
+        let overlaps = world.narrow_phase.intersection_pairs().filter(|it| it.2);
+        let unobserved = overlaps
+            .map(|(a, b, _)| Touch::of(a, b).colliders)
+            .filter(|pair| !pair.iter().any(is_observed));
+        let states = wanted.iter().filter(|it| it.state != 0);
+        Self {
+            touches: wanted.iter().copied().collect(),
+            pairs: wanted.iter().map(|it| it.colliders).chain(unobserved).collect(),
+            states: states.map(|&it| (Touch { state: 0, ..it }, it.state)).collect(),
+        }
+    }
+}
+
 impl PhysicsHooks for Recorded {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         self.filter_intersection_pair(pair).then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
@@ -122,187 +140,57 @@ pub fn restore(
         touches
     };
     let is_immune = |touch: &Touch| touch.bodies(world).any(|body| immune.contains(&body));
-    let in_time = recorded.iter().map(|it| it.sorted()).filter(|it| !is_immune(it));
+    let is_there = |it| world.colliders.get(it).is_some_and(Collider::is_enabled);
+    let possible = recorded.iter().filter(|it| it.colliders.into_iter().all(is_there));
+    let in_time = possible.map(|it| it.sorted()).filter(|it| !is_immune(it));
     let wanted: Vec<_> = in_time.chain(current(world).into_iter().filter(is_immune)).collect();
-    let states = wanted.iter().filter(|it| it.state != 0);
-    let mut hooks = Recorded {
-        touches: wanted.iter().copied().collect(),
-        pairs: wanted.iter().map(|it| it.colliders).collect(),
-        states: states.map(|&it| (Touch { state: 0, ..it }, it.state)).collect(),
-    };
+    let hooks = Recorded::new(world, &wanted);
 
-    let mut changed = Changed::default();
+    let mut adjustments = Adjustments::default();
     for _ in 0..MOST_ROUNDS {
         let present = current(world);
         let is_present: HashSet<_> = present.iter().collect();
-        let missing = || wanted.iter().filter(|it| !is_present.contains(it));
-        let wrong = present.iter().filter(|it| !hooks.touches.contains(*it)).chain(missing());
+        let missing: Vec<_> = wanted.iter().filter(|it| !is_present.contains(it)).collect();
+        let extra = present.iter().filter(|it| !hooks.touches.contains(*it));
         let mut has_changed = false;
-        for collider in wrong.flat_map(|it| it.colliders) {
+        for collider in extra.chain(missing.iter().copied()).flat_map(|it| it.colliders) {
             has_changed |= world.colliders.get(collider).is_some_and(is_observed)
-                && changed.hook(world, collider);
+                && adjustments.hook(world, collider);
         }
-        let mut parted: Vec<_> = missing().flat_map(|it| it.bodies(world)).collect();
+        let mut parted: Vec<_> = missing.iter().flat_map(|it| it.bodies(world)).collect();
         parted.sort_unstable_by_key(|it| it.into_raw_parts());
         parted.dedup();
         for body in parted.into_iter().filter(|it| !immune.contains(it)) {
-            has_changed |= changed.move_back(world, body, &earlier);
+            has_changed |= adjustments.move_back(world, body, &earlier);
         }
-        // No pose has a contact that rapier has carried along from an earlier step.
-        if !has_changed {
-            for collider in missing().flat_map(|it| it.colliders) {
-                has_changed |= changed.widen(world, collider);
-            }
-            // Nor an overlap, if the game had moved a body for the step or the frame before is gone.
-            for collider in missing().flat_map(|it| it.colliders) {
-                has_changed |= changed.swell(world, collider, &mut hooks);
-            }
-        }
-        if !has_changed {
+        if !has_changed && !force(world, &missing, &hooks, &mut adjustments) {
             break;
         }
         settle::settle(world, immune, &hooks);
     }
     settle::renew_sleeping_islands(world, immune, &hooks);
-    changed.undo(world);
+    adjustments.undo(world);
 }
 
-/// What was done to the world to find its touches.
-#[derive(Default)]
-struct Changed {
-    hooks: Vec<(ColliderHandle, ActiveHooks)>,
-    skins: Vec<(ColliderHandle, Real)>,
-    shapes: Vec<(ColliderHandle, SharedShape)>,
-    /// With how often each has been moved.
-    motions: Vec<(RigidBodyHandle, Motion, u8)>,
-}
-
-impl Changed {
-    /// Has rapier ask again about each pair of a collider. Tells whether that is new.
-    fn hook(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
-        let is_new = self.hooks.iter().all(|it| it.0 != handle);
-        if is_new {
-            let collider = &mut world.colliders[handle];
-            self.hooks.push((handle, collider.active_hooks()));
-            collider.set_active_hooks(ActiveHooks::all());
-            collider.set_position(*collider.position());
-        }
-        is_new
+/// Brings about touches that no kept pose has. rapier may have carried them along from an earlier step,
+/// or the game may have moved a body for the step. Tells whether there was anything left to try.
+fn force(
+    world: &mut PhysicsWorld,
+    missing: &[&Touch],
+    hooks: &Recorded,
+    adjustments: &mut Adjustments,
+) -> bool {
+    let mut has_changed = false;
+    for collider in missing.iter().flat_map(|it| it.colliders) {
+        let others = hooks.pairs.iter().filter(|it| it.contains(&collider)).flatten();
+        has_changed |= adjustments.widen(world, collider);
+        has_changed |= adjustments.swell(world, collider, others.copied());
     }
-
-    /// Has the collider of a body that was moved back touch all that is near. Tells whether that is new.
-    fn widen(&mut self, world: &mut PhysicsWorld, handle: ColliderHandle) -> bool {
-        let body = world.colliders.get(handle).and_then(Collider::parent);
-        let is_new = self.motions.iter().any(|it| Some(it.0) == body)
-            && self.skins.iter().all(|it| it.0 != handle);
-        if is_new {
-            let (skin, reach) = (world.colliders[handle].contact_skin(), reach(world));
-            self.skins.push((handle, skin));
-            set_skin(&mut world.colliders[handle], skin + reach);
-        }
-        is_new
-    }
-
-    /// Makes a sensor a ball that reaches all that it is to overlap. Tells whether that is new.
-    fn swell(
-        &mut self,
-        world: &mut PhysicsWorld,
-        handle: ColliderHandle,
-        hooks: &mut Recorded,
-    ) -> bool {
-        let is_new = |it: &&Collider| it.is_sensor() && self.shapes.iter().all(|it| it.0 != handle);
-        let Some(sensor) = world.colliders.get(handle).filter(is_new) else { return false };
-        // It keeps the overlaps that are not recorded.
-        let overlaps = world.narrow_phase.intersection_pairs_with(handle).filter(|it| it.2);
-        let is_recorded = |it: &ColliderHandle| is_observed(&world.colliders[*it]);
-        let pairs = overlaps.map(|(a, b, _)| Touch::of(a, b).colliders);
-        hooks.pairs.extend(pairs.filter(|pair| !pair.iter().any(is_recorded)));
-
-        let others = hooks.pairs.iter().filter(|pair| pair.contains(&handle)).flatten();
-        let distances = others
-            .filter_map(|&other| world.colliders.get(other))
-            .map(|it| it.shape().distance_to_point(it.position(), sensor.translation(), true));
-        let radius = distances.fold(0.0, Real::max) + reach(world);
-        self.shapes.push((handle, sensor.shared_shape().clone()));
-        // That shifts its body's center of mass, which can round the pose.
-        sensor.parent().into_iter().for_each(|body| _ = self.keep_motion(world, body));
-        self.hook(world, handle);
-        world.colliders[handle].set_shape(SharedShape::ball(radius));
-        true
-    }
-
-    fn keep_motion(
-        &mut self,
-        world: &PhysicsWorld,
-        body: RigidBodyHandle,
-    ) -> &mut (RigidBodyHandle, Motion, u8) {
-        let index = self.motions.iter().position(|it| it.0 == body).unwrap_or_else(|| {
-            self.motions.push((body, Motion::of(&world.bodies[body]), 0));
-            self.motions.len() - 1
-        });
-        &mut self.motions[index]
-    }
-
-    /// To its pose of the frame before. If the game had put it somewhere else for the step, the next
-    /// call goes back along its velocity. Tells whether there was anything left to try.
-    fn move_back(
-        &mut self,
-        world: &mut PhysicsWorld,
-        handle: RigidBodyHandle,
-        earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
-    ) -> bool {
-        let body = &world.bodies[handle];
-        if body.is_fixed() || body.is_sleeping() {
-            return false;
-        }
-        let (_, motion, tries) = self.keep_motion(world, handle);
-        *tries += 1;
-        let mut pose = motion.pose();
-        pose.translation -= body.linvel() * world.integration_parameters.dt;
-        match *tries {
-            1 => pose = earlier(handle).map_or(pose, |motion| motion.pose()),
-            2 => {}
-            _ => return false,
-        }
-        world.bodies[handle].set_position(pose, false);
-        true
-    }
-
-    fn undo(self, world: &mut PhysicsWorld) {
-        for (handle, hooks) in self.hooks {
-            world.colliders[handle].set_active_hooks(hooks);
-        }
-        for (handle, skin) in self.skins {
-            set_skin(&mut world.colliders[handle], skin);
-        }
-        for (handle, shape) in self.shapes {
-            world.colliders[handle].set_shape(shape);
-            renew_pairs(&mut world.colliders[handle]);
-            if let Some(body) = world.colliders[handle].parent() {
-                world.bodies[body].recompute_mass_properties_from_colliders(&world.colliders);
-            }
-        }
-        for (handle, motion, _) in self.motions {
-            motion.write_to(&mut world.bodies[handle]);
-            move_colliders(world, handle);
+    // However wide their skins, two boxes have no contact from corner to corner.
+    if !has_changed {
+        for [a, b] in missing.iter().map(|it| it.colliders) {
+            has_changed |= adjustments.nudge(world, a, b) || adjustments.nudge(world, b, a);
         }
     }
-}
-
-/// Well beyond the drift up to which rapier carries a contact along.
-fn reach(world: &PhysicsWorld) -> Real {
-    0.25 * world.integration_parameters.length_unit
-}
-
-fn set_skin(collider: &mut Collider, skin: Real) {
-    collider.set_contact_skin(skin);
-    collider.set_position(*collider.position());
-    renew_pairs(collider);
-}
-
-/// After no more than a move, rapier would go on with its old contacts, and its larger bounds.
-fn renew_pairs(collider: &mut Collider) {
-    let groups = collider.solver_groups();
-    collider.set_solver_groups(groups.with_filter(!groups.filter));
-    collider.set_solver_groups(groups);
+    has_changed
 }

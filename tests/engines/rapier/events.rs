@@ -245,6 +245,29 @@ fn a_resume_has_the_contacts_that_rapier_had_only_carried_along() {
 }
 
 #[test]
+fn boxes_that_drift_apart_from_corner_to_corner_stop_touching_once() {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vector::ZERO;
+    let cube = || block(Vector::splat(0.5)).active_events(ActiveEvents::COLLISION_EVENTS);
+    world.colliders.insert(cube());
+    world.insert(
+        RigidBodyBuilder::dynamic().translation(xy(0.998, 1.005)).linvel(xy(0.3, 0.3)),
+        cube(),
+    );
+    let mut playback = PlaybackController::new(MotionRecorder::new());
+    let mut play = |world: &mut PhysicsWorld, from: Option<u64>| {
+        from.into_iter().for_each(|frame| playback.seek(world, frame).unwrap());
+        playback.resume(world).unwrap();
+        (0..20).map(|_| (step(world), playback.update(world).unwrap()).0).collect::<Vec<_>>()
+    };
+    let stop = play(&mut world, None).iter().position(|it| it == &[(false, [0, 1])]).unwrap();
+    assert!(stop > 3, "rapier is to carry the contact along");
+    for frame in (0..stop as u64).rev() {
+        assert_eq!(play(&mut world, Some(frame)).concat(), [(false, [0, 1])], "from {frame}");
+    }
+}
+
+#[test]
 fn scene_queries_work_when_a_seek_ends_on_a_step_that_tunes_the_tree() {
     for frame in 0..6 {
         let mut world = PhysicsWorld::new();
