@@ -130,3 +130,73 @@ fn a_stream_knows_the_branch_that_is_left_when_the_one_that_was_played_last_is_d
     let report = new().load(&mut score, &stream.finish().unwrap()[..]).unwrap();
     assert_eq!((report.frames, score), (0..=3, 3));
 }
+
+/// Plays, forks and switches at random, and streams from some point on. Each value is that of one frame.
+fn branching_game(seed: u64) -> (PlaybackController<Recorder<u32>>, Vec<u8>) {
+    let (mut rng, mut stream) = (fastrand::Rng::with_seed(seed), None);
+    let mut playback = PlaybackController::new(Recorder::new()).with_branches().unwrap();
+    let (mut values, mut value, start) = (1.., 0, rng.usize(..6));
+    for round in 0..6 {
+        playback.resume(&mut value).unwrap();
+        let frames = rng.usize(usize::from(round == 0)..20);
+        values.by_ref().take(frames).for_each(|mut it| playback.update(&mut it).unwrap());
+        stream = stream.or_else(|| (round == start).then(|| playback.stream(Vec::new()).unwrap()));
+        let (branch, last) =
+            rng.choice(playback.branches().map(|it| (it.id, it.last)).collect::<Vec<_>>()).unwrap();
+        let frame = if rng.bool() { last } else { rng.u64(..=last) };
+        playback.switch(&mut value, branch, frame).unwrap();
+    }
+    if rng.bool() {
+        playback.resume(&mut value).unwrap();
+        playback.update(&mut 0).unwrap();
+    }
+    playback.end_stream();
+    (playback, stream.unwrap().finish().unwrap())
+}
+
+#[test]
+fn any_loader_ends_up_on_the_branch_that_the_game_was_on_or_says_that_it_did_not() {
+    for seed in 0..150 {
+        let (game, file) = branching_game(seed);
+        let last = *game.range().unwrap().end();
+        for (has_branches, window, recovers) in
+            (0..8).map(|it| (it & 1 > 0, (it & 2 > 0).then_some(8), it & 4 > 0))
+        {
+            let case = format!("seed {seed}: {has_branches}, {window:?}, {recovers}");
+            let (mut playback, mut value) = (PlaybackController::new(Recorder::new()), 0_u32);
+            has_branches.then(|| playback.keep_branches().unwrap());
+            window.into_iter().for_each(|frames| playback.set_window(frames).unwrap());
+            let report = match recovers {
+                true => playback.recover(&mut value, Cursor::new(&file)),
+                false => playback.load(&mut value, &file[..]),
+            };
+            if report.unwrap().dropped == ["the current branch"] {
+                assert!(window.is_some() && !recovers, "{case}");
+                continue;
+            }
+            let range = playback.range().unwrap();
+            assert_eq!((playback.branch(), *range.end()), (game.branch(), last), "{case}");
+            assert!(window.is_some() || *range.start() == 0, "{case}: {range:?}");
+            assert_eq!(playback.frame(), game.frame().max(*range.start()), "{case}");
+            for frame in range {
+                assert_eq!(playback.recorder().get(frame), game.recorder().get(frame), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn recovering_fills_a_window_from_a_branch_that_it_had_dropped() {
+    let mut playback = PlaybackController::new(Recorder::new()).with_branches().unwrap();
+    let (stream, first) = (playback.stream(Vec::new()).unwrap(), playback.branch());
+    (0..50).for_each(|mut x| playback.update(&mut x).unwrap());
+    playback.seek(&mut 0, 10).unwrap();
+    (111..150).for_each(|mut x| playback.commit(&mut x).unwrap());
+    playback.switch(&mut 0, first, 49).unwrap();
+    playback.commit(&mut 50).unwrap();
+
+    let mut playback = PlaybackController::new(Recorder::new()).with_window(20).unwrap();
+    let report = playback.recover(&mut 0, Cursor::new(stream.finish().unwrap())).unwrap();
+    assert_eq!((playback.range(), report.dropped), (Some(31..=50), vec!["branches".into()]));
+    assert_eq!(playback.recorder().get(31), Ok(31));
+}

@@ -20,6 +20,8 @@ pub(crate) struct Input {
     pub first: u64,
     /// Whether every row has come, because the loader has not had the step before.
     pub is_whole: bool,
+    /// Whether the game may have gone on after the steps that are aside.
+    pub is_stream: bool,
 }
 
 #[derive(Default)]
@@ -168,9 +170,9 @@ impl Tables {
             (unmatched.map(|(it, _)| it.name.clone()).collect(), Vec::new());
         for (id, entry) in self.catalog.entries.iter().enumerate() {
             match (self.get(TableId(id)), entry.role) {
+                (_, Role::Own) | (None, Role::Event) => {}
                 (Some(rows), _) => rows.plan.report(&mut dropped, &mut filled),
                 (None, Role::Value | Role::Component) => filled.push(entry.names[0].clone()),
-                (None, Role::Own | Role::Event) => {}
             }
         }
         [dropped, filled].map(|mut paths: Vec<String>| {

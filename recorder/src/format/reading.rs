@@ -9,8 +9,9 @@ use super::limits::Allowance;
 use super::metadata::Metadata;
 use super::records::{Record, RecordReader};
 use super::report::Report;
-use super::tables::Run;
+use super::tables::{Line, Run};
 use super::wire::Wire;
+use crate::branch::Branch;
 
 pub(crate) trait Sink {
     /// Forgets every frame.
@@ -30,6 +31,8 @@ pub(crate) struct Reading {
     /// The chunk that starts its last history.
     first_chunk: usize,
     damage: Option<Error>,
+    /// A branch to read as if it were the only one, and for each run, the first frame that it lacks.
+    only: Option<(Branch, Vec<u64>)>,
 }
 
 /// With branches, a frame can be needed even though a later step goes back before it.
@@ -48,10 +51,22 @@ fn look_ahead(frames: &mut [u64], mut last: u64) {
     }
 }
 
+/// For each run, the first frame from which `branch` does not end up with its steps.
+fn ends_on(mut branch: Branch, runs: &[Run]) -> Vec<u64> {
+    let (mut ends, mut end) = (alloc::vec![0; runs.len()], u64::MAX);
+    for (run, own_end) in runs.iter().zip(&mut ends).rev() {
+        if let Some(first) = run.first_frame.filter(|_| run.line.branch == branch) {
+            (*own_end, end, branch) = (end, end.min(first), run.line.source);
+        }
+    }
+    ends
+}
+
 impl Reading {
-    /// Finds how much of a file is sound, and goes back to its start.
-    pub fn survey(file: &mut (impl Read + Seek)) -> Result<Self> {
+    /// Finds how much of a file is sound, and goes back to its start. With `only`, no other branch is to be read.
+    pub fn survey(file: &mut (impl Read + Seek), only: Option<Branch>) -> Result<Self> {
         let (mut reading, mut frames, mut is_branched) = (Self::default(), Vec::new(), false);
+        let mut all_runs = Vec::new();
         file.rewind()?;
         let mut records = RecordReader::start(file as &mut dyn Read)?;
         records.next()?;
@@ -63,6 +78,8 @@ impl Reading {
                     reading.first_chunk = if is_first { frames.len() } else { reading.first_chunk };
                     frames.push(earliest(&runs));
                     is_branched = (is_branched && !is_first) || has_branches(&runs);
+                    all_runs.truncate(if is_first { 0 } else { usize::MAX });
+                    all_runs.extend(runs.into_iter().filter(|_| only.is_some()));
                 }
                 Ok(_) => break None,
                 Err(damage @ (Error::CutShort | Error::Corrupt(_))) => break Some(damage),
@@ -74,7 +91,8 @@ impl Reading {
             frames.fill(u64::MAX);
         }
         look_ahead(&mut frames, u64::MAX);
-        Ok(Self { replaced_from: Some(frames), ..reading })
+        let only = only.map(|branch| (branch, ends_on(branch, &all_runs)));
+        Ok(Self { replaced_from: Some(frames), only, ..reading })
     }
 
     /// Reads a file of the game that has the metadata `own`. `input` is left at the last step.
@@ -87,6 +105,8 @@ impl Reading {
         let mut records = RecordReader::start(file)?;
         let metadata = Metadata::of_records(&mut records)?;
         let (is_own_game, mut is_checked) = (metadata.check(own, is_clip)?, false);
+        input.is_stream = metadata.frames().is_none();
+        let (only, mut own_ends) = self.only.map(|(it, ends)| (it, ends.into_iter())).unzip();
         // The frames so far, and whether the sink has had the last step.
         let (mut frames, mut is_in_step) = (None::<(u64, u64)>, false);
         for chunk in 0..self.replaced_from.as_ref().map_or(usize::MAX, Vec::len) {
@@ -105,6 +125,7 @@ impl Reading {
             }
             look_ahead(&mut ends, self.replaced_from.as_ref().map_or(u64::MAX, |it| it[chunk]));
             for (run, end) in runs.into_iter().zip(ends) {
+                let end = own_ends.as_mut().and_then(Iterator::next).unwrap_or(end);
                 for offset in 0..run.len {
                     input.tables.chunks.step()?;
                     input.tables.match_new()?;
@@ -115,7 +136,7 @@ impl Reading {
                         is_in_step = false;
                         continue;
                     };
-                    let line = run.line_at(offset);
+                    let line = only.map_or(run.line_at(offset), Line::of);
                     let follows = core::mem::replace(&mut input.line, line).branch == line.branch
                         && frames.is_some_and(|(_, newest)| frame == newest + 1);
                     (input.frame, input.is_whole) = (frame, !(is_in_step && follows));

@@ -14,7 +14,8 @@ pub struct Report {
     pub metadata: Metadata,
     /// The frames that were read. A window or a budget keeps only the newest of them.
     pub frames: RangeInclusive<u64>,
-    /// The types and fields, such as `Hero.mana`, that the file has and the game has not.
+    /// The types and fields, such as `Hero.mana`, that the file has and the game has not. It also says
+    /// if `branches` were not loaded, or not even `the current branch`.
     pub dropped: Vec<String>,
     /// Those that the game has and the file has not. Such a field has its `missing` value. Such a type
     /// has no past: a lone value stays as it is, and no loaded entity has such a component.

@@ -15,6 +15,20 @@ use crate::retention::Evictable;
 use crate::status::Mode;
 use crate::timeline::{Playhead, Timeline};
 
+/// All of a file, which has yet to replace the game's history.
+struct Contents {
+    loaders: Loaders,
+    tree: Tree,
+    frames: (u64, u64),
+    /// The branch that the game was on.
+    noted: Branch,
+    /// Whether a window or a budget gave up frames of that for those of others.
+    lacks_own_frames: bool,
+    bookmarks: Vec<(Branch, SavedBookmarks)>,
+    playhead: SavedPlayhead,
+    report: Report,
+}
+
 impl<R: Timeline> PlaybackController<R> {
     /// Replaces the history by that of a file, and shows the frame that the game was on when it was
     /// saved, paused. Under a window or a budget, it keeps the newest frames that fit, and shows the
@@ -31,14 +45,16 @@ impl<R: Timeline> PlaybackController<R> {
         state: R::State<'_>,
         mut file: impl Read,
     ) -> core::result::Result<Report, Error> {
-        self.load_from(state, &mut file, Reading::default())
+        self.check_load(&state)?;
+        let contents = self.read_contents(&mut file, Reading::default())?;
+        Ok(self.adopt(state, contents))
     }
 
     /// Like [`load`](Self::load), for a [stream](Self::stream), which a crash may have cut short. It
     /// loads all that is before any [damage](Report::damage).
     ///
     /// It reads the file twice from its start, and so knows which frames a later resume discards. `load` cannot, and
-    /// under a window or a budget may have given up older frames for those.
+    /// under a window or a budget may have given up older frames for those, or the branch that the game went back to.
     ///
     /// # Errors
     /// As for `load`. Damage is an error only if no frame is before it.
@@ -47,20 +63,25 @@ impl<R: Timeline> PlaybackController<R> {
         state: R::State<'_>,
         mut file: impl Read + Seek,
     ) -> core::result::Result<Report, Error> {
-        let reading = Reading::survey(&mut file)?;
-        self.load_from(state, &mut file, reading)
+        self.check_load(&state)?;
+        let reading = Reading::survey(&mut file, None)?;
+        let mut contents = self.read_contents(&mut file, reading)?;
+        if contents.lacks_own_frames {
+            let reading = Reading::survey(&mut file, Some(contents.noted))?;
+            drop(contents);
+            contents = self.read_contents(&mut file, reading)?;
+        }
+        Ok(self.adopt(state, contents))
     }
 
-    fn load_from(
-        &mut self,
-        mut state: R::State<'_>,
-        file: &mut dyn Read,
-        reading: Reading,
-    ) -> Result<Report> {
+    fn check_load(&mut self, state: &R::State<'_>) -> Result {
         if self.status.mode != Mode::Interrupted {
-            self.check(&state)?;
+            self.check(state)?;
         }
-        self.check_branching()?;
+        Ok(self.check_branching()?)
+    }
+
+    fn read_contents(&mut self, file: &mut dyn Read, reading: Reading) -> Result<Contents> {
         let ((catalog, notes, loaders), mut input) = (self.loaders()?, Input::default());
         input.tables.catalog = catalog;
         if let Some(context) = Parts::context(&mut |parts| self.list_parts(parts)) {
@@ -70,13 +91,16 @@ impl<R: Timeline> PlaybackController<R> {
         let mut report = reading.run((file, &metadata, false), &mut input, &mut staged)?;
         let branches: Vec<SavedBranch> = input.only(notes.branches)?.unwrap_or_default();
         staged.settle(&branches);
+        let starts_late = staged.starts_late();
         let Staged { mut loaders, frames, tree, .. } = staged;
         let ((first, last), current) = (frames.unwrap_or_default(), tree.current());
         let noted = branches.last().map_or(current, |it| Branch(it.number));
         let kept = Kept { current, noted, has: &|branch| tree.has(branch) };
         loaders.iter_mut().try_for_each(|loader| loader.finish(&mut input, kept))?;
         report.frames = *report.frames.start()..=last;
-        if branches.len() > 1 && !self.keeps_branches {
+        if noted != current {
+            report.dropped.push("the current branch".into());
+        } else if branches.iter().any(|it| !tree.has(Branch(it.number))) {
             report.dropped.push("branches".into());
         }
         let bookmarks: SavedBookmarks = input.only(notes.bookmarks)?.unwrap_or_default();
@@ -86,16 +110,21 @@ impl<R: Timeline> PlaybackController<R> {
             playhead.is_none_or(|it| (0.0..1.0).contains(&it.1)),
             "the playhead is in no frame",
         )?;
-        drop(input);
-
-        self.end_stream();
-        self.replace_history(&mut state, (loaders, tree), (first, last));
         let others = branches.into_iter().map(|it| (Branch(it.number), it.bookmarks));
-        self.set_loaded_bookmarks(others.chain([(noted, bookmarks)]), (first, last));
+        let bookmarks = others.chain([(noted, bookmarks)]).collect();
+        let (frames, lacks_own_frames) = ((first, last), starts_late || noted != current);
+        Ok(Contents { loaders, tree, frames, noted, lacks_own_frames, bookmarks, playhead, report })
+    }
+
+    fn adopt(&mut self, mut state: R::State<'_>, contents: Contents) -> Report {
+        let Contents { loaders, tree, frames, bookmarks, playhead, report, .. } = contents;
+        self.end_stream();
+        self.replace_history(&mut state, (loaders, tree), frames);
+        self.set_loaded_bookmarks(bookmarks.into_iter(), frames);
         self.guarded(|this| {
-            this.show_loaded(&mut state, playhead.unwrap_or((last, 0.0)), (first, last))
+            this.show_loaded(&mut state, playhead.unwrap_or((frames.1, 0.0)), frames)
         });
-        Ok(report)
+        report
     }
 
     fn replace_history(

@@ -20,11 +20,19 @@ pub(super) struct Staged<'a, R> {
     pub frames: Option<(u64, u64)>,
     /// The branch of the last step that was not aside.
     home: Branch,
+    /// The frame with which it last had to start anew, as a step went on from one that it had given up.
+    restarted_at: Option<u64>,
 }
 
 impl<'a, R: Timeline> Staged<'a, R> {
     pub fn new(controller: &'a mut PlaybackController<R>, loaders: Loaders) -> Self {
-        Self { controller, loaders, tree: Tree::default(), frames: None, home: Branch::default() }
+        let (tree, home) = Default::default();
+        Self { controller, loaders, tree, frames: None, home, restarted_at: None }
+    }
+
+    /// Whether it may lack frames before its first that would fit.
+    pub fn starts_late(&self) -> bool {
+        self.frames.is_some_and(|(first, _)| Some(first) == self.restarted_at)
     }
 
     fn edit_tree<T>(
@@ -47,9 +55,7 @@ impl<'a, R: Timeline> Staged<'a, R> {
 
     /// Makes the history end where a step goes on. Tells whether the step then adds a frame.
     fn make_way(&mut self, frame: u64, Line { branch, source, is_aside }: Line) -> Result<bool> {
-        if is_aside && !self.controller.keeps_branches {
-            return Ok(false);
-        } else if self.tree.has(source) {
+        if self.tree.has(source) {
             self.go_to(source);
         }
         let is_kept = |&(first, last): &(u64, u64)| {
@@ -73,8 +79,11 @@ impl<'a, R: Timeline> Staged<'a, R> {
                 self.loaders.iter_mut().for_each(|loader| loader.truncate_after(frame - 1));
             }
             _ if is_aside => return Ok(false),
-            Some(_) | None => {
-                self.frames.map_or(Ok(()), |_| self.restart())?;
+            kept => {
+                if self.frames.is_some() {
+                    self.restart()?;
+                    self.restarted_at = kept.is_none().then_some(frame);
+                }
                 self.tree.restart_as(branch);
             }
         }
@@ -106,12 +115,16 @@ impl<'a, R: Timeline> Staged<'a, R> {
 impl<R: Timeline> Sink for Staged<'_, R> {
     fn restart(&mut self) -> Result {
         self.loaders.clear();
-        (self.loaders, self.frames) = (self.controller.loaders()?.2, None);
+        (self.loaders, self.frames, self.restarted_at) = (self.controller.loaders()?.2, None, None);
         Ok(())
     }
 
     fn read(&mut self, input: &mut Input) -> Result<bool> {
         let (frame, line, retention) = (input.frame, input.line, self.controller.retention);
+        // The game of a stream can switch to any branch later.
+        if line.is_aside && !self.controller.keeps_branches && !input.is_stream {
+            return Ok(false);
+        }
         let adds_frame = self.make_way(frame, line)?;
         self.home = if line.is_aside { self.home } else { line.branch };
         if !adds_frame {
