@@ -192,3 +192,26 @@ fn a_handle_leads_to_the_dead_also_if_a_resume_has_replaced_the_frame_of_their_b
     let target = recording.line().frame(2).unwrap().get(named(recording, "hero"), "Target.0");
     assert_eq!(target, Ok(Some(Value::Entity(named(recording, "rat")))));
 }
+
+#[test]
+fn a_handle_leads_to_no_loaded_entity_once_an_outsider_has_it() {
+    let start = || {
+        let recorder = recorder::hecs::WorldRecorder::new().track::<Target>();
+        (hecs::World::new(), recorder::PlaybackController::new(recorder))
+    };
+    let ((mut world, mut playback), mut file) = (start(), Vec::new());
+    let orc = world.spawn(());
+    world.insert_one(orc, Target(Some(orc))).unwrap();
+    playback.update(&mut world).unwrap();
+    playback.save(&mut file).unwrap();
+
+    let (mut world, mut playback) = start();
+    let camera = world.spawn(());
+    assert_eq!(camera, orc);
+    playback.load(&mut world, &file[..]).unwrap();
+    playback.resume(&mut world).unwrap();
+    playback.update(&mut world).unwrap();
+    let line = playback.inspect().unwrap().line();
+    let holder = |frame| line.frame(frame).unwrap().by_handle(camera.to_bits());
+    assert!(holder(0).is_some() && holder(1).is_none());
+}

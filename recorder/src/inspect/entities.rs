@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ops::RangeInclusive;
+use core::ops::{Range, RangeInclusive};
 
 use hashbrown::HashMap;
 
@@ -118,6 +118,8 @@ pub(super) struct Entities {
     handles: HashMap<(GroupId, u32), u64>,
     /// Those that have had a handle, on any branch.
     holders: HashMap<(GroupId, u64), Vec<Entity>>,
+    /// The steps in which one that is no member has a handle of those, as it can after a load.
+    taken: HashMap<(GroupId, u64), Vec<Range<StepId>>>,
 }
 
 impl Entities {
@@ -163,12 +165,21 @@ impl Entities {
         });
         self.by_key.insert((group, key), id);
         self.next_id += 1;
-        handle.into_iter().for_each(|handle| self.add_holder((group, handle), id));
+        if let Some(handle) = handle {
+            self.give_up((group, handle), step);
+            self.add_holder((group, handle), id);
+        }
         id
     }
 
     pub fn set_handle(&mut self, (group, key): (GroupId, u32), handle: u64, step: StepId) {
-        self.handles.insert((group, key), handle);
+        let old = self.handles.insert((group, key), handle);
+        if old != Some(handle) && self.of_key(group, key).is_none() {
+            old.into_iter().for_each(|old| self.give_up((group, old), step));
+            if self.holders.contains_key(&(group, handle)) {
+                self.taken.entry((group, handle)).or_default().push(step..StepId::MAX);
+            }
+        }
         let member = self.of_key(group, key).and_then(|id| self.get_mut(id));
         if let Some(member) = member.filter(|it| it.last().handle != Some(handle)) {
             member.state_at(step).handle = Some(handle);
@@ -177,8 +188,16 @@ impl Entities {
         }
     }
 
-    pub fn forget_handle(&mut self, group: GroupId, key: u32) {
-        self.handles.remove(&(group, key));
+    pub fn forget_handle(&mut self, (group, key): (GroupId, u32), step: StepId) {
+        let handle =
+            self.handles.remove(&(group, key)).filter(|_| self.of_key(group, key).is_none());
+        handle.into_iter().for_each(|handle| self.give_up((group, handle), step));
+    }
+
+    /// Notes that a handle is no longer [taken](Self::taken).
+    fn give_up(&mut self, handle: (GroupId, u64), step: StepId) {
+        let last = self.taken.get_mut(&handle).and_then(|steps| steps.last_mut());
+        last.into_iter().for_each(|last| last.end = last.end.min(step));
     }
 
     pub fn add_holder(&mut self, handle: (GroupId, u64), id: Entity) {
@@ -188,6 +207,9 @@ impl Entities {
 
     /// The entity that was the last to have a handle, in the frames of a line up to that of `step`.
     pub fn holder(&self, handle: (GroupId, u64), step: StepId, steps: Steps<'_>) -> Option<Entity> {
+        if self.taken.get(&handle).is_some_and(|all| all.iter().any(|it| it.contains(&step))) {
+            return None;
+        }
         let last_frame = |member: &Member| {
             // The actors of a clip have theirs in no frame.
             let mut own = member.stretches(steps).filter(|it| it.2.is_none_or(|it| it == handle.1));
@@ -219,5 +241,9 @@ impl Entities {
             !holders.is_empty()
         });
         self.holders = holders;
+        self.taken.retain(|_, all| {
+            all.retain(|it| it.end > step);
+            !all.is_empty()
+        });
     }
 }

@@ -157,7 +157,7 @@ impl Store {
         let found = self.slot_of(number, self.entity_key(number, key));
         let table = &mut self.tables[number as usize];
         if table.usage == Use::Entities {
-            self.entities.forget_handle(table.group, key);
+            self.entities.forget_handle((table.group, key), step);
         } else if let Some((entity, slot)) = found.filter(|&(_, slot)| table.unbind(slot)) {
             table.slots[slot as usize].log.remove(step);
             self.entities.get_mut(entity).into_iter().for_each(|it| it.count_row(step, false));
