@@ -180,7 +180,7 @@ impl Adapter for HecsAdapter {
     }
 
     fn save_allocator(&mut self, world: &World, state: &mut Vec<u64>) {
-        Freelist::save(world, state);
+        self.freelist.save(world, state);
     }
 
     fn restore_allocator(&mut self, world: &mut World, state: &[u64]) {

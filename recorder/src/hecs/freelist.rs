@@ -25,6 +25,13 @@ pub(super) struct Freelist {
     reuses: u32,
     /// The most ids that the world has had in this history. `World::clear` counts them anew.
     most_ids: usize,
+    /// Whether any frame has a state of this world's. If not, one that is restored is from a file.
+    has_saved: bool,
+}
+
+/// hecs counts generations up from 1, and from each of these.
+const fn unused_generation(number: u32) -> u32 {
+    1 << 31 | number.wrapping_mul(1 << 10)
 }
 
 fn handle(id: usize, generation: u32) -> Entity {
@@ -49,7 +56,7 @@ impl Freelist {
     /// Forgets the ids of a history that has been cleared.
     pub fn clear(&mut self) {
         self.own_ids.clear();
-        self.most_ids = 0;
+        (self.most_ids, self.has_saved) = (0, false);
     }
 
     fn read(&mut self, world: &World) {
@@ -139,17 +146,11 @@ impl Freelist {
     /// Takes a handle that no frame knows. Another free id could be one that an earlier frame needs,
     /// so it is a new id, or one of those from `own_ids[*next_own]` on.
     fn new_handle(&mut self, next_own: &mut usize) -> Entity {
-        /// hecs counts generations up from 1, and from each of these.
-        const FIRST_GENERATION: u32 = 1 << 31;
-        const GENERATIONS_APART: u32 = 1 << 10;
         while let Some(&id) = self.own_ids.get(*next_own) {
             *next_own += 1;
             if self.take(first_generation(id as usize)) {
                 self.reuses = self.reuses.wrapping_add(1);
-                return handle(
-                    id as usize,
-                    FIRST_GENERATION | self.reuses.wrapping_mul(GENERATIONS_APART),
-                );
+                return handle(id as usize, unused_generation(self.reuses));
             }
         }
         let new = first_generation(self.is_free.len().max(self.most_ids));
@@ -160,7 +161,8 @@ impl Freelist {
         new
     }
 
-    pub fn save(world: &World, state: &mut Vec<u64>) {
+    pub fn save(&mut self, world: &World, state: &mut Vec<u64>) {
+        self.has_saved = true;
         state.push(id_count(world) as u64);
         state.extend(world.freelist().map(|entry| entry.to_bits().get()));
     }
@@ -177,6 +179,15 @@ impl Freelist {
         for entry in (ids_then..ids_now).rev().map(first_generation).chain(saved) {
             if self.is_free.get_mut(entry.id() as usize).is_some_and(core::mem::take) {
                 self.entries.push(entry);
+            }
+        }
+        if !self.has_saved {
+            // The other free ids were in use where the file was saved, and its values can name them. The sum
+            // sets this load apart from those that the file has been through.
+            let sum = state.iter().fold(0, |sum, word| (word >> 32 ^ word).wrapping_add(sum));
+            self.reuses = self.reuses.wrapping_add(sum as u32).wrapping_add(1);
+            for entry in &mut self.entries[..others] {
+                *entry = handle(entry.id() as usize, unused_generation(self.reuses));
             }
         }
         // Beyond even those stay the ids that untracked entities have freed since.
