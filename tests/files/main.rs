@@ -4,6 +4,7 @@ mod bad_files;
 mod disk;
 mod forged;
 mod format_1;
+mod ghosts;
 mod patches;
 mod streams;
 mod values;

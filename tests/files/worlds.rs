@@ -10,15 +10,15 @@ use recorder::{PlaybackController, Recordable, Recorder};
 pub struct Height(pub f32);
 
 #[derive(Recordable, Clone, Copy, Debug, PartialEq)]
-struct Target(Entity);
+pub struct Target(pub Entity);
 
-struct Sprite;
+pub struct Sprite;
 
 pub fn controller() -> PlaybackController<WorldRecorder> {
     PlaybackController::new(WorldRecorder::new().track::<Height>().track::<Target>())
 }
 
-fn saved(playback: &mut PlaybackController<WorldRecorder>) -> Vec<u8> {
+pub fn saved(playback: &mut PlaybackController<WorldRecorder>) -> Vec<u8> {
     let mut file = Vec::new();
     playback.save(&mut file).unwrap();
     file
@@ -60,6 +60,31 @@ fn a_load_replaces_those_in_time_and_leaves_the_others_alone() {
 }
 
 #[test]
+fn a_file_lacks_only_the_entities_that_died_immune() {
+    for (dies_immune, streams) in [(false, false), (false, true), (true, false), (true, true)] {
+        let (mut world, key, mut playback) = climb(1);
+        let stream = playback.stream(Vec::new()).unwrap();
+        world.insert_one(key, Immune).unwrap();
+        playback.update(&mut world).unwrap();
+        (!dies_immune).then(|| world.remove_one::<Immune>(key).unwrap());
+        playback.update(&mut world).unwrap();
+        world.despawn(key).unwrap();
+        playback.update(&mut world).unwrap();
+        playback.seek(&mut world, 1).unwrap();
+        playback.resume(&mut world).unwrap();
+        playback.update(&mut world).unwrap();
+        let file = if streams { stream.finish().unwrap() } else { saved(&mut playback) };
+
+        let (mut other_world, mut other) = (World::new(), controller());
+        other.load(&mut other_world, &file[..]).unwrap();
+        for (world, playback) in [(&mut world, &mut playback), (&mut other_world, &mut other)] {
+            playback.seek(world, 0).unwrap();
+            assert_eq!(heights(world).is_empty(), dies_immune, "{streams}");
+        }
+    }
+}
+
+#[test]
 fn the_playhead_and_teleports_are_saved() {
     let (mut world, climber, mut playback) = climb(5);
     playback.recorder_mut().mark_teleport(&world, climber).unwrap();
@@ -95,6 +120,26 @@ fn a_handle_to_an_outsider_follows_its_name_or_leads_nowhere() {
     playback.resume(&mut world).unwrap();
     let targets: Vec<_> = world.query_mut::<&Target>().into_iter().map(|it| it.0).collect();
     assert!(targets[0] == camera && !world.contains(targets[1]));
+}
+
+#[test]
+fn no_later_spawn_gets_the_handle_of_an_outsider_of_the_file() {
+    let (mut world, mut playback) = (World::new(), controller());
+    let first = world.spawn((Sprite,));
+    world.despawn(first).unwrap();
+    let cursor = world.spawn((Sprite,));
+    [first, cursor].into_iter().for_each(|it| _ = world.spawn((Target(it),)));
+    playback.update(&mut world).unwrap();
+    let file = saved(&mut playback);
+
+    let (mut world, mut playback) = (World::new(), controller());
+    playback.load(&mut world, &file[..]).unwrap();
+    playback.resume(&mut world).unwrap();
+    for _ in 0..3 {
+        let spark = world.spawn(());
+        assert!(world.query_mut::<&Target>().into_iter().all(|it| it.0 != spark));
+        world.despawn(spark).unwrap();
+    }
 }
 
 #[test]

@@ -70,6 +70,16 @@ impl Excerpt {
         starts.push(frame, has_value.then_some(start));
     }
 
+    /// Shows `handles` each that its values hold.
+    #[cfg(feature = "file")]
+    pub fn visit(&self, handles: &Handles<'_>) {
+        let (mut cache, mut scratch) = (Cache::default(), crate::schema::Scratch::default());
+        let rows = self.rows.words.chunks(self.ty.width.max(1));
+        for words in rows.take_while(|_| self.ty.relevant(handles).is_some()) {
+            self.ty.copy((words, &mut self.reader(&mut cache)), Some(handles), &mut scratch);
+        }
+    }
+
     pub fn ty(&self) -> &ValueType {
         &self.ty
     }

@@ -147,7 +147,7 @@ impl ValueType {
         (comparison.find(self.root, [&scratch.words, &repeated], 0), comparison.uncompared)
     }
 
-    fn copy(
+    pub(super) fn copy(
         &self,
         row: (&[u32], &mut Reader<'_>),
         handles: Option<&Handles<'_>>,

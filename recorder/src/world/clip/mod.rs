@@ -38,7 +38,7 @@ pub struct Clip<A: Adapter> {
     /// The actor of each part.
     parts: Vec<(usize, Arc<Part<A>>)>,
     /// If it is from another world, what the handles of all but its actors become.
-    dangling: Option<A::Entity>,
+    pub(super) dangling: Option<A::Entity>,
 }
 
 impl<A: Adapter> Clip<A> {
@@ -54,7 +54,7 @@ impl<A: Adapter> Clip<A> {
         let ids: Vec<_> = actors.iter().map(|(_, id)| *id).collect();
         for (actor, &id) in ids.iter().enumerate() {
             let own = match naming {
-                Some(_) => alloc::vec![history.names().get(id)],
+                Some(naming) => naming.names_of(id, last),
                 None => history.names().over(history.lives(), id, first, last),
             };
             names.extend(own.into_iter().map(|name| (name, actor)));
@@ -139,9 +139,6 @@ impl<A: Adapter> Clip<A> {
         let names = self.names.iter().map(|&(name, actor)| (name, room.ghosts[actor].0));
         room.cast.clear();
         room.cast.otherwise = self.dangling;
-        if let Some(handles) = A::SAVED_HANDLES {
-            room.cast.known.extend(room.strangers.drain(..).map(|it| (it, (handles.dangling)())));
-        }
         room.cast
             .known
             .extend(names.filter(|(name, ghost)| name != ghost || self.dangling.is_some()));
@@ -182,12 +179,10 @@ impl<A: Adapter> fmt::Debug for Clip<A> {
     }
 }
 
-/// What showing a clip needs. All but the first two is only kept for its memory.
+/// What showing a clip needs. All but the first is only kept for its memory.
 pub(super) struct Workroom<E> {
     /// By actor: the handle of its ghost, and if that is to be written, how far towards the next frame.
     pub ghosts: Vec<(E, Option<f32>)>,
-    /// The handles that are to lead nowhere, in the next clip that is shown.
-    pub strangers: Vec<E>,
     cast: Mapping<E>,
     scratch: Scratch,
     blenders: BTreeMap<TypeId, Blender>,
@@ -197,15 +192,14 @@ pub(super) struct Workroom<E> {
 impl<E> Default for Workroom<E> {
     fn default() -> Self {
         let (ghosts, cast, scratch, blenders) = Default::default();
-        Self { ghosts, strangers: Vec::new(), cast, scratch, blenders, blend_heap: Heap::new() }
+        Self { ghosts, cast, scratch, blenders, blend_heap: Heap::new() }
     }
 }
 
 impl<E: Eq + Hash> Workroom<E> {
     pub fn footprint(&self) -> Footprint {
         let blenders: usize = self.blenders.values().map(|it| size_of_val(it) + it.bytes()).sum();
-        let lists =
-            self.ghosts.bytes() + self.strangers.bytes() + self.cast.known.allocation_size();
+        let lists = self.ghosts.bytes() + self.cast.known.allocation_size();
         Footprint::spare(lists + blenders + self.blend_heap.footprint().total())
             + self.scratch.footprint()
     }

@@ -14,7 +14,7 @@ use crate::index::{EntityId, Row};
 use crate::memory::Footprint;
 use crate::world::adapter::SavedHandles;
 use crate::world::by_id::ById;
-use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
+use crate::world::history::{AllocatorState, Column, History, Location, WORD_TYPES};
 use crate::world::id_set::IdSet;
 use crate::world::loaded::Outsiders;
 
@@ -84,6 +84,17 @@ impl<E: Copy + Eq> HistoryLoader<E> {
         self.ids.get(&key).copied()
     }
 
+    /// The entities by the name that each last had. Of several, it has the last to be born on the line.
+    pub fn by_name(&self) -> HashMap<E, EntityId>
+    where
+        E: core::hash::Hash,
+    {
+        let lives = self.history.lives();
+        let mut ids: Vec<_> = self.ids.values().copied().collect();
+        ids.sort_unstable_by_key(|&id| (lives.born(id), lives.serial(id)));
+        ids.into_iter().map(|id| (self.history.names().get(id), id)).collect()
+    }
+
     /// Takes what tells whether each entity was last seen immune.
     pub fn take_immunity(&mut self) -> impl Fn(EntityId) -> bool + use<E> {
         let entries = core::mem::replace(&mut self.entries, ById::new());
@@ -95,11 +106,16 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             self.unrecorded = unrecorded;
         }
         let tables = &input.tables;
+        let is_first = self.history.range().is_none();
         self.go_to_end();
         self.history.begin_some(input.frame, |column| {
             let number = tables.number(self.tables.columns[column]);
             number.is_some_and(|number| !self.unrecorded.contains(&(number as u32)))
         });
+        if is_first {
+            // A recall can be of frames that the file no longer has.
+            self.history.columns_mut().iter_mut().for_each(Column::cover_earlier_frames);
+        }
         if input.is_whole {
             (0..self.by_row.len() as u32).for_each(|row| self.unlist(row));
         }
@@ -113,6 +129,11 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             key.and_then(|key| self.id(key))
                 .into_iter()
                 .for_each(|id| self.history.record_teleport(id));
+        }
+        if let Some(rows) = input.tables.get(self.tables.mortal) {
+            for id in rows.file.came.iter().filter_map(|&row| self.ids.get(&rows.file.key(row))) {
+                self.entries[*id].is_immune = false;
+            }
         }
         if let Some(saved) = input.changed::<SavedOutsiders>(self.tables.outsiders)? {
             let outsiders =

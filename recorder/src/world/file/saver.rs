@@ -9,9 +9,10 @@ use crate::bits::ones;
 use crate::format::{Catalog, KEYS, Output, Result, Walk};
 use crate::heap::Heap;
 use crate::index::EntityId;
+use crate::world::adapter::Adapter;
 use crate::world::by_id::ById;
 use crate::world::history::{History, Serial, State, WORD_TYPES, Watches};
-use crate::world::loaded::Loaded;
+use crate::world::mirror::Mirror;
 
 pub struct HistorySaver<E> {
     tables: WorldTables,
@@ -38,6 +39,7 @@ struct Known {
     serial: Option<Serial>,
     key: u32,
     is_present: bool,
+    is_immune: bool,
 }
 
 struct PastWalk {
@@ -82,9 +84,9 @@ impl<E: Copy + Eq> HistorySaver<E> {
             .map(|it| it.key)
     }
 
-    pub fn save(
+    pub fn save<A: Adapter<Entity = E>>(
         &mut self,
-        (history, loaded): (&mut History<E>, &Loaded<E>),
+        (history, mirror): (&mut History<E>, &Mirror<A>),
         output: &mut Output,
         (frame, walk): (u64, Walk),
     ) -> Result {
@@ -93,7 +95,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
             return Ok(());
         } else if walk == Walk::Live {
             debug_assert_eq!(history.cursor(), frame);
-            return self.save_frame(history, loaded, output);
+            return self.save_frame(history, mirror, output);
         }
         let mut walk = self.walk.take().unwrap_or_else(|| {
             let lives = history.lives();
@@ -109,7 +111,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
             self.changed.push(id);
         }
         self.walk = Some(walk);
-        self.save_frame(history, loaded, output)
+        self.save_frame(history, mirror, output)
     }
 
     /// See [`Part::end_walk`](crate::format::Part::end_walk).
@@ -123,10 +125,10 @@ impl<E: Copy + Eq> HistorySaver<E> {
         }
     }
 
-    fn save_frame(
+    fn save_frame<A: Adapter<Entity = E>>(
         &mut self,
         history: &mut History<E>,
-        loaded: &Loaded<E>,
+        mirror: &Mirror<A>,
         output: &mut Output,
     ) -> Result {
         let (frame, is_first) = (history.cursor(), !core::mem::replace(&mut self.has_begun, true));
@@ -143,6 +145,15 @@ impl<E: Copy + Eq> HistorySaver<E> {
         // In this order the keys ascend, and entities that were spawned together stay together.
         changed.sort_unstable_by_key(|&id| (history.lives().serial(id), id));
         changed.dedup();
+        let mortal = changed.iter().filter_map(|&id| {
+            let known = self.known.get(id).filter(|it| it.is_present && it.is_immune)?;
+            let is_gone =
+                known.serial == history.lives().serial(id) && history.state(id) == State::Absent;
+            (is_gone && !mirror.entry(id).is_immune).then_some((known.key, &()))
+        });
+        let mut mortal: Vec<_> = mortal.collect();
+        mortal.sort_unstable();
+        output.set_passing(self.tables.mortal, mortal.into_iter())?;
         changed.drain(..).try_for_each(|id| self.save_entity(history, output, id))?;
         self.changed = changed;
 
@@ -173,7 +184,8 @@ impl<E: Copy + Eq> HistorySaver<E> {
             self.allocator = state.unwrap_or_default();
         }
         let Some(to_bits) = self.to_bits else { return Ok(()) };
-        let outsiders = loaded.outsiders_in(frame).iter().map(|(name, it)| (name, to_bits(*it)));
+        let outsiders =
+            mirror.loaded.outsiders_in(frame).iter().map(|(name, it)| (name, to_bits(*it)));
         if !outsiders.clone().eq(self.outsiders.iter().map(|(name, bits)| (name, *bits))) {
             self.outsiders = outsiders.map(|(name, bits)| (name.clone(), bits)).collect();
             output.set(self.tables.outsiders, (0, 0), &self.outsiders)?;
@@ -201,6 +213,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
                 (known.serial, known.key) = (serial, KEYS.check(self.next_key)? as u32);
                 self.next_key += 1;
             }
+            known.is_immune = history.state(id) == State::Immune;
             self.save_handle(history, output, (id, known.key))?;
             self.save_types(history, output, (id, known.key), true)?;
         }

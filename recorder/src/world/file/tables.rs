@@ -16,6 +16,9 @@ pub(super) struct WorldTables {
     pub entities: TableId,
     /// It has a row for each entity in the frames that it jumps to.
     pub teleports: TableId,
+    /// It has a row for each entity that was immune in the step before, is gone in this, and yet did not
+    /// die immune: the game has resumed from a frame in which it was outside time.
+    pub mortal: TableId,
     pub allocator: TableId,
     pub outsiders: TableId,
     pub unrecorded: TableId,
@@ -43,6 +46,7 @@ impl WorldTables {
         let mut tables = Self {
             entities: catalog.add_own::<SavedEntity>(&group, "entities")?,
             teleports: catalog.add_own::<()>(&group, "teleports")?,
+            mortal: catalog.add_own::<()>(&group, "mortal")?,
             allocator: catalog.add_own::<SavedAllocator>(&group, "allocator")?,
             outsiders: catalog.add_own::<SavedOutsiders>(&group, "outsiders")?,
             unrecorded: catalog.add_own::<SavedUnrecorded>(&group, "unrecorded")?,

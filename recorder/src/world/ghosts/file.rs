@@ -1,20 +1,22 @@
 //! The clips that play, as the notes of a file.
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::LazyCell;
 use core::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 use recorder_derive::Recordable;
 
 use super::recall::Recall;
-use super::{EXTRA, Ghost, Ghosts, Play, Playing};
+use super::{Both, EXTRA, Ghost, Ghosts, Play, Playing};
 use crate::branch::Branch;
 use crate::format::{Catalog, Error, Input, Kept, Metadata, Output, Result, TableId, ensure};
 use crate::index::EntityId;
 use crate::world::adapter::Adapter;
-use crate::world::clip::Clip;
 use crate::world::clip::file::ClipType;
+use crate::world::clip::{Clip, Workroom};
 use crate::world::file::{HistoryLoader, HistorySaver, saved_handles};
 use crate::world::history::Serial;
 
@@ -40,6 +42,9 @@ struct SavedPlay {
     end: Option<u64>,
     /// By actor: the key of its ghost, and the first frame in which that no longer plays.
     ghosts: Vec<(Option<u32>, Option<u64>)>,
+    /// The actors that stand for named outsiders, if it has been loaded before.
+    #[record(missing)]
+    outsiders: Vec<(u32, String)>,
 }
 
 /// All plays of the other branches, each with its branch and its key.
@@ -100,7 +105,16 @@ impl<A: Adapter> Playing<A> {
         let Play { is_looped, is_reversed, first } = self.play;
         let ghosts =
             self.ghosts.iter().map(|it| (entities.key(it.id, it.serial), it.stop)).collect();
-        Some(SavedPlay { is_looped, is_reversed, first, start: self.start?, end, ghosts })
+        let outsiders = self.outsiders.clone();
+        Some(SavedPlay {
+            is_looped,
+            is_reversed,
+            first,
+            start: self.start?,
+            end,
+            ghosts,
+            outsiders,
+        })
     }
 }
 
@@ -156,11 +170,11 @@ impl<A: Adapter> Ghosts<A> {
         Ok(())
     }
 
-    /// Those that the last step has. `is_foreign` is as for [`Clip::load`].
+    /// Those that the last step has.
     pub fn load(
         (tables, entities): (GhostTables, &HistoryLoader<A::Entity>),
         input: &mut Input,
-        (types, is_foreign): (&[ClipType<A>], bool),
+        types: &[ClipType<A>],
         kept: Kept<'_>,
     ) -> Result<Self> {
         let mut plays: OtherPlays = input.only(tables.other_plays)?.unwrap_or_default();
@@ -181,13 +195,14 @@ impl<A: Adapter> Ghosts<A> {
         let [clips, recalls] =
             [tables.clips, tables.recalls].map(|it| by_key(it).collect::<HashMap<_, _>>());
         let (mut ghosts, mut loaded) = (Self::new(), HashMap::<_, Clip<A>>::new());
+        let by_name = LazyCell::new(|| entities.by_name());
         let (mut by_branch, mut last_key) = (BTreeMap::<_, Vec<_>>::new(), None);
         for (branch, key, play) in plays {
             let &(rows, row) = clips.get(&key).ok_or(Error::Corrupt("a play has no clip"))?;
             if !loaded.contains_key(rows.file.tail(row)) {
                 let bytes: Vec<u8> = rows.get(row, importer)?;
                 let file = (&mut &bytes[..] as _, &Metadata::default());
-                match Clip::load(file, types, (&mut importer.context, is_foreign)) {
+                match Clip::load(file, types, (&mut importer.context, false)) {
                     // The patch has dropped every type that it had.
                     Err(Error::OtherGame { .. }) => continue,
                     clip => loaded.insert(rows.file.tail(row), clip?.0),
@@ -199,7 +214,10 @@ impl<A: Adapter> Ghosts<A> {
                 ghosts.note_change();
             }
             let (clip, end) = (loaded[rows.file.tail(row)].clone(), play.end);
-            let playing = Playing::load((ghosts.version, clip, recall), play, entities)?;
+            let mut playing = Playing::load((ghosts.version, clip, recall), play, entities)?;
+            if playing.clip.dangling.is_none() {
+                playing.add_extras(entities, &by_name)?;
+            }
             by_branch.entry(Branch(branch)).or_default().push((playing, end));
         }
         let own = by_branch.remove(&kept.current).into_iter().flatten();
@@ -212,26 +230,80 @@ impl<A: Adapter> Ghosts<A> {
 impl<A: Adapter> Playing<A> {
     fn load(
         (number, clip, recall): (u32, Clip<A>, Option<Recall>),
-        SavedPlay { is_looped, is_reversed, first, start, ghosts, .. }: SavedPlay,
+        SavedPlay { is_looped, is_reversed, first, start, ghosts, outsiders, .. }: SavedPlay,
         entities: &HistoryLoader<A::Entity>,
     ) -> Result<Self> {
         let is_sound =
             |it: &Recall| (it.from + it.speed).is_finite() && it.pasts.len() == ghosts.len();
         let fits = ghosts.len() == clip.actors().len()
             && first.is_none_or(|it| clip.frames().contains(&it))
+            && outsiders.iter().all(|it| ghosts.get(it.0 as usize).is_some_and(|it| it.1 == EXTRA))
             && recall.as_ref().is_none_or(is_sound);
         ensure(fits, "a play does not fit its clip")?;
-        let dangling = (saved_handles::<A>()?.dangling)();
-        let ghost = |((key, stop), &actor): ((Option<u32>, _), _)| {
-            let first_handle = if recall.is_some() && stop == EXTRA { actor } else { dangling };
-            let id = key.and_then(|key| entities.id(key));
-            let serial = id.map_or(Some(Serial::NOBODY), |id| entities.history.lives().serial(id));
-            Ghost { id: id.unwrap_or(EntityId(u32::MAX)), serial, first_handle, stop }
+        let first_handle = (saved_handles::<A>()?.dangling)();
+        let ghost = |(key, stop): (Option<u32>, _)| {
+            Ghost::loaded(entities, key.and_then(|key| entities.id(key)), first_handle, stop)
         };
-        let (play, ghosts) = (
-            Play { is_looped, is_reversed, first },
-            ghosts.into_iter().zip(clip.actors()).map(ghost).collect(),
-        );
-        Ok(Self { number, clip, play, is_loaded: true, recall, start: Some(start), ghosts })
+        let (play, ghosts) =
+            (Play { is_looped, is_reversed, first }, ghosts.into_iter().map(ghost).collect());
+        Ok(Self { number, clip, play, outsiders, recall, start: Some(start), ghosts })
+    }
+
+    /// Ties each handle in the clip to an entity of the file or to the name of an outsider, as it means
+    /// nothing in this world. All others are to lead nowhere.
+    fn add_extras(
+        &mut self,
+        entities: &HistoryLoader<A::Entity>,
+        by_name: &HashMap<A::Entity, EntityId>,
+    ) -> Result {
+        let dangling = (saved_handles::<A>()?.dangling)();
+        // A recall has its extras from the start.
+        let others = if self.recall.is_some() { Vec::new() } else { self.clip.other_handles() };
+        let extra = |name| Ghost::loaded(entities, by_name.get(name).copied(), dangling, EXTRA);
+        self.ghosts.extend(others.iter().map(extra));
+        self.clip.add_extras(others.into_iter());
+        self.clip.dangling = Some(dangling);
+
+        let (history, outsiders) = (&entities.history, &entities.outsiders);
+        let outsiders = outsiders.get(history.cursor()).map_or(&[][..], Vec::as_slice);
+        for (actor, (ghost, handle)) in (0..).zip(self.ghosts.iter().zip(self.clip.actors())) {
+            let is_member = ghost.is_known(history) && history.lives().is_member(ghost.id);
+            let outsider = outsiders.iter().find(|it| it.1 == *handle);
+            let outsider = outsider.filter(|_| ghost.stop == EXTRA && !is_member);
+            self.outsiders.extend(outsider.map(|(name, _)| (actor, name.clone())));
+        }
+        Ok(())
+    }
+
+    /// Corrects the handles of `room` that stand for those of another world.
+    pub(super) fn place_extras(
+        &self,
+        (history, mirror): Both<'_, A>,
+        world: &A::World,
+        room: &mut Workroom<A::Entity>,
+    ) {
+        let Some(dangling) = self.clip.dangling else { return };
+        for (ghost, (handle, _)) in self.ghosts.iter().zip(&mut room.ghosts) {
+            let is_alive = ghost.is_known(history) && mirror.entry(ghost.id).is_alive;
+            if !is_alive && mirror.adapter().contains(world, *handle) {
+                *handle = dangling;
+            }
+        }
+        for (actor, name) in &self.outsiders {
+            let own = mirror.loaded.outsiders.iter().find(|it| it.0 == *name);
+            own.into_iter().for_each(|own| room.ghosts[*actor as usize].0 = own.1);
+        }
+    }
+}
+
+impl<E: Copy + Eq> Ghost<E> {
+    fn loaded(
+        entities: &HistoryLoader<E>,
+        id: Option<EntityId>,
+        first_handle: E,
+        stop: Option<u64>,
+    ) -> Self {
+        let serial = id.map_or(Some(Serial::NOBODY), |id| entities.history.lives().serial(id));
+        Self { id: id.unwrap_or(EntityId(u32::MAX)), serial, first_handle, stop }
     }
 }

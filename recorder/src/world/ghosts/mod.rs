@@ -9,6 +9,7 @@ pub(super) mod file;
 mod recall;
 mod recalling;
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use recall::Recall;
@@ -94,9 +95,8 @@ struct Playing<A: Adapter> {
     number: u32,
     clip: Clip<A>,
     play: Play,
-    /// Whether it is from a file, so that its other handles are those of another run.
-    #[cfg_attr(not(feature = "file"), allow(dead_code))]
-    is_loaded: bool,
+    /// In one from a file, the [extras](EXTRA) that stand for named outsiders.
+    outsiders: Vec<(u32, String)>,
     /// With this, `play` means nothing.
     recall: Option<Recall>,
     /// The first frame that it writes. `None` while no frame has been numbered.
@@ -116,7 +116,7 @@ struct Ghost<E> {
 }
 
 /// The `stop` of a ghost that never plays. A recall has one for each other entity that its members name, as that can get
-/// another handle while the recall lasts.
+/// another handle while the recall lasts. So has any clip that was playing in a file.
 const EXTRA: Option<u64> = Some(0);
 
 /// The history, and the mirror of the world that the ghosts are in.
@@ -156,8 +156,23 @@ impl<A: Adapter> Playing<A> {
         shown.filter(|_| self.ghosts.iter().any(|ghost| self.writes(ghost, both, frame)))
     }
 
+    /// Shows a frame of the clip on the ghosts of `room`.
+    #[cfg_attr(not(feature = "file"), allow(unused_variables))]
+    fn show(
+        &self,
+        (history, mirror): (&History<A::Entity>, &mut Mirror<A>),
+        world: &mut A::World,
+        frame: u64,
+        room: &mut Workroom<A::Entity>,
+    ) {
+        #[cfg(feature = "file")]
+        self.place_extras((history, mirror), world, room);
+        self.clip.show(&mut mirror.live(world), frame, room);
+    }
+
     fn bytes(&self) -> usize {
         self.ghosts.bytes()
+            + self.outsiders.bytes()
             + self.clip.share_of_bytes()
             + self.recall.as_ref().map_or(0, Recall::bytes)
     }
@@ -166,7 +181,7 @@ impl<A: Adapter> Playing<A> {
 impl<A: Adapter> Clone for Playing<A> {
     fn clone(&self) -> Self {
         let (clip, recall, ghosts) = (self.clip.clone(), self.recall.clone(), self.ghosts.clone());
-        Self { clip, recall, ghosts, ..*self }
+        Self { clip, recall, ghosts, outsiders: self.outsiders.clone(), ..*self }
     }
 }
 
@@ -200,7 +215,7 @@ impl<A: Adapter> Ghosts<A> {
         let (start, number, index) = (history.next_frame(), self.note_change(), self.playing.len());
         append(
             &mut self.playing,
-            Playing { number, clip, play, is_loaded: false, recall, start, ghosts },
+            Playing { number, clip, play, outsiders: Vec::new(), recall, start, ghosts },
         );
         &mut self.playing[index]
     }
@@ -260,10 +275,6 @@ impl<A: Adapter> Ghosts<A> {
         let room = &mut self.room;
         for playing in Self::in_frame(&self.playing, &self.ended, frame) {
             let Some(clip_frame) = playing.clip_frame((history, mirror), frame) else { continue };
-            #[cfg(feature = "file")]
-            if playing.is_loaded {
-                room.strangers.extend(mirror.strangers(history));
-            }
             if playing.recall.is_some() {
                 playing.show_recall((history, mirror), world, frame, (room, teleports));
             } else {
@@ -273,7 +284,7 @@ impl<A: Adapter> Ghosts<A> {
                         && !(is_repeat && mirror.entry(ghost.id).is_immune);
                     (ghost.handle((history, mirror)), is_written.then_some(0.0))
                 }));
-                playing.clip.show(&mut mirror.live(world), clip_frame, room);
+                playing.show((history, mirror), world, clip_frame, room);
             }
             room.ghosts.iter().for_each(|&(ghost, _)| mirror.mark_changed(history, ghost));
         }

@@ -204,6 +204,6 @@ impl<A: Adapter> Playing<A> {
                 }
             }
         }
-        self.clip.show(&mut mirror.live(world), shown, room);
+        self.show((history, mirror), world, shown, room);
     }
 }

@@ -80,6 +80,12 @@ impl Column {
         !core::mem::replace(&mut self.is_active, true)
     }
 
+    /// Takes a type that is tracked now to have been so all along.
+    #[cfg(feature = "file")]
+    pub fn cover_earlier_frames(&mut self) {
+        self.since = self.since.map(|_| 0);
+    }
+
     /// Gives a row to a slot that has none.
     pub(super) fn add_row(&mut self, slot: Slot) {
         let row = self.free_rows.pop().unwrap_or_else(|| {

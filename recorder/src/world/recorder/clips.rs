@@ -24,12 +24,12 @@ impl<A: Adapter> WorldRecorder<A> {
         let span = self.history.span(&frames)?;
         let with_id = |&handle| Some((handle, self.mirror.find(&self.history, handle)?));
         let actors: Option<Vec<_>> = actors.iter().map(with_id).collect();
-        Ok(Clip::cut(
-            (&self.history, &self.mirror),
-            &actors.ok_or(Error::UnknownEntity)?,
-            span,
-            None,
-        ))
+        let actors = actors.ok_or(Error::UnknownEntity)?;
+        #[cfg(feature = "file")]
+        let naming = crate::world::naming::Naming::of_loaded(&self.history, &self.mirror, span.0);
+        #[cfg(not(feature = "file"))]
+        let naming = None;
+        Ok(Clip::cut((&self.history, &self.mirror), &actors, span, naming.as_ref()))
     }
 
     /// Plays `clip` on `ghosts`, one for each of its actors, in place of anything that they were

@@ -32,6 +32,8 @@ struct WorldLoader<A: Adapter> {
     types: Vec<ClipType<A>>,
     ghost_tables: GhostTables,
     ghosts: Ghosts<A>,
+    /// Entities of the game that are to make way.
+    replaced: Vec<A::Entity>,
 }
 
 impl<A: Adapter> WorldRecorder<A> {
@@ -99,7 +101,7 @@ impl<A: Adapter> Part for WorldRecorder<A> {
             return Ok(());
         };
         if let Some(frame) = output.step.frame {
-            history.save((&mut self.history, &self.mirror.loaded), output, (frame, walk))?;
+            history.save((&mut self.history, &self.mirror), output, (frame, walk))?;
             if !output.step.line.is_aside {
                 *frames = Some((frames.map_or(frame, |(first, _)| first), frame));
             }
@@ -132,7 +134,9 @@ impl<A: Adapter> Part for WorldRecorder<A> {
     fn loader(&self, catalog: &mut Catalog) -> Result<Box<dyn Loader>> {
         let history = HistoryLoader::new(catalog, &self.history, saved_handles::<A>()?)?;
         let ghost_tables = GhostTables::new(catalog, history.group())?;
+        let is_ghost = |id| self.ghosts.is_playing((&self.history, &self.mirror), id);
         Ok(Box::new(WorldLoader {
+            replaced: self.mirror.replaceable(&self.history, is_ghost),
             history,
             types: self.clip_types(),
             ghost_tables,
@@ -142,7 +146,8 @@ impl<A: Adapter> Part for WorldRecorder<A> {
 
     fn adopt(&mut self, loader: Box<dyn Loader>) {
         let Ok(loader) = (loader as Box<dyn Any>).downcast::<WorldLoader<A>>() else { return };
-        let WorldLoader { history: mut loader, ghosts, .. } = *loader;
+        let WorldLoader { history: mut loader, ghosts, replaced, .. } = *loader;
+        self.despawns.extend(replaced);
         let (is_immune, loaded) = (loader.take_immunity(), &mut self.mirror.loaded);
         (self.history, self.ghosts, loaded.saved_outsiders) =
             (loader.history, ghosts, loader.outsiders);
@@ -161,13 +166,7 @@ impl<A: Adapter> Loader for WorldLoader<A> {
 
     fn finish(&mut self, input: &mut Input, kept: Kept<'_>) -> Result {
         self.history.go_to_end();
-        let is_foreign = self.history.history.allocator_len().is_none();
-        self.ghosts = Ghosts::load(
-            (self.ghost_tables, &self.history),
-            input,
-            (&self.types, is_foreign),
-            kept,
-        )?;
+        self.ghosts = Ghosts::load((self.ghost_tables, &self.history), input, &self.types, kept)?;
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! Taking on a history that is from a file.
 
+use alloc::vec::Vec;
+
 use super::Mirror;
 use crate::index::EntityId;
 use crate::world::adapter::Adapter;
@@ -52,25 +54,33 @@ impl<A: Adapter> Mirror<A> {
         let own =
             outsider.and_then(|(name, _)| self.loaded.outsiders.iter().find(|it| it.0 == *name));
         let is_same = match self.find(history, name) {
-            Some(id) => history.lives().born(id).is_some_and(|born| born <= frame),
+            Some(id) => {
+                history.lives().born(id).is_some_and(|born| born <= frame)
+                    && history.names().over(history.lives(), id, frame, frame) == [name]
+            }
             None => self.loaded.has_allocator,
         };
         own.map_or_else(|| if is_same { name } else { (handles.dangling)() }, |&(_, new)| new)
     }
 
-    /// The handles of the entities that no file can mean: those outside the history, but for the named ones
-    /// that have the handle which they had in the file.
-    pub fn strangers<'a>(
-        &'a self,
-        history: &'a History<A::Entity>,
-    ) -> impl Iterator<Item = A::Entity> {
-        let saved = self.loaded.last.map(|last| self.loaded.outsiders_in(last));
-        let is_same = move |handle: &A::Entity| {
-            let own = self.loaded.outsiders.iter().find(|it| it.1 == *handle);
-            own.is_some_and(|own| saved.is_some_and(|saved| saved.contains(own)))
-        };
-        let others = self.tables.all_ids().filter(|&id| !history.lives().is_member(id));
-        others.map(|id| self.handle(id)).filter(move |handle| !is_same(handle))
+    /// The handle of an entity, unless it is dead and another has that, or may get it.
+    pub fn own_handle(&self, id: EntityId) -> Option<A::Entity> {
+        let handle = self.handle(id);
+        let may_be_issued = self.tables[id].is_loaded && !self.loaded.has_allocator;
+        (!may_be_issued && self.living(handle).is_none_or(|it| it == id)).then_some(handle)
+    }
+
+    /// The living members that an earlier load has brought, or for which `is_ghost` holds, and that are not
+    /// immune. Even without a tracked component, those make way for the entities of a file.
+    pub fn replaceable(
+        &self,
+        history: &History<A::Entity>,
+        is_ghost: impl Fn(EntityId) -> bool,
+    ) -> Vec<A::Entity> {
+        let is_loaded = |id| history.lives().born(id).is_some_and(|born| self.loaded.has(born));
+        let in_time = self.tables.all_ids().filter(|&id| self.is_in_time(history, id));
+        let bare = in_time.filter(|&id| history.state(id) != State::Tracked);
+        bare.filter(|&id| is_loaded(id) || is_ghost(id)).map(|id| self.handle(id)).collect()
     }
 
     /// Completes the mapping of a loaded frame, so that no handle in it leads to the wrong entity.
