@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use bevy_app::prelude::*;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::{InternedScheduleLabel, NodeId, ScheduleGraph, ScheduleLabel};
 
 use crate::Error;
 use crate::bevy::{Immune, Playback, PlaybackFailed, Rewind, is_recording};
@@ -60,16 +60,15 @@ pub fn drive_recalled<V: Component<Mutability = Mutable> + Copy>(
         .add_systems(schedule, (drive.before(first), release.after(last)).ambiguous_with_all());
 }
 
-/// The schedule of a fixed tick that has `set`.
-pub fn fixed_schedule_with(
-    app: &App,
-    set: impl SystemSet + Clone,
-) -> Option<InternedScheduleLabel> {
-    [FixedPostUpdate.intern(), FixedUpdate.intern(), FixedPreUpdate.intern()].into_iter().find(
-        |&label| {
-            app.get_schedule(label).is_some_and(|it| it.graph().system_sets.contains(set.clone()))
-        },
-    )
+/// The schedule of a fixed tick that has systems in `set`. Another can name it, to order the game's own.
+pub fn fixed_schedule_with(app: &App, set: impl SystemSet) -> Option<InternedScheduleLabel> {
+    let has_systems = |graph: &ScheduleGraph| {
+        let set = graph.system_sets.get_key(set.intern()).map(NodeId::Set);
+        set.is_some_and(|set| graph.hierarchy().graph().neighbors(set).next().is_some())
+    };
+    [FixedPostUpdate.intern(), FixedUpdate.intern(), FixedPreUpdate.intern()]
+        .into_iter()
+        .find(|&label| app.get_schedule(label).is_some_and(|it| has_systems(it.graph())))
 }
 
 /// Reports the reason that `check` gives, once the game's logger and readers are there.
