@@ -22,6 +22,7 @@ use super::engine::dynamics::joints::joint_graph::{JointGraph, JointGraphChange,
 use super::engine::dynamics::solver::apply_joint_graph_changes;
 use super::engine::dynamics::solver::constraint_graph::ConstraintGraph;
 use super::engine::dynamics::solver::islands::{BodyIslandNode, PhysicsIslands, SleepIslands};
+use super::engine::physics_transform::PhysicsTransformConfig;
 use super::engine::prelude::*;
 use crate::bevy_shared::edit;
 
@@ -117,9 +118,10 @@ pub fn drop_joint_changes(changes: Option<ResMut<Messages<JointGraphChange>>>) {
     changes.into_iter().filter(|it| !it.is_empty()).for_each(|mut changes| changes.clear());
 }
 
-/// Lets spatial queries find each collider where a restore has put its body.
+/// Lets spatial queries find each collider where a restore has put it, and at that size.
 pub fn move_colliders(world: &mut World) {
     world.run_system_cached(move_attached_colliders).ok();
+    world.run_system_cached(scale_colliders).ok();
     world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
 }
 
@@ -143,6 +145,20 @@ fn move_attached_colliders(
         }
         position.set_if_neq(Position(origin.0 + turn * offset.translation));
         rotation.set_if_neq(dim::turn_of_collider(turn, &offset));
+    }
+}
+
+/// As avian would before its next step.
+fn scale_colliders(
+    colliders: Query<(&mut Collider, &Transform, &ColliderTransform, Has<ChildOf>)>,
+    config: Res<PhysicsTransformConfig>,
+) {
+    const SUBDIVISIONS: u32 = 10;
+    for (mut collider, &own, offset, is_child) in colliders {
+        let scale = if is_child { offset.scale } else { ColliderTransform::from(own).scale };
+        if (is_child || config.transform_to_collider_scale) && scale != collider.scale() {
+            collider.set_scale(scale, SUBDIVISIONS);
+        }
     }
 }
 

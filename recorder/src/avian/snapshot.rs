@@ -18,6 +18,7 @@ use super::engine::dynamics::integrator::VelocityIntegrationData;
 use super::engine::dynamics::joints::joint_graph::{JointComponentId, JointGraph, JointGraphEdge};
 use super::engine::dynamics::rigid_body::body_size_metrics::BodySizeMetrics;
 use super::engine::dynamics::rigid_body::forces::AccumulatedLocalAcceleration;
+use super::engine::dynamics::rigid_body::mass_properties::components::RecomputeMassProperties;
 use super::engine::dynamics::solver::constraint_graph::ConstraintGraph;
 use super::engine::dynamics::solver::islands::{BodyIslandNode, PhysicsIsland, PhysicsIslands};
 use super::engine::dynamics::solver::solver_body::{SolverBodies, SolverBodyIndex};
@@ -127,6 +128,7 @@ fn columns(world: &mut World) -> Vec<Box<dyn Column>> {
         |it: &VelocityIntegrationData| VelocityIntegrationData { ..*it },
         false,
     ));
+    all.push(column(world, |_| RecomputeMassProperties, true));
     all
 }
 
