@@ -56,6 +56,7 @@ impl Plugin for MotionPlugin {
             .init_resource::<events::Events>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))
             .add_systems(schedule, systems.ambiguous_with_all())
+            .add_systems(PostUpdate, context::keep_markers())
             .rewind_unread::<CollisionEvent>()
             .rewind_timeline(PhysicsHistory::default(), |world| Some(world));
     }
