@@ -2,13 +2,11 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
-use core::cell::RefCell;
-use core::hash::Hash;
+use core::any::Any;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use recorder_derive::Recordable;
 
 use super::{Clip, Part};
@@ -16,14 +14,13 @@ use crate::format::{
     Catalog, Error, FileWriter, Input, Metadata, Output, Reading, Report, Result, Role, Sink,
     TableId, ensure,
 };
-use crate::handles::{HandleMap, Handles};
+use crate::handles::Handles;
 use crate::replacement::Replacement;
 use crate::schema::Cache;
 use crate::values::{Excerpt, ValueType};
 use crate::world::adapter::Adapter;
 use crate::world::component::Component;
 use crate::world::file::{read_handle, saved_handles};
-use crate::world::mapping::{holds_handles, map_handles};
 
 const GROUP: &str = "world";
 
@@ -118,12 +115,14 @@ impl<A: Adapter> Clip<A> {
         Ok(replacement.commit()?)
     }
 
-    /// The handles in its values that are not those of its actors, each once.
-    pub(in crate::world) fn other_handles(&self) -> Vec<A::Entity> {
-        let seen = self.names.iter().map(|it| it.0).collect();
-        let found = Found { seen: RefCell::new(seen), new: RefCell::default() };
-        self.parts.iter().for_each(|(_, part)| part.excerpt.visit(&Handles::new(&found)));
-        found.new.into_inner()
+    /// Shows `handles` each that its values hold.
+    pub(in crate::world) fn visit(&self, handles: &Handles<'_>) {
+        self.parts.iter().for_each(|(_, part)| part.excerpt.visit(handles));
+    }
+
+    /// Each handle that an actor had.
+    pub(in crate::world) fn names(&self) -> impl Iterator<Item = A::Entity> {
+        self.names.iter().map(|it| it.0)
     }
 
     /// Reads a clip of some of `types`. It `is_foreign` if its other handles mean nothing in this world.
@@ -180,26 +179,6 @@ impl<A: Adapter> Clip<A> {
             dangling: (is_foreign || cast.is_foreign).then(handles.dangling),
         };
         Ok((clip, report))
-    }
-}
-
-struct Found<E> {
-    seen: RefCell<HashSet<E>>,
-    new: RefCell<Vec<E>>,
-}
-
-impl<E: Copy + Eq + Hash + 'static> HandleMap for Found<E> {
-    fn maps(&self, handle_type: TypeId) -> bool {
-        holds_handles::<E>(handle_type)
-    }
-
-    fn map(&self, value: &mut dyn Any) {
-        map_handles(value, |handle| {
-            if self.seen.borrow_mut().insert(handle) {
-                self.new.borrow_mut().push(handle);
-            }
-            handle
-        });
     }
 }
 

@@ -10,15 +10,13 @@ use hashbrown::HashMap;
 use recorder_derive::Recordable;
 
 use super::recall::Recall;
-use super::{Both, EXTRA, Ghost, Ghosts, Play, Playing};
+use super::{EXTRA, Ghost, Ghosts, Play, Playing};
 use crate::branch::Branch;
 use crate::format::{Catalog, Error, Input, Kept, Metadata, Output, Result, TableId, ensure};
-use crate::index::EntityId;
 use crate::world::adapter::Adapter;
+use crate::world::clip::Clip;
 use crate::world::clip::file::ClipType;
-use crate::world::clip::{Clip, Workroom};
 use crate::world::file::{HistoryLoader, HistorySaver, saved_handles};
-use crate::world::history::Serial;
 
 /// The first three have a row for a call of `play_clip` or `recall`, under one key.
 #[derive(Clone, Copy)]
@@ -247,63 +245,5 @@ impl<A: Adapter> Playing<A> {
         let (play, ghosts) =
             (Play { is_looped, is_reversed, first }, ghosts.into_iter().map(ghost).collect());
         Ok(Self { number, clip, play, outsiders, recall, start: Some(start), ghosts })
-    }
-
-    /// Ties each handle in the clip to an entity of the file or to the name of an outsider, as it means
-    /// nothing in this world. All others are to lead nowhere.
-    fn add_extras(
-        &mut self,
-        entities: &HistoryLoader<A::Entity>,
-        by_name: &HashMap<A::Entity, EntityId>,
-    ) -> Result {
-        let dangling = (saved_handles::<A>()?.dangling)();
-        // A recall has its extras from the start.
-        let others = if self.recall.is_some() { Vec::new() } else { self.clip.other_handles() };
-        let extra = |name| Ghost::loaded(entities, by_name.get(name).copied(), dangling, EXTRA);
-        self.ghosts.extend(others.iter().map(extra));
-        self.clip.add_extras(others.into_iter());
-        self.clip.dangling = Some(dangling);
-
-        let (history, outsiders) = (&entities.history, &entities.outsiders);
-        let outsiders = outsiders.get(history.cursor()).map_or(&[][..], Vec::as_slice);
-        for (actor, (ghost, handle)) in (0..).zip(self.ghosts.iter().zip(self.clip.actors())) {
-            let is_member = ghost.is_known(history) && history.lives().is_member(ghost.id);
-            let outsider = outsiders.iter().find(|it| it.1 == *handle);
-            let outsider = outsider.filter(|_| ghost.stop == EXTRA && !is_member);
-            self.outsiders.extend(outsider.map(|(name, _)| (actor, name.clone())));
-        }
-        Ok(())
-    }
-
-    /// Corrects the handles of `room` that stand for those of another world.
-    pub(super) fn place_extras(
-        &self,
-        (history, mirror): Both<'_, A>,
-        world: &A::World,
-        room: &mut Workroom<A::Entity>,
-    ) {
-        let Some(dangling) = self.clip.dangling else { return };
-        for (ghost, (handle, _)) in self.ghosts.iter().zip(&mut room.ghosts) {
-            let is_alive = ghost.is_known(history) && mirror.entry(ghost.id).is_alive;
-            if !is_alive && mirror.adapter().contains(world, *handle) {
-                *handle = dangling;
-            }
-        }
-        for (actor, name) in &self.outsiders {
-            let own = mirror.loaded.outsiders.iter().find(|it| it.0 == *name);
-            own.into_iter().for_each(|own| room.ghosts[*actor as usize].0 = own.1);
-        }
-    }
-}
-
-impl<E: Copy + Eq> Ghost<E> {
-    fn loaded(
-        entities: &HistoryLoader<E>,
-        id: Option<EntityId>,
-        first_handle: E,
-        stop: Option<u64>,
-    ) -> Self {
-        let serial = id.map_or(Some(Serial::NOBODY), |id| entities.history.lives().serial(id));
-        Self { id: id.unwrap_or(EntityId(u32::MAX)), serial, first_handle, stop }
     }
 }

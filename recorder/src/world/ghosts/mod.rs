@@ -5,6 +5,8 @@
 //! and `recalling` has what is done for those alone.
 
 #[cfg(feature = "file")]
+mod extras;
+#[cfg(feature = "file")]
 pub(super) mod file;
 mod recall;
 mod recalling;
