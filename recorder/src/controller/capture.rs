@@ -128,6 +128,8 @@ pub(super) struct Capture {
     playhead: SavedPlayhead,
     versions: Option<[u32; 2]>,
     last_frame: Option<u64>,
+    /// That of the last frame. The step does not tell, as a stream takes it and leaves a spare.
+    last_branch: Branch,
     newest_branch: Branch,
 }
 
@@ -149,6 +151,7 @@ impl Capture {
             playhead: None,
             versions: None,
             last_frame: None,
+            last_branch: Branch::default(),
             newest_branch: Branch::default(),
         })
     }
@@ -189,7 +192,8 @@ impl Capture {
         let Output { step, is_cut, .. } = &mut self.output;
         (step.frame, step.is_first, *is_cut) = (None, self.last_frame.is_none(), false);
         if let Some((frame, line)) = frame {
-            *is_cut = Some(frame) <= self.last_frame || line.branch != step.line.branch;
+            let left = core::mem::replace(&mut self.last_branch, line.branch);
+            *is_cut = Some(frame) <= self.last_frame || line.branch != left;
             (step.frame, step.line, self.last_frame) = (Some(frame), line, Some(frame));
             self.newest_branch = self.newest_branch.max(line.branch);
         }
