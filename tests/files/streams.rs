@@ -177,6 +177,8 @@ fn any_loader_ends_up_on_the_branch_that_the_game_was_on_or_says_that_it_did_not
             let range = playback.range().unwrap();
             assert_eq!((playback.branch(), *range.end()), (game.branch(), last), "{case}");
             assert!(window.is_some() || *range.start() == 0, "{case}: {range:?}");
+            let is_full = window.is_none_or(|it| *range.start() == (last + 1).saturating_sub(it));
+            assert!(is_full || !recovers || playback.branches().count() > 1, "{case}: {range:?}");
             assert_eq!(playback.frame(), game.frame().max(*range.start()), "{case}");
             for frame in range {
                 assert_eq!(playback.recorder().get(frame), game.recorder().get(frame), "{case}");
@@ -199,4 +201,22 @@ fn recovering_fills_a_window_from_a_branch_that_it_had_dropped() {
     let report = playback.recover(&mut 0, Cursor::new(stream.finish().unwrap())).unwrap();
     assert_eq!((playback.range(), report.dropped), (Some(31..=50), vec!["branches".into()]));
     assert_eq!(playback.recorder().get(31), Ok(31));
+}
+
+#[test]
+fn a_step_of_notes_does_not_hide_that_the_next_is_on_another_branch() {
+    let mut playback = PlaybackController::new(Recorder::new()).with_branches().unwrap();
+    let (main, mut value) = (playback.branch(), vec![0_u32]);
+    (1..3).for_each(|it| playback.update(&mut vec![it]).unwrap());
+    playback.seek(&mut value, 0).unwrap();
+    playback.commit(&mut vec![3]).unwrap();
+    let side = playback.branch();
+    playback.switch(&mut value, main, 1).unwrap();
+    playback.resume(&mut value).unwrap();
+
+    let stream = playback.stream(Vec::new()).unwrap();
+    playback.drop_branch(side).unwrap();
+    playback.update(&mut vec![4]).unwrap();
+    playback.load(&mut value, &stream.finish().unwrap()[..]).unwrap();
+    assert_eq!(value, [4]);
 }

@@ -132,13 +132,19 @@ fn no_later_spawn_gets_the_handle_of_an_outsider_of_the_file() {
     playback.update(&mut world).unwrap();
     let file = saved(&mut playback);
 
-    let (mut world, mut playback) = (World::new(), controller());
-    playback.load(&mut world, &file[..]).unwrap();
-    playback.resume(&mut world).unwrap();
-    for _ in 0..3 {
-        let spark = world.spawn(());
-        assert!(world.query_mut::<&Target>().into_iter().all(|it| it.0 != spark));
-        world.despawn(spark).unwrap();
+    for (has_menu, is_paused) in [(false, false), (true, false), (false, true)] {
+        let (mut world, mut playback) = (World::new(), controller());
+        let menu = has_menu.then(|| world.spawn((Sprite,)));
+        playback.load(&mut world, &file[..]).unwrap();
+        (!is_paused).then(|| playback.resume(&mut world).unwrap());
+        menu.into_iter().for_each(|it| world.despawn(it).unwrap());
+        for _ in 0..3 {
+            let spark = world.spawn(());
+            // While it is paused, only the handles of the living are safe.
+            let mut targets = world.query_mut::<&Target>().into_iter().skip(is_paused.into());
+            assert!(targets.all(|it| it.0 != spark), "{has_menu}, {is_paused}");
+            world.despawn(spark).unwrap();
+        }
     }
 }
 

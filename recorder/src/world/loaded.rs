@@ -4,6 +4,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
+use hashbrown::HashSet;
+
 use crate::branch::{BranchEdit, Shelf};
 use crate::container::FrameRecordContainer;
 
@@ -20,6 +22,8 @@ pub struct Loaded<E> {
     /// Whether the file has the state of the handle allocator. A resume then keeps the world from
     /// issuing the handles of the dead again.
     pub has_allocator: bool,
+    /// The entities of the file's last frame that are no members. This world can issue their handles.
+    pub strangers: HashSet<E>,
     /// Those of the loaded frames.
     pub saved_outsiders: FrameRecordContainer<Outsiders<E>>,
     /// Those of this world.
@@ -28,8 +32,8 @@ pub struct Loaded<E> {
 
 impl<E> Default for Loaded<E> {
     fn default() -> Self {
-        let (lasts, saved_outsiders, outsiders) = Default::default();
-        Self { last: None, lasts, has_allocator: false, saved_outsiders, outsiders }
+        let (lasts, strangers, saved_outsiders, outsiders) = Default::default();
+        Self { last: None, lasts, has_allocator: false, strangers, saved_outsiders, outsiders }
     }
 }
 
@@ -64,6 +68,7 @@ impl<E> Loaded<E> {
     pub fn clear(&mut self) {
         self.last = None;
         self.lasts.clear();
+        self.strangers = HashSet::new();
         self.saved_outsiders.clear();
     }
 

@@ -13,8 +13,8 @@ use super::mirror::Mirror;
 use crate::handles::{HandleMap, Handles};
 use crate::index::EntityId;
 
-/// Gives each member the name that it has at the cursor, and any other entity its handle of today. The handle of a member
-/// would not do: a dead one can have it from a future that was abandoned, and the world may have issued that again.
+/// Gives each dead member the name that it has at the cursor, and any other entity its handle of today. The handle of a dead one
+/// would not do: it can be from a future that was abandoned, and the world may have issued that again.
 pub(super) struct Naming<'a, A: Adapter> {
     history: &'a History<A::Entity>,
     mirror: &'a Mirror<A>,
@@ -60,12 +60,13 @@ impl<'a, A: Adapter> Naming<'a, A> {
     }
 
     /// `None` if that would be another's.
-    fn name(&self, id: EntityId) -> Option<A::Entity> {
+    pub fn name(&self, id: EntityId) -> Option<A::Entity> {
         #[cfg(feature = "file")]
         if self.last_loaded.is_some() {
             return self.mirror.own_handle(id);
         }
-        Some(self.history.names().get(id))
+        let is_alive = self.mirror.entry(id).is_alive;
+        Some(if is_alive { self.mirror.handle(id) } else { self.history.names().get(id) })
     }
 
     /// Those for the values of one frame, until the next call.
@@ -95,10 +96,13 @@ impl<'a, A: Adapter> Naming<'a, A> {
     }
 
     fn handle_of_other(&self, name: A::Entity) -> A::Entity {
+        #[cfg(feature = "file")]
+        if let Some(handle) = self.mirror.meaning_in_file(self.history, name, self.frame.get()) {
+            return handle;
+        }
         let mut handle = name;
         self.mirror.handles().visit(&mut handle);
-        let unless_foreign = || self.mirror.unless_foreign(self.history, name, self.frame.get());
-        if handle == name { unless_foreign() } else { handle }
+        handle
     }
 
     fn rename(&self, old: A::Entity) -> A::Entity {

@@ -34,7 +34,8 @@ impl<R: Timeline> PlaybackController<R> {
     /// saved, paused. Under a window or a budget, it keeps the newest frames that fit, and shows the
     /// oldest of those if that one is gone. Only a controller [with branches](Self::with_branches) loads those.
     ///
-    /// Entities that have a tracked component and are not immune make way for those of the file. These
+    /// Entities that have a tracked component or play a clip, and are not immune, make way for those of the
+    /// file. So do those of loaded frames that the history still has. The new ones
     /// come [bare](crate::world::WorldRecorder::take_bare), for the game to dress. All others are left
     /// alone. Types, fields and variants are matched by name, and the report tells what had no match.
     ///
@@ -53,7 +54,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// Like [`load`](Self::load), for a [stream](Self::stream), which a crash may have cut short. It
     /// loads all that is before any [damage](Report::damage).
     ///
-    /// It reads the file twice from its start, and so knows which frames a later resume discards. `load` cannot, and
+    /// It reads the file more than once from its start, and so knows which frames a later resume discards. `load` cannot, and
     /// under a window or a budget may have given up older frames for those, or the branch that the game went back to.
     ///
     /// # Errors
@@ -91,7 +92,7 @@ impl<R: Timeline> PlaybackController<R> {
         let mut report = reading.run((file, &metadata, false), &mut input, &mut staged)?;
         let branches: Vec<SavedBranch> = input.only(notes.branches)?.unwrap_or_default();
         staged.settle(&branches);
-        let starts_late = staged.starts_late();
+        let starts_late = staged.starts_late(*report.frames.start());
         let Staged { mut loaders, frames, tree, .. } = staged;
         let ((first, last), current) = (frames.unwrap_or_default(), tree.current());
         let noted = branches.last().map_or(current, |it| Branch(it.number));

@@ -20,19 +20,19 @@ pub(super) struct Staged<'a, R> {
     pub frames: Option<(u64, u64)>,
     /// The branch of the last step that was not aside.
     home: Branch,
-    /// The frame with which it last had to start anew, as a step went on from one that it had given up.
-    restarted_at: Option<u64>,
 }
 
 impl<'a, R: Timeline> Staged<'a, R> {
     pub fn new(controller: &'a mut PlaybackController<R>, loaders: Loaders) -> Self {
-        let (tree, home) = Default::default();
-        Self { controller, loaders, tree, frames: None, home, restarted_at: None }
+        Self { controller, loaders, tree: Tree::default(), frames: None, home: Branch::default() }
     }
 
-    /// Whether it may lack frames before its first that would fit.
-    pub fn starts_late(&self) -> bool {
-        self.frames.is_some_and(|(first, _)| Some(first) == self.restarted_at)
+    /// Whether frames from `first` on have been given up for branches that are gone, and would fit now.
+    pub fn starts_late(&self, first: u64) -> bool {
+        let Retention { window, budget } = self.controller.retention;
+        let roomy = Retention { window, budget: budget.map(|it| it / 4 * 3) };
+        let has_room = |(own, last)| own > first && self.holds(roomy, last - own + 1);
+        !self.tree.has_others() && self.frames.is_some_and(has_room)
     }
 
     fn edit_tree<T>(
@@ -79,11 +79,8 @@ impl<'a, R: Timeline> Staged<'a, R> {
                 self.loaders.iter_mut().for_each(|loader| loader.truncate_after(frame - 1));
             }
             _ if is_aside => return Ok(false),
-            kept => {
-                if self.frames.is_some() {
-                    self.restart()?;
-                    self.restarted_at = kept.is_none().then_some(frame);
-                }
+            Some(_) | None => {
+                self.frames.map_or(Ok(()), |_| self.restart())?;
                 self.tree.restart_as(branch);
             }
         }
@@ -115,7 +112,7 @@ impl<'a, R: Timeline> Staged<'a, R> {
 impl<R: Timeline> Sink for Staged<'_, R> {
     fn restart(&mut self) -> Result {
         self.loaders.clear();
-        (self.loaders, self.frames, self.restarted_at) = (self.controller.loaders()?.2, None, None);
+        (self.loaders, self.frames) = (self.controller.loaders()?.2, None);
         Ok(())
     }
 

@@ -139,9 +139,9 @@ impl<A: Adapter> Clip<A> {
         let names = self.names.iter().map(|&(name, actor)| (name, room.ghosts[actor].0));
         room.cast.clear();
         room.cast.otherwise = self.dangling;
-        room.cast
-            .known
-            .extend(names.filter(|(name, ghost)| name != ghost || self.dangling.is_some()));
+        // Of several actors with one name, those that lead nowhere give way.
+        let is_news = |&(name, ghost): &_| ghost != self.dangling.unwrap_or(name);
+        room.cast.known.extend(names.filter(is_news));
         for (actor, part) in &self.parts {
             if let (handle, Some(fraction)) = room.ghosts[*actor]
                 && live.adapter.contains(live.world, handle)

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::tables::{
-    SavedAllocator, SavedEntity, SavedOutsiders, SavedUnrecorded, WorldTables, read_handle,
+    SavedAllocator, SavedEntity, SavedOutsiders, SavedSince, SavedUnrecorded, WorldTables,
+    read_handle,
 };
 use crate::branch::BranchEdit;
 use crate::container::FrameRecordContainer;
@@ -14,7 +15,7 @@ use crate::index::{EntityId, Row};
 use crate::memory::Footprint;
 use crate::world::adapter::SavedHandles;
 use crate::world::by_id::ById;
-use crate::world::history::{AllocatorState, Column, History, Location, WORD_TYPES};
+use crate::world::history::{AllocatorState, History, Location, WORD_TYPES};
 use crate::world::id_set::IdSet;
 use crate::world::loaded::Outsiders;
 
@@ -84,15 +85,17 @@ impl<E: Copy + Eq> HistoryLoader<E> {
         self.ids.get(&key).copied()
     }
 
-    /// The entities by the name that each last had. Of several, it has the last to be born on the line.
-    pub fn by_name(&self) -> HashMap<E, EntityId>
+    /// The entities by the name that each last had, in the order of their births. Branches can share a name.
+    pub fn by_name(&self) -> HashMap<E, Vec<EntityId>>
     where
         E: core::hash::Hash,
     {
-        let lives = self.history.lives();
+        let (lives, mut by_name) = (self.history.lives(), HashMap::<_, Vec<_>>::new());
         let mut ids: Vec<_> = self.ids.values().copied().collect();
         ids.sort_unstable_by_key(|&id| (lives.born(id), lives.serial(id)));
-        ids.into_iter().map(|id| (self.history.names().get(id), id)).collect()
+        ids.into_iter()
+            .for_each(|id| by_name.entry(self.history.names().get(id)).or_default().push(id));
+        by_name
     }
 
     /// Takes what tells whether each entity was last seen immune.
@@ -113,13 +116,12 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             number.is_some_and(|number| !self.unrecorded.contains(&(number as u32)))
         });
         if is_first {
-            // A recall can be of frames that the file no longer has.
-            self.history.columns_mut().iter_mut().for_each(Column::cover_earlier_frames);
+            self.read_since(input)?;
         }
         if input.is_whole {
             (0..self.by_row.len() as u32).for_each(|row| self.unlist(row));
         }
-        if let Some(entities) = tables.get(self.tables.entities) {
+        if let Some(entities) = input.tables.get(self.tables.entities) {
             self.follow_rows(input, entities)?;
         }
         self.record_entities(input)?;
@@ -145,6 +147,15 @@ impl<E: Copy + Eq> HistoryLoader<E> {
             Some(None) => AllocatorState::Unknown,
             None => AllocatorState::Unchanged,
         });
+        Ok(())
+    }
+
+    fn read_since(&mut self, input: &mut Input) -> Result {
+        let late: SavedSince = input.only(self.tables.since)?.unwrap_or_default();
+        for (column, &table) in self.history.columns_mut().iter_mut().zip(&self.tables.columns) {
+            let own = late.iter().find(|it| Some(it.0 as usize) == input.tables.number(table));
+            column.cover_from(own.map_or(0, |it| it.1));
+        }
         Ok(())
     }
 

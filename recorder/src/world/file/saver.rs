@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::tables::{SavedAllocator, SavedEntity, SavedOutsiders, SavedUnrecorded, WorldTables};
+use super::tables::{
+    SavedAllocator, SavedEntity, SavedOutsiders, SavedSince, SavedUnrecorded, WorldTables,
+};
 use crate::bits::ones;
 use crate::format::{Catalog, KEYS, Output, Result, Walk};
 use crate::heap::Heap;
@@ -162,6 +164,14 @@ impl<E: Copy + Eq> HistorySaver<E> {
             column.values_mut().save(table, output)?;
         }
         let columns = history.columns().iter().zip(&self.tables.columns);
+        let late = columns.clone().filter(|_| is_first).filter_map(|(column, &table)| {
+            let since = column.since().filter(|since| (1..=frame).contains(since))?;
+            Some((output.number(table)? as u32, since))
+        });
+        let late: SavedSince = late.collect();
+        if !late.is_empty() {
+            output.set(self.tables.since, (0, 0), &late)?;
+        }
         let unrecorded = columns.filter(|(column, _)| !column.covers(frame));
         let unrecorded = unrecorded.filter_map(|(_, &table)| Some(output.number(table)? as u32));
         if !unrecorded.clone().eq(self.unrecorded.iter().copied()) {

@@ -22,6 +22,7 @@ pub(super) struct WorldTables {
     pub allocator: TableId,
     pub outsiders: TableId,
     pub unrecorded: TableId,
+    pub since: TableId,
     /// By column. Each has a row for the entities that have its type.
     pub columns: Vec<TableId>,
 }
@@ -39,6 +40,8 @@ pub(super) type SavedAllocator = Option<Vec<u64>>;
 pub(super) type SavedOutsiders = Vec<(String, u64)>;
 /// The numbers of the tables that only other frames have recorded.
 pub(super) type SavedUnrecorded = Vec<u32>;
+/// The numbers of the tables that the first frame records, each with the frame that began to, unless that is 0.
+pub(super) type SavedSince = Vec<(u32, u64)>;
 
 impl WorldTables {
     pub fn new(catalog: &mut Catalog, columns: &[Column]) -> Result<Self> {
@@ -50,6 +53,7 @@ impl WorldTables {
             allocator: catalog.add_own::<SavedAllocator>(&group, "allocator")?,
             outsiders: catalog.add_own::<SavedOutsiders>(&group, "outsiders")?,
             unrecorded: catalog.add_own::<SavedUnrecorded>(&group, "unrecorded")?,
+            since: catalog.add_own::<SavedSince>(&group, "since")?,
             columns: Vec::new(),
             group,
         };

@@ -14,7 +14,7 @@ use crate::index::EntityId;
 use crate::world::adapter::Adapter;
 use crate::world::clip::{Clip, Workroom};
 use crate::world::file::{HistoryLoader, saved_handles};
-use crate::world::history::Serial;
+use crate::world::history::{Serial, State};
 use crate::world::mapping::{holds_handles, map_handles};
 
 impl<A: Adapter> Playing<A> {
@@ -23,22 +23,29 @@ impl<A: Adapter> Playing<A> {
     pub(super) fn add_extras(
         &mut self,
         entities: &HistoryLoader<A::Entity>,
-        by_name: &HashMap<A::Entity, EntityId>,
+        by_name: &HashMap<A::Entity, Vec<EntityId>>,
     ) -> Result {
         let dangling = (saved_handles::<A>()?.dangling)();
         // A recall has its extras from the start.
         let others = if self.recall.is_some() { Vec::new() } else { other_handles(&self.clip) };
-        let extra = |name| Ghost::loaded(entities, by_name.get(name).copied(), dangling, EXTRA);
-        self.ghosts.extend(others.iter().map(extra));
-        self.clip.add_extras(others.into_iter());
+        for name in others {
+            let ids = by_name.get(&name).map_or(&[][..], Vec::as_slice);
+            // One that the history does not have may yet be an outsider.
+            for id in ids.iter().copied().map(Some).chain(ids.is_empty().then_some(None)) {
+                self.ghosts.push(Ghost::loaded(entities, id, dangling, EXTRA));
+                self.clip.add_extras([name].into_iter());
+            }
+        }
         self.clip.dangling = Some(dangling);
 
         let (history, outsiders) = (&entities.history, &entities.outsiders);
         let outsiders = outsiders.get(history.cursor()).map_or(&[][..], Vec::as_slice);
         for (actor, (ghost, handle)) in (0..).zip(self.ghosts.iter().zip(self.clip.actors())) {
-            let is_member = ghost.is_known(history) && history.lives().is_member(ghost.id);
+            let is_in_time = ghost.is_known(history)
+                && history.lives().is_member(ghost.id)
+                && !matches!(history.state(ghost.id), State::Absent | State::Immune);
             let outsider = outsiders.iter().find(|it| it.1 == *handle);
-            let outsider = outsider.filter(|_| ghost.stop == EXTRA && !is_member);
+            let outsider = outsider.filter(|_| ghost.stop == EXTRA && !is_in_time);
             self.outsiders.extend(outsider.map(|(name, _)| (actor, name.clone())));
         }
         Ok(())
@@ -54,7 +61,8 @@ impl<A: Adapter> Playing<A> {
         let Some(dangling) = self.clip.dangling else { return };
         for (ghost, (handle, _)) in self.ghosts.iter().zip(&mut room.ghosts) {
             let is_alive = ghost.is_known(history) && mirror.entry(ghost.id).is_alive;
-            if !is_alive && mirror.adapter().contains(world, *handle) {
+            let is_elsewhere = ghost.is_known(history) && history.lives().born(ghost.id).is_none();
+            if !is_alive && (is_elsewhere || mirror.adapter().contains(world, *handle)) {
                 *handle = dangling;
             }
         }

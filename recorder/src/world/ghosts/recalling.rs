@@ -28,7 +28,7 @@ impl<A: Adapter> Ghosts<A> {
         let actors: Vec<_> = members.iter().map(|&id| (mirror.handle(id), id)).collect();
         let naming = Naming::new(history, mirror, span.0);
         let mut clip = Clip::cut(both, &actors, span, Some(&naming));
-        let own: HashSet<_> = members.iter().map(|&id| history.names().get(id)).collect();
+        let own: HashSet<_> = members.iter().filter_map(|&id| naming.name(id)).collect();
         let mut extras = naming.into_named();
         extras.retain(|(name, _)| !own.contains(name));
         clip.add_extras(extras.iter().map(|(name, _)| *name));

@@ -80,10 +80,16 @@ impl Column {
         !core::mem::replace(&mut self.is_active, true)
     }
 
-    /// Takes a type that is tracked now to have been so all along.
+    /// The first frame that it covers. A recall can ask about one that the history no longer has.
     #[cfg(feature = "file")]
-    pub fn cover_earlier_frames(&mut self) {
-        self.since = self.since.map(|_| 0);
+    pub const fn since(&self) -> Option<u64> {
+        self.since
+    }
+
+    /// Has a column that covers some frames cover those from `frame` on too.
+    #[cfg(feature = "file")]
+    pub fn cover_from(&mut self, frame: u64) {
+        self.since = self.since.map(|since| since.min(frame));
     }
 
     /// Gives a row to a slot that has none.

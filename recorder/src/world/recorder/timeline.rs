@@ -245,6 +245,8 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     #[cfg(feature = "file")]
     fn loaded(&mut self, world: &mut &mut A::World, _: RangeInclusive<u64>) {
         self.mirror.enter_world(world);
+        // Those that are to make way were listed as the last census found them.
+        self.despawns.retain(|&it| self.mirror.adapter().is_immune(world, it) != Some(true));
     }
 }
 

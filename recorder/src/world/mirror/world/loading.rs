@@ -31,6 +31,9 @@ impl<A: Adapter> Mirror<A> {
 
     fn let_go_unless_member(&mut self, history: &mut History<A::Entity>, id: EntityId) {
         if !history.lives().is_member(id) {
+            if self.loaded.has_allocator && history.state(id) != State::Absent {
+                self.loaded.strangers.insert(history.names().get(id));
+            }
             self.let_go(history, id);
         }
     }
@@ -40,16 +43,14 @@ impl<A: Adapter> Mirror<A> {
         self.world_id = self.adapter.world_id(world);
     }
 
-    /// What a handle in the values of `frame` means, if no entity has lost it since.
-    pub fn unless_foreign(
+    /// What a handle in the values of `frame` means, if that is loaded, and no member has the handle there.
+    pub fn meaning_in_file(
         &self,
         history: &History<A::Entity>,
         name: A::Entity,
         frame: u64,
-    ) -> A::Entity {
-        let Some(handles) = A::SAVED_HANDLES.filter(|_| self.loaded.has(frame)) else {
-            return name;
-        };
+    ) -> Option<A::Entity> {
+        let handles = A::SAVED_HANDLES.filter(|_| self.loaded.has(frame))?;
         let outsider = self.loaded.outsiders_in(frame).iter().find(|(_, old)| *old == name);
         let own =
             outsider.and_then(|(name, _)| self.loaded.outsiders.iter().find(|it| it.0 == *name));
@@ -58,9 +59,10 @@ impl<A: Adapter> Mirror<A> {
                 history.lives().born(id).is_some_and(|born| born <= frame)
                     && history.names().over(history.lives(), id, frame, frame) == [name]
             }
-            None => self.loaded.has_allocator,
+            None => self.loaded.has_allocator && !self.loaded.strangers.contains(&name),
         };
-        own.map_or_else(|| if is_same { name } else { (handles.dangling)() }, |&(_, new)| new)
+        let unnamed = || if is_same { name } else { (handles.dangling)() };
+        Some(own.map_or_else(unnamed, |&(_, new)| new))
     }
 
     /// The handle of an entity, unless it is dead and another has that, or may get it.
@@ -101,6 +103,12 @@ impl<A: Adapter> Mirror<A> {
                 true if self.loaded.has_allocator => {}
                 true => self.directory.map_other(handle, handle),
                 false => self.directory.map_other(handle, dangling),
+            }
+        }
+        for &name in &self.loaded.strangers {
+            let is_born = |id| history.lives().born(id).is_some_and(|it| it <= history.cursor());
+            if !self.directory.named(history, name).any(is_born) {
+                self.directory.map_other(name, dangling);
             }
         }
         self.directory.mapping_mut().otherwise = (!self.loaded.has_allocator).then_some(dangling);

@@ -212,17 +212,6 @@ impl<A: Adapter> Mirror<A> {
         self.directory.mapping().handles()
     }
 
-    /// Without files, every frame has the handles of this world.
-    #[cfg(not(feature = "file"))]
-    pub const fn unless_foreign(
-        &self,
-        _: &History<A::Entity>,
-        name: A::Entity,
-        _: u64,
-    ) -> A::Entity {
-        name
-    }
-
     pub fn check_world(&self, world: &A::World) -> Result<(), Error> {
         let is_other = self.world_id.is_some_and(|id| self.adapter.world_id(world) != Some(id));
         if is_other { Err(Error::WrongWorld) } else { Ok(()) }
