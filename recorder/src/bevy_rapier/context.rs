@@ -96,12 +96,13 @@ fn propagate(
 }
 
 type Link<'a> = &'a RapierContextEntityLink;
+type Sets<'a> = (&'a mut RapierRigidBodySet, &'a mut RapierContextColliders);
 type Shown<'a> = (&'a RapierColliderHandle, &'a GlobalTransform, &'a Collider, Has<Sensor>);
 
 fn move_colliders(
     placed: Query<(Link, &RapierRigidBodyHandle, &GlobalTransform), InTime>,
     shown: Query<(Link, Shown), InTime>,
-    mut contexts: Query<(&mut RapierRigidBodySet, &mut RapierContextColliders)>,
+    mut contexts: Query<Sets>,
 ) {
     for (link, body, global) in &placed {
         let Ok((mut set, _)) = contexts.get_mut(link.0) else { continue };
@@ -127,7 +128,7 @@ fn move_colliders(
 fn update_trees(
     contexts: Query<(&RapierRigidBodySet, &RapierContextColliders, &mut RapierContextSimulation)>,
     disabled: Query<(), With<ColliderDisabled>>,
-    disabled_bodies: Query<(), With<RigidBodyDisabled>>,
+    in_time: Query<Has<RigidBodyDisabled>, InTime>,
 ) {
     let far_away = Aabb::new(Vector::splat(1e18), Vector::splat(1e18));
     for (bodies, colliders, simulation) in contexts {
@@ -135,8 +136,10 @@ fn update_trees(
             simulation.into_inner();
         for (handle, collider) in colliders.colliders.iter() {
             let body = collider.parent().and_then(|it| bodies.rigid_body_entity(it));
-            let is_disabled = body.is_some_and(|it| disabled_bodies.contains(it))
-                || colliders.collider_entity(handle).is_some_and(|it| disabled.contains(it));
+            // Only a step passes on to its colliders whether a body is enabled.
+            let is_disabled =
+                body.and_then(|it| in_time.get(it).ok()).unwrap_or(!collider.is_enabled())
+                    || colliders.collider_entity(handle).is_some_and(|it| disabled.contains(it));
             let (dispatcher, sets) =
                 (narrow_phase.query_dispatcher(), (&bodies.bodies, &colliders.colliders));
             let tree =
@@ -175,10 +178,7 @@ fn keep_marker<T: Component>(
 ) -> ScheduleConfigs<ScheduleSystem> {
     let keep = move |mut removed: RemovedComponents<T>,
                      marked: Query<Link, With<T>>,
-                     mut contexts: Query<(
-        &mut RapierRigidBodySet,
-        &mut RapierContextColliders,
-    )>| {
+                     mut contexts: Query<Sets>| {
         for entity in removed.read() {
             let context = marked.get(entity).ok().and_then(|link| contexts.get_mut(link.0).ok());
             context
