@@ -35,9 +35,10 @@ impl<R: Timeline> PlaybackController<R> {
     /// oldest of those if that one is gone. Only a controller [with branches](Self::with_branches) loads those.
     ///
     /// Entities that have a tracked component or play a clip, and are not immune, make way for those of the
-    /// file. So do those of loaded frames that the history still has. The new ones
-    /// come [bare](crate::world::WorldRecorder::take_bare), for the game to dress. All others are left
-    /// alone. Types, fields and variants are matched by name, and the report tells what had no match.
+    /// file. So do those of loaded frames that the history still has. All others are left alone. The new ones
+    /// come [bare](crate::world::WorldRecorder::take_bare), for the game to dress.
+    ///
+    /// Types, fields and variants are matched by name, and the report tells what had no match.
     ///
     /// # Errors
     /// Any [`Error`] but `FellBehind`. The game and its history are then as they were.

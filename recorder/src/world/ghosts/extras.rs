@@ -61,8 +61,11 @@ impl<A: Adapter> Playing<A> {
         let Some(dangling) = self.clip.dangling else { return };
         for (ghost, (handle, _)) in self.ghosts.iter().zip(&mut room.ghosts) {
             let is_alive = ghost.is_known(history) && mirror.entry(ghost.id).is_alive;
-            let is_elsewhere = ghost.is_known(history) && history.lives().born(ghost.id).is_none();
-            if !is_alive && (is_elsewhere || mirror.adapter().contains(world, *handle)) {
+            // A dead one keeps its handle if it is of this branch, and no other can get that.
+            let is_safe = ghost.is_known(history)
+                && history.lives().born(ghost.id).is_some()
+                && (ghost.stop != EXTRA || mirror.own_handle(ghost.id).is_some());
+            if !is_alive && (!is_safe || mirror.adapter().contains(world, *handle)) {
                 *handle = dangling;
             }
         }

@@ -83,6 +83,10 @@ impl<A: Adapter> Mirror<A> {
         let buffers =
             ids.bytes() + exceptions.bytes() + revivals.bytes() + order.bytes() + handles.bytes();
         let (lives, living) = (history.lives(), self.tables.living_count());
+        #[cfg(feature = "file")]
+        let loaded = self.loaded.strangers.allocation_size();
+        #[cfg(not(feature = "file"))]
+        let loaded = 0;
         Footprint {
             fixed: self.links.bytes()
                 + self.recorded_types.bytes()
@@ -90,7 +94,7 @@ impl<A: Adapter> Mirror<A> {
                 + types.bytes()
                 + gained.bytes()
                 + tables.bytes(),
-            history: 0,
+            history: loaded,
             spare: buffers + news.bytes(),
         } + self.placement.footprint()
             + Footprint::fixed(self.marks.bytes())
