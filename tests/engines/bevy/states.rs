@@ -198,3 +198,18 @@ fn a_state_that_an_observer_of_a_restore_sets_is_not_entered() {
         assert_eq!(game.world().resource::<Entered>().0, []);
     }
 }
+
+#[test]
+fn the_clock_stays_paused_in_a_frame_of_the_state_that_paused_it() {
+    let mut game = game();
+    game.app.add_systems(OnEnter(Screen::Dead), |mut time: ResMut<Time<Virtual>>| time.pause());
+    game.run(3);
+    go_to(&mut game, Screen::Dead);
+    let last = game.run(3);
+    for (frame, screen) in [(last, Screen::Dead), (1, Screen::Playing)] {
+        game.seek(frame);
+        game.resume();
+        let is_paused = game.world().resource::<Time<Virtual>>().is_paused();
+        assert_eq!((state(&mut game), is_paused), (Some(screen), screen == Screen::Dead));
+    }
+}

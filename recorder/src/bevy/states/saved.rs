@@ -6,6 +6,7 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_state::prelude::*;
 use bevy_state::state::FreelyMutableState;
+use bevy_state::state_scoped::{DisableOnEnter, DisableOnExit, EnableOnEnter, EnableOnExit};
 
 use super::pending::{self, Pending};
 use crate::bevy::register::RewindAppExt;
@@ -22,8 +23,16 @@ enum Next<S: Recordable> {
     PendingIfDifferent(S),
 }
 
+/// With its scopes, as a loaded entity has only what is recorded.
 fn record_current<S: States + Recordable>(app: &mut App) -> &mut App {
-    app.rewind_resource_with(via(|it: &State<S>| it.get().clone(), State::new).step())
+    // The other scopes hold closures.
+    app.rewind_component_with(via(|it: &DespawnOnExit<S>| it.0.clone(), DespawnOnExit).step())
+        .rewind_component_with(via(|it: &DespawnOnEnter<S>| it.0.clone(), DespawnOnEnter).step())
+        .rewind_component_with(via(|it: &DisableOnExit<S>| it.0.clone(), DisableOnExit).step())
+        .rewind_component_with(via(|it: &DisableOnEnter<S>| it.0.clone(), DisableOnEnter).step())
+        .rewind_component_with(via(|it: &EnableOnExit<S>| it.0.clone(), EnableOnExit).step())
+        .rewind_component_with(via(|it: &EnableOnEnter<S>| it.0.clone(), EnableOnEnter).step())
+        .rewind_resource_with(via(|it: &State<S>| it.get().clone(), State::new).step())
 }
 
 pub fn record<S: FreelyMutableState + Recordable>(app: &mut App) {

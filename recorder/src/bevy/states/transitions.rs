@@ -3,10 +3,13 @@
 //! All that a transition does must be in the tail, or a restore would undo it. So it always runs in
 //! live play: a pause is interrupted for it, and one that it asks for begins when it has ended.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::mem::take;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_state::prelude::*;
 use bevy_state::state::StateTransitionSystems as Step;
 use bevy_time::{Time, Virtual};
@@ -15,10 +18,16 @@ use crate::bevy::driver;
 use crate::bevy::notices::Restore;
 use crate::bevy::playback::Playback;
 
+/// Whether one state is still as a transition has left it.
+type Holds = Box<dyn Fn(&World) -> bool + Send + Sync>;
+
 #[derive(Resource, Default)]
 struct Clock {
     was_running: bool,
-    is_stopped_by_transition: bool,
+    /// Of the transition under way.
+    entered: Vec<Holds>,
+    /// Of the transition that has stopped the clock, if one has.
+    stopped_in: Vec<Holds>,
 }
 
 pub fn add<S: States>(app: &mut App) {
@@ -29,8 +38,10 @@ pub fn add<S: States>(app: &mut App) {
     }
     let has_changed = resource_exists::<Messages<StateTransitionEvent<S>>>
         .and_then(on_message::<StateTransitionEvent<S>>);
-    let begin =
-        begin.run_if(has_changed).after(Step::DependentTransitions).before(Step::ExitSchedules);
+    let begin = begin::<S>
+        .run_if(has_changed)
+        .after(Step::DependentTransitions)
+        .before(Step::ExitSchedules);
     app.add_systems(StateTransition, begin);
 }
 
@@ -45,23 +56,31 @@ pub fn interrupt_pause(world: &mut World) -> bool {
     is_still
 }
 
-fn begin(
+fn begin<S: States>(
     playback: Option<ResMut<Playback>>,
+    state: Option<Res<State<S>>>,
     time: Option<Res<Time<Virtual>>>,
     mut clock: ResMut<Clock>,
 ) {
     playback.into_iter().for_each(|mut playback| playback.is_in_transition = true);
     clock.was_running = time.is_some_and(|time| !time.is_paused());
+    let entered = state.map(|it| it.get().clone());
+    clock
+        .entered
+        .push(Box::new(move |world| world.get_resource().map(State::get) == entered.as_ref()));
 }
 
 fn end(world: &mut World) {
     let is_stopped = world.get_resource::<Time<Virtual>>().is_some_and(|time| time.is_paused());
+    let entered = take(&mut world.resource_mut::<Clock>().entered);
     let Ok(mut playback) = driver::playback(world) else { return };
     let (has_run, pauses) =
         (take(&mut playback.is_in_transition), take(&mut playback.pauses_later));
     let mut clock = world.resource_mut::<Clock>();
-    if !is_stopped || (has_run && clock.was_running) {
-        clock.is_stopped_by_transition = is_stopped;
+    if !is_stopped {
+        clock.stopped_in.clear();
+    } else if has_run && clock.was_running {
+        clock.stopped_in = entered;
     }
     if pauses {
         driver::run(world, |it, world| driver::pause(it, world, |it, world| it.pause(world)));
@@ -69,14 +88,10 @@ fn end(world: &mut World) {
 }
 
 /// A game-over screen stops `Time<Virtual>` in `OnEnter`, and its `OnExit` does not run for a rewind.
-fn restart_clock(
-    event: On<Restore>,
-    mut clock: ResMut<Clock>,
-    time: Option<ResMut<Time<Virtual>>>,
-) {
-    if let (Restore::Ends { has_discarded: true }, Some(mut time)) = (*event, time)
-        && take(&mut clock.is_stopped_by_transition)
-    {
-        time.unpause();
+fn restart_clock(event: On<Restore>, mut world: DeferredWorld) {
+    let has_left = || !world.resource::<Clock>().stopped_in.iter().all(|holds| holds(&world));
+    if matches!(*event, Restore::Ends { has_discarded: true }) && has_left() {
+        world.resource_mut::<Clock>().stopped_in.clear();
+        world.get_resource_mut::<Time<Virtual>>().iter_mut().for_each(|time| time.unpause());
     }
 }
