@@ -131,6 +131,17 @@ impl Playback {
             (self.is_resuming, self.is_held) = (true, false);
             // Playback can always end.
             self.request(commands, Status::resume, driver::resume).ok();
+        } else if cfg!(feature = "file") {
+            // A load that is queued before it pauses, and `status` cannot foresee that.
+            let loads = self.loads;
+            commands.queue(move |world: &mut World| {
+                if let Some(mut resource) =
+                    driver::playback(world).ok().filter(|it| it.loads != loads)
+                {
+                    resource.is_resuming |= resource.is_playback();
+                    driver::run(world, driver::resume);
+                }
+            });
         }
     }
 

@@ -32,7 +32,10 @@ impl Playback {
     /// Names an entity without [`Rewind`](super::Rewind), such as the root of a level, so that handles
     /// to it survive a load. See [`WorldRecorder::name_outsider`](crate::world::WorldRecorder::name_outsider).
     pub fn name_outsider(&mut self, entity: Entity, name: impl Into<String>) -> Result<(), Error> {
-        self.controller_mut().map(|it| it.recorder_mut().entities.name_outsider(entity, name))
+        let (history, name) = (self.controller_mut()?.recorder_mut(), name.into());
+        history.outsiders.insert(name.clone(), entity);
+        history.entities.name_outsider(entity, name);
+        Ok(())
     }
 
     /// Finds out whether all that is registered can be saved.
@@ -138,7 +141,10 @@ fn load_by(
     world: &mut World,
     load: impl FnOnce(&mut Controller, &mut World) -> Result<Report, Error>,
 ) -> Result<Report, Error> {
+    // The game may yet set its rate, so the next tick takes the duration again.
+    let duration = driver::playback(world)?.duration;
     follow_fixed_time(world)?;
+    driver::playback(world)?.duration = duration;
     let report = driver::with_controller(world, |controller, world| {
         #[cfg(feature = "bevy-sprite-020")]
         {
@@ -148,5 +154,6 @@ fn load_by(
     })??;
     let mut playback = driver::playback(world)?;
     (playback.spent, playback.is_held, playback.pauses_later) = (0.0, false, false);
+    playback.loads += 1;
     Ok(report)
 }

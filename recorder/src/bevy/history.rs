@@ -11,7 +11,7 @@ use super::adapter::{BevyAdapter, ResourceAdapter};
 use super::hiding::Family;
 use super::markers::{Rewind, is_marked};
 use super::notices::CameBackBare;
-use super::relations::{Listed, Orders};
+use super::relations::{Listed, NewParents, Orders};
 use super::timelines::{Call, Edit, Purpose, Timelines};
 #[cfg(feature = "file")]
 use crate::file::Parts;
@@ -52,6 +52,9 @@ pub(super) struct History {
     /// The types that keep it from being saved, each with the fix.
     #[cfg_attr(not(feature = "file"), allow(dead_code))]
     pub unsaveable: Vec<(&'static str, &'static str)>,
+    /// Those that have been named.
+    #[cfg(feature = "file")]
+    pub outsiders: BTreeMap<alloc::string::String, Entity>,
     /// It turns the paths in a file into handles.
     #[cfg(all(feature = "file", feature = "bevy-sprite-020"))]
     pub assets: Option<bevy_asset::AssetServer>,
@@ -167,6 +170,7 @@ impl Timeline for History {
     }
 
     fn prepare(&mut self, world: &mut &mut World, frame: u64) {
+        NewParents::mark(world, &mut self.entities, self.newest);
         self.entities.prepare(world, frame);
         self.announce_bare(world);
         self.timelines.call(world, Call::Prepare(frame));
@@ -329,6 +333,7 @@ impl Timeline for History {
 
     #[cfg(feature = "file")]
     fn loaded(&mut self, world: &mut &mut World, range: RangeInclusive<u64>) {
+        super::hiding::spare(world, &self.outsiders.values().copied().collect());
         self.entities.loaded(world, range.clone());
         self.resources.loaded(world, range.clone());
         self.timelines.call(world, Call::Loaded(*range.start(), *range.end()));

@@ -84,6 +84,8 @@ pub struct Playback {
     pub(super) is_blending: bool,
     /// The share of the coming tick by which the playhead has already moved.
     pub(super) spent: f64,
+    /// How many files it has loaded.
+    pub(super) loads: u64,
 }
 
 impl Playback {
@@ -110,6 +112,7 @@ impl Playback {
             pauses_later: false,
             is_blending,
             spent: 0.0,
+            loads: 0,
         }
     }
 

@@ -13,7 +13,7 @@ use super::markers::Rewind;
 use super::notices::PlaybackFailed;
 use super::playback::Playback;
 use super::register::{Early, RewindAppExt, track};
-use super::relations::{Listed, Relations};
+use super::relations::{Listed, NewParents, Relations};
 use super::set_up::warn_of_missing_plugins;
 use super::sets::RewindSystems;
 use super::ticking::{begin_tick, between_ticks, end_tick};
@@ -157,6 +157,7 @@ impl Plugin for RewindPlugin {
         }
         Relations::add::<Listed<ChildOf>>(app.world_mut(), true);
         keep_hidden_disabled(app);
+        note_new_parents(app);
         Copier::watch(app.world_mut(), self.copies);
         app.insert_resource(playback)
             .add_message::<PlaybackFailed>()
@@ -180,4 +181,20 @@ impl Plugin for RewindPlugin {
         // Last of all, so that gameplay does not see what any other timeline restores.
         track(app, |history| history.timelines.add_last(Changes::default()));
     }
+}
+
+fn note_new_parents(app: &mut App) {
+    type Noting<'w, 's> =
+        (Option<Res<'w, Playback>>, Query<'w, 's, (), With<Rewind>>, ResMut<'w, NewParents>);
+
+    fn note(entity: Entity, (playback, marked, mut noted): Noting) {
+        if playback.is_some_and(|it| !it.is_playback() && !it.is_restoring())
+            && marked.contains(entity)
+        {
+            noted.note(entity);
+        }
+    }
+    app.init_resource::<NewParents>()
+        .add_observer(|it: On<Insert<ChildOf>>, noting: Noting| note(it.entity, noting))
+        .add_observer(|it: On<Remove<ChildOf>>, noting: Noting| note(it.entity, noting));
 }

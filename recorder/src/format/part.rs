@@ -136,6 +136,9 @@ impl Parts<'_> {
 
     /// Saves what `list` lists under `name`, apart from all else. Two worlds, or two values of one
     /// type, are otherwise told apart by their order.
+    ///
+    /// If `name` starts with `_`, its lone values are bookkeeping: no [`Report`](crate::file::Report) names them, and
+    /// the debugger does not show them.
     pub fn scope(&mut self, name: &'static str, list: impl FnOnce(&mut Self)) {
         let outer = core::mem::replace(&mut self.scope, name);
         list(self);

@@ -32,7 +32,8 @@ impl Tables {
         let group = catalog.add_group("value", ty.name());
         let teleports =
             catalog.add_own::<()>(&group, &alloc::format!("teleports of {}", ty.name()))?;
-        Ok(Self { value: catalog.add(&group, Role::Value, ty)?, teleports })
+        let role = if catalog.scope.starts_with('_') { Role::Own } else { Role::Value };
+        Ok(Self { value: catalog.add(&group, role, ty)?, teleports })
     }
 }
 

@@ -9,7 +9,7 @@ use recorder::file::Error;
 use super::game::*;
 
 #[path = "../../files/forged/seal.rs"]
-mod seal;
+pub(super) mod seal;
 
 fn save(game: &mut Game) -> Vec<u8> {
     let mut file = Vec::new();

@@ -72,3 +72,23 @@ fn global_transforms_follow_moves_reparenting_and_revival() {
         assert_eq!(game.get::<GlobalTransform>(child).unwrap().translation().x, x);
     }
 }
+
+#[test]
+fn a_transform_is_not_blended_from_one_parent_to_another() {
+    let mut game = Game::new();
+    let [hand, bag] = [100.0, 200.0].map(|x| game.spawn(at(x)));
+    let item = game.spawn(at(0.0));
+    game.run(1);
+    let parents = [Some(hand), Some(hand), Some(bag), None, None];
+    for (parent, x) in parents.into_iter().zip([2.0, 4.0, 6.0, 8.0, 10.0]) {
+        game.world().entity_mut(item).insert(at(x)).remove::<ChildOf>();
+        parent.into_iter().for_each(|parent| game.set(item, ChildOf(parent)));
+        game.run(1);
+    }
+    for (frame, x) in (1..).zip([0.0, 3.0, 4.0, 6.0, 9.0]) {
+        game.seek(frame);
+        game.play(0.5);
+        game.run(1);
+        assert_eq!(game.x(item), x, "after {frame}");
+    }
+}

@@ -3,6 +3,7 @@
 mod branches;
 mod changes;
 mod clocks;
+mod continuing;
 mod control;
 mod copies;
 mod entities;

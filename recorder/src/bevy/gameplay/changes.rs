@@ -97,6 +97,13 @@ impl LastTimeline for Changes {
         if self.frames.restore(playhead.frame, &mut self.unseen).is_err() {
             self.unseen = Unseen::default();
         }
+        if !self.unseen.is_own && !self.unseen.watchers.is_empty() {
+            Watchers::look_for(
+                world,
+                &self.unseen.watchers.iter().map(|it| it.0).collect::<Vec<_>>(),
+            );
+            self.unseen.adopt(Watchers::of(world).iter().map(|it| it.name));
+        }
         let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {
             stamp_immutables(world, &scans, &self.unseen, &playhead.handles)
         });
@@ -110,14 +117,15 @@ impl Timeline for Changes {
 
     fn record(&mut self, world: &mut &mut World, frame: u64) {
         let is_tail = world.get_resource::<Playback>().is_some_and(Playback::is_playback);
-        if !Watchers::of(world).is_empty() {
+        // A load would give the first value that there is to all earlier frames.
+        if !Watchers::of(world).is_empty() || self.frames.range().is_none() {
             let ever = Tick::new(world.change_tick().get().wrapping_sub(MAX_CHANGE_AGE));
             let oldest = self.recent.front().filter(|_| self.recent.len() == RECENT_FRAMES);
             let lately = (!is_tail).then(|| oldest.copied().unwrap_or(ever));
             world.try_resource_scope(|world, mut scans: Mut<Scans>| {
                 self.survey.take(world, &mut scans, lately, &mut self.unseen);
             });
-            self.unseen.is_tail = is_tail;
+            (self.unseen.is_own, self.unseen.is_tail) = (true, is_tail);
             // Frames come in order.
             self.frames.record(frame, &self.unseen).ok();
         }
@@ -145,9 +153,15 @@ impl Timeline for Changes {
 
     keeps_frames_in!(frames);
 
-    /// To the systems of another run, all that a load brings is new.
     #[cfg(feature = "file")]
-    fn file_parts(&mut self, _: &mut crate::file::Parts<'_>) {}
+    fn file_parts(&mut self, parts: &mut crate::file::Parts<'_>) {
+        parts.scope("_changes", |parts| self.frames.file_parts(parts));
+    }
+
+    #[cfg(feature = "file")]
+    fn loaded(&mut self, _: &mut &mut World, range: core::ops::RangeInclusive<u64>) {
+        self.frames.loaded(&mut &mut Unseen::default(), range);
+    }
 
     fn footprint(&self) -> Footprint {
         self.frames.footprint() + Footprint::fixed(self.survey.bytes() + self.unseen.sets.bytes())

@@ -124,11 +124,12 @@ impl SetReader<'_> {
                 entities.into_iter().for_each(|it| it.extend(entity_list::read(list)));
             }
             Set::Masked { roster } => {
-                let roster = &self.rosters[roster as usize];
+                let Some(roster) = self.rosters.get(roster as usize) else { return };
                 let mask = self.masks.split_off(..roster.len().div_ceil(CHUNK)).unwrap_or_default();
                 let Some(entities) = entities else { return };
                 for (chunk, &word) in mask.iter().enumerate() {
-                    entities.extend(rows(chunk, word).map(|row| Entity::from_bits(roster[row])));
+                    let members = rows(chunk, word).filter_map(|row| roster.get(row).copied());
+                    entities.extend(members.filter_map(Entity::try_from_bits));
                 }
             }
         }

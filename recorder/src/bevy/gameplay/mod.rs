@@ -13,6 +13,7 @@ mod changes;
 mod delayed;
 mod entity_list;
 mod entity_sets;
+mod names;
 mod news;
 mod removals;
 mod scans;

@@ -45,14 +45,20 @@ pub fn recorded(
     let (mut stamps, mut batches, mut sets) = (Vec::new(), Vec::new(), unseen.sets.reader());
     let immune = world.component_id::<Immune>();
     for &Group { scan, is_added, rank, set } in &unseen.groups {
-        let (id, mut entities) = (scans.0[scan as usize].id, Vec::new());
-        sets.read(set, is_wanted(id, is_added).then_some(&mut entities));
+        let id = scans.0.iter().find(|it| it.name == scan).map(|it| it.id);
+        let (id, mut entities) = (id.filter(|&id| is_wanted(id, is_added)), Vec::new());
+        sets.read(set, id.map(|_| &mut entities));
+        let Some(id) = id else { continue };
+        let holder = world.resource_entities().get(id);
         entities.retain_mut(|entity| {
-            let found = world.get_entity(*entity).or_else(|_| {
+            // The id of another run can be anyone's.
+            let own = world.get_entity(*entity).ok().filter(|_| unseen.is_own);
+            let found = own.or_else(|| {
                 handles.visit(entity);
-                world.get_entity(*entity)
+                *entity = holder.unwrap_or(*entity);
+                world.get_entity(*entity).ok()
             });
-            found.is_ok_and(|it| immune.is_none_or(|immune| !it.contains_id(immune)))
+            found.is_some_and(|it| immune.is_none_or(|immune| !it.contains_id(immune)))
         });
         if is_added {
             stamps.extend(entities.into_iter().map(|entity| Stamp { rank, is_added, entity, id }));

@@ -1,12 +1,15 @@
 //! Reaching the change ticks of each recorded type.
 
 use alloc::boxed::Box;
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::{ComponentId, ComponentMutability, StorageType};
 use bevy_ecs::prelude::*;
+use bevy_utils::prelude::ShortName;
 
+use super::names::free_name;
 use crate::bevy::adapter::{Trackable, Writer};
 use crate::bevy::hiding::Hidden;
 use crate::bevy::markers::{Immune, Rewind};
@@ -30,6 +33,8 @@ type Run = Box<dyn FnMut(&World, &mut Gathered, &mut dyn FnMut(Column<'_>)) + Se
 
 pub struct Scan {
     pub id: ComponentId,
+    /// It comes from the name of the type, and is the same in another run.
+    pub name: u32,
     /// Goes through the holders that are in time.
     pub run: Run,
     /// Inserts a copy, which is the only way to change an immutable component. `None` for a mutable one.
@@ -90,7 +95,9 @@ impl Scans {
                 }
             };
             let replace = (!T::Mutability::MUTABLE).then_some(replace as fn(&mut World, Entity));
-            scans.0.push(Scan { id, run, replace });
+            let is_taken = |name| scans.0.iter().any(|it| it.name == name);
+            let name = free_name(&ShortName::of::<T>().to_string(), is_taken);
+            scans.0.push(Scan { id, name, run, replace });
         }
     }
 

@@ -54,12 +54,8 @@ impl RankTicks {
 
 /// The watchers that are not idle, with their ranks.
 fn ranked<'a>(world: &'a World, unseen: &'a Unseen) -> impl Iterator<Item = (&'a Watcher, u32)> {
-    Watchers::of(world).iter().zip(&unseen.watchers).filter_map(|(watcher, position)| {
-        match *position {
-            Position::Rank(rank) => Some((watcher, rank)),
-            Position::Idle(_) => None,
-        }
-    })
+    let all = Watchers::of(world).iter().zip(&unseen.watchers);
+    all.filter_map(|(watcher, (_, position))| Some((watcher, position.rank()?)))
 }
 
 /// Stamps the immutable components in `unseen`. If there are any, returns the ticks for [`write_back`].
@@ -139,9 +135,9 @@ pub fn write_back(
     let now = world.change_tick();
     let never = Tick::new(now.get().wrapping_sub(MAX_CHANGE_AGE));
     for index in 0..Watchers::of(world).len() {
-        let tick = match unseen.watchers.get(index) {
-            Some(&Position::Rank(rank)) => ticks.of(rank),
-            Some(&Position::Idle(tick)) if age(now, Tick::new(tick)) < MAX_CHANGE_AGE => {
+        let tick = match unseen.watchers.get(index).map(|it| it.1) {
+            Some(Position::Rank(rank)) => ticks.of(rank),
+            Some(Position::Idle(tick)) if age(now, Tick::new(tick)) < MAX_CHANGE_AGE => {
                 Tick::new(tick)
             }
             _ if age(now, Watchers::of(world)[index].last_run()) >= MAX_CHANGE_AGE => continue,

@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use bevy_ecs::change_detection::Tick;
+use bevy_ecs::change_detection::{MAX_CHANGE_AGE, Tick};
 use bevy_ecs::prelude::*;
 use fearless_simd::{Simd, dispatch};
 
@@ -53,7 +53,10 @@ impl Survey {
     ) {
         let (watchers, now) = (Watchers::of(world), world.read_change_tick());
         unseen.watchers.clear();
-        unseen.watchers.extend(watchers.iter().map(|it| Position::Idle(it.last_run().get())));
+        unseen.watchers.extend(watchers.iter().map(|it| match age(now, it.last_run()) {
+            MAX_CHANGE_AGE.. => (it.name, Position::NeverRan),
+            _ => (it.name, Position::Idle(it.last_run().get())),
+        }));
         unseen.groups.clear();
         self.writer.begin(&mut unseen.sets);
         let ages = watchers.iter().map(|it| age(now, it.last_run())).zip(0..);
@@ -81,6 +84,8 @@ impl Survey {
             }
         }
         self.rank(scans, reads, unseen);
+        // They have had the index up to here.
+        unseen.groups.iter_mut().for_each(|group| group.scan = scans.0[group.scan as usize].name);
     }
 
     fn take_column(&mut self, world: &World, scan: u32, column: Column<'_>, unseen: &mut Unseen) {
@@ -130,7 +135,7 @@ impl Survey {
             let read = || (0..scans.0.len()).filter(|&it| reads(index, &scans.0[it]));
             let rank = read().map(|scan| self.highest[scan].1).max().unwrap_or(0);
             read().for_each(|scan| self.highest[scan].0 = self.highest[scan].0.max(rank));
-            unseen.watchers[index] = Position::Rank(rank);
+            unseen.watchers[index].1 = Position::Rank(rank);
 
             let is_last_of_its_age = self.active.get(position + 1).is_none_or(|next| next.0 != age);
             while let Some(&(_, group)) = followers.next_if(|it| is_last_of_its_age && it.0 == age)

@@ -20,7 +20,7 @@ use crate::bevy::notices::Restore;
 use crate::bevy_shared::keeps_frames_in;
 use crate::{Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
-/// A message, with the [name](super::watchers::Wrap) of the watcher that is yet to read it.
+/// A message, with the [name](super::watchers::Watcher::name) of the watcher that is yet to read it.
 type Letter<M> = (u32, M);
 
 pub struct Unread<M> {
@@ -221,7 +221,8 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
             self.letters
                 .extend(readers.unread(reader, real).map(|it| (reader.watcher, it.clone())));
         }
-        if !readers.all.is_empty() {
+        // A load would give the first value that there is to all earlier frames.
+        if !readers.all.is_empty() || self.frames.range().is_none() {
             // Frames come in order.
             self.frames.record(frame, &self.letters).ok();
         }

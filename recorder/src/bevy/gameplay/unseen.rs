@@ -13,12 +13,18 @@ use alloc::vec::Vec;
 
 use super::entity_sets::{EntitySets, Set};
 use crate::Recordable;
+use crate::schema::{Schema, opaque};
 
+/// Files have it, so the names of its fields, and of the types in them, are part of the format.
 #[derive(Recordable, Default)]
 pub struct Unseen {
+    /// Whether it was recorded in this run. If not, its ticks mean nothing, and it may be any bytes.
+    #[record(with = opaque().saved_as(|_| Ok(()), |(), _| Ok(false)))]
+    pub is_own: bool,
     /// Of a pause, when there is nothing to write back but the watchers' own ticks.
     pub is_tail: bool,
-    pub watchers: Vec<Position>,
+    /// With their names. Those of this run are in the order of [`Watchers`](super::watchers::Watchers).
+    pub watchers: Vec<(u32, Position)>,
     pub groups: Vec<Group>,
     /// Those of the groups, in their order.
     pub sets: EntitySets,
@@ -29,14 +35,40 @@ pub enum Position {
     Rank(u32),
     /// The tick of one that has not run for a while. What it has missed would be long to list.
     Idle(u32),
+    NeverRan,
 }
 
 /// Changes to one type that some watcher has not seen.
 #[derive(Recordable, Clone, Copy, PartialEq)]
 pub struct Group {
-    /// An index into [`Scans`](super::Scans).
+    /// The name of one of the [`Scans`](super::Scans).
     pub scan: u32,
     pub is_added: bool,
     pub rank: u32,
     pub set: Set,
+}
+
+impl Unseen {
+    /// Fits a loaded one to the watchers of this run, which have these `names`.
+    pub fn adopt(&mut self, names: impl Iterator<Item = u32>) {
+        let (saved, most) = (core::mem::take(&mut self.watchers), self.groups.len() as u32);
+        let position = |name| match saved.iter().find(|it| it.0 == name).map(|it| it.1) {
+            // It takes a group to raise a rank.
+            Some(Position::Rank(rank)) => Position::Rank(rank.min(most)),
+            // Of what it has missed, only what is listed can be told from the rest of the load.
+            Some(Position::Idle(_)) => Position::Rank(0),
+            Some(Position::NeverRan) | None => Position::NeverRan,
+        };
+        self.watchers.extend(names.map(|name| (name, position(name))));
+        // The reader before a change may be gone.
+        let highest =
+            self.watchers.iter().filter_map(|it| it.1.rank()).max().map_or(0, |it| it + 1);
+        self.groups.iter_mut().for_each(|group| group.rank = group.rank.min(highest));
+    }
+}
+
+impl Position {
+    pub const fn rank(self) -> Option<u32> {
+        if let Self::Rank(rank) = self { Some(rank) } else { None }
+    }
 }

@@ -6,7 +6,8 @@
 //! `hotpatching` feature, which a library cannot detect.
 
 use alloc::boxed::Box;
-use alloc::string::ToString;
+use alloc::format;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::swap;
@@ -28,10 +29,10 @@ use bevy_platform::hash::FixedHasher;
 use bevy_utils::prelude::DebugName;
 use indexmap::IndexSet;
 
+use super::names::free_name;
 use crate::bevy::playback::Playback;
 
-/// Puts more systems around a watcher. It is given a number that only that has, and that comes from
-/// its name, so that it is the same in another run.
+/// Puts more systems around a watcher. It is given the [name](Watcher::name) of that.
 pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
 
 /// A system that has a condition which reads [`Playback`], or that reads it in a fixed tick. The
@@ -39,6 +40,8 @@ pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
 pub struct Watcher {
     schedule: InternedScheduleLabel,
     part: Part,
+    /// It comes from its name and its schedule, and is the same in another run.
+    pub name: u32,
     pub access: Access,
     pub is_fixed: bool,
     last_run: Arc<AtomicU32>,
@@ -46,8 +49,6 @@ pub struct Watcher {
     is_moved: bool,
     /// How many of the wraps it has been offered.
     wraps: usize,
-    /// What they are given.
-    number: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,35 +137,51 @@ impl Watchers {
         world.resource_mut::<Self>().outdated = outdated;
     }
 
-    fn index_or_add(&mut self, schedule: InternedScheduleLabel, part: Part) -> (usize, bool) {
+    /// Builds the main schedules ahead of their first run, as far as it takes to find these watchers.
+    pub fn look_for(world: &mut World, names: &[u32]) {
+        Self::follow_schedules(world);
+        let others = [
+            Update.intern(),
+            PostUpdate.intern(),
+            PreUpdate.intern(),
+            First.intern(),
+            Last.intern(),
+        ];
+        for label in fixed_schedules().into_iter().chain(others) {
+            if names.iter().any(|&name| Self::of(world).iter().all(|it| it.name != name)) {
+                // One that is running has been built, and one that fails says so when it runs.
+                world.try_schedule_scope(label, |world, it| _ = it.initialize(world)).ok();
+            }
+        }
+    }
+
+    fn index_or_add(
+        &mut self,
+        (schedule, part): (InternedScheduleLabel, Part),
+        name: &DebugName,
+    ) -> (usize, bool) {
         let known = self.all.iter().position(|it| (it.schedule, it.part) == (schedule, part));
         if known.is_none() {
-            let (access, is_fixed) = (Access::new(), fixed_schedules().contains(&schedule));
-            let last_run = Arc::default();
+            // The order in which schedules are built varies, so it must not settle who of two namesakes is who.
+            let place = if schedule == FixedUpdate.intern() {
+                String::new()
+            } else {
+                format!("{schedule:?} ")
+            };
+            let kind = if matches!(part, Part::System(_)) { "" } else { "if " };
+            let is_taken = |name| self.all.iter().any(|it| it.name == name);
             self.all.push(Watcher {
                 schedule,
                 part,
-                access,
-                is_fixed,
-                last_run,
+                name: free_name(&format!("{place}{kind}{}", name.shortname()), is_taken),
+                access: Access::new(),
+                is_fixed: fixed_schedules().contains(&schedule),
+                last_run: Arc::default(),
                 is_moved: false,
                 wraps: 0,
-                number: None,
             });
         }
         (known.unwrap_or(self.all.len() - 1), known.is_none())
-    }
-
-    /// Files have it, so it is FNV-1a, and not a hash that may change. A module is no part of a name.
-    fn free_number(&self, name: &DebugName) -> u32 {
-        let name = name.shortname().to_string();
-        let mut hash = name
-            .bytes()
-            .fold(0x811c_9dc5, |it: u32, byte| (it ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        while self.all.iter().any(|it| it.number == Some(hash)) {
-            hash = hash.wrapping_add(1);
-        }
-        hash
     }
 
     fn watch_system(
@@ -175,10 +192,8 @@ impl Watchers {
         key: SystemKey,
     ) {
         let Some(system) = graph.systems.get_mut(key) else { return };
-        let (index, is_new) = self.index_or_add(label, Part::System(key));
-        let number = self.all[index].number.unwrap_or_else(|| self.free_number(&system.name()));
+        let (index, is_new) = self.index_or_add((label, Part::System(key)), &system.name());
         let watcher = &mut self.all[index];
-        watcher.number = Some(number);
         if is_new {
             watcher.access = combined(system.access());
             watcher.last_run.store(system.get_last_run().get(), Relaxed);
@@ -192,7 +207,7 @@ impl Watchers {
         for &(read, wrap) in &self.wraps[core::mem::replace(&mut watcher.wraps, self.wraps.len())..]
         {
             if names(system.access(), read) && !watcher.access.has_write(read) {
-                replace(world, system, |inner| wrap(inner, number));
+                replace(world, system, |inner| wrap(inner, watcher.name));
                 // Its new accesses are no mistake of the game's.
                 graph.ambiguous_with_all.insert(NodeId::System(key));
             }
@@ -215,7 +230,8 @@ impl Watchers {
         if !access.has_any_read() {
             return;
         }
-        let (index, is_new) = self.index_or_add(label, Part::Conditions(node));
+        let (index, is_new) =
+            self.index_or_add((label, Part::Conditions(node)), &conditions[0].name());
         let watcher = &mut self.all[index];
         watcher.access = access;
         if is_new {

@@ -11,6 +11,8 @@ mod marker;
 mod rules;
 
 pub(super) use family::Family;
+#[cfg(feature = "file")]
+pub(super) use family::spare;
 pub(super) use kept::HiddenEntities;
 pub use marker::Hidden;
 pub(super) use marker::keep_hidden_disabled;
