@@ -3,6 +3,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::any::TypeId;
 use core::ops::RangeInclusive;
 
 use bevy_ecs::prelude::*;
@@ -38,6 +39,8 @@ pub(super) struct History {
     pub resources: WorldRecorder<ResourceAdapter>,
     pub timelines: Timelines,
     pub orders: Orders<BevyAdapter>,
+    /// The types that the plugin records for its own ends, and that a ghost must not get from its actor.
+    pub unclipped: Vec<TypeId>,
     /// The controller's newest frame.
     newest: Option<u64>,
     /// Whether the pause that is about to come records a tail.
@@ -66,7 +69,8 @@ impl History {
     pub fn new() -> Self {
         // With the marker tracked, a spawn rewinds even if no other component is.
         let entities = WorldRecorder::new().track::<Rewind>().track::<ChildOf>();
-        let mut history = Self { entities, ..Self::default() };
+        let unclipped = alloc::vec![TypeId::of::<Rewind>()];
+        let mut history = Self { entities, unclipped, ..Self::default() };
         history.orders.add::<Listed<ChildOf>>(&mut history.entities);
         history
     }

@@ -11,7 +11,6 @@ use bevy_ecs::prelude::*;
 use super::adapter::Clip;
 use super::adapter::Holder;
 use super::history::{Controller, History};
-use super::markers::Rewind;
 use super::messages::Relay;
 use crate::{Error, FixedTimestep, MemoryReport, Mode, Recordable, Status, Timeline};
 
@@ -266,8 +265,9 @@ impl Playback {
     /// # Errors
     /// As for [`WorldRecorder::clip`](crate::world::WorldRecorder::clip).
     pub fn clip(&self, actors: &[Entity], frames: impl RangeBounds<u64>) -> Result<Clip, Error> {
-        let clip = self.history()?.entities.clip(actors, self.recorded(frames)?)?;
-        Ok(self.history()?.orders.without_indices(clip.without::<Rewind>()))
+        let History { entities, orders, unclipped, .. } = self.history()?;
+        let clip = entities.clip(actors, self.recorded(frames)?)?;
+        Ok(orders.without_indices(clip.filter(|id| !unclipped.contains(&id))))
     }
 
     /// Whether a clip will write to `ghost` in the next frame.

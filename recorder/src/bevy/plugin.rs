@@ -188,9 +188,7 @@ fn note_new_parents(app: &mut App) {
         (Option<Res<'w, Playback>>, Query<'w, 's, (), With<Rewind>>, ResMut<'w, NewParents>);
 
     fn note(entity: Entity, (playback, marked, mut noted): Noting) {
-        if playback.is_some_and(|it| !it.is_playback() && !it.is_restoring())
-            && marked.contains(entity)
-        {
+        if playback.is_some_and(|it| !it.is_restoring()) && marked.contains(entity) {
             noted.note(entity);
         }
     }

@@ -6,6 +6,7 @@ use bevy_state::app::StatesPlugin;
 use bevy_state::prelude::*;
 use bevy_state::state_scoped::DisableOnEnter;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
+use recorder::world::Play;
 
 use super::game::*;
 
@@ -19,7 +20,7 @@ struct Seen(Vec<(u64, &'static str, u32)>);
 struct Born(u32);
 
 #[derive(Resource)]
-struct InMenu;
+pub struct InMenu;
 
 fn see<F: bevy_ecs::query::QueryFilter>(
     who: &'static str,
@@ -86,7 +87,7 @@ fn game(strangers: usize) -> Game {
     Game { app }
 }
 
-fn save(game: &mut Game) -> Vec<u8> {
+pub fn save(game: &mut Game) -> Vec<u8> {
     let mut file = Vec::new();
     game.world().resource_mut::<Playback>().save(&mut file).unwrap();
     file
@@ -191,20 +192,49 @@ fn a_load_before_the_rate_is_set_does_not_settle_the_window() {
     assert_eq!((game.run(31), game.playback().range()), (30, Some(20..=30)));
 }
 
+#[derive(States, Recordable, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Playing,
+    Menu,
+}
+
+fn with_screens() -> Game {
+    let mut game = Game::new();
+    game.app.add_plugins(StatesPlugin).init_state::<Screen>().rewind_saved_state::<Screen>();
+    game
+}
+
+#[test]
+fn a_state_that_is_set_through_commands_after_a_load_and_a_resume_is_entered() {
+    let mut game = with_screens();
+    game.run(3);
+    let file = save(&mut game);
+    game.control(move |playback, commands| {
+        commands.queue(move |world: &mut World| _ = Playback::load(world, &file[..]).unwrap());
+        playback.resume(commands);
+        commands.set_state(Screen::Menu);
+    });
+    game.run(2);
+    assert_eq!(*game.world().resource::<State<Screen>>(), Screen::Menu);
+}
+
+#[test]
+fn a_ghost_keeps_its_own_scope() {
+    let mut game = with_screens();
+    let actor = game.spawn((Health(1), DespawnOnExit(Screen::Playing)));
+    game.run(5);
+    let clip = game.playback().clip(&[actor], 2..).unwrap();
+    let ghost = game.spawn(DespawnOnExit(Screen::Menu));
+    game.control(|it, commands| it.play_clip(commands, &clip, &[ghost], Play::once())).unwrap();
+    game.run(2);
+    let scope = game.get::<DespawnOnExit<Screen>>(ghost).unwrap().0;
+    assert_eq!((game.get(ghost), scope), (Some(&Health(1)), Screen::Menu));
+}
+
 #[test]
 fn a_loaded_entity_keeps_its_scope() {
-    #[derive(States, Recordable, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    enum Screen {
-        #[default]
-        Playing,
-        Menu,
-    }
-
-    let [mut first, mut second] = [(); 2].map(|()| {
-        let mut game = Game::new();
-        game.app.add_plugins(StatesPlugin).init_state::<Screen>().rewind_saved_state::<Screen>();
-        game
-    });
+    let (mut first, mut second) = (with_screens(), with_screens());
     first.world().spawn((Health(1), DespawnOnExit(Screen::Playing)));
     first.world().spawn((Health(2), DisableOnEnter(Screen::Menu)));
     first.spawn(Health(3));
@@ -224,19 +254,25 @@ fn a_loaded_entity_keeps_its_scope() {
 
 #[test]
 fn a_named_outsider_outlives_the_parent_that_a_load_replaces() {
-    let mut game = Game::new();
-    let hero = game.spawn(Health(1));
-    let arm = game.world().spawn(ChildOf(hero)).id();
-    let camera = game.world().spawn(ChildOf(arm)).id();
-    let lens = game.world().spawn(ChildOf(camera)).id();
-    game.set(hero, Target(camera));
-    for (outsider, name) in [(camera, "camera"), (lens, "lens")] {
-        game.world().resource_mut::<Playback>().name_outsider(outsider, name).unwrap();
+    let befores: [fn(&mut Game, Entity); 3] =
+        [|_, _| (), |game, hero| game.despawn(hero), |game, _| game.seek(0)];
+    for (case, before) in befores.into_iter().enumerate() {
+        let mut game = Game::new();
+        game.run(1);
+        let hero = game.spawn(Health(1));
+        let arm = game.world().spawn(ChildOf(hero)).id();
+        let camera = game.world().spawn(ChildOf(arm)).id();
+        let lens = game.world().spawn(ChildOf(camera)).id();
+        game.set(hero, Target(camera));
+        for (outsider, name) in [(camera, "camera"), (lens, "lens")] {
+            game.world().resource_mut::<Playback>().name_outsider(outsider, name).unwrap();
+        }
+        game.run(2);
+        let file = save(&mut game);
+        before(&mut game, hero);
+        Playback::load(game.world(), &file[..]).unwrap();
+        let hero = game.all::<Health>()[0];
+        assert_eq!((game.get(hero), game.children(camera)), (Some(&Target(camera)), vec![lens]));
+        assert!(game.is_visible(camera) && game.is_visible(lens) && !game.exists(arm), "{case}");
     }
-    game.run(2);
-    let file = save(&mut game);
-    Playback::load(game.world(), &file[..]).unwrap();
-    let hero = game.all::<Health>()[0];
-    assert_eq!((game.get(hero), game.children(camera)), (Some(&Target(camera)), vec![lens]));
-    assert!(game.is_visible(camera) && !game.exists(arm));
 }

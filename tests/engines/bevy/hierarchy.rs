@@ -92,3 +92,20 @@ fn a_transform_is_not_blended_from_one_parent_to_another() {
         assert_eq!(game.x(item), x, "after {frame}");
     }
 }
+
+#[test]
+fn a_transform_is_not_blended_to_a_parent_that_is_committed_in_a_pause() {
+    let mut game = Game::new();
+    let [hand, item] = [100.0; 2].map(|x| game.spawn(at(x)));
+    let start = game.run(2);
+    game.pause();
+    game.control(|playback, commands| {
+        commands.entity(item).insert((at(0.0), ChildOf(hand)));
+        playback.commit(commands);
+        playback.pause(commands).unwrap();
+    });
+    game.seek(start);
+    game.play(0.5);
+    game.run(1);
+    assert_eq!(game.x(item), 100.0);
+}

@@ -20,6 +20,7 @@ mod pausing;
 mod random_play;
 mod refusals;
 mod relationships;
+mod setting_up;
 mod states;
 mod timelines;
 mod warnings;

@@ -213,3 +213,17 @@ fn the_clock_stays_paused_in_a_frame_of_the_state_that_paused_it() {
         assert_eq!((state(&mut game), is_paused), (Some(screen), screen == Screen::Dead));
     }
 }
+
+#[test]
+fn a_resume_in_an_earlier_visit_of_the_state_restarts_the_clock() {
+    let mut game = game();
+    game.app.add_systems(OnExit(Screen::Menu), |mut time: ResMut<Time<Virtual>>| time.pause());
+    for screen in [Screen::Menu, Screen::Playing] {
+        game.run(3);
+        go_to(&mut game, screen);
+    }
+    game.run(3);
+    game.seek(2);
+    game.resume();
+    assert_eq!(game.run(3), 5);
+}

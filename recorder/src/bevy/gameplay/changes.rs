@@ -34,7 +34,10 @@ pub struct Changes {
 }
 
 #[derive(Resource, Default)]
-struct Additions(Vec<Addition>);
+struct Additions {
+    waiting: Vec<Addition>,
+    are_shown: bool,
+}
 
 impl Changes {
     pub fn add_systems(app: &mut App) {
@@ -78,16 +81,21 @@ fn begin_tick(world: &mut World) {
 }
 
 fn show_additions(world: &mut World) {
-    world.try_resource_scope(|world, mut additions: Mut<Additions>| {
-        additions.0.iter_mut().for_each(|addition| addition.show(world));
-    });
+    if world.get_resource::<Additions>().is_some_and(|it| !it.waiting.is_empty()) {
+        world.resource_scope(|world, mut additions: Mut<Additions>| {
+            additions.waiting.iter_mut().for_each(|addition| addition.show(world));
+            additions.are_shown = true;
+        });
+    }
 }
 
 fn end_tick(world: &mut World) {
     follow_schedules(world);
-    if world.get_resource::<Additions>().is_some_and(|it| it.0.iter().any(Addition::is_shown)) {
-        let additions = core::mem::take(&mut world.resource_mut::<Additions>().0);
-        additions.iter().for_each(|addition| addition.take_back(world));
+    if world.get_resource::<Additions>().is_some_and(|it| it.are_shown) {
+        world.resource_scope(|world, mut additions: Mut<Additions>| {
+            additions.waiting.retain_mut(|addition| addition.take_back(world));
+            additions.are_shown = false;
+        });
     }
 }
 
@@ -98,11 +106,8 @@ impl LastTimeline for Changes {
             self.unseen = Unseen::default();
         }
         if !self.unseen.is_own && !self.unseen.watchers.is_empty() {
-            Watchers::look_for(
-                world,
-                &self.unseen.watchers.iter().map(|it| it.0).collect::<Vec<_>>(),
-            );
-            self.unseen.adopt(Watchers::of(world).iter().map(|it| it.name));
+            Watchers::look_for(world, self.unseen.watchers.iter().map(|it| it.0.short));
+            self.unseen.adopt(Watchers::of(world).iter().map(|it| it.names));
         }
         let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {
             stamp_immutables(world, &scans, &self.unseen, &playhead.handles)
@@ -143,7 +148,8 @@ impl Timeline for Changes {
             write_back(world, (&mut scans, &self.unseen), &playhead.handles, (ticks, is_live))
         });
         if !self.unseen.is_tail {
-            world.insert_resource(Additions(additions.unwrap_or_default()));
+            let waiting = additions.unwrap_or_default();
+            world.insert_resource(Additions { waiting, are_shown: false });
         }
         if let Some(mut playback) = world.get_resource_mut::<Playback>() {
             playback.is_waiting = is_live;

@@ -77,13 +77,16 @@ pub fn is_spawn(world: &World, added: ComponentId) -> bool {
     world.component_id::<Rewind>() == Some(added)
 }
 
-/// The components that are not recorded count as added with their entity.
+/// The components that are not recorded count as added with their entity. So do those that a file
+/// may know by another name.
 pub fn add_those_of_spawns(
     world: &World,
-    scans: &Scans,
+    (scans, unseen): (&Scans, &Unseen),
     watchers: &[(&Watcher, u32)],
     stamps: &mut Vec<Stamp>,
 ) {
+    let is_listed =
+        |scan: &Scan| unseen.is_own || unseen.groups.iter().any(|it| it.scan == scan.name);
     for index in 0..stamps.len() {
         let spawn = stamps[index];
         if spawn.is_added
@@ -91,7 +94,8 @@ pub fn add_those_of_spawns(
             && let Ok(entity) = world.get_entity(spawn.entity)
         {
             let is_wanted = |&id: &ComponentId| {
-                scans.find(id).is_none() && watchers.iter().any(|it| is_named(it.0, id))
+                !scans.find(id).is_some_and(is_listed)
+                    && watchers.iter().any(|it| is_named(it.0, id))
             };
             stamps.extend(
                 entity

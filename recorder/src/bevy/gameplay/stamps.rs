@@ -24,7 +24,7 @@ use crate::Handles;
 use crate::bevy::ages::age;
 use crate::bevy_shared::edit;
 
-/// A stamp that waits for the next tick and is taken back after it. Any system that runs only
+/// A stamp that is only there during ticks, until the fixed watchers have seen it. Any system that runs only
 /// between ticks then does not set up the same entity twice.
 pub struct Addition {
     entity: Entity,
@@ -68,7 +68,7 @@ pub fn stamp_immutables(
     let watchers: Vec<_> = ranked(world, unseen).collect();
     let is_wanted = |id, is_added| !is_mutable(world, id) || (is_added && is_spawn(world, id));
     let (mut stamps, batches) = recorded(world, (scans, unseen), handles, is_wanted);
-    add_those_of_spawns(world, scans, &watchers, &mut stamps);
+    add_those_of_spawns(world, (scans, unseen), &watchers, &mut stamps);
     stamps.retain(|stamp| !is_mutable(world, stamp.id));
     if stamps.is_empty() && batches.is_empty() {
         return None;
@@ -100,7 +100,7 @@ pub fn write_back(
     let (mut stamps, mut batches) =
         recorded(world, (scans, unseen), handles, |id, _| is_mutable(world, id));
     let watchers: Vec<_> = ranked(world, unseen).collect();
-    add_those_of_spawns(world, scans, &watchers, &mut stamps);
+    add_those_of_spawns(world, (scans, unseen), &watchers, &mut stamps);
     let since = ticks.as_ref().map(|ticks| ticks.of(0));
     since.into_iter().for_each(|since| add_later_changes(world, scans, since, &mut stamps));
     add_outside_changes(world, scans, (&watchers, since), &mut stamps);
@@ -160,19 +160,28 @@ fn apply(world: &mut World, (stamp, tick): (Stamp, Tick), waits: bool) -> Option
 }
 
 impl Addition {
+    /// It leaves a component that the game has added again, and so does [`Self::take_back`].
     pub fn show(&mut self, world: &mut World) {
-        self.original = self.original.or(self.set_added(world, self.stamp));
-    }
-
-    pub const fn is_shown(&self) -> bool {
-        self.original.is_some()
-    }
-
-    /// Leaves a component that the game has added again.
-    pub fn take_back(&self, world: &mut World) {
-        if ticks_of(world, self.entity, self.id).is_some_and(|ticks| ticks.added == self.stamp) {
-            self.original.and_then(|original| self.set_added(world, original));
+        let is_newer = |added: Tick| added.is_newer_than(self.stamp, world.read_change_tick());
+        if self.original.is_none() && self.added(world).is_some_and(|added| !is_newer(added)) {
+            self.original = self.set_added(world, self.stamp);
         }
+    }
+
+    /// Returns whether to show it again, as a watcher that needs it has skipped this tick.
+    pub fn take_back(&mut self, world: &mut World) -> bool {
+        let is_shown = self.added(world) == Some(self.stamp);
+        let Some(original) = self.original.take().filter(|_| is_shown) else { return false };
+        self.set_added(world, original);
+        let now = world.read_change_tick();
+        Watchers::of(world).iter().any(|it| {
+            let is_news = |tick: Tick| tick.is_newer_than(it.last_run(), now);
+            it.is_fixed && is_news(self.stamp) && !is_news(original) && it.access.has_read(self.id)
+        })
+    }
+
+    fn added(&self, world: &World) -> Option<Tick> {
+        ticks_of(world, self.entity, self.id).map(|ticks| ticks.added)
     }
 
     /// Returns the tick that it had.

@@ -54,8 +54,8 @@ impl Survey {
         let (watchers, now) = (Watchers::of(world), world.read_change_tick());
         unseen.watchers.clear();
         unseen.watchers.extend(watchers.iter().map(|it| match age(now, it.last_run()) {
-            MAX_CHANGE_AGE.. => (it.name, Position::NeverRan),
-            _ => (it.name, Position::Idle(it.last_run().get())),
+            MAX_CHANGE_AGE.. => (it.names, Position::NeverRan),
+            _ => (it.names, Position::Idle(it.last_run().get())),
         }));
         unseen.groups.clear();
         self.writer.begin(&mut unseen.sets);

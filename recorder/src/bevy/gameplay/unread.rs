@@ -20,7 +20,7 @@ use crate::bevy::notices::Restore;
 use crate::bevy_shared::keeps_frames_in;
 use crate::{Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
-/// A message, with the [name](super::watchers::Watcher::name) of the watcher that is yet to read it.
+/// A message, with the [name](super::names::Names::short) of the watcher that is yet to read it.
 type Letter<M> = (u32, M);
 
 pub struct Unread<M> {

@@ -12,6 +12,7 @@
 use alloc::vec::Vec;
 
 use super::entity_sets::{EntitySets, Set};
+use super::names::Names;
 use crate::Recordable;
 use crate::schema::{Schema, opaque};
 
@@ -23,8 +24,8 @@ pub struct Unseen {
     pub is_own: bool,
     /// Of a pause, when there is nothing to write back but the watchers' own ticks.
     pub is_tail: bool,
-    /// With their names. Those of this run are in the order of [`Watchers`](super::watchers::Watchers).
-    pub watchers: Vec<(u32, Position)>,
+    /// Those of this run are in the order of [`Watchers`](super::watchers::Watchers).
+    pub watchers: Vec<(Names, Position)>,
     pub groups: Vec<Group>,
     /// Those of the groups, in their order.
     pub sets: EntitySets,
@@ -50,16 +51,21 @@ pub struct Group {
 
 impl Unseen {
     /// Fits a loaded one to the watchers of this run, which have these `names`.
-    pub fn adopt(&mut self, names: impl Iterator<Item = u32>) {
+    pub fn adopt(&mut self, names: impl Iterator<Item = Names> + Clone) {
         let (saved, most) = (core::mem::take(&mut self.watchers), self.groups.len() as u32);
-        let position = |name| match saved.iter().find(|it| it.0 == name).map(|it| it.1) {
+        let has_moved = |old: Names| names.clone().all(|it| it.full != old.full);
+        let find = |new: Names| {
+            let moved = || saved.iter().find(|it| it.0.short == new.short && has_moved(it.0));
+            saved.iter().find(|it| it.0.full == new.full).or_else(moved)
+        };
+        let position = |name| match find(name).map(|it| it.1) {
             // It takes a group to raise a rank.
             Some(Position::Rank(rank)) => Position::Rank(rank.min(most)),
             // Of what it has missed, only what is listed can be told from the rest of the load.
             Some(Position::Idle(_)) => Position::Rank(0),
             Some(Position::NeverRan) | None => Position::NeverRan,
         };
-        self.watchers.extend(names.map(|name| (name, position(name))));
+        self.watchers.extend(names.clone().map(|name| (name, position(name))));
         // The reader before a change may be gone.
         let highest =
             self.watchers.iter().filter_map(|it| it.1.rank()).max().map_or(0, |it| it + 1);

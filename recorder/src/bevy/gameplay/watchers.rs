@@ -7,7 +7,7 @@
 
 use alloc::boxed::Box;
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::swap;
@@ -26,13 +26,12 @@ use bevy_ecs::schedule::{
 };
 use bevy_ecs::system::{PipeSystem, ScheduleSystem, SystemAccess, SystemChangeTick};
 use bevy_platform::hash::FixedHasher;
-use bevy_utils::prelude::DebugName;
 use indexmap::IndexSet;
 
-use super::names::free_name;
+use super::names::Names;
 use crate::bevy::playback::Playback;
 
-/// Puts more systems around a watcher. It is given the [name](Watcher::name) of that.
+/// Puts more systems around a watcher. It is given the [name](Names::short) of that.
 pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
 
 /// A system that has a condition which reads [`Playback`], or that reads it in a fixed tick. The
@@ -40,8 +39,7 @@ pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
 pub struct Watcher {
     schedule: InternedScheduleLabel,
     part: Part,
-    /// It comes from its name and its schedule, and is the same in another run.
-    pub name: u32,
+    pub names: Names,
     pub access: Access,
     pub is_fixed: bool,
     last_run: Arc<AtomicU32>,
@@ -137,43 +135,37 @@ impl Watchers {
         world.resource_mut::<Self>().outdated = outdated;
     }
 
-    /// Builds the main schedules ahead of their first run, as far as it takes to find these watchers.
-    pub fn look_for(world: &mut World, names: &[u32]) {
+    /// Builds ahead of their first run the schedules that have a system with one of these [names](Names::short).
+    pub fn look_for(world: &mut World, names: impl Iterator<Item = u32>) {
         Self::follow_schedules(world);
-        let others = [
-            Update.intern(),
-            PostUpdate.intern(),
-            PreUpdate.intern(),
-            First.intern(),
-            Last.intern(),
-        ];
-        for label in fixed_schedules().into_iter().chain(others) {
-            if names.iter().any(|&name| Self::of(world).iter().all(|it| it.name != name)) {
-                // One that is running has been built, and one that fails says so when it runs.
-                world.try_schedule_scope(label, |world, it| _ = it.initialize(world)).ok();
-            }
+        let is_missing = |&name: &u32| Self::of(world).iter().all(|it| it.names.short != name);
+        let missing: Vec<_> = names.filter(is_missing).collect();
+        let has_one = |schedule: &&Schedule| {
+            // Those of a schedule that has run are no longer in its graph.
+            let built = schedule.systems().into_iter().flatten().map(|it| it.1.name());
+            let mut all = built.chain(schedule.graph().systems.iter().map(|it| it.1.name()));
+            all.any(|it| missing.contains(&Names::new(schedule.label(), &it, []).short))
+        };
+        let all = world.resource::<Schedules>().iter().map(|it| it.1);
+        let labels: Vec<_> =
+            all.take_while(|_| !missing.is_empty()).filter(has_one).map(Schedule::label).collect();
+        for label in labels {
+            // One that fails says so when it runs.
+            world.try_schedule_scope(label, |world, it| _ = it.initialize(world)).ok();
         }
     }
 
     fn index_or_add(
         &mut self,
         (schedule, part): (InternedScheduleLabel, Part),
-        name: &DebugName,
+        name: impl FnOnce() -> String,
     ) -> (usize, bool) {
         let known = self.all.iter().position(|it| (it.schedule, it.part) == (schedule, part));
         if known.is_none() {
-            // The order in which schedules are built varies, so it must not settle who of two namesakes is who.
-            let place = if schedule == FixedUpdate.intern() {
-                String::new()
-            } else {
-                format!("{schedule:?} ")
-            };
-            let kind = if matches!(part, Part::System(_)) { "" } else { "if " };
-            let is_taken = |name| self.all.iter().any(|it| it.name == name);
             self.all.push(Watcher {
                 schedule,
                 part,
-                name: free_name(&format!("{place}{kind}{}", name.shortname()), is_taken),
+                names: Names::new(schedule, &name(), self.all.iter().map(|it| it.names)),
                 access: Access::new(),
                 is_fixed: fixed_schedules().contains(&schedule),
                 last_run: Arc::default(),
@@ -192,7 +184,8 @@ impl Watchers {
         key: SystemKey,
     ) {
         let Some(system) = graph.systems.get_mut(key) else { return };
-        let (index, is_new) = self.index_or_add((label, Part::System(key)), &system.name());
+        let (index, is_new) =
+            self.index_or_add((label, Part::System(key)), || system.name().to_string());
         let watcher = &mut self.all[index];
         if is_new {
             watcher.access = combined(system.access());
@@ -207,7 +200,7 @@ impl Watchers {
         for &(read, wrap) in &self.wraps[core::mem::replace(&mut watcher.wraps, self.wraps.len())..]
         {
             if names(system.access(), read) && !watcher.access.has_write(read) {
-                replace(world, system, |inner| wrap(inner, watcher.name));
+                replace(world, system, |inner| wrap(inner, watcher.names.short));
                 // Its new accesses are no mistake of the game's.
                 graph.ambiguous_with_all.insert(NodeId::System(key));
             }
@@ -230,8 +223,8 @@ impl Watchers {
         if !access.has_any_read() {
             return;
         }
-        let (index, is_new) =
-            self.index_or_add((label, Part::Conditions(node)), &conditions[0].name());
+        let name = || conditions.iter().fold("if".into(), |all, it| format!("{all} {}", it.name()));
+        let (index, is_new) = self.index_or_add((label, Part::Conditions(node)), name);
         let watcher = &mut self.all[index];
         watcher.access = access;
         if is_new {

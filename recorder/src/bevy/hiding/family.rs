@@ -86,24 +86,3 @@ pub fn destroy(world: &mut World, root: Entity, family: &mut Family) {
     // An error only says that it is gone already.
     world.try_despawn(root).ok();
 }
-
-/// Cuts each of `entities` from the family of any entity in time, so that it outlives that.
-#[cfg(feature = "file")]
-pub fn spare(world: &mut World, entities: &EntityHashSet) {
-    use crate::bevy::markers::{Immune, Rewind};
-
-    let mut in_time =
-        crate::bevy::reach::query_with_disabled::<Entity, (With<Rewind>, Without<Immune>)>(world);
-    let (mut family, mut links) = (Family::default(), Vec::new());
-    for root in in_time.iter(world).take_while(|_| !entities.is_empty()) {
-        family.gather(world, root, |it| !is_marked(world, it) && !entities.contains(&it));
-        for relation in Relations::of(world).iter().filter(|it| it.is_linked(world)) {
-            let is_tied = |&&it: &&Entity| {
-                !is_marked(world, it)
-                    && (relation.target_of)(world, it).is_some_and(|to| family.has(to))
-            };
-            links.extend(entities.iter().filter(is_tied).map(|&it| (it, relation.take)));
-        }
-    }
-    links.into_iter().for_each(|(it, take)| edit(world, it, |it| _ = take(it, false)));
-}

@@ -64,12 +64,7 @@ impl HiddenEntities {
     pub fn unhide(&mut self, world: &mut World, key: Key) -> Option<Entity> {
         let Kept { entity, .. } = self.take(key)?;
         world.get::<Hidden>(entity)?;
-        self.family.gather_unmarked(world, entity);
-        for &member in self.family.iter() {
-            let (undo, cuts) = enable(world, member).unwrap_or_default();
-            cuts.into_iter().for_each(|cut| links::mend(world, cut));
-            undo.into_iter().rev().for_each(|undo| edit(world, member, undo));
-        }
+        show(world, entity, &mut self.family);
         Some(entity)
     }
 
@@ -108,6 +103,16 @@ impl HiddenEntities {
         let lists = (self.forgotten.capacity() + self.sources.capacity()) * size_of::<Entity>();
         let kept = self.kept.capacity() * size_of::<Option<Kept>>();
         Footprint::fixed(lists + kept + self.family.bytes()) + Footprint::history(self.kept_bytes)
+    }
+}
+
+/// Undoes the hiding of `root`, and of those that share its life.
+pub(super) fn show(world: &mut World, root: Entity, family: &mut Family) {
+    family.gather_unmarked(world, root);
+    for &member in family.iter() {
+        let (undo, cuts) = enable(world, member).unwrap_or_default();
+        cuts.into_iter().for_each(|cut| links::mend(world, cut));
+        undo.into_iter().rev().for_each(|undo| edit(world, member, undo));
     }
 }
 

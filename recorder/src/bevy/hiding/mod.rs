@@ -9,13 +9,15 @@ mod kept;
 mod links;
 mod marker;
 mod rules;
+#[cfg(feature = "file")]
+mod sparing;
 
 pub(super) use family::Family;
-#[cfg(feature = "file")]
-pub(super) use family::spare;
 pub(super) use kept::HiddenEntities;
 pub use marker::Hidden;
 pub(super) use marker::keep_hidden_disabled;
 #[cfg(feature = "bevy-camera-020")]
 pub(super) use marker::{disable, expose};
 pub(super) use rules::Rules;
+#[cfg(feature = "file")]
+pub(super) use sparing::spare;

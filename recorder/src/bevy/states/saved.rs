@@ -1,6 +1,6 @@
 //! Recording a state so that it can be saved.
 
-use core::any::{Any, type_name};
+use core::any::{Any, TypeId, type_name};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -9,7 +9,8 @@ use bevy_state::state::FreelyMutableState;
 use bevy_state::state_scoped::{DisableOnEnter, DisableOnExit, EnableOnEnter, EnableOnExit};
 
 use super::pending::{self, Pending};
-use crate::bevy::register::RewindAppExt;
+use crate::bevy::adapter::Trackable;
+use crate::bevy::register::{RewindAppExt, track};
 use crate::bevy_shared::keeps_frames_in;
 use crate::file::Parts;
 use crate::schema::{Schema, opaque, via};
@@ -23,16 +24,25 @@ enum Next<S: Recordable> {
     PendingIfDifferent(S),
 }
 
+fn record_scope<T: Trackable, S: States + Recordable>(
+    app: &mut App,
+    state: fn(&T) -> S,
+    scope: fn(S) -> T,
+) {
+    app.rewind_component_with(via(state, scope).step());
+    track(app, |history| history.unclipped.push(TypeId::of::<T>()));
+}
+
 /// With its scopes, as a loaded entity has only what is recorded.
 fn record_current<S: States + Recordable>(app: &mut App) -> &mut App {
     // The other scopes hold closures.
-    app.rewind_component_with(via(|it: &DespawnOnExit<S>| it.0.clone(), DespawnOnExit).step())
-        .rewind_component_with(via(|it: &DespawnOnEnter<S>| it.0.clone(), DespawnOnEnter).step())
-        .rewind_component_with(via(|it: &DisableOnExit<S>| it.0.clone(), DisableOnExit).step())
-        .rewind_component_with(via(|it: &DisableOnEnter<S>| it.0.clone(), DisableOnEnter).step())
-        .rewind_component_with(via(|it: &EnableOnExit<S>| it.0.clone(), EnableOnExit).step())
-        .rewind_component_with(via(|it: &EnableOnEnter<S>| it.0.clone(), EnableOnEnter).step())
-        .rewind_resource_with(via(|it: &State<S>| it.get().clone(), State::new).step())
+    record_scope(app, |it: &DespawnOnExit<S>| it.0.clone(), DespawnOnExit);
+    record_scope(app, |it: &DespawnOnEnter<S>| it.0.clone(), DespawnOnEnter);
+    record_scope(app, |it: &DisableOnExit<S>| it.0.clone(), DisableOnExit);
+    record_scope(app, |it: &DisableOnEnter<S>| it.0.clone(), DisableOnEnter);
+    record_scope(app, |it: &EnableOnExit<S>| it.0.clone(), EnableOnExit);
+    record_scope(app, |it: &EnableOnEnter<S>| it.0.clone(), EnableOnEnter);
+    app.rewind_resource_with(via(|it: &State<S>| it.get().clone(), State::new).step())
 }
 
 pub fn record<S: FreelyMutableState + Recordable>(app: &mut App) {

@@ -28,6 +28,8 @@ struct Clock {
     entered: Vec<Holds>,
     /// Of the transition that has stopped the clock, if one has.
     stopped_in: Vec<Holds>,
+    /// The count of loads then, and the frame.
+    stopped_at: (u64, u64),
 }
 
 pub fn add<S: States>(app: &mut App) {
@@ -76,11 +78,12 @@ fn end(world: &mut World) {
     let Ok(mut playback) = driver::playback(world) else { return };
     let (has_run, pauses) =
         (take(&mut playback.is_in_transition), take(&mut playback.pauses_later));
+    let now = (playback.loads, playback.frame());
     let mut clock = world.resource_mut::<Clock>();
     if !is_stopped {
         clock.stopped_in.clear();
     } else if has_run && clock.was_running {
-        clock.stopped_in = entered;
+        (clock.stopped_in, clock.stopped_at) = (entered, now);
     }
     if pauses {
         driver::run(world, |it, world| driver::pause(it, world, |it, world| it.pause(world)));
@@ -89,8 +92,13 @@ fn end(world: &mut World) {
 
 /// A game-over screen stops `Time<Virtual>` in `OnEnter`, and its `OnExit` does not run for a rewind.
 fn restart_clock(event: On<Restore>, mut world: DeferredWorld) {
-    let has_left = || !world.resource::<Clock>().stopped_in.iter().all(|holds| holds(&world));
-    if matches!(*event, Restore::Ends { has_discarded: true }) && has_left() {
+    let Clock { stopped_in, stopped_at: (loads, frame), .. } = world.resource::<Clock>();
+    // The numbers of a file's frames say nothing of their order in this run.
+    let is_earlier = world
+        .get_resource::<Playback>()
+        .is_some_and(|it| it.loads == *loads && it.frame() < *frame);
+    let is_undone = || stopped_in.iter().any(|holds| is_earlier || !holds(&world));
+    if matches!(*event, Restore::Ends { has_discarded: true }) && is_undone() {
         world.resource_mut::<Clock>().stopped_in.clear();
         world.get_resource_mut::<Time<Virtual>>().iter_mut().for_each(|time| time.unpause());
     }

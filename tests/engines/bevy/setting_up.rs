@@ -1,0 +1,168 @@
+//! A system on `Added` sets up each entity once, across resumes, loads and patches.
+
+use bevy_app::FixedMainScheduleOrder;
+use bevy_ecs::schedule::ScheduleLabel;
+use bevy_time::{TimePlugin, TimeUpdateStrategy};
+
+use super::continuing::{InMenu, save};
+use super::game::*;
+
+/// It has not run yet.
+fn game(add: impl FnOnce(&mut App) -> &mut App) -> Game {
+    let mut app = App::new();
+    app.add_plugins((TimePlugin, RewindPlugin::default()))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .rewind_component::<Health>();
+    add(&mut app);
+    Game { app }
+}
+
+fn set_up<T: Component>(units: Query<&mut Health, Added<T>>) {
+    units.into_iter().for_each(|mut it| it.0 += 100);
+}
+
+fn healths(game: &mut Game) -> Vec<u32> {
+    game.all::<Health>().into_iter().map(|it| game.get::<Health>(it).unwrap().0).collect()
+}
+
+/// The healths in `second`, once it has started with a load of `first`.
+fn continued(mut first: Game, mut second: Game) -> Vec<u32> {
+    let file = save(&mut first);
+    let load = move |mut playback: ResMut<Playback>, mut commands: Commands| {
+        let file = file.clone();
+        commands.queue(move |world: &mut World| _ = Playback::load(world, &file[..]).unwrap());
+        playback.resume(&mut commands);
+    };
+    second.app.add_systems(PostStartup, load);
+    second.run(4);
+    healths(&mut second)
+}
+
+fn played(mut game: Game) -> Game {
+    game.spawn(Health(1));
+    game.run(5);
+    assert_eq!(healths(&mut game), [101]);
+    game
+}
+
+#[test]
+fn a_load_at_start_up_builds_each_schedule_with_gameplay_and_no_other() {
+    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Own(u8);
+
+    struct Unready;
+
+    impl FromWorld for Unready {
+        fn from_world(_: &mut World) -> Self {
+            panic!("its schedule was built")
+        }
+    }
+
+    for label in [FixedUpdate.intern(), Update.intern(), RunFixedMainLoop.intern(), Own(0).intern()]
+    {
+        let [mut first, second] = [(); 2].map(|()| {
+            game(|app| {
+                let mut order = app.world_mut().resource_mut::<FixedMainScheduleOrder>();
+                order.insert_after(FixedUpdate, Own(0));
+                app.add_systems(Own(1), |_: Local<Unready>| ());
+                app.add_systems(label, set_up::<Health>.run_if(is_recording))
+            })
+        });
+        // The second game lacks it, and so looks in vain.
+        first.app.add_systems(FixedUpdate, healths_are_read.run_if(is_recording));
+        assert_eq!(continued(played(first), second), [101], "{label:?}");
+    }
+
+    fn healths_are_read(_: Query<&Health>) {}
+}
+
+#[test]
+fn a_patch_can_move_a_system_or_add_a_namesake() {
+    mod heroes {
+        use super::*;
+
+        pub fn equip(units: Query<&mut Health, Added<Health>>) {
+            set_up(units);
+        }
+    }
+
+    mod doors {
+        use super::*;
+
+        pub fn equip(units: Query<&mut Health, Added<Health>>) {
+            units.into_iter().for_each(|mut it| it.0 += 20);
+        }
+    }
+
+    let first =
+        || played(game(|it| it.add_systems(FixedUpdate, heroes::equip.run_if(is_recording))));
+    let moved = game(|it| it.add_systems(FixedUpdate, doors::equip.run_if(is_recording)));
+    let both = (doors::equip.run_if(is_recording), heroes::equip.run_if(is_recording));
+    let both = game(|it| it.add_systems(FixedUpdate, both));
+    assert_eq!([continued(first(), moved), continued(first(), both)], [[101], [121]]);
+}
+
+#[test]
+fn a_renamed_type_is_added_with_its_entity() {
+    #[derive(Component, Recordable)]
+    struct Hero;
+
+    #[derive(Component, Recordable)]
+    #[record(alias = "Hero")]
+    struct Knight;
+
+    fn with<T: Component<Mutability = bevy_ecs::component::Mutable> + Recordable>() -> Game {
+        let system = IntoSystem::into_system(set_up::<T>).with_name("set_up");
+        game(|it| it.rewind_component::<T>().add_systems(FixedUpdate, system.run_if(is_recording)))
+    }
+
+    let mut first = with::<Hero>();
+    first.run(3);
+    let spawn = |mut commands: Commands| _ = commands.spawn((Health(1), Hero, Rewind));
+    first.app.add_systems(FixedPostUpdate, spawn);
+    first.run(1);
+    assert_eq!(continued(first, with::<Knight>()), [101]);
+}
+
+fn with_menu() -> Game {
+    let system = set_up::<Health>.run_if(is_recording).run_if(not(resource_exists::<InMenu>));
+    game(|it| it.add_systems(FixedUpdate, system))
+}
+
+fn leave_menu_after(ticks: u32, game: &mut Game) {
+    game.world().insert_resource(InMenu);
+    game.resume();
+    game.run(ticks);
+    game.world().remove_resource::<InMenu>();
+    game.run(3);
+}
+
+#[test]
+fn an_addition_waits_for_a_system_that_skips_ticks_after_a_resume() {
+    for ticks in [0, 1, 40] {
+        let mut game = with_menu();
+        game.run(3);
+        game.world().insert_resource(InMenu);
+        game.spawn(Health(1));
+        let frame = game.run(1);
+        game.world().remove_resource::<InMenu>();
+        game.run(2);
+        game.seek(frame);
+        leave_menu_after(ticks, &mut game);
+        assert_eq!(healths(&mut game), [101], "{ticks}");
+    }
+}
+
+#[test]
+fn an_outsider_is_added_to_a_system_that_first_runs_some_ticks_after_a_load() {
+    let file = save(&mut played(with_menu()));
+    for ticks in [0, 2] {
+        let mut game = with_menu();
+        let outsider = game.world().spawn(Health(2)).id();
+        game.world().insert_resource(InMenu);
+        game.run(30);
+        Playback::load(game.world(), &file[..]).unwrap();
+        leave_menu_after(ticks, &mut game);
+        assert_eq!(game.get(outsider), Some(&Health(102)), "{ticks}");
+    }
+}
