@@ -64,3 +64,44 @@ fn a_seek_writes_all_that_changed_and_passes_over_those_who_were_immune() {
         }
     }
 }
+
+#[test]
+fn crowds_that_move_between_tables_are_restored_and_blended_in_every_frame() {
+    struct Tag<const N: u8>;
+
+    let plain = || WorldRecorder::new().track::<Spot>();
+    let games = [games(80, plain), games(80, || plain().with_marked_changes::<Spot>())];
+    for (seed, mut game) in (0..).zip(games.into_iter().flatten()) {
+        let mut rng = Rng::with_seed(seed);
+        let crowd: Vec<_> = game.world.spawn_batch((0..1_500).map(|_| (Spot([0.0; 3]),))).collect();
+        let mut frames: Vec<Vec<Spot>> = Vec::new();
+        for round in 0..150 {
+            for &entity in &crowd {
+                match rng.u8(..60) {
+                    0 => game.set(entity, Tag::<0>),
+                    1 => game.set(entity, Tag::<1>),
+                    2 => _ = game.world.remove::<(Tag<0>, Tag<1>)>(entity),
+                    3..20 => game.set(entity, Spot([f32::from(rng.u8(..)); 3])),
+                    _ => continue,
+                }
+                game.playback.recorder_mut().mark_changed(entity);
+            }
+            game.update();
+            frames.push(crowd.iter().map(|&it| game.get(it)).collect());
+            if round % 10 == 9 {
+                let frame = frames.len() - rng.usize(2..8);
+                game.seek(frame as u64);
+                game.playback.set_speed(0.5).unwrap();
+                game.update();
+                for (at, &entity) in crowd.iter().enumerate() {
+                    let x = frames[frame][at].0[0].midpoint(frames[frame + 1][at].0[0]);
+                    assert_eq!(game.get::<Spot>(entity), Spot([x; 3]), "{seed}, {round}");
+                }
+                game.seek(frame as u64);
+                assert!(crowd.iter().map(|&it| game.get::<Spot>(it)).eq(frames[frame].clone()));
+                game.playback.resume(&mut game.world).unwrap();
+                frames.truncate(frame + 1);
+            }
+        }
+    }
+}

@@ -179,6 +179,11 @@ impl Matrix {
         }
     }
 
+    /// The number of places among which rows can move without an allocation.
+    pub fn movable_places(&self) -> usize {
+        self.places.capacity().min(self.rows.capacity())
+    }
+
     /// Exchanges the rows at two different places.
     pub(super) fn swap(&mut self, a: Place, b: Place) {
         let (known, needed) = (self.places.len(), a.max(b).index() + 1);

@@ -125,6 +125,11 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     fn split(&mut self) {
         self.buckets.push(END);
         let (new, all) = (self.buckets.len() - 1, self.buckets.len().next_power_of_two());
+        // Buckets are split in order, so the chains of the next ones can be asked for.
+        let ahead =
+            |by| self.buckets.get(EntityId::new(new - all / 2 + by)).copied().unwrap_or(END);
+        self.entries.prefetch(ahead(8));
+        self.entries.prefetch(self.entries.get(ahead(4)).map_or(END, |it| it.1));
         let mut next = core::mem::replace(&mut self.buckets[EntityId::new(new - all / 2)], END);
         while next != END {
             let following = self.entries[next].1;

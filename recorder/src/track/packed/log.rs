@@ -19,7 +19,7 @@ use crate::buffer::Buffer;
 use crate::memory::Footprint;
 use crate::simd::vectorized;
 use crate::track::batch::Batch;
-use crate::track::deltas::{BATCH_ROWS, are_consecutive};
+use crate::track::deltas::are_consecutive;
 use crate::track::log::{Log, Whereabouts};
 use crate::track::masks::is_busy;
 use crate::track::matrix::Matrix;
@@ -100,22 +100,25 @@ impl Packed {
 
     /// Churn mixes the cells of a few shards. Taking one shard at a time keeps its lists in registers.
     fn add_each(&mut self, cells: &[u32], deltas: &[u32], mut changed: u64) {
-        let mut shards = [0; BATCH_ROWS];
-        shards.iter_mut().zip(cells).for_each(|(shard, cell)| *shard = cell / SHARD_CELLS as u32);
         while changed != 0 {
             let first = changed.trailing_zeros() as usize;
-            let same = vectorized!(simd => equal_to(simd, &shards, shards[first]));
+            let same = vectorized!(simd => in_shard_of(simd, cells, cells[first]));
             self.changing_shard(cells[first]).entries_mut().add(cells, deltas, changed & same);
             changed &= !same;
         }
     }
 }
 
+/// The mask of those of up to 64 `cells` that share a shard with `cell`.
 #[inline(always)]
-fn equal_to<S: Simd>(simd: S, words: &[u32; BATCH_ROWS], wanted: u32) -> u64 {
-    let mut mask = 0;
-    for words in words.as_chunks().0.iter().rev() {
-        mask = mask << 16 | u32x16::load_array_ref(simd, words).simd_eq(wanted).to_bitmask();
+fn in_shard_of<S: Simd>(simd: S, cells: &[u32], cell: u32) -> u64 {
+    const { assert!(SHARD_CELLS.is_power_of_two()) };
+    let (shard_bits, (vectors, rest)) = (!(SHARD_CELLS as u32 - 1), cells.as_chunks());
+    let mut mask =
+        rest.iter().rfold(0, |mask, it| mask << 1 | u64::from((it ^ cell) & shard_bits == 0));
+    for cells in vectors.iter().rev() {
+        let same = ((u32x16::load_array_ref(simd, cells) ^ cell) & shard_bits).simd_eq(0);
+        mask = mask << 16 | same.to_bitmask();
     }
     mask
 }

@@ -112,6 +112,14 @@ impl Values {
         }
     }
 
+    /// Exchanges the `len` rows from `a` on with those from `b` on. None is stale.
+    pub fn swap_places(&mut self, a: Place, b: Place, len: usize) {
+        debug_assert!(self.stale(a, len) | self.stale(b, len) == 0);
+        for (a, b) in (a.0..).zip(b.0..).take(len) {
+            self.track.place(self.track.matrix().row_at(Place(a)), Place(b));
+        }
+    }
+
     #[inline]
     pub fn mark_stale(&mut self, place: Place) {
         self.stale.insert(place);

@@ -114,17 +114,18 @@ impl<A: Adapter> Link<A> {
         Some(Part { len, runs, is_selective: self.is_selective(parts.placement, table) })
     }
 
+    /// Returns how often the places of a table did not follow one another.
     pub fn record_columns(
         &mut self,
         live: &mut Live<'_, A>,
         parts: Parts<'_>,
         values: &mut Values,
-    ) {
+    ) -> usize {
         parts.prefetch(values);
-        let mut was_read = false;
+        let (mut was_read, mut breaks) = (false, 0);
         self.component.read_columns(live, parts.tables, &mut |table, slice, changed| {
             if let Some(part) = self.part(parts, table) {
-                record_slice(part, slice, changed.filter(|_| self.is_in_step), values);
+                breaks += record_slice(part, slice, changed.filter(|_| self.is_in_step), values);
                 was_read = true;
             }
         });
@@ -136,6 +137,7 @@ impl<A: Adapter> Link<A> {
             });
             self.gives_columns = Some(was_read && was_written);
         }
+        breaks
     }
 
     pub fn record_one(
@@ -187,19 +189,27 @@ impl<A: Adapter> Link<A> {
     }
 }
 
-/// Records a column, or only its stale rows and those at the positions that have `changed`.
-fn record_slice(part: Part<'_>, slice: &dyn Slice, changed: Option<&[u32]>, values: &mut Values) {
+/// Records a column, or only its stale rows and those at the positions that have `changed`. Returns the
+/// breaks between its stretches.
+fn record_slice(
+    part: Part<'_>,
+    slice: &dyn Slice,
+    changed: Option<&[u32]>,
+    values: &mut Values,
+) -> usize {
     for place in changed.into_iter().flatten().filter_map(|&it| part.runs.place(it as usize)) {
         values.mark_stale(place);
     }
-    let mut scan = Scan::new(values, slice);
+    let (mut scan, mut breaks) = (Scan::new(values, slice), 0);
     for (first, place, len) in part.runs.stretches(0..part.len.min(slice.len())) {
         match part.is_selective || changed.is_some() {
             true => scan.run_stale(first, place, len),
             false => scan.run(first, place, len),
         }
+        breaks += usize::from(first > 0);
     }
     scan.flush();
+    breaks
 }
 
 /// Writes to `slice`, which has the `positions` of a table. Returns the mask of the changes.

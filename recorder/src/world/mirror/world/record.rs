@@ -245,12 +245,14 @@ impl<A: Adapter> Mirror<A> {
                 }
             }
             let values = history.columns_mut()[column].values_mut();
-            if !buffers.tables.is_empty() {
-                let parts = Parts { placement, column, tables: &buffers.tables };
-                link.record_columns(&mut live, parts, values);
-            }
+            let parts = Parts { placement, column, tables: &buffers.tables };
+            let breaks = match parts.tables {
+                [] => 0,
+                _ => link.record_columns(&mut live, parts, values),
+            };
             (link.is_in_step, link.knows_stale) = (true, true);
             values.clear_stale(false);
+            placement.gather(column, breaks, values);
         }
     }
 }

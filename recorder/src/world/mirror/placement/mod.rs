@@ -1,5 +1,7 @@
 //! Which types each table holds, and which place in a column's matrix serves each of its positions.
 
+mod gathering;
+
 use alloc::vec::Vec;
 
 use crate::buffer::{Buffer, Room, append, lengthen};
@@ -65,6 +67,18 @@ struct RunPool {
     free: Vec<Place>,
     /// The places in all runs, free or not.
     places: usize,
+    gathering: Option<Gathering>,
+}
+
+/// How far a pass of [`gathering`] has come. The tables change meanwhile, which only makes its result less tidy.
+#[derive(Clone, Copy, Default)]
+struct Gathering {
+    /// Among the tables that hold the type.
+    table: usize,
+    /// Among the runs of that.
+    run: usize,
+    /// Where that one is to go.
+    to: Place,
 }
 
 /// The places of one type in one table.
@@ -159,9 +173,13 @@ impl Placement {
     /// The places of a type in a table that holds it as a column.
     #[inline]
     pub fn runs_of(&self, table: usize, column: usize) -> Option<Runs<'_>> {
+        self.held(table, column).filter(|it| it.is_column).map(|held| self.runs(held))
+    }
+
+    #[inline]
+    fn held(&self, table: usize, column: usize) -> Option<Held> {
         let held = &self.tables.get(table)?.held;
-        let held = held[held.binary_search_by_key(&column, |it| it.column).ok()?];
-        held.is_column.then(|| self.runs(held))
+        Some(held[held.binary_search_by_key(&column, |it| it.column).ok()?])
     }
 
     /// The number of places that the matrix of a column needs.
@@ -288,7 +306,7 @@ impl Placement {
         self.tables_of.clear();
         self.pools.iter_mut().for_each(|pool| {
             pool.free.clear();
-            pool.places = 0;
+            (pool.places, pool.gathering) = (0, None);
         });
     }
 
