@@ -152,7 +152,11 @@ impl Playback {
             status.clear();
             Ok(())
         };
-        self.request(commands, foresee, |it, world| it.resume_and_clear(world)).ok();
+        let clear = |controller: &mut Controller, world: &mut World| {
+            controller.resume_and_clear(&mut *world)?;
+            driver::playback(world).map(|mut it| it.restarts += 1)
+        };
+        self.request(commands, foresee, clear).ok();
     }
 
     /// Names the current [`frame`](Self::frame), taking the name from any frame that had it. The

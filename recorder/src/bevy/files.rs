@@ -155,5 +155,6 @@ fn load_by(
     let mut playback = driver::playback(world)?;
     (playback.spent, playback.is_held, playback.pauses_later) = (0.0, false, false);
     playback.loads += 1;
+    playback.restarts += 1;
     Ok(report)
 }

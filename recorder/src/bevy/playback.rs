@@ -85,6 +85,8 @@ pub struct Playback {
     pub(super) spent: f64,
     /// How many files it has loaded.
     pub(super) loads: u64,
+    /// How often its frames have been numbered anew, by a load or a clear.
+    pub(super) restarts: u64,
 }
 
 impl Playback {
@@ -112,6 +114,7 @@ impl Playback {
             is_blending,
             spent: 0.0,
             loads: 0,
+            restarts: 0,
         }
     }
 

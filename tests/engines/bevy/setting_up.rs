@@ -50,11 +50,12 @@ fn a_load_at_start_up_builds_each_schedule_with_gameplay_and_no_other() {
     #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
     struct Own(u8);
 
-    struct Unready;
+    struct Ready;
 
-    impl FromWorld for Unready {
-        fn from_world(_: &mut World) -> Self {
-            panic!("its schedule was built")
+    impl FromWorld for Ready {
+        fn from_world(world: &mut World) -> Self {
+            assert!(world.contains_resource::<Score>(), "its schedule was built");
+            Self
         }
     }
 
@@ -64,12 +65,16 @@ fn a_load_at_start_up_builds_each_schedule_with_gameplay_and_no_other() {
             game(|app| {
                 let mut order = app.world_mut().resource_mut::<FixedMainScheduleOrder>();
                 order.insert_after(FixedUpdate, Own(0));
-                app.add_systems(Own(1), |_: Local<Unready>| ());
+                app.add_systems(Own(1), (|_: Local<Ready>| ()).run_if(is_recording));
                 app.add_systems(label, set_up::<Health>.run_if(is_recording))
             })
         });
         // The second game lacks it, and so looks in vain.
         first.app.add_systems(FixedUpdate, healths_are_read.run_if(is_recording));
+        first.run(1);
+        first.world().insert_resource(Score(0));
+        first.world().run_schedule(Own(1));
+        first.run(20);
         assert_eq!(continued(played(first), second), [101], "{label:?}");
     }
 
@@ -122,6 +127,36 @@ fn a_renamed_type_is_added_with_its_entity() {
     first.app.add_systems(FixedPostUpdate, spawn);
     first.run(1);
     assert_eq!(continued(first, with::<Knight>()), [101]);
+}
+
+#[test]
+fn what_an_entity_had_before_it_got_its_marker_is_not_added_again() {
+    fn mark(units: Query<Entity, Added<Health>>, mut commands: Commands) {
+        units.iter().for_each(|it| _ = commands.entity(it).insert(Rewind));
+    }
+
+    let systems = || (set_up::<Health>, mark).chain().run_if(is_recording);
+    let [mut first, second] = [(); 2].map(|()| game(|it| it.add_systems(FixedUpdate, systems())));
+    first.run(3);
+    first.world().spawn(Health(1));
+    first.run(1);
+    assert_eq!(continued(first, second), [101]);
+}
+
+#[test]
+fn a_patch_can_add_a_condition() {
+    fn heal(units: Query<&mut Health>) {
+        units.into_iter().for_each(|mut it| it.0 += 100);
+    }
+
+    let [first, second] = [false, true].map(|is_patched| {
+        let heal = heal.run_if(is_recording).run_if(resource_changed::<Score>);
+        let heal = if is_patched { heal.run_if(|| true) } else { heal };
+        game(|it| {
+            it.rewind_resource::<Score>().insert_resource(Score(0)).add_systems(FixedUpdate, heal)
+        })
+    });
+    assert_eq!(continued(played(first), second), [101]);
 }
 
 fn with_menu() -> Game {

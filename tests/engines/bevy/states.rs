@@ -215,6 +215,20 @@ fn the_clock_stays_paused_in_a_frame_of_the_state_that_paused_it() {
 }
 
 #[test]
+fn the_clock_stays_paused_when_a_clear_has_numbered_the_frames_anew() {
+    let mut game = game();
+    game.app.add_systems(OnEnter(Screen::Dead), |mut time: ResMut<Time<Virtual>>| time.pause());
+    game.run(10);
+    go_to(&mut game, Screen::Dead);
+    game.run(3);
+    game.control(|playback, commands| playback.clear(commands));
+    (0..2).for_each(|_| game.control(|playback, commands| playback.commit(commands)));
+    game.seek(0);
+    game.resume();
+    assert!(game.world().resource::<Time<Virtual>>().is_paused());
+}
+
+#[test]
 fn a_resume_in_an_earlier_visit_of_the_state_restarts_the_clock() {
     let mut game = game();
     game.app.add_systems(OnExit(Screen::Menu), |mut time: ResMut<Time<Virtual>>| time.pause());

@@ -106,7 +106,8 @@ impl LastTimeline for Changes {
             self.unseen = Unseen::default();
         }
         if !self.unseen.is_own && !self.unseen.watchers.is_empty() {
-            Watchers::look_for(world, self.unseen.watchers.iter().map(|it| it.0.short));
+            let saved = self.unseen.watchers.iter().map(|it| (it.0, it.1.rank().is_some()));
+            Watchers::look_for(world, saved);
             self.unseen.adopt(Watchers::of(world).iter().map(|it| it.names));
         }
         let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {

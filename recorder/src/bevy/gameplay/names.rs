@@ -21,7 +21,7 @@ pub struct Names {
 impl Names {
     pub fn new(
         schedule: InternedScheduleLabel,
-        name: &str,
+        [full, short]: [&str; 2],
         taken: impl IntoIterator<Item = Self> + Clone,
     ) -> Self {
         // The order in which schedules are built varies, so it must not settle who of two namesakes is who.
@@ -31,8 +31,8 @@ impl Names {
             free_name(&name, |hash| taken.clone().into_iter().any(|it| of(it) == hash))
         };
         Self {
-            full: free(format!("{place}{name}"), |it| it.full),
-            short: free(format!("{place}{}", ShortName(name)), |it| it.short),
+            full: free(format!("{place}{full}"), |it| it.full),
+            short: free(format!("{place}{}", ShortName(short)), |it| it.short),
         }
     }
 }

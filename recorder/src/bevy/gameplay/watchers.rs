@@ -14,6 +14,7 @@ use core::mem::swap;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
+use bevy_app::FixedMainScheduleOrder;
 use bevy_app::prelude::*;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
@@ -85,6 +86,16 @@ fn fixed_schedules() -> [InternedScheduleLabel; 5] {
     ]
 }
 
+/// Whether a schedule runs in each frame or tick.
+fn is_regular(world: &World, label: InternedScheduleLabel) -> bool {
+    let main: [&dyn ScheduleLabel; _] =
+        [&First, &PreUpdate, &RunFixedMainLoop, &Update, &PostUpdate, &Last];
+    let order = world.get_resource::<FixedMainScheduleOrder>();
+    main.contains(&&*label)
+        || fixed_schedules().contains(&label)
+        || order.is_some_and(|it| it.labels.contains(&label))
+}
+
 impl Watchers {
     pub fn of(world: &World) -> &[Watcher] {
         world.get_resource::<Self>().map_or(&[], |watchers| &watchers.all)
@@ -135,16 +146,22 @@ impl Watchers {
         world.resource_mut::<Self>().outdated = outdated;
     }
 
-    /// Builds ahead of their first run the schedules that have a system with one of these [names](Names::short).
-    pub fn look_for(world: &mut World, names: impl Iterator<Item = u32>) {
+    /// Builds ahead of their first run the schedules that have one of the `saved` systems. One that was not active only
+    /// counts in a schedule that is about to run anyway, as another may need what a later level has.
+    pub fn look_for(world: &mut World, saved: impl Iterator<Item = (Names, bool)>) {
         Self::follow_schedules(world);
-        let is_missing = |&name: &u32| Self::of(world).iter().all(|it| it.names.short != name);
-        let missing: Vec<_> = names.filter(is_missing).collect();
+        let is_known =
+            |names: Names| Self::of(world).iter().any(|it| it.names.short == names.short);
+        let missing: Vec<_> = saved.filter(|it| !is_known(it.0)).collect();
+        let is_wanted = |label, name: &str| {
+            let short = Names::new(label, [name; 2], []).short;
+            missing.iter().any(|it| it.0.short == short && (it.1 || is_regular(world, label)))
+        };
         let has_one = |schedule: &&Schedule| {
             // Those of a schedule that has run are no longer in its graph.
             let built = schedule.systems().into_iter().flatten().map(|it| it.1.name());
             let mut all = built.chain(schedule.graph().systems.iter().map(|it| it.1.name()));
-            all.any(|it| missing.contains(&Names::new(schedule.label(), &it, []).short))
+            all.any(|it| is_wanted(schedule.label(), &it))
         };
         let all = world.resource::<Schedules>().iter().map(|it| it.1);
         let labels: Vec<_> =
@@ -158,14 +175,18 @@ impl Watchers {
     fn index_or_add(
         &mut self,
         (schedule, part): (InternedScheduleLabel, Part),
-        name: impl FnOnce() -> String,
+        names: impl FnOnce() -> [String; 2],
     ) -> (usize, bool) {
         let known = self.all.iter().position(|it| (it.schedule, it.part) == (schedule, part));
         if known.is_none() {
             self.all.push(Watcher {
                 schedule,
                 part,
-                names: Names::new(schedule, &name(), self.all.iter().map(|it| it.names)),
+                names: Names::new(
+                    schedule,
+                    names().each_ref().map(String::as_str),
+                    self.all.iter().map(|it| it.names),
+                ),
                 access: Access::new(),
                 is_fixed: fixed_schedules().contains(&schedule),
                 last_run: Arc::default(),
@@ -184,8 +205,9 @@ impl Watchers {
         key: SystemKey,
     ) {
         let Some(system) = graph.systems.get_mut(key) else { return };
-        let (index, is_new) =
-            self.index_or_add((label, Part::System(key)), || system.name().to_string());
+        let (index, is_new) = self.index_or_add((label, Part::System(key)), || {
+            [(); 2].map(|()| system.name().to_string())
+        });
         let watcher = &mut self.all[index];
         if is_new {
             watcher.access = combined(system.access());
@@ -223,8 +245,12 @@ impl Watchers {
         if !access.has_any_read() {
             return;
         }
-        let name = || conditions.iter().fold("if".into(), |all, it| format!("{all} {}", it.name()));
-        let (index, is_new) = self.index_or_add((label, Part::Conditions(node)), name);
+        // The short name is of the first alone, so that it stays when a patch adds one.
+        let name = |all: &[ConditionWithAccess]| {
+            all.iter().fold("if".into(), |all, it| format!("{all} {}", it.name()))
+        };
+        let both = || [name(conditions), name(&conditions[..1])];
+        let (index, is_new) = self.index_or_add((label, Part::Conditions(node)), both);
         let watcher = &mut self.all[index];
         watcher.access = access;
         if is_new {

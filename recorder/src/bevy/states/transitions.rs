@@ -28,7 +28,7 @@ struct Clock {
     entered: Vec<Holds>,
     /// Of the transition that has stopped the clock, if one has.
     stopped_in: Vec<Holds>,
-    /// The count of loads then, and the frame.
+    /// The count of restarts then, and the frame.
     stopped_at: (u64, u64),
 }
 
@@ -78,7 +78,7 @@ fn end(world: &mut World) {
     let Ok(mut playback) = driver::playback(world) else { return };
     let (has_run, pauses) =
         (take(&mut playback.is_in_transition), take(&mut playback.pauses_later));
-    let now = (playback.loads, playback.frame());
+    let now = (playback.restarts, playback.frame());
     let mut clock = world.resource_mut::<Clock>();
     if !is_stopped {
         clock.stopped_in.clear();
@@ -92,11 +92,10 @@ fn end(world: &mut World) {
 
 /// A game-over screen stops `Time<Virtual>` in `OnEnter`, and its `OnExit` does not run for a rewind.
 fn restart_clock(event: On<Restore>, mut world: DeferredWorld) {
-    let Clock { stopped_in, stopped_at: (loads, frame), .. } = world.resource::<Clock>();
-    // The numbers of a file's frames say nothing of their order in this run.
+    let Clock { stopped_in, stopped_at: (restarts, frame), .. } = world.resource::<Clock>();
     let is_earlier = world
         .get_resource::<Playback>()
-        .is_some_and(|it| it.loads == *loads && it.frame() < *frame);
+        .is_some_and(|it| it.restarts == *restarts && it.frame() < *frame);
     let is_undone = || stopped_in.iter().any(|holds| is_earlier || !holds(&world));
     if matches!(*event, Restore::Ends { has_discarded: true }) && is_undone() {
         world.resource_mut::<Clock>().stopped_in.clear();
