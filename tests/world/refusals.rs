@@ -49,6 +49,29 @@ fn a_move_that_does_not_fit_leaves_redo_alone_and_can_be_committed_with_more_roo
 }
 
 #[test]
+fn a_rollback_reaches_the_present_whatever_its_frames_need() {
+    let mut game = under_budget(50);
+    let pawn = game.walker(0..6);
+    let roll_back = |game: &mut Game, large: [u64; 2]| {
+        let step = |world: &mut &mut World, _: &mut _, frame: u64| {
+            let text = "a".repeat(if large.contains(&frame) { BUDGET } else { 0 });
+            world.insert(pawn, (X(-(frame as f32)), text)).unwrap();
+        };
+        game.playback.roll_back(&mut game.world, 2, step).unwrap();
+        assert_eq!((game.playback.frame(), game.x(pawn)), (5, -5.0));
+    };
+    roll_back(&mut game, [4, 5]);
+    assert!(matches!(game.playback.update(&mut game.world), Err(Error::BudgetTooSmall { .. })));
+    assert_eq!(game.playback.range(), Some(0..=5));
+
+    roll_back(&mut game, [3, 3]);
+    assert!(game.playback.memory_used() <= BUDGET);
+    assert_eq!(game.playback.range(), Some(4..=5));
+    game.seek(4);
+    assert_eq!(game.x(pawn), -4.0);
+}
+
+#[test]
 fn what_was_asked_of_a_refused_frame_holds_for_the_next() {
     let mut game = under_budget(50);
     let [starting, stopping] = [(); 2].map(|()| game.world.spawn((X(0.0),)));

@@ -153,8 +153,9 @@ impl<R: Timeline> PlaybackController<R> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::InPlayback`], [`Error::OutOfRange`] and [`Error::NothingRecorded`]. If a frame is refused as by
-    /// [`update`](Self::update), the history ends before it.
+    /// [`Error::InPlayback`], [`Error::OutOfRange`] and [`Error::NothingRecorded`]. If the recorder refuses the state
+    /// that a `step` has left, the history ends before that frame. A budget refuses none of these frames: if the
+    /// present no longer fits, the next [`update`](Self::update) tells, and no frame is discarded until then.
     pub fn roll_back<'a>(
         &mut self,
         mut state: R::State<'a>,
@@ -196,15 +197,17 @@ impl<R: Timeline> PlaybackController<R> {
         self.feed(Some(frame));
         let repeated = (frame + 1..=present).try_for_each(|next| {
             let stepped = self.step(Step::Rollback, |this| step(state, this, next));
-            // No event is to go before it has been compared.
-            stepped
-                .and_then(|()| self.record_next(state, self.retention.budget, Retention::default()))
+            // No event is to go before it has been compared. And the old frames are gone, so a refusal
+            // would leave the game in the past.
+            stepped.and_then(|()| self.record_next(state, None, Retention::default()))
         });
         self.guarded(|this| {
             this.events.end_rollback(frame);
             let last = this.frame();
             this.bookmarks.truncate_after(last);
-            this.status.range = Some(this.evict(this.retention, first, last)..=last);
+            let budget = this.retention.budget.filter(|&budget| this.fits(budget).is_ok());
+            let retention = Retention { budget, ..this.retention };
+            this.status.range = Some(this.evict(retention, first, last)..=last);
         });
         self.feed(None);
         repeated

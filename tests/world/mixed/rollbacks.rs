@@ -10,10 +10,6 @@ use super::moves::simulate;
 
 impl Game {
     pub fn roll_back(&mut self) {
-        // A frame that does not fit would end it early.
-        if self.budget.is_some_and(|bytes| bytes < usize::MAX) {
-            return;
-        }
         let (range, before) = (self.model.range().unwrap(), look_at(&self.world));
         let frame = range.end().saturating_sub(self.rng.u64(1..9)).max(*range.start());
         let (names, mut rng, mut seen) = (self.names, self.rng.fork(), Vec::new());
