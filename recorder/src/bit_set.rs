@@ -119,6 +119,15 @@ impl<I: Index> BitSet<I> {
         self.0.fill(0);
     }
 
+    /// Keeps only the items below `len`, and only the memory for those.
+    pub fn shorten(&mut self, len: usize) {
+        self.0.truncate(len.div_ceil(MASK_LEN));
+        self.0.shrink_to_fit();
+        if let Some(last) = self.0.get_mut(len / MASK_LEN) {
+            *last &= !(u64::MAX << (len % MASK_LEN));
+        }
+    }
+
     pub fn fit(&mut self, items: Room) {
         self.0.fit(items.divided(MASK_LEN));
     }

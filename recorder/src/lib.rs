@@ -70,6 +70,7 @@ mod prefetch;
 #[cfg(feature = "file")]
 mod replacement;
 mod retention;
+mod settled;
 mod shape;
 mod simd;
 mod slack;

@@ -58,8 +58,8 @@ impl SkippedFields {
         self.sites.iter_mut().for_each(|(_, items)| items.fit_items(room));
     }
 
-    pub fn clear(&mut self) {
-        self.sites.iter_mut().for_each(|(_, items)| items.keep_first(0));
+    pub fn shorten(&mut self, rows: usize) {
+        self.sites.iter_mut().for_each(|(_, items)| items.keep_first(rows));
     }
 
     /// The lane and the bytes of each site.

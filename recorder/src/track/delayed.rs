@@ -144,6 +144,11 @@ impl Log for Delayed {
         self.tail.iter_mut().for_each(|tail| tail.restart(matrix, frame));
     }
 
+    fn shorten(&mut self, cells: usize, matrix: &Matrix) {
+        debug_assert!(self.tail.is_none(), "only a budget asks for this, and it ends the delay");
+        self.packed.shorten(cells, matrix);
+    }
+
     fn branch(&mut self, edit: BranchEdit, matrix: &Matrix) {
         if !matches!(edit, BranchEdit::Drop { .. }) {
             self.end_delay(matrix);

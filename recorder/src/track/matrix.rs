@@ -207,6 +207,14 @@ impl Matrix {
         self.rows.fit(room);
     }
 
+    /// Keeps the first `rows` rows, each of which is at the place with its own number.
+    pub(super) fn shorten(&mut self, rows: usize) {
+        debug_assert!((0..rows).all(|it| self.row_at(Place::new(it)).index() == it));
+        self.words.truncate(rows * self.width);
+        self.places.clear();
+        self.rows.clear();
+    }
+
     pub(super) fn clear(&mut self) {
         self.words.clear();
         self.places.clear();

@@ -50,6 +50,10 @@ impl RowSet {
         }
     }
 
+    pub fn shorten(&mut self, rows: usize) {
+        self.bits.shorten(rows);
+    }
+
     pub fn clear(&mut self) {
         self.bits.clear();
         self.is_empty = true;

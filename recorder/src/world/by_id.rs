@@ -74,14 +74,21 @@ impl<T: Clone> ById<T> {
             return self.hold(len);
         }
         self.pages.truncate(self.len.div_ceil(PAGE));
+        self.pages.fit(room);
         if let [only] = &mut self.pages[..] {
             only.fit(room);
         }
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        for (number, page) in self.pages.iter_mut().enumerate().skip(len / PAGE) {
+            page.truncate(len.saturating_sub(number * PAGE));
+        }
+        self.len = self.len.min(len);
+    }
+
     pub fn clear(&mut self) {
-        self.pages.iter_mut().for_each(Vec::clear);
-        self.len = 0;
+        self.truncate(0);
     }
 
     pub fn bytes(&self) -> usize {

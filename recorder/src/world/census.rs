@@ -220,6 +220,15 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
         &self.immune_later
     }
 
+    /// See [`Tables::forget_from`].
+    pub fn forget_from(&mut self, tables: &mut Tables, ids: usize) {
+        for table in 0..tables.count() {
+            let mut listed = tables.ids(table).iter();
+            self.handles[table].retain(|_| listed.next().is_some_and(|id| id.index() < ids));
+        }
+        tables.forget_from(ids);
+    }
+
     pub fn fit(&mut self, each_table: Room) {
         self.handles.fit(each_table);
         self.arrivals.hold(AT_ONCE);

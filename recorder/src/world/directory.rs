@@ -193,6 +193,12 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.renamed.mapping()
     }
 
+    /// Forgets the ids from `ids` on, none of which has been renamed.
+    pub fn shorten(&mut self, ids: usize) {
+        debug_assert!(self.renamed.ids().iter().all(|id| id.index() < ids));
+        self.handles.shorten(ids);
+    }
+
     pub fn fit(&mut self, lives: &Lives, rooms: Rooms) {
         self.former.fit(lives, rooms);
         self.handles.fit(rooms.ids);

@@ -161,6 +161,18 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         *link = following;
     }
 
+    /// Forgets the ids from `ids` on.
+    pub fn shorten(&mut self, ids: usize) {
+        self.entries.truncate(ids);
+        self.buckets.clear();
+        self.expect(self.entries.len());
+        for id in (0..self.entries.len()).map(EntityId::new) {
+            if self.entries[id].1 != UNLISTED {
+                self.link(id);
+            }
+        }
+    }
+
     pub fn fit(&mut self, room: Room) {
         self.entries.fit(room);
         self.buckets.fit(room);

@@ -44,6 +44,13 @@ impl IdSet {
         self.list.drain(..).for_each(|id| self.bits.remove(id));
     }
 
+    /// Keeps only the ids below `ids`.
+    pub fn shorten(&mut self, ids: usize) {
+        self.list.retain(|id| id.index() < ids);
+        self.bits.shorten(ids);
+        self.shrink();
+    }
+
     /// Frees the room of a set that is not expected to be this large again.
     pub fn shrink(&mut self) {
         self.list.shrink_to_fit();

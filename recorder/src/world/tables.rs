@@ -326,6 +326,21 @@ impl Tables {
         Some(id)
     }
 
+    /// Forgets the ids from `ids` on, right after a census. The others close the gaps.
+    pub fn forget_from(&mut self, ids: usize) {
+        debug_assert!(self.displaced.is_empty() && self.vacated.is_empty());
+        for table in 0..self.count() {
+            self.ids[table].retain(|id| id.index() < ids);
+            for position in 0..self.ids[table].len() {
+                let location = Location { table: table as u32, position: position as u32 };
+                self.locate(self.ids[table][position], location);
+            }
+        }
+        self.entries.truncate(ids);
+        self.changed.since_record.shorten(ids);
+        self.changed.since_restore.shorten(ids);
+    }
+
     pub fn fit(&mut self, rooms: Rooms) {
         self.entries.fit(rooms.ids);
         self.displaced.fit(rooms.changed);

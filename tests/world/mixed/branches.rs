@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use recorder::{Branch, Error};
 
-use super::cast::{Actor, Cast, Pack, look_at};
+use super::Game;
+use super::cast::{Actor, Cast, look_at};
 use super::model::Line;
-use super::{Game, LARGE_BUDGET};
 
 impl Game {
     /// Does to the model what a resume has done to the controller, which was on `left` before.
@@ -102,21 +102,6 @@ impl Game {
         assert_eq!(look_at(&self.world), before);
         self.model.others.retain(|(id, _)| *id != branch);
         self.check_branches();
-    }
-
-    /// Has a commit refused, which must leave every frame and branch.
-    pub fn overflow_commit(&mut self) {
-        if self.playback.frame() == self.model.line.last() {
-            return;
-        }
-        let (name, title) = (self.new_name(), "x".repeat(LARGE_BUDGET));
-        let giant = self.world.spawn((name, Pack { title, ..Pack::default() }));
-        let before = (self.playback.status().clone(), self.playback.branch());
-        let committed = call!(self.commit_with(|_, playback| playback.emit(name.0)));
-        assert!(matches!(committed, Err(Error::BudgetTooSmall { .. })));
-        assert_eq!((self.playback.status().clone(), self.playback.branch()), before);
-        self.playback.recorder_mut().0.despawn(&mut self.world, giant).unwrap();
-        self.check_line();
     }
 
     /// Takes a paused world as it is.

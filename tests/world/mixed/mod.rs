@@ -20,6 +20,7 @@ mod inspecting;
 mod model;
 mod moves;
 mod recalls;
+mod refusals;
 mod rollbacks;
 mod views;
 
@@ -196,15 +197,6 @@ impl Game {
         self.model.line.frames.insert(number, Rc::new(frame));
     }
 
-    /// Has an update refused, which must lose nothing of what the game has asked of it.
-    fn overflow(&mut self) {
-        let (name, title) = (self.new_name(), "x".repeat(LARGE_BUDGET));
-        let giant = self.world.spawn((name, Pack { title, ..Pack::default() }));
-        assert!(matches!(call!(self.update()), Err(Error::BudgetTooSmall { .. })));
-        assert_eq!(self.playback.range(), self.model.range());
-        self.playback.recorder_mut().0.despawn(&mut self.world, giant).unwrap();
-    }
-
     /// Checks a call that shows a frame.
     fn travel(&mut self, call: impl FnOnce(&mut Self) -> Result<(), Error>) {
         self.travel_from(None, call);
@@ -375,7 +367,7 @@ impl Game {
                 self.model.line.events.push((self.next_frame(), number));
             }
             (245..250, _) => self.check_determinism(),
-            (250..255, _) if self.budget == Some(LARGE_BUDGET) => self.overflow(),
+            (250..265, _) if self.budget == Some(LARGE_BUDGET) => self.overflow(),
             _ => self.record(),
         }
     }

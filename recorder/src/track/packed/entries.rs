@@ -131,6 +131,17 @@ impl Entries {
         self.entry_of.fill(NO_ENTRY);
     }
 
+    /// Keeps the first `len`, which must then be [reopened](Self::reopen). The others have never changed.
+    pub fn truncate(&mut self, len: usize) {
+        self.cells.truncate(len);
+        (self.known, self.entry_of) = (len, Vec::new());
+        for state in [&mut self.slopes, &mut self.curves] {
+            debug_assert!(state[len * self.width..].iter().all(|&word| word == 0));
+            state.truncate((len * self.width).next_multiple_of(OVERRUN));
+        }
+        self.shrink_to(len);
+    }
+
     /// Keeps room for `len` entries, if it has far more. No record is being written.
     pub fn shrink_to(&mut self, len: usize) {
         if self.cells.capacity() > 2 * len + GROUP_ENTRIES {

@@ -185,6 +185,12 @@ impl Log for Packed {
             .for_each(|shard| shard.truncate_after(frame, matrix, &mut self.codec));
     }
 
+    fn shorten(&mut self, cells: usize, matrix: &Matrix) {
+        self.shards.truncate(cells.div_ceil(SHARD_CELLS));
+        self.shards.shrink_to_fit();
+        self.shards.iter_mut().for_each(|shard| shard.shorten(cells, matrix, &mut self.codec));
+    }
+
     fn branch(&mut self, edit: BranchEdit, matrix: &Matrix) {
         match edit {
             BranchEdit::Keep { branch, .. } => {

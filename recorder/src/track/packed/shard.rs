@@ -161,6 +161,21 @@ impl Shard {
         self.end_block_if_full(matrix, codec);
     }
 
+    /// See [`Log::shorten`](crate::track::log::Log::shorten). Entries are in the order of their first
+    /// change, so those behind one that goes are of the dropped record too.
+    pub fn shorten(&mut self, cells: usize, matrix: &Matrix, codec: &mut GroupCodec) {
+        let Some((first_frame, &last)) = self.blocks.index.last() else { return };
+        let kept = self.blocks.cells_of(&last).flatten().position(|&cell| cell as usize >= cells);
+        let Some(kept) = kept else { return };
+        if !self.is_open {
+            self.own.entries.load(&self.blocks, &last, true);
+        }
+        self.own.entries.truncate(kept);
+        self.blocks.index.last_mut().into_iter().for_each(|last| last.entries = kept);
+        (self.own.block, self.is_open) = (Some(first_frame), false);
+        self.truncate_after(self.own.cursor.frame, matrix, codec);
+    }
+
     /// The records after the cursor, if there are any.
     pub fn copy_future(&self) -> Option<Future> {
         let has_any = self.own.cursor != self.records.back;

@@ -22,6 +22,7 @@ use crate::cells::{SMALL_CELL, cell_width, row_width};
 use crate::index::{Place, Row};
 use crate::memory::Footprint;
 use crate::retention::Retention;
+use crate::settled::Settled;
 
 /// ```text
 ///  first              at              newest
@@ -38,6 +39,8 @@ pub(crate) struct Track {
     at: u64,
     /// The newest frame, once there is one.
     newest: Option<u64>,
+    /// In words of the matrix.
+    settled: Settled,
     /// Only a track that blends has one.
     neighbour: Option<Box<Neighbour>>,
     batch: Batch,
@@ -64,6 +67,7 @@ impl Track {
             matrix: Matrix::new(width),
             at: 0,
             newest: None,
+            settled: Settled::default(),
             neighbour: None,
             batch: Batch::new(cell_width(width)),
             wide_rows: Vec::new(),
@@ -302,6 +306,28 @@ impl Track {
             self.hold_changes(cells);
         }
         (self.at, self.newest) = (frame, Some(frame));
+        self.settled.commit(self.matrix.words().len());
+    }
+
+    /// See [`Settled::undo`]. That frame has just been truncated.
+    pub const fn unsettle(&mut self) {
+        self.settled.undo();
+    }
+
+    /// The number of rows that are [`Settled`], if there are others.
+    pub fn settled_rows(&self) -> Option<usize> {
+        (self.settled.len() < self.matrix.words().len()).then(|| self.settled.len() / self.width)
+    }
+
+    /// Keeps the first `rows` rows: the settled ones, or more. Each is at the place with its own number.
+    pub fn shorten(&mut self, rows: usize) {
+        debug_assert!(rows * self.width >= self.settled.len());
+        self.log.shorten(rows * self.matrix.cells_per_row(), &self.matrix);
+        self.matrix.shorten(rows);
+        self.settled = Settled::at(self.matrix.words().len());
+        self.neighbour.iter_mut().for_each(|it| **it = Neighbour::new(self.width));
+        #[cfg(feature = "file")]
+        self.watch.iter_mut().for_each(|watch| watch.shorten(rows));
     }
 
     pub fn truncate_after(&mut self, frame: u64) {
@@ -342,6 +368,7 @@ impl Track {
         self.log.clear();
         self.neighbour.iter_mut().for_each(|neighbour| neighbour.forget());
         (self.at, self.newest, self.changed_cells) = (0, None, 0);
+        self.settled = Settled::default();
         self.configure(self.retention);
     }
 

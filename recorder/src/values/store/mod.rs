@@ -344,6 +344,18 @@ impl Values {
         self.heap.truncate_after(Some(frame));
     }
 
+    pub const fn unsettle(&mut self) {
+        self.track.unsettle();
+    }
+
+    /// See [`Track::shorten`]. All rows are stale afterwards.
+    pub fn shorten(&mut self, rows: usize) {
+        (0..rows).for_each(|index| self.place(Row::new(index), Place::new(index)));
+        self.track.shorten(rows);
+        self.skipped.shorten(rows);
+        self.stale.shorten(rows);
+    }
+
     pub fn branch(&mut self, edit: BranchEdit) {
         self.track.branch(edit);
         self.heap.branch(edit);
@@ -397,7 +409,7 @@ impl Values {
     pub fn clear(&mut self) {
         self.track.clear();
         self.heap.clear();
-        self.skipped.clear();
+        self.skipped.shorten(0);
         self.stale.clear();
     }
 

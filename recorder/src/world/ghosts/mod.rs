@@ -341,6 +341,12 @@ impl<A: Adapter> Ghosts<A> {
         }
     }
 
+    /// One more than the highest id of any that plays.
+    pub fn ids_needed(&self) -> usize {
+        let ghosts = self.playing.iter().flat_map(|playing| &playing.ghosts);
+        ghosts.map(|ghost| ghost.id.index() + 1).max().unwrap_or(0)
+    }
+
     /// Goes back to how things were when `frame` was recorded.
     pub fn truncate_after(&mut self, both: Both<'_, A>, frame: u64) {
         self.go_back(frame);

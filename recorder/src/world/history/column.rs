@@ -176,6 +176,17 @@ impl Column {
         if self.covers(frame) { self.values.truncate_after(frame) } else { self.clear() }
     }
 
+    /// Gives up the rows that are not settled, and tells whether there were any. There are now `slots` slots.
+    pub(super) fn shorten(&mut self, slots: usize) -> bool {
+        self.rows.truncate(slots);
+        let Some(rows) = self.values.track().settled_rows() else { return false };
+        self.rows.iter_mut().for_each(|row| _ = row.take_if(|it| it.get() as usize > rows));
+        self.free_rows.retain(|row| row.index() < rows);
+        self.row_count = self.row_count.min(rows);
+        self.values.shorten(rows);
+        true
+    }
+
     /// The number of rows, in use or not.
     pub const fn row_count(&self) -> usize {
         self.row_count

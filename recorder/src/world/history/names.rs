@@ -101,6 +101,11 @@ impl<E: Copy + Eq> Names<E> {
         self.log.truncate_after(frame);
     }
 
+    /// Forgets the ids from `ids` on.
+    pub fn shorten(&mut self, ids: usize) {
+        self.names.truncate(ids);
+    }
+
     pub fn branch(&mut self, edit: BranchEdit) {
         self.log.branch(edit);
     }

@@ -143,6 +143,15 @@ impl SlotPool {
         is_blank
     }
 
+    /// Drops the last slots for as long as they are blank, but keeps `least`.
+    pub fn shorten(&mut self, least: usize) {
+        let is_idle = |it: &SlotUse| it.users == 0 && it.earlier_offer.is_none();
+        let idle = self.slots[least..].iter().rev().take_while(|it| is_idle(it)).count();
+        self.slots.truncate(self.slots.len() - idle);
+        self.blank.retain(|slot| slot.index() < self.slots.len());
+        self.blank_count -= idle;
+    }
+
     /// Gives it room, and returns that for each slot.
     pub fn fit(&mut self, rooms: Rooms, tables: usize) -> Room {
         let room = rooms.each.counted(self.slots.len());

@@ -344,6 +344,17 @@ impl Slots {
         self.tracks().for_each(|track| track.truncate_after(frame));
     }
 
+    /// Gives up the slots that are not settled, and the ids from `ids` on.
+    pub fn shorten(&mut self, ids: usize) {
+        self.slot_of.truncate(ids);
+        if let Some(settled) = self.owners.settled_rows() {
+            self.pool.shorten(settled);
+            let len = self.pool.len();
+            self.tracks().for_each(|track| track.shorten(len));
+            self.is_touched.shorten(len);
+        }
+    }
+
     pub fn branch(&mut self, edit: BranchEdit) {
         self.tracks().for_each(|track| track.branch(edit));
         self.has_branched |= matches!(edit, BranchEdit::Keep { .. });

@@ -48,6 +48,12 @@ impl Holders {
         }
     }
 
+    /// Forgets the ids from `ids` on.
+    pub fn shorten(&mut self, ids: usize) {
+        self.now.retain(|id| id.index() < ids);
+        self.before.clear();
+    }
+
     pub fn fit(&mut self, room: Room) {
         if self.is_needed {
             let room = room.counted(self.now.len());

@@ -39,6 +39,9 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
         self.run_despawns(world);
         let is_repeat = self.mode == Mode::Repeating;
+        if !is_repeat {
+            self.mirror.free_unrecorded(&mut self.history, world, || self.ghosts.ids_needed());
+        }
         let both = (&mut self.history, &mut self.mirror);
         self.ghosts.show(both, world, (frame, is_repeat), &mut self.teleports);
         if is_repeat {
@@ -79,10 +82,7 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.teleports.extend(self.history.newest_teleports().map(|id| self.mirror.handle(id)));
         self.mirror.truncate(&mut self.history, newest);
         self.ghosts.undo_record(newest);
-        // With no frame, no `discard_before` follows to free what this one took.
-        if newest.is_none() && self.history.retention().budget.is_some() {
-            self.mirror.shrink(&mut self.history);
-        }
+        self.mirror.free_refused(&mut self.history, self.ghosts.ids_needed());
     }
 
     #[inline(never)]

@@ -27,6 +27,7 @@ use crate::error::Error;
 use crate::frame_log::FrameLog;
 use crate::index::{EntityId, Row, Slot};
 use crate::retention::Retention;
+use crate::settled::Settled;
 use crate::track::Track;
 use crate::values::{Cursor, ValueType};
 use crate::world::id_set::IdSet;
@@ -49,6 +50,7 @@ pub struct History<E> {
     range: Option<RangeInclusive<u64>>,
     cursor: u64,
     cuts: Cuts,
+    settled_ids: Settled,
     retention: Retention,
     /// The entities that have stopped being members, until the mirror has heard of it.
     expired: Vec<EntityId>,
@@ -94,6 +96,7 @@ impl<E: Copy + Eq> History<E> {
             range: None,
             cursor: 0,
             cuts: Cuts::default(),
+            settled_ids: Settled::default(),
             retention: Retention::default(),
             expired: Vec::new(),
             watch: None,
@@ -397,6 +400,7 @@ impl<E: Copy + Eq> History<E> {
     pub fn clear(&mut self) {
         self.clear_frames();
         self.lives.clear();
+        self.settled_ids = Settled::default();
         self.expired.clear();
     }
 }

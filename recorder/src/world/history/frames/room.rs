@@ -1,8 +1,9 @@
 //! The memory of a history: making room, and counting it.
 
 use super::History;
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, with_headroom};
 use crate::memory::Footprint;
+use crate::settled::Settled;
 use crate::track::Track;
 use crate::world::history::allocator;
 use crate::world::history::column::Column;
@@ -18,6 +19,32 @@ impl<E: Copy + Eq> History<E> {
         let states = self.allocator.matrix().words().len() / allocator::WIDTH;
         self.allocator.fit(rooms.changed.beyond(states + 3));
         self.expired.fit(rooms.changed);
+    }
+
+    /// See [`Settled::undo`]. That frame has just been truncated.
+    pub fn unsettle(&mut self) {
+        self.settled_ids.undo();
+        self.slots.tracks().chain([&mut self.allocator]).for_each(Track::unsettle);
+        self.columns.iter_mut().for_each(|column| column.values_mut().unsettle());
+    }
+
+    /// Whether far more entities have been seen since the last frame than in any.
+    pub fn has_unsettled_crowd(&self) -> bool {
+        self.lives.ids().len() > with_headroom(self.settled_ids.len())
+    }
+
+    /// Gives up the ids, slots and rows that are not [`Settled`], but keeps `least_ids` ids. Tells whether
+    /// rows have changed places.
+    pub fn shorten(&mut self, least_ids: usize) -> bool {
+        let ids = self.lives.shorten(self.settled_ids.len().max(least_ids));
+        self.settled_ids = Settled::at(ids);
+        self.names.shorten(ids);
+        self.watch.iter_mut().for_each(|watch| watch.shorten(ids));
+        self.slots.shorten(ids);
+        self.allocator.settled_rows().into_iter().for_each(|rows| self.allocator.shorten(rows));
+        // A view knows its way through the logs as they were.
+        self.cuts.add_whole();
+        self.columns.iter_mut().fold(false, |any, it| any | it.shorten(self.slots.len()))
     }
 
     /// See [`Slack`](crate::slack::Slack).

@@ -455,6 +455,18 @@ impl Lives {
         self.free_if_unused(id);
     }
 
+    /// Drops the last ids for as long as no frame has had them, but keeps `least`. Returns how many are left.
+    pub fn shorten(&mut self, least: usize) -> usize {
+        let is_known = |&id: &usize| {
+            let life = &self.lives[EntityId::new(id)];
+            life.born != UNBORN || life.changes > 0
+        };
+        let len = (least..self.lives.len()).rfind(is_known).map_or(least, |last| last + 1);
+        self.lives.truncate(len);
+        self.free.retain(|id| id.index() < len);
+        self.lives.len()
+    }
+
     pub fn fit(&mut self, rooms: Rooms) {
         self.lives.fit(rooms.ids);
         self.free.fit(rooms.changed);

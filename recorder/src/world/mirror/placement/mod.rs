@@ -275,6 +275,9 @@ impl Placement {
             self.pools.iter_mut().for_each(|pool| pool.free.fit(room));
             return columns.iter_mut().for_each(|column| column.values_mut().fit(room, false));
         }
+        if let room @ Room::Least = rooms.each {
+            self.free_lists.iter().for_each(|&list| self.runs[list as usize].fit(room));
+        }
         for table in &self.tables {
             for list in table.held.iter().filter_map(|held| held.list) {
                 self.runs[list as usize]

@@ -64,6 +64,10 @@ pub struct Mirror<A: Adapter> {
     last_untracked_death: Option<u64>,
     /// The first frame for which the allocator is worth saving again.
     churns_until: u64,
+    /// Whether a budget has had the ids of a crowd back. The allocator still knows their handles, even after a `clear`.
+    has_forgotten_crowd: bool,
+    /// Whether the last census was that of a record.
+    has_just_recorded: bool,
     is_in_check: bool,
     /// The branch and the frame that the world shows, while the history is on a detour without it.
     left: Option<(Branch, u64)>,
@@ -124,6 +128,8 @@ impl<A: Adapter> Mirror<A> {
             recorded_types: Vec::new(),
             last_untracked_death: None,
             churns_until: 0,
+            has_forgotten_crowd: false,
+            has_just_recorded: false,
             is_in_check: false,
             left: None,
             is_second: false,
@@ -420,7 +426,7 @@ impl<A: Adapter> Mirror<A> {
         self.links.iter_mut().for_each(Link::clear);
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
-        (self.is_in_check, self.left) = (false, None);
+        (self.is_in_check, self.left, self.has_just_recorded) = (false, None, false);
         #[cfg(feature = "file")]
         self.loaded.clear();
         history.clear();

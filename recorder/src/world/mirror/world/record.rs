@@ -1,5 +1,7 @@
 //! Looking at the world, and recording it.
 
+use alloc::vec::Vec;
+
 use super::{Mirror, QUIET_FRAMES};
 use crate::buffer::Buffer;
 use crate::index::EntityId;
@@ -11,6 +13,10 @@ use crate::world::mirror::link::{Link, Parts};
 /// An allocator with more words than this is saved only in frames in which an entity came, went or
 /// moved. Otherwise the ids that an explosion has left free would slow down every later frame.
 const SMALL_ALLOCATOR: usize = 256;
+
+/// A word of the allocator takes about 64 bytes while it is in a log. Those of a crowd that no frame has had
+/// get a quarter of a budget.
+const BUDGET_PER_ALLOCATOR_WORD: usize = 4 * 64;
 
 impl<A: Adapter> Mirror<A> {
     /// Looks at the world. Returns the number of untracked entities that have gone.
@@ -26,6 +32,7 @@ impl<A: Adapter> Mirror<A> {
         knows_despawns: bool,
     ) -> usize {
         (self.left, self.address) = (None, core::ptr::from_ref(world).addr());
+        self.has_just_recorded = false;
         if !self.marks.is_empty() {
             self.look_up_marks(history);
         }
@@ -134,7 +141,20 @@ impl<A: Adapter> Mirror<A> {
         for id in teleports.iter().filter_map(|&it| self.directory.living(&self.tables, it)) {
             history.record_teleport(id);
         }
+        self.commit(history, world, frame, (changed, untracked_deaths));
+        self.follow_range(history);
+        self.has_just_recorded = true;
+        changed
+    }
 
+    /// Ends the frame, with the state of the allocator if that is worth saving.
+    fn commit(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        frame: u64,
+        (changed, untracked_deaths): (usize, usize),
+    ) {
         // Untracked entities do not rewind, so amid their churn no saved state would make handles
         // repeat. It would only let them fill the history.
         let previous = (untracked_deaths > 0).then(|| self.last_untracked_death.replace(frame));
@@ -148,11 +168,18 @@ impl<A: Adapter> Mirror<A> {
         } else {
             self.buffers.allocator.clear();
             self.adapter.save_allocator(world, &mut self.buffers.allocator);
-            AllocatorState::Saved(&self.buffers.allocator)
+            let affordable = history.retention().budget.map(|it| it / BUDGET_PER_ALLOCATOR_WORD);
+            let most = affordable.map(|words| words + history.lives().ids().len());
+            if self.has_forgotten_crowd && most.is_some_and(|it| self.buffers.allocator.len() > it)
+            {
+                self.churns_until = frame.saturating_add(QUIET_FRAMES);
+                self.buffers.allocator = Vec::new();
+                AllocatorState::Unknown
+            } else {
+                AllocatorState::Saved(&self.buffers.allocator)
+            }
         };
         history.commit(state);
-        self.follow_range(history);
-        changed
     }
 
     fn record_entities(

@@ -37,6 +37,44 @@ impl<A: Adapter> Mirror<A> {
         history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
+    /// Gives a budget back the memory of the frame that has just been truncated, if nothing has shown that.
+    pub fn free_refused(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
+        if history.retention().budget.is_some() && self.has_just_recorded {
+            history.unsettle();
+            self.shorten(history, least_ids);
+        }
+    }
+
+    /// Likewise, before a new frame, for a crowd that only a restore has seen. A game may rewind after a refusal.
+    pub fn free_unrecorded(
+        &mut self,
+        history: &mut History<A::Entity>,
+        world: &mut A::World,
+        least_ids: impl FnOnce() -> usize,
+    ) {
+        if history.retention().budget.is_some() && history.has_unsettled_crowd() {
+            self.take_census(history, world);
+            self.shorten(history, least_ids());
+        }
+    }
+
+    /// See [`History::shorten`]. It follows a census, and the next finds again those whose ids have gone.
+    fn shorten(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
+        self.has_forgotten_crowd |= history.has_unsettled_crowd();
+        let known = history.lives().ids().len();
+        if history.shorten(least_ids) {
+            self.placement.clear();
+        }
+        let ids = history.lives().ids().len();
+        if ids < known {
+            self.census.forget_from(&mut self.tables, ids);
+            self.directory.shorten(ids);
+            self.links.iter_mut().for_each(|link| link.holders.shorten(ids));
+        }
+        self.buffers.allocator.clear();
+        self.shrink(history);
+    }
+
     pub fn fit(&mut self, history: &mut History<A::Entity>, rooms: Rooms) {
         history.fit(rooms, self.tables.count());
         self.placement.fit(rooms, history.columns_mut());
