@@ -42,7 +42,7 @@ impl Adjustments {
         is_new
     }
 
-    /// Moves the body of a widened collider toward `other`.
+    /// Moves the body of a widened collider toward `other`, however far that is.
     pub fn nudge(
         &mut self,
         world: &mut PhysicsWorld,
@@ -52,29 +52,38 @@ impl Adjustments {
         let is_new = self.skins.iter().any(|it| it.0 == handle) && !self.nudged.contains(&handle);
         let Some(other) = world.colliders.get(other).filter(|_| is_new) else { return false };
         let Some(body) = world.colliders[handle].parent() else { return false };
-        let center = world.colliders[handle].translation();
-        let nearest = other.shape().project_point(other.position(), center, true).point;
+        let own = &world.colliders[handle];
+        let nearest = other.shape().project_point(other.position(), own.translation(), true).point;
+        let gap = nearest - own.shape().project_point(own.position(), nearest, true).point;
         let mut pose = *world.bodies[body].position();
-        pose.translation += (nearest - center).normalize_or_zero() * reach(world) / 2.0;
+        pose.translation += match gap.length() > reach(world) {
+            true => gap,
+            false => (nearest - own.translation()).normalize_or_zero() * reach(world) / 2.0,
+        };
         world.bodies[body].set_position(pose, false);
         self.nudged.push(handle);
         true
     }
 
-    /// Makes a sensor a ball that reaches all of `others`.
+    /// Makes a sensor a ball that reaches all of `others`, again if a nudge has taken one away.
     pub fn swell(
         &mut self,
         world: &mut PhysicsWorld,
         handle: ColliderHandle,
         others: impl Iterator<Item = ColliderHandle>,
     ) -> bool {
-        let is_new = |it: &&Collider| it.is_sensor() && self.shapes.iter().all(|it| it.0 != handle);
-        let Some(sensor) = world.colliders.get(handle).filter(is_new) else { return false };
+        let Some(sensor) = world.colliders.get(handle).filter(|it| it.is_sensor()) else {
+            return false;
+        };
         let distances = others
             .filter_map(|other| world.colliders.get(other))
             .map(|it| it.shape().distance_to_point(it.position(), sensor.translation(), true));
         let radius = distances.fold(0.0, Real::max) + reach(world);
-        self.shapes.push((handle, sensor.shared_shape().clone()));
+        if self.shapes.iter().all(|it| it.0 != handle) {
+            self.shapes.push((handle, sensor.shared_shape().clone()));
+        } else if sensor.shape().as_ball().is_some_and(|ball| ball.radius >= radius) {
+            return false;
+        }
         // That shifts its body's center of mass, which can round the pose.
         if let Some(body) = sensor.parent().filter(|&it| !world.bodies[it].is_fixed()) {
             self.keep_motion(world, body);
@@ -105,7 +114,7 @@ impl Adjustments {
         earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
     ) -> bool {
         let body = &world.bodies[handle];
-        if body.is_fixed() || body.is_sleeping() {
+        if is_still(body) && !was_moved(world, handle, &earlier) {
             return false;
         }
         let (_, motion, tries) = self.keep_motion(world, handle);
@@ -139,6 +148,29 @@ impl Adjustments {
             motion.write_to(&mut world.bodies[handle]);
             move_colliders(world, handle);
         }
+    }
+}
+
+fn is_still(body: &RigidBody) -> bool {
+    body.is_fixed() || body.is_sleeping()
+}
+
+fn was_moved(
+    world: &PhysicsWorld,
+    handle: RigidBodyHandle,
+    earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
+) -> bool {
+    earlier(handle).is_some_and(|motion| motion.pose() != *world.bodies[handle].position())
+}
+
+/// Has the next step look again at the pairs of a body that the game has moved, and that rapier takes to rest.
+pub fn mark_if_moved(
+    world: &mut PhysicsWorld,
+    handle: RigidBodyHandle,
+    earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
+) {
+    if is_still(&world.bodies[handle]) && was_moved(world, handle, earlier) {
+        move_colliders(world, handle);
     }
 }
 

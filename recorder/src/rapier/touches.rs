@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::adjustments::Adjustments;
+use super::adjustments::{Adjustments, mark_if_moved};
 use super::body::Motion;
 use super::engine::*;
 use super::settle;
@@ -122,7 +122,7 @@ impl PhysicsHooks for Recorded {
 }
 
 /// Moving a body back can part it from its neighbours, which then have to follow.
-const MOST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 16;
 
 /// Gives a settled world the `recorded` touches, and renews its sleeping islands. `earlier` has the
 /// motion of a body in the frame before.
@@ -147,6 +147,8 @@ pub fn restore(
     let hooks = Recorded::new(world, &wanted);
 
     let mut adjustments = Adjustments::default();
+    let early = current(world).into_iter().filter(|it| !hooks.touches.contains(it));
+    let early: Vec<_> = early.flat_map(|it| it.bodies(world)).collect();
     for _ in 0..MOST_ROUNDS {
         let present = current(world);
         let is_present: HashSet<_> = present.iter().collect();
@@ -170,6 +172,8 @@ pub fn restore(
     }
     settle::renew_sleeping_islands(world, immune, &hooks);
     adjustments.undo(world);
+    // These touches are to start in the next step.
+    early.into_iter().for_each(|body| mark_if_moved(world, body, &earlier));
 }
 
 /// Brings about touches that no kept pose has. rapier may have carried them along from an earlier step,

@@ -153,6 +153,70 @@ fn an_overlap_that_no_kept_pose_has_still_stops_once() {
 }
 
 #[test]
+fn a_move_after_the_step_is_reported_by_the_next_one_after_a_resume_too() {
+    let cube = || block(Vector::splat(0.5)).active_events(ActiveEvents::COLLISION_EVENTS);
+    let (fixed, dynamic) = (RigidBodyBuilder::fixed, RigidBodyBuilder::dynamic);
+    // The mover, whether it is a sensor, and where it is at first, in the frame's step and after that.
+    let scenes = [
+        (dynamic(), false, [9.0, 0.9, 9.0]),
+        (fixed(), false, [0.999, 0.999, 9.0]),
+        (fixed(), false, [9.0, 0.9, 9.0]),
+        (fixed(), true, [9.0, 9.0, 0.3]),
+        (fixed(), false, [9.0, 9.0, 0.9]),
+    ];
+    for ((mover, is_sensor, places), frames) in scenes.iter().flat_map(|it| [(it, 3), (it, 200)]) {
+        let mut world = PhysicsWorld::new();
+        world.gravity = Vector::ZERO;
+        world.insert(dynamic(), cube());
+        let mover = mover.clone().translation(xy(places[0], 0.0));
+        let (mover, _) = world.insert(mover, cube().sensor(*is_sensor));
+        let mut playback = PlaybackController::new(MotionRecorder::new());
+        (0..frames).for_each(|_| (step(&mut world), playback.update(&mut world).unwrap()).1);
+        world.bodies[mover].set_translation(xy(places[1], 0.0), true);
+        step(&mut world);
+        world.bodies[mover].set_translation(xy(places[2], 0.0), true);
+        playback.update(&mut world).unwrap();
+
+        let expected = [(places[2] < 1.0, [0, 1])];
+        for _ in 0..2 {
+            assert_eq!(step(&mut world), expected, "{places:?} after {frames} frames");
+            playback.update(&mut world).unwrap();
+            playback.seek(&mut world, frames).unwrap();
+            playback.resume(&mut world).unwrap();
+            assert_eq!(world.bodies[mover].translation(), xy(places[2], 0.0));
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_met_a_wall_and_a_sensor_far_from_where_all_are_kept_leaves_both() {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vector::ZERO;
+    let ball = ColliderBuilder::ball(0.5).active_events(ActiveEvents::COLLISION_EVENTS);
+    let ball = add_ball(&mut world, xy(20.0, 0.0), ball);
+    world.colliders.insert(block(Vector::splat(0.5)));
+    let zone = RigidBodyBuilder::fixed().translation(xy(23.0, 0.0));
+    let (zone, _) = world.insert(zone, ColliderBuilder::ball(0.2).sensor(true));
+    let mut playback = PlaybackController::new(MotionRecorder::new());
+    for places in [[0.9, 1.2], [20.0, 23.0]] {
+        step(&mut world);
+        (places[0] < 1.0).then(|| playback.update(&mut world).unwrap());
+        for (body, x) in [ball, zone].into_iter().zip(places) {
+            world.bodies[body].set_translation(xy(x, 0.0), true);
+        }
+    }
+    playback.update(&mut world).unwrap();
+    for _ in 0..2 {
+        let mut events = step(&mut world);
+        events.sort_unstable();
+        assert_eq!(events, [(false, [0, 1]), (false, [0, 2])]);
+        playback.update(&mut world).unwrap();
+        playback.seek(&mut world, 1).unwrap();
+        playback.resume(&mut world).unwrap();
+    }
+}
+
+#[test]
 fn a_jump_through_a_one_way_platform_ends_on_it_from_any_frame() {
     let mut world = PhysicsWorld::new();
     let platform = block(Vector::splat(0.1) + xy(3.0, 0.0))
