@@ -9,20 +9,17 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_time::{Fixed, Time};
-use bevy_transform::components::Transform;
 use hashbrown::HashSet;
 
-use super::dim;
+use super::colliders;
 use super::engine::collider_tree::{
     ColliderTreeProxyFlags, ColliderTreeProxyKey, ColliderTrees, MovedProxies,
-    update_moved_collider_aabbs,
 };
 use super::engine::collision::narrow_phase::ContactStatusChangeQueue;
 use super::engine::dynamics::joints::joint_graph::{JointGraph, JointGraphChange, JointGraphEdge};
 use super::engine::dynamics::solver::apply_joint_graph_changes;
 use super::engine::dynamics::solver::constraint_graph::ConstraintGraph;
 use super::engine::dynamics::solver::islands::{BodyIslandNode, PhysicsIslands, SleepIslands};
-use super::engine::physics_transform::PhysicsTransformConfig;
 use super::engine::prelude::*;
 use crate::bevy_shared::edit;
 
@@ -118,50 +115,6 @@ pub fn drop_joint_changes(changes: Option<ResMut<Messages<JointGraphChange>>>) {
     changes.into_iter().filter(|it| !it.is_empty()).for_each(|mut changes| changes.clear());
 }
 
-/// Lets spatial queries find each collider where a restore has put it, and at that size.
-pub fn move_colliders(world: &mut World) {
-    world.run_system_cached(move_attached_colliders).ok();
-    world.run_system_cached(scale_colliders).ok();
-    world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
-}
-
-type Attached<'a> =
-    (Entity, &'a ColliderOf, &'a mut ColliderTransform, &'a mut Position, &'a mut Rotation);
-
-fn move_attached_colliders(
-    colliders: Query<Attached, Without<RigidBody>>,
-    bodies: Query<(&Position, &Rotation, &Transform), With<RigidBody>>,
-    parts: Query<(&Transform, &ChildOf)>,
-) {
-    for (collider, owner, mut offset, mut position, mut rotation) in colliders {
-        let Ok((origin, turn, body)) = bodies.get(owner.body) else { continue };
-        // avian works this out only before a step.
-        let (mut local, mut part) = (Transform::IDENTITY, collider);
-        while let Some((transform, parent)) = parts.get(part).ok().filter(|_| part != owner.body) {
-            (local, part) = (*transform * local, parent.parent());
-        }
-        if part == owner.body {
-            offset.set_if_neq((Transform::from_scale(body.scale) * local).into());
-        }
-        position.set_if_neq(Position(origin.0 + turn * offset.translation));
-        rotation.set_if_neq(dim::turn_of_collider(turn, &offset));
-    }
-}
-
-/// As avian would before its next step.
-fn scale_colliders(
-    colliders: Query<(&mut Collider, &Transform, &ColliderTransform, Has<ChildOf>)>,
-    config: Res<PhysicsTransformConfig>,
-) {
-    const SUBDIVISIONS: u32 = 10;
-    for (mut collider, &own, offset, is_child) in colliders {
-        let scale = if is_child { offset.scale } else { ColliderTransform::from(own).scale };
-        if (is_child || config.transform_to_collider_scale) && scale != collider.scale() {
-            collider.set_scale(scale, SUBDIVISIONS);
-        }
-    }
-}
-
 type Motion<'a> =
     (&'a mut Position, &'a mut Rotation, &'a mut LinearVelocity, &'a mut AngularVelocity);
 
@@ -181,7 +134,7 @@ pub fn settle(world: &mut World, sleepers: &[Entity]) {
             (*motion.0, *motion.1, *motion.2, *motion.3) = (a, b, c, d);
         }
     }
-    move_colliders(world);
+    colliders::follow(world);
 
     let sleepers: EntityHashSet = sleepers.iter().copied().collect();
     let mut islands: Vec<_> = world

@@ -1,5 +1,6 @@
 // Included once for each dimension, beside its own `engine` and `dim`.
 
+mod colliders;
 mod easing;
 mod events;
 mod graphs;

@@ -67,7 +67,7 @@ fn physics_schedule(app: &App) -> Result<InternedScheduleLabel, &'static str> {
     } else if app.world().contains_resource::<stepping::Steps>() {
         return Err("the app has both `MotionPlugin` and `ExactPlugin` for avian: keep one");
     }
-    fixed_schedule_with(app, PhysicsSystems::Writeback).ok_or(
+    fixed_schedule_with(app, PhysicsSystems::StepSimulation).ok_or(
         "avian is not rewound, as it does not step once in each fixed tick: use \
          `PhysicsPlugins::default()`, which steps in `FixedPostUpdate`",
     )

@@ -12,7 +12,7 @@ use super::engine::prelude::*;
 use super::notes::{Edit, Notes, mark_edits};
 use super::snapshot::Snapshot;
 use super::stepping::{Steps, has_movers_outside_time};
-use super::{events, graphs};
+use super::{colliders, events, graphs};
 use crate::bevy::{PlaybackFailed, Restore};
 use crate::bevy_physics::is_playback;
 use crate::bevy_shared::ShownBranch;
@@ -138,7 +138,7 @@ impl Timeline for PhysicsHistory {
             graphs::empty(world);
             world.resource_mut::<Steps>().lacks_graphs = true;
         }
-        graphs::move_colliders(world);
+        colliders::follow(world);
         Timeline::restore(&mut self.notes, &mut &mut self.scratch, playhead);
         self.scratch.show_colliding_entities(world);
     }
@@ -165,6 +165,7 @@ impl Timeline for PhysicsHistory {
             }
             events::remember_touches(world);
             events::resume(world, Some(&self.scratch.touches));
+            colliders::weigh(world);
             graphs::link(world);
             graphs::settle(world, &self.scratch.sleepers);
             events::mute_contacts(world);

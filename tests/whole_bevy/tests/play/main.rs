@@ -33,6 +33,7 @@ mod avian_2d {
         engine::prelude::Collider::circle(radius)
     }
 
+    mod colliders;
     mod files;
     mod parts;
     mod playback;
@@ -59,6 +60,7 @@ mod avian_3d {
         engine::prelude::Collider::sphere(radius)
     }
 
+    mod colliders;
     mod files;
     mod parts;
     mod playback;

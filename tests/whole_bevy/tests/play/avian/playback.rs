@@ -83,47 +83,6 @@ fn spatial_queries_find_what_the_frame_has_where_it_was() {
 }
 
 #[test]
-fn spatial_queries_find_a_collider_at_the_size_that_it_had() {
-    let is_hit = |game: &mut Game| {
-        let find = |query: SpatialQuery| query.point_intersections(xy(0.8, 9.0), &default());
-        !game.world().run_system_once(find).unwrap().is_empty()
-    };
-    for mut game in both() {
-        let body = game.spawn((RigidBody::Kinematic, block(1.0, 1.0), place(0.0, 9.0)));
-        game.run(5);
-        game.world().get_mut::<Transform>(body).unwrap().scale = Vec3::splat(2.0);
-        game.run(5);
-        for frame in [3, 8, 3] {
-            game.seek(frame);
-            assert_eq!(is_hit(&mut game), frame == 8, "frame {frame}");
-        }
-        game.resume();
-        assert!(!is_hit(&mut game));
-    }
-}
-
-#[test]
-fn a_body_has_the_mass_of_the_colliders_that_it_has_in_a_frame() {
-    for mut game in both() {
-        let bodies =
-            [0.0, 5.0].map(|x| game.spawn((RigidBody::Dynamic, block(1.0, 1.0), place(x, 9.0))));
-        let item = game.spawn((block(1.0, 1.0), at(1.0), ChildOf(bodies[0])));
-        let masses = |game: &mut Game, frames| {
-            game.run(frames);
-            bodies.map(|it| game.get::<ComputedMass>(it).unwrap().value())
-        };
-        assert_eq!(masses(&mut game, 5), [2.0, 1.0]);
-        game.world().entity_mut(item).insert(ChildOf(bodies[1]));
-        assert_eq!(masses(&mut game, 5), [1.0, 2.0]);
-        for (frame, expected) in [(8, [1.0, 2.0]), (3, [2.0, 1.0])] {
-            game.seek(frame);
-            game.resume();
-            assert_eq!(masses(&mut game, 1), expected, "frame {frame}");
-        }
-    }
-}
-
-#[test]
 fn a_coin_is_entered_and_left_once_from_any_frame() {
     #[derive(Resource, Recordable, Clone, Debug, Default, PartialEq)]
     struct Log(Vec<(u64, u8)>);
@@ -260,6 +219,9 @@ fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
         assert!(failure.error.to_string().contains(fix), "{}", failure.error);
         game.app.update();
     }
+    let without_transforms = PhysicsPlugins::default().build().disable::<PhysicsTransformPlugin>();
+    let mut game = bare_game((without_transforms, rewind(), MotionPlugin::default()));
+    assert!(game.take::<PlaybackFailed>().is_empty());
 }
 
 #[test]
