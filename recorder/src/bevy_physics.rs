@@ -60,15 +60,15 @@ pub fn drive_recalled<V: Component<Mutability = Mutable> + Copy>(
         .add_systems(schedule, (drive.before(first), release.after(last)).ambiguous_with_all());
 }
 
-/// The schedule of a fixed tick that has systems in `set`. Another can name it, to order the game's own.
+/// The schedule of a fixed tick in which `set` has members. Another can name it, to order the game's own.
 pub fn fixed_schedule_with(app: &App, set: impl SystemSet) -> Option<InternedScheduleLabel> {
-    let has_systems = |graph: &ScheduleGraph| {
+    let has_members = |graph: &ScheduleGraph| {
         let set = graph.system_sets.get_key(set.intern()).map(NodeId::Set);
         set.is_some_and(|set| graph.hierarchy().graph().neighbors(set).next().is_some())
     };
     [FixedPostUpdate.intern(), FixedUpdate.intern(), FixedPreUpdate.intern()]
         .into_iter()
-        .find(|&label| app.get_schedule(label).is_some_and(|it| has_systems(it.graph())))
+        .find(|&label| app.get_schedule(label).is_some_and(|it| has_members(it.graph())))
 }
 
 /// Reports the reason that `check` gives, once the game's logger and readers are there.

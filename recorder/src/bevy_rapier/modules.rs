@@ -2,7 +2,9 @@
 
 mod context;
 mod events;
+mod markers;
 mod plugin;
+mod queries;
 mod timeline;
 mod types;
 

@@ -6,7 +6,7 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use super::engine::prelude::*;
 use super::timeline::{PhysicsHistory, Steps};
-use super::{context, events, types};
+use super::{context, events, markers, types};
 use crate::bevy::RewindAppExt;
 use crate::bevy_physics::{check_at_startup, drive_recalled, fixed_schedule_with, is_step_due};
 
@@ -44,7 +44,11 @@ impl Plugin for MotionPlugin {
                 .after(SyncBackend)
                 .before(StepSimulation)
                 .run_if(is_due),
-            (context::hold_recalled_bodies::<false>, events::report)
+            (
+                context::release_rewinding_bodies,
+                context::hold_recalled_bodies::<false>,
+                events::report,
+            )
                 .after(StepSimulation)
                 .before(Writeback)
                 .run_if(is_due),
@@ -56,7 +60,7 @@ impl Plugin for MotionPlugin {
             .init_resource::<events::Events>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))
             .add_systems(schedule, systems.ambiguous_with_all())
-            .add_systems(PostUpdate, context::keep_markers())
+            .add_systems(PostUpdate, markers::keep())
             .rewind_unread::<CollisionEvent>()
             .rewind_timeline(PhysicsHistory::default(), |world| Some(world));
     }
@@ -66,9 +70,9 @@ fn physics_schedule(app: &App) -> Result<InternedScheduleLabel, &'static str> {
     if !app.world().contains_resource::<Messages<CollisionEvent>>() {
         return Err("bevy_rapier is not rewound: add `RapierPhysicsPlugin` before `MotionPlugin`");
     }
-    fixed_schedule_with(app, PhysicsSet::Writeback).ok_or(
+    fixed_schedule_with(app, PhysicsSet::StepSimulation).ok_or(
         "bevy_rapier is not rewound, as it does not step in fixed ticks: call `in_fixed_schedule()` \
-         on `RapierPhysicsPlugin`",
+         on `RapierPhysicsPlugin`. If you add its systems yourself, do that before `MotionPlugin`",
     )
 }
 

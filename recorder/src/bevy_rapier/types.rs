@@ -39,6 +39,7 @@ recorded! {
     RigidBody => with_serde!(opaque());
     RigidBodyDisabled => via(|_: &Self| (), |()| Self);
     ColliderDisabled => via(|_: &Self| (), |()| Self);
+    ImpulseJointDisabled => via(|_: &Self| (), |()| Self);
     Sensor => via(|_: &Self| (), |()| Self);
     Collider => with_serde!(opaque_by(|a: &Self, b: &Self| is_same_shape(&a.raw, &b.raw)));
     ImpulseJoint => via(|it: &Self| (it.parent, Joint(it.data)), |(parent, Joint(data))| Self { parent, data });

@@ -83,6 +83,7 @@ mod rapier_2d {
 
     mod parts;
     mod playback;
+    mod queries;
     #[path = "../random_play.rs"]
     mod random_play;
 }
@@ -101,6 +102,7 @@ mod rapier_3d {
 
     mod parts;
     mod playback;
+    mod queries;
     #[path = "../random_play.rs"]
     mod random_play;
 }

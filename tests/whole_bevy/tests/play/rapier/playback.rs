@@ -78,45 +78,19 @@ fn a_joint_comes_and_goes_and_spatial_queries_follow_the_frame() {
 }
 
 #[test]
-fn spatial_queries_follow_each_change_to_a_collider_in_both_directions() {
-    let hits = |game: &mut Game| {
-        let find = |context: ReadRapierContext| {
-            let mut hits = 0;
-            let filter = QueryFilter::default().exclude_sensors();
-            context.single().unwrap().intersect_point(xy(2.4, 9.0), filter, |_, _| {
-                hits += 1;
-                true
-            });
-            hits
-        };
-        game.world().run_system_once(find).unwrap()
-    };
-    let changes: [(bool, fn(&mut EntityWorldMut)); 6] = [
-        (false, |it| _ = it.insert(place(-2.0, 0.0))),
-        (false, |it| _ = it.insert(place(2.0, 0.0).with_scale(Vec3::splat(0.5)))),
-        (false, |it| _ = it.insert(ball(0.1))),
-        (false, |it| _ = it.insert(Sensor)),
-        (false, |it| _ = it.insert(ColliderDisabled)),
-        (true, |it| _ = it.insert(RigidBodyDisabled)),
-    ];
-    for (index, (is_of_body, change)) in changes.into_iter().enumerate() {
-        for resumed in [3, 8] {
-            let mut game = physics();
-            let body = game.spawn((RigidBody::KinematicVelocityBased, place(0.0, 9.0)));
-            let part = game.spawn((ball(0.5), place(2.0, 0.0), ChildOf(body)));
-            game.run(5);
-            change(&mut game.world().entity_mut(if is_of_body { body } else { part }));
-            game.run(5);
-            for frame in [3, 8, 3, resumed] {
-                game.seek(frame);
-                assert_eq!(hits(&mut game), u32::from(frame == 3), "{index}, frame {frame}");
-            }
-            game.resume();
-            for _ in 0..3 {
-                assert_eq!(hits(&mut game), u32::from(resumed == 3), "{index}, from {resumed}");
-                game.run(1);
-            }
-        }
+fn a_joint_holds_again_from_before_it_was_disabled() {
+    let mut game = physics();
+    let hook = game.spawn((RigidBody::Fixed, place(0.0, 20.0)));
+    let lamp =
+        game.spawn((crate_at(0.0, 18.0), ImpulseJoint::new(hook, RopeJointBuilder::new(2.0))));
+    game.run(5);
+    game.world().entity_mut(lamp).insert(ImpulseJointDisabled);
+    game.run(5);
+    for frame in [8, 3] {
+        game.seek(frame);
+        game.resume();
+        game.run(30);
+        assert_eq!(height(&game, lamp) > 17.9, frame == 3);
     }
 }
 
@@ -183,7 +157,7 @@ fn an_immune_box_falls_and_rides_a_platform_that_rewinds() {
 fn a_wrong_set_up_is_reported_at_start_up_with_its_fix() {
     let ours = || (RewindPlugin::default(), MotionPlugin::default());
     let ordered =
-        |app: &mut App| _ = app.add_systems(FixedUpdate, (|| ()).after(PhysicsSet::Writeback));
+        |app: &mut App| _ = app.add_systems(FixedUpdate, (|| ()).after(PhysicsSet::StepSimulation));
     for (mut game, fix) in [
         (bare_game((rapier(), ordered, ours())), "`in_fixed_schedule()`"),
         (bare_game((ours(), rapier().in_fixed_schedule())), "add `RapierPhysicsPlugin` before"),
