@@ -156,6 +156,24 @@ fn a_member_knows_itself_after_a_rewind_has_brought_it_back_under_another_handle
 }
 
 #[test]
+fn a_check_takes_no_offence_at_the_name_of_a_member_that_was_dead_before_it() {
+    for mut game in games(20, || tracking_x().track::<Owner>()) {
+        let victim = game.walker(0..3);
+        game.world.spawn((Owner(victim),));
+        game.update();
+        game.world.despawn(victim).unwrap();
+        let squatter = game.world.spawn((Immune,));
+        game.walk(squatter, 0..4);
+        // It comes back under another handle, and goes again.
+        [1, 7].into_iter().for_each(|frame| game.seek(frame));
+        game.resume();
+        game.playback.recorder_mut().recall(&[victim], 5..=7, 0).unwrap();
+        (0..3).for_each(|_| game.update());
+        assert_eq!(game.playback.check_determinism(&mut game.world, 2, |_, _, _| ()), Ok(None));
+    }
+}
+
+#[test]
 fn a_dead_member_still_comes_back_after_a_resume_at_the_first_frame() {
     for mut game in games(5, tracking_x) {
         let vase = game.walker(0..3);

@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 use super::adapter::Adapter;
 use super::clip::{Part, Workroom};
 use super::history::{History, State};
+use super::id_set::IdSet;
 use super::mirror::{Goal, Mirror};
 use super::tables::Entry;
 use crate::findings::{Divergence, UntrackedType};
@@ -22,6 +23,8 @@ pub(super) struct Check<A: Adapter> {
     /// An entity that the repeat spawns is a *substitute* for the one that the recorded run did,
     /// and has its id meanwhile. This has the handle and the entry of the recorded one.
     substituted: HashMap<EntityId, (A::Entity, Entry)>,
+    /// Those that have died in the repeat. One that was dead before has a last handle that no value has.
+    died: IdSet,
     /// The entities that were immune in the frame shown and are not now. No frame could bring back
     /// what they were before the check, so it leaves them out and keeps their components here.
     spared: Vec<(EntityId, Option<Vec<Part<A>>>)>,
@@ -29,7 +32,7 @@ pub(super) struct Check<A: Adapter> {
 
 impl<A: Adapter> Check<A> {
     pub fn new() -> Self {
-        Self { start: 0, substituted: HashMap::new(), spared: Vec::new() }
+        Self { start: 0, substituted: HashMap::new(), died: IdSet::default(), spared: Vec::new() }
     }
 
     pub const fn set_start(&mut self, frame: u64) {
@@ -49,6 +52,7 @@ impl<A: Adapter> Check<A> {
     ) {
         mirror.take_census(history, world);
         mirror.set_in_check(true);
+        self.died.clear();
         note_untracked((history, mirror), world, mirror.tables().all_ids(), playhead);
         let lives = history.lives();
         for id in lives.ids().filter(|&id| lives.serial(id).is_some()) {
@@ -73,6 +77,8 @@ impl<A: Adapter> Check<A> {
     ) -> Option<Divergence> {
         mirror.take_census(history, world);
         let is_repeat = playhead.frame > history.cursor();
+        let has_died = |&&id: &&_| !mirror.entry(id).is_alive && history.state(id) != State::Absent;
+        mirror.changed().iter().filter(has_died).for_each(|&id| self.died.insert(id));
         mirror.seek(history, world, playhead);
         let (mut missing, mut extra) = self.unmatched((history, mirror), world, is_repeat);
         if is_repeat && !missing.is_empty() {
@@ -80,7 +86,7 @@ impl<A: Adapter> Check<A> {
             mirror.take_census(history, world);
         }
         mirror.update_mapping(history);
-        mirror.map_the_dead(history);
+        mirror.map_the_dead(history, self.died.as_slice());
         note_untracked((history, mirror), world, mirror.changed().iter().copied(), &playhead);
         for column in history.columns().iter().filter(|column| !column.is_active()) {
             playhead.note_skipped(column.ty().name);
@@ -188,6 +194,7 @@ impl<A: Adapter> Check<A> {
         world: &mut A::World,
     ) {
         mirror.set_in_check(false);
+        self.died = IdSet::default();
         if self.spared.is_empty() {
             return;
         }

@@ -109,9 +109,9 @@ impl<A: Adapter> Mirror<A> {
         !self.tables[id].is_alive && !self.tables[id].is_immune && history.lives().is_member(id)
     }
 
-    /// Adds to the mapping those that have died since the last restore, as the game's values still have their last handles.
-    pub fn map_the_dead(&mut self, history: &History<A::Entity>) {
-        for &id in self.tables.changed.since_restore.as_slice() {
+    /// Adds to the mapping some that have `died` since the last restore, as the game's values still have their last handles.
+    pub fn map_the_dead(&mut self, history: &History<A::Entity>, died: &[EntityId]) {
+        for &id in died {
             if !self.tables[id].is_alive && history.lives().is_member(id) {
                 let (name, handle) = (history.names().get(id), self.directory.handle(id));
                 if name != handle && self.directory.living(&self.tables, name).is_none() {
