@@ -144,19 +144,111 @@ fn what_an_entity_had_before_it_got_its_marker_is_not_added_again() {
 }
 
 #[test]
-fn a_patch_can_add_a_condition() {
+fn a_patch_can_add_a_condition_or_a_system_with_the_same_conditions() {
     fn heal(units: Query<&mut Health>) {
         units.into_iter().for_each(|mut it| it.0 += 100);
     }
+    fn jingle() {}
+    fn show() {}
 
-    let [first, second] = [false, true].map(|is_patched| {
+    let with_patch = |patch: u8| {
+        let heal = if patch == 1 { heal.run_if(|| true) } else { heal.into_configs() };
         let heal = heal.run_if(is_recording).run_if(resource_changed::<Score>);
-        let heal = if is_patched { heal.run_if(|| true) } else { heal };
-        game(|it| {
-            it.rewind_resource::<Score>().insert_resource(Score(0)).add_systems(FixedUpdate, heal)
+        let heal = if patch == 2 { heal.run_if(|| true) } else { heal };
+        game(|app| {
+            if patch == 3 {
+                app.add_systems(
+                    FixedUpdate,
+                    jingle.run_if(is_recording).run_if(resource_changed::<Score>),
+                );
+            }
+            let show = show.run_if(is_recording).run_if(resource_changed::<Score>);
+            app.rewind_resource::<Score>().insert_resource(Score(0));
+            app.add_systems(FixedUpdate, (show, heal))
+        })
+    };
+    for patch in 0..4 {
+        assert_eq!(continued(played(with_patch(0)), with_patch(patch)), [101], "{patch}");
+    }
+}
+
+#[test]
+fn a_message_reaches_its_reader_when_a_patch_adds_a_namesake() {
+    #[derive(Message, Recordable, Clone)]
+    struct Hit;
+
+    fn on_hit(mut hits: MessageReader<Hit>, mut units: Query<&mut Health>) {
+        hits.read().for_each(|_| units.iter_mut().for_each(|mut it| it.0 += 100));
+    }
+
+    let [mut first, second] = [false, true].map(|is_patched| {
+        game(|app| {
+            if is_patched {
+                fn on_hit(_: MessageReader<Hit>) {}
+                app.add_systems(FixedUpdate, on_hit.run_if(is_recording));
+            }
+            app.rewind_unread::<Hit>().add_systems(FixedUpdate, on_hit.run_if(is_recording))
         })
     });
-    assert_eq!(continued(played(first), second), [101]);
+    first.spawn(Health(1));
+    first.run(3);
+    first.app.add_systems(FixedPostUpdate, |mut hits: MessageWriter<Hit>| _ = hits.write(Hit));
+    first.run(1);
+    assert_eq!((healths(&mut first), continued(first, second)), (vec![1], vec![101]));
+}
+
+#[test]
+fn a_type_that_a_patch_registers_is_added_with_its_entity() {
+    #[derive(Component, Recordable, Default)]
+    struct Brain;
+
+    #[derive(Component, Recordable)]
+    #[require(Brain)]
+    struct Enemy;
+
+    let [mut first, mut second] = [(); 2].map(|()| {
+        game(|it| {
+            it.rewind_component::<Enemy>()
+                .add_systems(FixedUpdate, set_up::<Brain>.run_if(is_recording))
+        })
+    });
+    second.app.rewind_component::<Brain>();
+    first.run(3);
+    first
+        .app
+        .add_systems(FixedPostUpdate, |mut it: Commands| _ = it.spawn((Health(1), Enemy, Rewind)));
+    first.run(1);
+    assert_eq!(continued(first, second), [101]);
+}
+
+#[test]
+fn a_schedule_that_first_runs_long_after_a_load_sets_up_nothing_again() {
+    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Fight;
+
+    let new = || game(|it| it.add_systems(Fight, set_up::<Health>.run_if(is_recording)));
+    let mut last = new();
+    last.spawn(Health(1));
+    last.run(2);
+    last.world().run_schedule(Fight);
+    last.run(30);
+    // Only the third game runs it, and each rewinds first.
+    for _ in 0..2 {
+        let (file, mut next) = (save(&mut last), new());
+        next.run(2);
+        Playback::load(next.world(), &file[..]).unwrap();
+        next.resume();
+        let frame = next.run(30);
+        next.seek(frame - 2);
+        next.resume();
+        next.run(2);
+        last = next;
+    }
+    last.spawn(Health(2));
+    last.world().run_schedule(Fight);
+    let mut healths = healths(&mut last);
+    healths.sort_unstable();
+    assert_eq!(healths, [101, 102]);
 }
 
 fn with_menu() -> Game {
@@ -184,6 +276,23 @@ fn an_addition_waits_for_a_system_that_skips_ticks_after_a_resume() {
         game.run(2);
         game.seek(frame);
         leave_menu_after(ticks, &mut game);
+        assert_eq!(healths(&mut game), [101], "{ticks}");
+    }
+}
+
+#[test]
+fn an_addition_waits_through_a_second_resume_at_any_distance() {
+    for ticks in [3, 15, 16, 17, 18, 19, 40] {
+        let mut game = with_menu();
+        game.run(3);
+        game.world().insert_resource(InMenu);
+        game.spawn(Health(1));
+        let frame = game.run(3);
+        game.seek(frame - 1);
+        game.resume();
+        let frame = game.run(ticks);
+        game.seek(frame - 1);
+        leave_menu_after(0, &mut game);
         assert_eq!(healths(&mut game), [101], "{ticks}");
     }
 }

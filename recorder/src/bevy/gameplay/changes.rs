@@ -10,7 +10,7 @@ use bevy_ecs::prelude::*;
 use super::scans::Scans;
 use super::stamps::{Addition, RankTicks, stamp_immutables, write_back};
 use super::survey::Survey;
-use super::unseen::Unseen;
+use super::unseen::{Position, Unseen};
 use super::watchers::Watchers;
 use crate::bevy::playback::Playback;
 use crate::bevy::sets::RewindSystems;
@@ -37,6 +37,8 @@ pub struct Changes {
 struct Additions {
     waiting: Vec<Addition>,
     are_shown: bool,
+    /// The ticks that they have waited.
+    ticks: usize,
 }
 
 impl Changes {
@@ -93,7 +95,12 @@ fn end_tick(world: &mut World) {
     follow_schedules(world);
     if world.get_resource::<Additions>().is_some_and(|it| it.are_shown) {
         world.resource_scope(|world, mut additions: Mut<Additions>| {
-            additions.waiting.retain_mut(|addition| addition.take_back(world));
+            additions.ticks += 1;
+            match additions.ticks < RECENT_FRAMES {
+                true => additions.waiting.retain_mut(|addition| addition.take_back(world)),
+                // The systems between ticks have run since those stamps, which so can stay.
+                false => additions.waiting = Vec::new(),
+            }
             additions.are_shown = false;
         });
     }
@@ -105,10 +112,13 @@ impl LastTimeline for Changes {
         if self.frames.restore(playhead.frame, &mut self.unseen).is_err() {
             self.unseen = Unseen::default();
         }
+        world.get_resource_or_init::<Watchers>().forget_file();
         if !self.unseen.is_own && !self.unseen.watchers.is_empty() {
-            let saved = self.unseen.watchers.iter().map(|it| (it.0, it.1.rank().is_some()));
-            Watchers::look_for(world, saved);
-            self.unseen.adopt(Watchers::of(world).iter().map(|it| it.names));
+            let have_run = self.unseen.watchers.iter().filter(|it| it.1 != Position::NeverRan);
+            Watchers::look_for(world, have_run.clone().map(|it| (it.0, it.1.rank().is_some())));
+            let saved: Vec<_> = have_run.map(|it| it.0).collect();
+            let names = world.resource_mut::<Watchers>().follow_file(&saved);
+            self.unseen.adopt(&names);
         }
         let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {
             stamp_immutables(world, &scans, &self.unseen, &playhead.handles)
@@ -150,7 +160,7 @@ impl Timeline for Changes {
         });
         if !self.unseen.is_tail {
             let waiting = additions.unwrap_or_default();
-            world.insert_resource(Additions { waiting, are_shown: false });
+            world.insert_resource(Additions { waiting, ..Additions::default() });
         }
         if let Some(mut playback) = world.get_resource_mut::<Playback>() {
             playback.is_waiting = is_live;

@@ -35,6 +35,13 @@ impl Names {
             short: free(format!("{place}{}", ShortName(short)), |it| it.short),
         }
     }
+
+    /// Which of the systems that a file has `saved` this is. It is one of those of this run, which are `all`.
+    pub fn among(self, saved: &[Self], all: &[Self]) -> Option<usize> {
+        let has_moved = |old: &Self| all.iter().all(|it| it.full != old.full);
+        let moved = || saved.iter().position(|it| it.short == self.short && has_moved(it));
+        saved.iter().position(|it| it.full == self.full).or_else(moved)
+    }
 }
 
 /// One that comes from `name`, and is not taken. Files have it, so it is FNV-1a, and not a hash that may change.

@@ -77,16 +77,14 @@ pub fn is_spawn(world: &World, added: ComponentId) -> bool {
     world.component_id::<Rewind>() == Some(added)
 }
 
-/// The components that are not recorded count as added with their entity. If a file has an unknown
-/// type, so do those that it may mean.
+/// The components that are not recorded count as added with their entity. So do those that were not when a file was saved.
 pub fn add_those_of_spawns(
     world: &World,
     (scans, unseen): (&Scans, &Unseen),
     watchers: &[(&Watcher, u32)],
     stamps: &mut Vec<Stamp>,
 ) {
-    let knows_all = unseen.groups.iter().all(|it| scans.0.iter().any(|scan| scan.name == it.scan));
-    let is_listed = |scan: &Scan| knows_all || unseen.groups.iter().any(|it| it.scan == scan.name);
+    let is_listed = |scan: &Scan| unseen.scans.contains(&scan.name);
     for index in 0..stamps.len() {
         let spawn = stamps[index];
         if spawn.is_added

@@ -58,6 +58,8 @@ impl Survey {
             _ => (it.names, Position::Idle(it.last_run().get())),
         }));
         unseen.groups.clear();
+        unseen.scans.clear();
+        unseen.scans.extend(scans.0.iter().map(|scan| scan.name));
         self.writer.begin(&mut unseen.sets);
         let ages = watchers.iter().map(|it| age(now, it.last_run())).zip(0..);
         self.active.clear();

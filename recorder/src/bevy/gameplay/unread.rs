@@ -245,6 +245,9 @@ impl<M: Message + Recordable + Clone> Timeline for Unread<M> {
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         self.letters.clear();
         Timeline::restore(&mut self.frames, &mut &mut self.letters, playhead);
+        if let Some(watchers) = world.get_resource::<Watchers>() {
+            self.letters.iter_mut().for_each(|(name, _)| *name = watchers.current_name(*name));
+        }
         world.try_resource_scope(|world, mut readers: Mut<Readers<M>>| {
             if let Some(mut real) = world.get_resource_mut::<Messages<M>>() {
                 readers.deliver(&self.letters, &mut real);

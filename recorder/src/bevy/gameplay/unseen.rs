@@ -26,6 +26,8 @@ pub struct Unseen {
     pub is_tail: bool,
     /// Those of this run are in the order of [`Watchers`](super::watchers::Watchers).
     pub watchers: Vec<(Names, Position)>,
+    /// The names of the [`Scans`](super::Scans) that have been looked at.
+    pub scans: Vec<u32>,
     pub groups: Vec<Group>,
     /// Those of the groups, in their order.
     pub sets: EntitySets,
@@ -51,21 +53,17 @@ pub struct Group {
 
 impl Unseen {
     /// Fits a loaded one to the watchers of this run, which have these `names`.
-    pub fn adopt(&mut self, names: impl Iterator<Item = Names> + Clone) {
+    pub fn adopt(&mut self, names: &[Names]) {
         let (saved, most) = (core::mem::take(&mut self.watchers), self.groups.len() as u32);
-        let has_moved = |old: Names| names.clone().all(|it| it.full != old.full);
-        let find = |new: Names| {
-            let moved = || saved.iter().find(|it| it.0.short == new.short && has_moved(it.0));
-            saved.iter().find(|it| it.0.full == new.full).or_else(moved)
-        };
-        let position = |name| match find(name).map(|it| it.1) {
+        let saved_names: Vec<_> = saved.iter().map(|it| it.0).collect();
+        let position = |name: Names| match name.among(&saved_names, names).map(|at| saved[at].1) {
             // It takes a group to raise a rank.
             Some(Position::Rank(rank)) => Position::Rank(rank.min(most)),
             // Of what it has missed, only what is listed can be told from the rest of the load.
             Some(Position::Idle(_)) => Position::Rank(0),
             Some(Position::NeverRan) | None => Position::NeverRan,
         };
-        self.watchers.extend(names.clone().map(|name| (name, position(name))));
+        self.watchers.extend(names.iter().map(|&name| (name, position(name))));
         // The reader before a change may be gone.
         let highest =
             self.watchers.iter().filter_map(|it| it.1.rank()).max().map_or(0, |it| it + 1);

@@ -1,4 +1,4 @@
-//! The systems that stop for playback, and when each last ran.
+//! Finding the watchers in their schedules, and setting their ticks.
 //!
 //! Bevy lends out the systems of a schedule only while it builds that. So a build pass finds them,
 //! and pipes each into a probe that publishes its tick. To set those ticks, the schedule is built
@@ -8,15 +8,12 @@
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem::swap;
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
 use bevy_app::FixedMainScheduleOrder;
 use bevy_app::prelude::*;
-use bevy_ecs::change_detection::Tick;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Access;
@@ -29,64 +26,15 @@ use bevy_ecs::system::{PipeSystem, ScheduleSystem, SystemAccess, SystemChangeTic
 use bevy_platform::hash::FixedHasher;
 use indexmap::IndexSet;
 
-use super::names::Names;
+use super::{Part, Watchers, fixed_schedules};
+use crate::bevy::gameplay::names::Names;
 use crate::bevy::playback::Playback;
-
-/// Puts more systems around a watcher. It is given the [name](Names::short) of that.
-pub type Wrap = fn(SystemWithAccess, u32) -> ScheduleSystem;
-
-/// A system that has a condition which reads [`Playback`], or that reads it in a fixed tick. The
-/// conditions of such a system, or of such a set, are a watcher of their own.
-pub struct Watcher {
-    schedule: InternedScheduleLabel,
-    part: Part,
-    pub names: Names,
-    pub access: Access,
-    pub is_fixed: bool,
-    last_run: Arc<AtomicU32>,
-    /// Whether `last_run` is yet to be given to the system.
-    is_moved: bool,
-    /// How many of the wraps it has been offered.
-    wraps: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    System(SystemKey),
-    Conditions(NodeId),
-}
-
-impl Watcher {
-    pub fn last_run(&self) -> Tick {
-        Tick::new(self.last_run.load(Relaxed))
-    }
-}
-
-#[derive(Resource, Default)]
-pub struct Watchers {
-    /// Only ever appended to, as frames refer to them by index.
-    all: Vec<Watcher>,
-    /// Each for the systems that read, and do not write, one resource.
-    wraps: Vec<(ComponentId, Wrap)>,
-    /// Those to build again, as soon as they are not running.
-    outdated: Vec<InternedScheduleLabel>,
-}
 
 /// Empty. A schedule that has it has the pass, and configuring it again asks for a new build.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct Watched;
 
-fn fixed_schedules() -> [InternedScheduleLabel; 5] {
-    [
-        FixedFirst.intern(),
-        FixedPreUpdate.intern(),
-        FixedUpdate.intern(),
-        FixedPostUpdate.intern(),
-        FixedLast.intern(),
-    ]
-}
-
-/// Whether a schedule runs in each frame or tick.
+/// Whether a schedule is known to run in each frame or tick.
 fn is_regular(world: &World, label: InternedScheduleLabel) -> bool {
     let main: [&dyn ScheduleLabel; _] =
         [&First, &PreUpdate, &RunFixedMainLoop, &Update, &PostUpdate, &Last];
@@ -97,40 +45,6 @@ fn is_regular(world: &World, label: InternedScheduleLabel) -> bool {
 }
 
 impl Watchers {
-    pub fn of(world: &World) -> &[Watcher] {
-        world.get_resource::<Self>().map_or(&[], |watchers| &watchers.all)
-    }
-
-    pub fn add_wrap(world: &mut World, read: ComponentId, wrap: Wrap) {
-        let mut watchers = world.get_resource_or_init::<Self>();
-        watchers.wraps.push((read, wrap));
-        (0..watchers.all.len()).for_each(|index| watchers.outdate(index));
-    }
-
-    pub fn set_last_run(&mut self, index: usize, tick: Tick) {
-        if self.all[index].last_run.swap(tick.get(), Relaxed) != tick.get() {
-            self.all[index].is_moved = true;
-            self.outdate(index);
-        }
-    }
-
-    fn outdate(&mut self, index: usize) {
-        if !self.outdated.contains(&self.all[index].schedule) {
-            self.outdated.push(self.all[index].schedule);
-        }
-    }
-
-    /// Whether one of the schedules that are running has a watcher.
-    pub fn is_any_running(world: &World) -> bool {
-        let schedules = world.get_resource::<Schedules>();
-        schedules.is_some_and(|all| Self::of(world).iter().any(|it| !all.contains(it.schedule)))
-    }
-
-    /// Whether a schedule, or a fixed one, is running with ticks that have been replaced.
-    pub fn is_waiting(&self, only_fixed: bool) -> bool {
-        self.outdated.iter().any(|label| !only_fixed || fixed_schedules().contains(label))
-    }
-
     /// Adds the pass to each new schedule, and asks for the builds that are due.
     pub fn follow_schedules(world: &mut World) {
         let mut outdated = core::mem::take(&mut world.get_resource_or_init::<Self>().outdated);
@@ -150,8 +64,9 @@ impl Watchers {
     /// counts in a schedule that is about to run anyway, as another may need what a later level has.
     pub fn look_for(world: &mut World, saved: impl Iterator<Item = (Names, bool)>) {
         Self::follow_schedules(world);
-        let is_known =
-            |names: Names| Self::of(world).iter().any(|it| it.names.short == names.short);
+        let is_known = |names: Names| {
+            Self::of(world).iter().any(|it| it.place.is_some() && it.names.short == names.short)
+        };
         let missing: Vec<_> = saved.filter(|it| !is_known(it.0)).collect();
         let is_wanted = |label, name: &str| {
             let short = Names::new(label, [name; 2], []).short;
@@ -172,31 +87,6 @@ impl Watchers {
         }
     }
 
-    fn index_or_add(
-        &mut self,
-        (schedule, part): (InternedScheduleLabel, Part),
-        names: impl FnOnce() -> [String; 2],
-    ) -> (usize, bool) {
-        let known = self.all.iter().position(|it| (it.schedule, it.part) == (schedule, part));
-        if known.is_none() {
-            self.all.push(Watcher {
-                schedule,
-                part,
-                names: Names::new(
-                    schedule,
-                    names().each_ref().map(String::as_str),
-                    self.all.iter().map(|it| it.names),
-                ),
-                access: Access::new(),
-                is_fixed: fixed_schedules().contains(&schedule),
-                last_run: Arc::default(),
-                is_moved: false,
-                wraps: 0,
-            });
-        }
-        (known.unwrap_or(self.all.len() - 1), known.is_none())
-    }
-
     fn watch_system(
         &mut self,
         world: &mut World,
@@ -211,7 +101,7 @@ impl Watchers {
         let watcher = &mut self.all[index];
         if is_new {
             watcher.access = combined(system.access());
-            watcher.last_run.store(system.get_last_run().get(), Relaxed);
+            watcher.start_at(system.get_last_run());
             let tick = watcher.last_run.clone();
             let probe = IntoSystem::into_system(move |now: SystemChangeTick| {
                 tick.store(now.this_run().get(), Relaxed);
@@ -236,25 +126,29 @@ impl Watchers {
         &mut self,
         world: &mut World,
         label: InternedScheduleLabel,
+        graph: &mut ScheduleGraph,
         node: NodeId,
-        conditions: &mut Vec<ConditionWithAccess>,
     ) {
+        let is_known = self.all.iter().any(|it| it.place == Some((label, Part::Conditions(node))));
+        let guarded = (!is_known).then(|| name_of(graph, node)).flatten().unwrap_or_default();
+        let conditions = match node {
+            NodeId::System(key) => graph.systems.get_conditions_mut(key),
+            NodeId::Set(key) => graph.system_sets.get_conditions_mut(key),
+        };
+        let Some(conditions) = conditions else { return };
         let mut access = Access::new();
         conditions.iter().for_each(|condition| access.extend(&combined(&condition.access)));
         access.remove_read(world.register_component::<Playback>());
         if !access.has_any_read() {
             return;
         }
-        // The short name is of the first alone, so that it stays when a patch adds one.
-        let name = |all: &[ConditionWithAccess]| {
-            all.iter().fold("if".into(), |all, it| format!("{all} {}", it.name()))
-        };
-        let both = || [name(conditions), name(&conditions[..1])];
+        // One name outlasts a change of the conditions, and the other a move of what they guard.
+        let both = || [format!("if {guarded}"), format!("if {}", conditions[0].name())];
         let (index, is_new) = self.index_or_add((label, Part::Conditions(node)), both);
         let watcher = &mut self.all[index];
         watcher.access = access;
         if is_new {
-            watcher.last_run.store(conditions[0].get_last_run().get(), Relaxed);
+            watcher.start_at(conditions[0].get_last_run());
             let tick = watcher.last_run.clone();
             let probe = IntoSystem::into_system(move |now: SystemChangeTick| {
                 tick.store(now.this_run().get(), Relaxed);
@@ -288,16 +182,23 @@ impl Watchers {
         let mut next = 0;
         while let Some(&node) = nodes.get_index(next) {
             nodes.extend(graph.hierarchy().graph().neighbors_directed(node, Direction::Outgoing));
-            let conditions = match node {
-                NodeId::System(key) => {
-                    self.watch_system(world, label, graph, key);
-                    graph.systems.get_conditions_mut(key)
-                }
-                NodeId::Set(key) => graph.system_sets.get_conditions_mut(key),
-            };
-            conditions.into_iter().for_each(|it| self.watch_conditions(world, label, node, it));
+            if let NodeId::System(key) = node {
+                self.watch_system(world, label, graph, key);
+            }
+            self.watch_conditions(world, label, graph, node);
             next += 1;
         }
+    }
+}
+
+/// A set without a name has that of its first member.
+fn name_of(graph: &ScheduleGraph, node: NodeId) -> Option<String> {
+    match node {
+        NodeId::System(key) => Some(graph.systems.get(key)?.name().to_string()),
+        NodeId::Set(key) => match graph.system_sets.get(key).filter(|set| !set.is_anonymous()) {
+            Some(set) => Some(format!("{set:?}")),
+            None => name_of(graph, graph.hierarchy().graph().neighbors(node).next()?),
+        },
     }
 }
 
