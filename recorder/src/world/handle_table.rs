@@ -18,11 +18,19 @@ const UNLISTED: EntityId = EntityId(u32::MAX - 1);
 ///
 /// Invariant: each listed id is once in the chain of the bucket of its handle.
 pub(super) struct HandleTable<E> {
-    /// The handle, and the next id in its chain.
-    entries: ById<(E, EntityId)>,
+    entries: ById<Entry<E>>,
     /// The first id of each chain. There are at least as many as there are entries.
     buckets: ById<EntityId>,
     hasher: DefaultHashBuilder,
+}
+
+/// Packed, as a handle of 64 bits would otherwise leave a quarter of it unused.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
+struct Entry<E> {
+    handle: E,
+    /// In its chain.
+    next: EntityId,
 }
 
 impl<E: Copy + Eq + Hash> HandleTable<E> {
@@ -32,7 +40,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
 
     #[inline]
     pub fn handle(&self, id: EntityId) -> E {
-        self.entries[id].0
+        self.entries[id].handle
     }
 
     /// Buckets are kept as items by id, so this has the type of one.
@@ -67,8 +75,8 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
             for index in 0..core::mem::take(&mut len) {
                 let (handle, id, position) = sought[index];
                 match self.entries.get(id) {
-                    Some(&(known, _)) if known == handle => found(position as usize, id),
-                    Some(&(_, next)) => {
+                    Some(entry) if { entry.handle } == handle => found(position as usize, id),
+                    Some(&Entry { next, .. }) => {
                         self.entries.prefetch(next);
                         (sought[len], len) = ((handle, next, position), len + 1);
                     }
@@ -90,7 +98,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         let mut next = self.buckets.get(self.bucket(handle)).copied().unwrap_or(END);
         core::iter::from_fn(move || {
             while next != END {
-                let (id, (known, following)) = (next, self.entries[next]);
+                let (id, Entry { handle: known, next: following }) = (next, self.entries[next]);
                 next = following;
                 if known == handle {
                     return Some(id);
@@ -103,7 +111,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     /// Lists an entity that is not listed.
     #[inline]
     pub fn insert(&mut self, id: EntityId, handle: E) {
-        self.entries.set(id, (handle, END), (handle, UNLISTED));
+        self.entries.set(id, Entry { handle, next: END }, Entry { handle, next: UNLISTED });
         self.expect(self.entries.len());
         self.link(id);
     }
@@ -119,7 +127,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     #[inline]
     fn link(&mut self, id: EntityId) {
         let bucket = self.bucket(self.handle(id));
-        self.entries[id].1 = core::mem::replace(&mut self.buckets[bucket], id);
+        self.entries[id].next = core::mem::replace(&mut self.buckets[bucket], id);
     }
 
     fn split(&mut self) {
@@ -129,17 +137,17 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         let ahead =
             |by| self.buckets.get(EntityId::new(new - all / 2 + by)).copied().unwrap_or(END);
         self.entries.prefetch(ahead(8));
-        self.entries.prefetch(self.entries.get(ahead(4)).map_or(END, |it| it.1));
+        self.entries.prefetch(self.entries.get(ahead(4)).map_or(END, |it| it.next));
         let mut next = core::mem::replace(&mut self.buckets[EntityId::new(new - all / 2)], END);
         while next != END {
-            let following = self.entries[next].1;
+            let following = self.entries[next].next;
             self.link(core::mem::replace(&mut next, following));
         }
     }
 
     /// Undoes [`Self::remove`], if that has been done.
     pub fn relist(&mut self, id: EntityId) {
-        if self.entries[id].1 == UNLISTED {
+        if self.entries[id].next == UNLISTED {
             self.link(id);
         }
     }
@@ -147,7 +155,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
     /// Unlists an entity if it is listed. It keeps its handle.
     #[inline]
     pub fn remove(&mut self, id: EntityId) {
-        let following = core::mem::replace(&mut self.entries[id].1, UNLISTED);
+        let following = core::mem::replace(&mut self.entries[id].next, UNLISTED);
         if following == UNLISTED {
             return;
         }
@@ -156,7 +164,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         while let next = *link
             && next != id
         {
-            link = &mut self.entries[next].1;
+            link = &mut self.entries[next].next;
         }
         *link = following;
     }
@@ -167,7 +175,7 @@ impl<E: Copy + Eq + Hash> HandleTable<E> {
         self.buckets.clear();
         self.expect(self.entries.len());
         for id in (0..self.entries.len()).map(EntityId::new) {
-            if self.entries[id].1 != UNLISTED {
+            if self.entries[id].next != UNLISTED {
                 self.link(id);
             }
         }
