@@ -7,7 +7,7 @@ use std::path::Path;
 /// Lowest first. Each may import from those before it, and from its own.
 const LAYERS: [&str; 9] = [
     "bit_set bits branch buffer cells checksum clock container direction error findings frame_log handles index items memory \
-     pages prefetch retention simd slack status varint replacement",
+     pages prefetch retention settled simd slack status varint replacement",
     "shape track",
     "heap",
     "schema",

@@ -3,5 +3,6 @@
 mod allocation;
 mod budget;
 mod collections;
+mod crowds;
 mod growth;
 mod peaks;

@@ -14,7 +14,7 @@ const SMALL: u32 = 6_000;
 struct Measured(#[record(size = |it: &Vec<u32>| 40 * it.len())] Vec<u32>);
 
 #[derive(Recordable, PartialEq)]
-struct Kept(Vec<u32>, #[record(skip)] u8);
+pub struct Kept(pub Vec<u32>, #[record(skip)] pub u8);
 
 /// Calls `$check` with some ways to make a value of a size. The smaller is the start of the larger.
 macro_rules! each_kind {
@@ -29,12 +29,12 @@ macro_rules! each_kind {
     };
 }
 
-fn tracking<T: Recordable>(budget: usize) -> Result<PlaybackController<WorldRecorder>, Error> {
+pub fn tracking<T: Recordable>(budget: usize) -> Result<PlaybackController<WorldRecorder>, Error> {
     PlaybackController::new(WorldRecorder::new().track::<T>()).with_budget(budget)
 }
 
 /// The least budget that `fits`, if the larger ones do too.
-fn least_budget(mut fits: impl FnMut(usize) -> bool) -> usize {
+pub fn least_budget(mut fits: impl FnMut(usize) -> bool) -> usize {
     let (mut low, mut high) = (0, 1 << 22);
     while high - low > 1 {
         let middle = usize::midpoint(low, high);
@@ -65,78 +65,6 @@ fn after_a_refused_frame_the_state_that_fitted_fits_again() {
         }
     }
     each_kind!(check);
-}
-
-#[test]
-fn a_refused_crowd_costs_no_frame_and_keeps_no_memory() {
-    const BUDGET: usize = 400_000;
-    let make = |it: u32| ([it; 4], Kept(Vec::new(), 0));
-    // The third has several shards of cells before the crowd comes.
-    let scenes = [(100, 3, BUDGET), (100, 700, BUDGET), (4_200, 3, 12 * BUDGET)];
-    for ((size, frames, budget), rewinds) in
-        scenes.into_iter().flat_map(|it| [(it, false), (it, true)])
-    {
-        let mut world: World = (0..size).map(make).collect();
-        let recorder = WorldRecorder::new().track::<[u32; 4]>().track::<Kept>();
-        let mut playback = PlaybackController::new(recorder).with_budget(budget).unwrap();
-        let sum =
-            |world: &mut World| world.query_mut::<&[u32; 4]>().into_iter().map(|it| it[0]).sum();
-        let mut sums = Vec::<u32>::new();
-        let mut play = |world: &mut World, playback: &mut PlaybackController<WorldRecorder>| {
-            world.query_mut::<&mut [u32; 4]>().into_iter().for_each(|it| it[0] += it[1] % 7);
-            playback.update(world).map(|()| sums.push(sum(world)))
-        };
-        (0..frames).for_each(|_| play(&mut world, &mut playback).unwrap());
-        let (range, used) = (playback.range().unwrap(), playback.memory_used());
-
-        let crowd: Vec<_> = world.spawn_batch((0..40_000).map(make)).collect();
-        world.spawn(make(1));
-        assert!(matches!(play(&mut world, &mut playback), Err(Error::BudgetTooSmall { .. })));
-        assert!(playback.memory_used() < used * 9 / 8 + 50_000, "{}", playback.memory_report());
-        if rewinds {
-            playback.seek(&mut world, *range.end()).unwrap();
-            playback.resume(&mut world).unwrap();
-        } else {
-            crowd.into_iter().for_each(|it| world.despawn(it).unwrap());
-        }
-        for _ in 0..70 {
-            play(&mut world, &mut playback).unwrap();
-            assert!(playback.memory_used() <= budget, "{}", playback.memory_report());
-        }
-        assert_eq!(playback.range(), Some(0..=range.end() + 70));
-        for frame in (0..sums.len()).rev() {
-            playback.seek(&mut world, frame as u64).unwrap();
-            assert_eq!(sum(&mut world), sums[frame]);
-        }
-    }
-}
-
-#[test]
-fn a_crowd_can_be_refused_in_any_frame_of_a_full_budget() {
-    let mut world: World = (0..200).map(|it: u32| ([it; 4],)).collect();
-    let (mut playback, mut rng) = (tracking::<[u32; 4]>(150_000).unwrap(), Rng::with_seed(1));
-    let values = |world: &mut World| world.query_mut::<&[u32; 4]>().into_iter().copied().collect();
-    let mut frames = Vec::<Vec<_>>::new();
-    for frame in 0..200 {
-        let moving = world.query_mut::<&mut [u32; 4]>().into_iter().take(rng.usize(..200));
-        moving.for_each(|it| *it = [(); 4].map(|()| rng.u32(..)));
-        if frame > 0 {
-            let crowd: Vec<_> = world.spawn_batch((0..2_000).map(|it: u32| ([it; 4],))).collect();
-            assert!(matches!(playback.update(&mut world), Err(Error::BudgetTooSmall { .. })));
-            crowd.into_iter().for_each(|it| world.despawn(it).unwrap());
-        }
-        playback.update(&mut world).unwrap();
-        frames.push(values(&mut world));
-        if frame % 40 == 39 {
-            let range = playback.range().unwrap();
-            assert!((8..40).contains(&range.clone().count()), "{range:?}");
-            for frame in range {
-                playback.seek(&mut world, frame).unwrap();
-                assert!(values(&mut world) == frames[frame as usize]);
-            }
-            playback.resume(&mut world).unwrap();
-        }
-    }
 }
 
 #[test]

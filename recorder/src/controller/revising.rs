@@ -155,7 +155,7 @@ impl<R: Timeline> PlaybackController<R> {
     /// # Errors
     /// [`Error::InPlayback`], [`Error::OutOfRange`] and [`Error::NothingRecorded`]. If the recorder refuses the state
     /// that a `step` has left, the history ends before that frame. A budget refuses none of these frames: if the
-    /// present no longer fits, the next [`update`](Self::update) tells, and no frame is discarded until then.
+    /// present no longer fits, the next [`update`](Self::update) tells, and the budget discards no frame until then.
     pub fn roll_back<'a>(
         &mut self,
         mut state: R::State<'a>,

@@ -201,6 +201,7 @@ impl Adapter for HecsAdapter {
     }
 
     fn shrink(&mut self) {
+        while self.kept.pop_if(|it| it.is_none()).is_some() {}
         self.kept.shrink_to_fit();
         self.positions = Vec::new();
         self.unspawned.shrink();

@@ -46,7 +46,7 @@ pub(super) trait Log: Send + Sync {
     }
     /// Drops the records after `frame`, where the matrix is, and gets ready to write.
     fn truncate_after(&mut self, frame: u64, matrix: &Matrix);
-    /// Forgets the cells from `cells` on, which no record but one that has just been dropped has changed.
+    /// Forgets the cells from `cells` on, which only records that have been truncated have changed.
     fn shorten(&mut self, _cells: usize, _matrix: &Matrix) {}
     /// For a `Keep` or a `Rejoin`, the matrix is at the fork, and stays there. A `Keep` only copies, and
     /// a truncation follows it. One comes before a `Rejoin`.

@@ -226,6 +226,7 @@ impl<E: Copy + Eq + Hash> LastCensus<E> {
             let mut listed = tables.ids(table).iter();
             self.handles[table].retain(|_| listed.next().is_some_and(|id| id.index() < ids));
         }
+        self.immune_later.retain(|id| id.index() < ids);
         tables.forget_from(ids);
     }
 

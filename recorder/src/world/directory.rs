@@ -193,9 +193,9 @@ impl<E: Copy + Eq + Hash> Directory<E> {
         self.renamed.mapping()
     }
 
-    /// Forgets the ids from `ids` on, none of which has been renamed.
+    /// Forgets the ids from `ids` on.
     pub fn shorten(&mut self, ids: usize) {
-        debug_assert!(self.renamed.ids().iter().all(|id| id.index() < ids));
+        self.renamed.shorten(ids);
         self.handles.shorten(ids);
     }
 

@@ -109,6 +109,14 @@ impl<E: Copy + Eq + Hash> Renamed<E> {
         &mut self.mapping
     }
 
+    /// Forgets the ids from `ids` on.
+    pub fn shorten(&mut self, ids: usize) {
+        self.all.shorten(ids);
+        self.doubtful.shorten(ids);
+        self.aliases.retain(|id, _| id.index() < ids);
+        self.is_exact = false;
+    }
+
     pub fn fit(&mut self, rooms: Rooms) {
         self.all.fit(rooms);
         self.doubtful.fit(rooms);

@@ -326,9 +326,14 @@ impl Tables {
         Some(id)
     }
 
-    /// Forgets the ids from `ids` on, right after a census. The others close the gaps.
+    /// Whether the recorder has despawned any since the last census.
+    pub const fn has_gaps(&self) -> bool {
+        !self.vacated.is_empty()
+    }
+
+    /// Forgets the ids from `ids` on. The others move up.
     pub fn forget_from(&mut self, ids: usize) {
-        debug_assert!(self.displaced.is_empty() && self.vacated.is_empty());
+        debug_assert!(!self.has_gaps());
         for table in 0..self.count() {
             self.ids[table].retain(|id| id.index() < ids);
             for position in 0..self.ids[table].len() {
@@ -337,6 +342,7 @@ impl Tables {
             }
         }
         self.entries.truncate(ids);
+        self.bare.shorten(ids);
         self.changed.since_record.shorten(ids);
         self.changed.since_restore.shorten(ids);
     }

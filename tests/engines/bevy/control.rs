@@ -129,3 +129,19 @@ fn observers_can_tell_every_restore_from_live_play() {
     game.world().despawn(killed);
     assert_eq!(game.world().resource::<Seen>().0, [(true, true), (true, true), (false, false)]);
 }
+
+#[test]
+fn a_rewind_after_a_refused_crowd_gives_the_budget_its_memory_back() {
+    const BUDGET: usize = 600_000;
+    let mut game = Game::with(RewindPlugin::default().with_budget(BUDGET).unwrap());
+    game.spawn(Health(0));
+    let frame = game.run(20);
+    game.world().spawn_batch((0..20_000).map(|it| (Health(it), Rewind)));
+    assert_eq!(game.run(1), frame);
+    game.play(-1.0);
+    game.run(5);
+    game.resume();
+    let frame = game.playback().frame();
+    assert_eq!((game.run(10), game.all::<Health>().len()), (frame + 10, 1));
+    assert!(game.playback().memory_used() <= BUDGET, "{}", game.playback().memory_report());
+}

@@ -1,4 +1,4 @@
-//! Frames that do not fit the budget.
+//! Frames that do not fit the budget, and crowds whose memory it gets back.
 
 use hecs::Entity;
 use recorder::Error;
@@ -38,6 +38,17 @@ impl Game {
             assert_eq!(self.playback.range(), self.model.range());
         }
         if self.rng.bool() { self.dismiss(spawned) } else { self.scrub() }
+    }
+
+    /// Records a crowd, and goes back to before it, so that its memory can be freed.
+    pub fn rewind_a_crowd(&mut self) {
+        let (before, (giant, _)) = (self.playback.frame(), self.spawn_too_much());
+        self.playback.recorder_mut().0.despawn(&mut self.world, giant).unwrap();
+        (0..self.rng.u8(1..3)).for_each(|_| self.record());
+        if self.model.line.frames.contains_key(&before) {
+            self.travel(|game| call!(game.seek(before)));
+            self.resume();
+        }
     }
 
     /// Has a commit refused, which must leave every frame and branch.

@@ -144,6 +144,12 @@ impl Adapter for BevyAdapter {
         self.homes.reserve(entities.saturating_sub(self.homes.len()));
     }
 
+    fn shrink(&mut self) {
+        self.hiding.shrink();
+        self.clock.shrink();
+        self.homes = Vec::new();
+    }
+
     fn discard_pending(&mut self) {
         self.columns.reset();
     }
@@ -170,10 +176,9 @@ impl Adapter for BevyAdapter {
     }
 
     fn footprint(&self) -> Footprint {
-        self.hiding.footprint()
-            + self.copies.footprint()
-            + Footprint::fixed(self.clock.bytes() + self.wanted.bytes())
-            + Footprint::fixed(self.homes.capacity() * size_of::<u32>())
+        let mut own = Footprint::fixed(self.wanted.bytes());
+        own.spare = self.clock.bytes() + self.homes.capacity() * size_of::<u32>();
+        own + self.hiding.footprint() + self.copies.footprint()
     }
 }
 

@@ -67,6 +67,10 @@ impl Clock {
         self.changed.reserve(CHUNK.max(entities / 3));
     }
 
+    pub fn shrink(&mut self) {
+        (self.busy, self.changed) = Default::default();
+    }
+
     pub fn bytes(&self) -> usize {
         (2 * self.busy.capacity() + self.changed.capacity()) * size_of::<u32>()
     }

@@ -99,10 +99,20 @@ impl HiddenEntities {
         self.forgotten.reserve(entities.saturating_sub(self.forgotten.len()));
     }
 
+    pub fn shrink(&mut self) {
+        while self.kept.pop_if(|it| it.is_none()).is_some() {}
+        self.kept.shrink_to_fit();
+        self.forgotten.shrink_to_fit();
+        (self.family, self.sources) = Default::default();
+    }
+
+    /// The newest frame needs none of it.
     pub fn footprint(&self) -> Footprint {
         let lists = (self.forgotten.capacity() + self.sources.capacity()) * size_of::<Entity>();
-        let kept = self.kept.capacity() * size_of::<Option<Kept>>();
-        Footprint::fixed(lists + kept + self.family.bytes()) + Footprint::history(self.kept_bytes)
+        let mut footprint = Footprint::history(self.kept_bytes);
+        footprint.spare =
+            lists + self.kept.capacity() * size_of::<Option<Kept>>() + self.family.bytes();
+        footprint
     }
 }
 

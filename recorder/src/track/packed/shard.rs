@@ -162,7 +162,7 @@ impl Shard {
     }
 
     /// See [`Log::shorten`](crate::track::log::Log::shorten). Entries are in the order of their first
-    /// change, so those behind one that goes are of the dropped record too.
+    /// change, so those behind one that goes are of truncated records too.
     pub fn shorten(&mut self, cells: usize, matrix: &Matrix, codec: &mut GroupCodec) {
         let Some((first_frame, &last)) = self.blocks.index.last() else { return };
         let kept = self.blocks.cells_of(&last).flatten().position(|&cell| cell as usize >= cells);

@@ -306,22 +306,17 @@ impl Track {
             self.hold_changes(cells);
         }
         (self.at, self.newest) = (frame, Some(frame));
-        self.settled.commit(self.matrix.words().len());
+        self.settled.commit(frame, self.matrix.words().len());
     }
 
-    /// See [`Settled::undo`]. That frame has just been truncated.
-    pub const fn unsettle(&mut self) {
-        self.settled.undo();
-    }
-
-    /// The number of rows that are [`Settled`], if there are others.
+    /// The number of rows that are [`Settled`], if there are far more.
     pub fn settled_rows(&self) -> Option<usize> {
-        (self.settled.len() < self.matrix.words().len()).then(|| self.settled.len() / self.width)
+        Some(self.settled.far_below(self.matrix.words().len())? / self.width)
     }
 
     /// Keeps the first `rows` rows: the settled ones, or more. Each is at the place with its own number.
     pub fn shorten(&mut self, rows: usize) {
-        debug_assert!(rows * self.width >= self.settled.len());
+        self.begin();
         self.log.shorten(rows * self.matrix.cells_per_row(), &self.matrix);
         self.matrix.shorten(rows);
         self.settled = Settled::at(self.matrix.words().len());
@@ -333,12 +328,16 @@ impl Track {
     pub fn truncate_after(&mut self, frame: u64) {
         if self.newest.is_some_and(|newest| frame < newest) {
             self.newest = Some(frame);
+            self.settled.truncate_after(self.newest);
             self.begin();
         }
     }
 
     /// For a `Keep` or a `Rejoin`, the matrix goes to the fork.
     pub fn branch(&mut self, edit: BranchEdit) {
+        if !matches!(edit, BranchEdit::Drop { .. }) {
+            self.settled = Settled::at(self.matrix.words().len());
+        }
         match edit {
             BranchEdit::Keep { frame, .. } if Some(frame) < self.newest => {
                 self.seek(frame);

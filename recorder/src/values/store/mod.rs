@@ -344,10 +344,6 @@ impl Values {
         self.heap.truncate_after(Some(frame));
     }
 
-    pub const fn unsettle(&mut self) {
-        self.track.unsettle();
-    }
-
     /// See [`Track::shorten`]. All rows are stale afterwards.
     pub fn shorten(&mut self, rows: usize) {
         (0..rows).for_each(|index| self.place(Row::new(index), Place::new(index)));

@@ -144,6 +144,9 @@ impl<E: Copy + Eq> HistorySaver<E> {
             }
             changed.extend(history.lives().ids());
         }
+        // A budget can have taken back the last ids.
+        let ids = history.lives().ids().len();
+        changed.extend((ids..self.known.len()).map(EntityId::new));
         // In this order the keys ascend, and entities that were spawned together stay together.
         changed.sort_unstable_by_key(|&id| (history.lives().serial(id), id));
         changed.dedup();
@@ -157,6 +160,7 @@ impl<E: Copy + Eq> HistorySaver<E> {
         mortal.sort_unstable();
         output.set_passing(self.tables.mortal, mortal.into_iter())?;
         changed.drain(..).try_for_each(|id| self.save_entity(history, output, id))?;
+        self.known.truncate(ids);
         self.changed = changed;
 
         let columns = history.columns_mut().iter_mut().zip(&self.tables.columns);

@@ -192,9 +192,11 @@ impl Column {
         self.row_count
     }
 
-    /// Gives room to the lists of `slots` and of `free` rows.
-    pub(super) fn fit(&mut self, slots: Room, free: Room) {
-        if self.ty().width > 0 {
+    /// Gives room to the lists of `slots` and of `free` rows. A type that nobody has had gets none, unless it `is_expected`.
+    pub(super) fn fit(&mut self, slots: Room, free: Room, is_expected: bool) {
+        if self.ty().width > 0
+            && (is_expected || self.row_count > 0 || matches!(slots, Room::Least))
+        {
             self.rows.fit(slots);
             self.free_rows.fit(free);
         }

@@ -143,10 +143,11 @@ impl SlotPool {
         is_blank
     }
 
-    /// Drops the last slots for as long as they are blank, but keeps `least`.
+    /// Drops all offers, and the last slots for as long as they are blank, but keeps `least`.
     pub fn shorten(&mut self, least: usize) {
-        let is_idle = |it: &SlotUse| it.users == 0 && it.earlier_offer.is_none();
-        let idle = self.slots[least..].iter().rev().take_while(|it| is_idle(it)).count();
+        self.offers.fill(None);
+        self.slots.iter_mut().for_each(|it| it.earlier_offer = None);
+        let idle = self.slots[least..].iter().rev().take_while(|it| it.users == 0).count();
         self.slots.truncate(self.slots.len() - idle);
         self.blank.retain(|slot| slot.index() < self.slots.len());
         self.blank_count -= idle;

@@ -47,8 +47,8 @@ pub struct Slots {
     slot_of: ById<Option<SlotNumber>>,
     /// The others. Only an entity that lives on after a frame that it is dead in can have any.
     others: Vec<(EntityId, Slot)>,
-    /// Whether the offers of the pool are those of another branch.
-    has_branched: bool,
+    /// Whether the offers of the pool have been dropped, or are those of another branch.
+    lacks_offers: bool,
     /// During a seek, the slots that it has changed.
     touched: Vec<Slot>,
     is_touched: BitSet<Slot>,
@@ -79,7 +79,7 @@ impl Slots {
             pool: SlotPool::default(),
             slot_of: ById::new(),
             others: Vec::new(),
-            has_branched: false,
+            lacks_offers: false,
             touched: Vec::new(),
             is_touched: BitSet::new(),
             next_presence: Vec::new(),
@@ -170,7 +170,7 @@ impl Slots {
 
     pub fn begin(&mut self) {
         self.tracks().for_each(Track::begin);
-        if core::mem::take(&mut self.has_branched) {
+        if core::mem::take(&mut self.lacks_offers) {
             for slot in (0..self.pool.len()).map(Slot::new) {
                 if self.pool.users(slot) > 0 && self.owner(slot).is_none() {
                     self.pool.offer(slot);
@@ -352,12 +352,13 @@ impl Slots {
             let len = self.pool.len();
             self.tracks().for_each(|track| track.shorten(len));
             self.is_touched.shorten(len);
+            self.lacks_offers = true;
         }
     }
 
     pub fn branch(&mut self, edit: BranchEdit) {
         self.tracks().for_each(|track| track.branch(edit));
-        self.has_branched |= matches!(edit, BranchEdit::Keep { .. });
+        self.lacks_offers |= matches!(edit, BranchEdit::Keep { .. });
     }
 
     pub fn discard_before(&mut self, frame: u64) {
@@ -414,5 +415,49 @@ impl Slots {
 
     pub fn bytes_by_id(&self) -> usize {
         self.slot_of.bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{EntityId, Location, Slot, Slots};
+
+    fn enter(slots: &mut Slots, id: EntityId) -> Slot {
+        let slot = slots.take(id, 0, 1);
+        slots.set_owner(slot, id, Location::default());
+        slots.set_presence(slot, 0, 1);
+        slot
+    }
+
+    fn leave(slots: &mut Slots, slot: Slot) {
+        slots.set_presence(slot, 0, 0);
+        slots.vacate(slot);
+    }
+
+    fn record<T>(slots: &mut Slots, frame: u64, edit: impl FnOnce(&mut Slots) -> T) -> T {
+        slots.begin();
+        let result = edit(slots);
+        slots.commit(frame);
+        result
+    }
+
+    #[test]
+    fn one_that_owns_two_slots_in_a_frame_is_found_in_that_with_its_types() {
+        let (slots, [hero, victim, newcomer]) = (&mut Slots::new(), [0, 1, 2].map(EntityId));
+        slots.add_types(1);
+        let [first, second] = record(slots, 0, |it| [hero, victim].map(|id| enter(it, id)));
+        // The hero has no types for a whole window, and so gives back a slot that still names it.
+        record(slots, 1, |it| (it.set_presence(first, 0, 0), leave(it, second)));
+        slots.discard_before(1);
+        [hero, victim].into_iter().for_each(|id| slots.release(id, |_| ()));
+
+        assert_eq!(record(slots, 2, |it| enter(it, hero)), second);
+        record(slots, 3, |it| leave(it, second));
+        assert_eq!(record(slots, 4, |it| enter(it, newcomer)), second);
+        assert_eq!(record(slots, 5, |it| enter(it, hero)), first);
+        for (frame, slot) in [(2, second), (5, first), (2, second)] {
+            slots.seek(frame, &mut |_| ());
+            assert_eq!(slots.slot(hero), Some(slot));
+        }
     }
 }

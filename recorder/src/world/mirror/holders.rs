@@ -51,7 +51,7 @@ impl Holders {
     /// Forgets the ids from `ids` on.
     pub fn shorten(&mut self, ids: usize) {
         self.now.retain(|id| id.index() < ids);
-        self.before.clear();
+        self.before = Vec::new();
     }
 
     pub fn fit(&mut self, room: Room) {

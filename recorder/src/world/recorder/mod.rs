@@ -67,6 +67,8 @@ pub struct WorldRecorder<A: Adapter> {
     marked_types: Vec<TypeId>,
     load: LoadMeter,
     slack: Slack,
+    /// Whether the last frame has been undone. A `discard_before` then says that it was refused.
+    has_undone: bool,
     identity: Identity,
 }
 
@@ -93,6 +95,7 @@ impl<A: Adapter> WorldRecorder<A> {
             marked_types: Vec::new(),
             load: LoadMeter::default(),
             slack: Slack::default(),
+            has_undone: false,
             identity: Identity::default(),
         }
     }

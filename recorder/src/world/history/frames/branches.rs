@@ -6,10 +6,11 @@ use super::{Future, History};
 use crate::branch::{Branch, BranchEdit};
 use crate::buffer::Buffer;
 use crate::index::EntityId;
+use crate::settled::Settled;
 use crate::world::history::column::Column;
 
 impl<E> Future<E> {
-    fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         let columns = self.columns.iter().map(|(_, it)| it.values().footprint(0, 0).total());
         self.births.bytes() + self.columns.bytes() + columns.sum::<usize>()
     }
@@ -70,6 +71,9 @@ impl<E: Copy + Eq> History<E> {
     }
 
     fn edit_parts(&mut self, edit: BranchEdit) {
+        if !matches!(edit, BranchEdit::Drop { .. }) {
+            self.settled_ids = Settled::at(self.lives.ids().len());
+        }
         self.columns.iter_mut().for_each(|column| column.values_mut().branch(edit));
         self.names.branch(edit);
         self.slots.branch(edit);

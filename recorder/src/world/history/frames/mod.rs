@@ -106,6 +106,10 @@ impl<E: Copy + Eq> History<E> {
     pub fn configure(&mut self, retention: Retention) {
         self.retention = retention;
         self.columns.iter_mut().for_each(|column| column.values_mut().configure(retention));
+        self.futures.change_all(|future, bytes| {
+            future.columns.iter_mut().for_each(|(_, it)| it.values_mut().configure(retention));
+            *bytes = future.bytes();
+        });
         self.slots.configure(retention);
         self.allocator.configure(retention);
     }
@@ -351,6 +355,7 @@ impl<E: Copy + Eq> History<E> {
             unborn(note(&mut self.watch, id))
         });
         let frame = self.cursor;
+        self.settled_ids.truncate_after(keeps_cursor.then_some(frame));
         if frame < self.frame_being_recorded().1 {
             self.cuts.add(frame);
         }

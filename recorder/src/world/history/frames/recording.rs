@@ -132,6 +132,6 @@ impl<E: Copy + Eq> History<E> {
         self.slots.commit(frame);
         self.lives.commit(frame);
         self.cursor = frame;
-        self.settled_ids.commit(self.lives.ids().len());
+        self.settled_ids.commit(frame, self.lives.ids().len());
     }
 }

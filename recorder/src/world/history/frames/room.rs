@@ -1,7 +1,7 @@
 //! The memory of a history: making room, and counting it.
 
 use super::History;
-use crate::buffer::{Buffer, with_headroom};
+use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
 use crate::settled::Settled;
 use crate::track::Track;
@@ -15,28 +15,29 @@ impl<E: Copy + Eq> History<E> {
         self.lives.fit(rooms);
         self.names.fit(rooms);
         let slots = self.slots.fit(rooms, tables);
-        self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed));
+        let is_reserved = matches!(rooms.each, Room::For(_));
+        self.columns.iter_mut().for_each(|column| column.fit(slots, rooms.changed, is_reserved));
         let states = self.allocator.matrix().words().len() / allocator::WIDTH;
         self.allocator.fit(rooms.changed.beyond(states + 3));
         self.expired.fit(rooms.changed);
     }
 
-    /// See [`Settled::undo`]. That frame has just been truncated.
-    pub fn unsettle(&mut self) {
-        self.settled_ids.undo();
-        self.slots.tracks().chain([&mut self.allocator]).for_each(Track::unsettle);
-        self.columns.iter_mut().for_each(|column| column.values_mut().unsettle());
+    /// Whether there are far more ids than are [`Settled`].
+    pub fn has_unsettled_ids(&self) -> bool {
+        self.settled_ids.far_below(self.lives.ids().len()).is_some()
     }
 
-    /// Whether far more entities have been seen since the last frame than in any.
-    pub fn has_unsettled_crowd(&self) -> bool {
-        self.lives.ids().len() > with_headroom(self.settled_ids.len())
+    /// Likewise for the rows of any track.
+    pub fn has_unsettled_rows(&mut self) -> bool {
+        let others = self.slots.tracks().chain([&mut self.allocator]).map(|it| &*it);
+        let mut all = self.columns.iter().map(|it| it.values().track()).chain(others);
+        all.any(|track| track.settled_rows().is_some())
     }
 
-    /// Gives up the ids, slots and rows that are not [`Settled`], but keeps `least_ids` ids. Tells whether
-    /// rows have changed places.
+    /// Gives up those, but keeps `least_ids` ids. Tells whether rows have changed places.
     pub fn shorten(&mut self, least_ids: usize) -> bool {
-        let ids = self.lives.shorten(self.settled_ids.len().max(least_ids));
+        let all = self.lives.ids().len();
+        let ids = self.lives.shorten(self.settled_ids.far_below(all).unwrap_or(all).max(least_ids));
         self.settled_ids = Settled::at(ids);
         self.names.shorten(ids);
         self.watch.iter_mut().for_each(|watch| watch.shorten(ids));
@@ -74,7 +75,8 @@ impl<E: Copy + Eq> History<E> {
 
     /// The footprint of all but the columns.
     pub fn footprint(&self, living: usize) -> Footprint {
-        let states = self.allocator.matrix().words().len() / allocator::WIDTH;
+        let all_states = self.allocator.matrix().words().len() / allocator::WIDTH;
+        let states = self.allocator_len().map_or(all_states.min(1), |len| len + 1);
         self.columns.fixed_footprint()
             + self.expired.fixed_footprint()
             + self.lives.footprint(living)

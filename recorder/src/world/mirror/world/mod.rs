@@ -39,6 +39,11 @@ use crate::world::tables::{Entry, Tables};
 /// Untracked entities that die more often than once in this many frames count as churn.
 const QUIET_FRAMES: u64 = 64;
 
+/// Whether a state of the allocator takes more than a sixteenth of a budget. In a log, a word has about 64 bytes.
+const fn is_burden(words: usize, budget: usize) -> bool {
+    words > budget / 16 / 64
+}
+
 /// Invariant: there is one link for each column of the history, in the same order. An id is in use
 /// while its entity is alive or a member.
 pub struct Mirror<A: Adapter> {
@@ -64,10 +69,8 @@ pub struct Mirror<A: Adapter> {
     last_untracked_death: Option<u64>,
     /// The first frame for which the allocator is worth saving again.
     churns_until: u64,
-    /// Whether a budget has had the ids of a crowd back. The allocator still knows their handles, even after a `clear`.
-    has_forgotten_crowd: bool,
-    /// Whether the last census was that of a record.
-    has_just_recorded: bool,
+    /// Whether a budget has refused a crowd, whose handles the allocator may list ever after.
+    doubts_allocator: bool,
     is_in_check: bool,
     /// The branch and the frame that the world shows, while the history is on a detour without it.
     left: Option<(Branch, u64)>,
@@ -128,8 +131,7 @@ impl<A: Adapter> Mirror<A> {
             recorded_types: Vec::new(),
             last_untracked_death: None,
             churns_until: 0,
-            has_forgotten_crowd: false,
-            has_just_recorded: false,
+            doubts_allocator: false,
             is_in_check: false,
             left: None,
             is_second: false,
@@ -426,7 +428,7 @@ impl<A: Adapter> Mirror<A> {
         self.links.iter_mut().for_each(Link::clear);
         self.recorded_types.clear();
         (self.world_id, self.last_untracked_death, self.churns_until) = (None, None, 0);
-        (self.is_in_check, self.left, self.has_just_recorded) = (false, None, false);
+        (self.is_in_check, self.left) = (false, None);
         #[cfg(feature = "file")]
         self.loaded.clear();
         history.clear();

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Mirror, QUIET_FRAMES};
+use super::{Mirror, QUIET_FRAMES, is_burden};
 use crate::buffer::Buffer;
 use crate::index::EntityId;
 use crate::world::adapter::{Adapter, Storage};
@@ -13,10 +13,6 @@ use crate::world::mirror::link::{Link, Parts};
 /// An allocator with more words than this is saved only in frames in which an entity came, went or
 /// moved. Otherwise the ids that an explosion has left free would slow down every later frame.
 const SMALL_ALLOCATOR: usize = 256;
-
-/// A word of the allocator takes about 64 bytes while it is in a log. Those of a crowd that no frame has had
-/// get a quarter of a budget.
-const BUDGET_PER_ALLOCATOR_WORD: usize = 4 * 64;
 
 impl<A: Adapter> Mirror<A> {
     /// Looks at the world. Returns the number of untracked entities that have gone.
@@ -32,7 +28,6 @@ impl<A: Adapter> Mirror<A> {
         knows_despawns: bool,
     ) -> usize {
         (self.left, self.address) = (None, core::ptr::from_ref(world).addr());
-        self.has_just_recorded = false;
         if !self.marks.is_empty() {
             self.look_up_marks(history);
         }
@@ -143,7 +138,6 @@ impl<A: Adapter> Mirror<A> {
         }
         self.commit(history, world, frame, (changed, untracked_deaths));
         self.follow_range(history);
-        self.has_just_recorded = true;
         changed
     }
 
@@ -161,17 +155,17 @@ impl<A: Adapter> Mirror<A> {
         if previous.flatten().is_some_and(|previous| frame.abs_diff(previous) < QUIET_FRAMES) {
             self.churns_until = frame.saturating_add(QUIET_FRAMES);
         }
+        let budget = history.retention().budget.filter(|_| self.doubts_allocator);
+        let is_too_long = |words| budget.is_some_and(|budget| is_burden(words, budget));
+        let is_large = |words| words > SMALL_ALLOCATOR && !is_too_long(words);
         let state = if frame < self.churns_until {
             AllocatorState::Unknown
-        } else if changed == 0 && history.allocator_len() > Some(SMALL_ALLOCATOR) {
+        } else if changed == 0 && history.allocator_len().is_some_and(is_large) {
             AllocatorState::Unchanged
         } else {
             self.buffers.allocator.clear();
             self.adapter.save_allocator(world, &mut self.buffers.allocator);
-            let affordable = history.retention().budget.map(|it| it / BUDGET_PER_ALLOCATOR_WORD);
-            let most = affordable.map(|words| words + history.lives().ids().len());
-            if self.has_forgotten_crowd && most.is_some_and(|it| self.buffers.allocator.len() > it)
-            {
+            if is_too_long(self.buffers.allocator.len()) {
                 self.churns_until = frame.saturating_add(QUIET_FRAMES);
                 self.buffers.allocator = Vec::new();
                 AllocatorState::Unknown

@@ -1,6 +1,6 @@
 //! The memory of a mirror and its history: making room, giving it back, and counting it.
 
-use super::{Buffers, Mirror};
+use super::{Buffers, Mirror, is_burden};
 use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
 use crate::world::adapter::Adapter;
@@ -37,30 +37,36 @@ impl<A: Adapter> Mirror<A> {
         history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
-    /// Gives a budget back the memory of the frame that has just been truncated, if nothing has shown that.
+    /// Gives a budget back the memory of a frame that it has just refused. See [`History::shorten`].
     pub fn free_refused(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
-        if history.retention().budget.is_some() && self.has_just_recorded {
-            history.unsettle();
+        let Some(budget) = history.retention().budget else { return };
+        let newcomers = self.tables.changed.since_record.as_slice().len();
+        let listed = self.buffers.allocator.len().max(history.allocator_len().unwrap_or(0));
+        self.doubts_allocator |=
+            is_burden(newcomers + listed, budget) || self.entity_footprint(history).fixed > budget;
+        if (history.has_unsettled_ids() || history.has_unsettled_rows()) && !self.tables.has_gaps()
+        {
             self.shorten(history, least_ids);
         }
     }
 
-    /// Likewise, before a new frame, for a crowd that only a restore has seen. A game may rewind after a refusal.
-    pub fn free_unrecorded(
+    /// Likewise, before a new frame, for a crowd that has been rewound, if it leaves this much `spare`.
+    pub fn free_rewound(
         &mut self,
         history: &mut History<A::Entity>,
         world: &mut A::World,
-        least_ids: impl FnOnce() -> usize,
+        (least_ids, spare): (usize, usize),
     ) {
-        if history.retention().budget.is_some() && history.has_unsettled_crowd() {
+        let budget = history.retention().budget.unwrap_or(usize::MAX);
+        if spare > budget / 16 {
+            self.doubts_allocator |= spare > budget;
             self.take_census(history, world);
-            self.shorten(history, least_ids());
+            self.shorten(history, least_ids);
         }
     }
 
-    /// See [`History::shorten`]. It follows a census, and the next finds again those whose ids have gone.
+    /// The next census finds again those whose ids have gone.
     fn shorten(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
-        self.has_forgotten_crowd |= history.has_unsettled_crowd();
         let known = history.lives().ids().len();
         if history.shorten(least_ids) {
             self.placement.clear();
