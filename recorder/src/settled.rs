@@ -15,7 +15,7 @@ pub(crate) struct Settled {
 }
 
 impl Settled {
-    /// No truncation lowers it. That is for a branch, whose frames are not in the line.
+    /// No truncation lowers it, which a branch needs, as its frames are not in the line.
     pub const fn at(len: usize) -> Self {
         Self { len, leap: None }
     }

@@ -2,7 +2,7 @@
 
 use bevy_app::FixedMainScheduleOrder;
 use bevy_ecs::schedule::ScheduleLabel;
-use bevy_time::{TimePlugin, TimeUpdateStrategy};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 
 use super::continuing::{InMenu, save};
 use super::game::*;
@@ -221,23 +221,69 @@ fn a_type_that_a_patch_registers_is_added_with_its_entity() {
     assert_eq!(continued(first, second), [101]);
 }
 
+/// It runs now and then, as that of a state does.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Fight;
+
+fn with_fight() -> Game {
+    game(|it| it.add_systems(Fight, set_up::<Health>.run_if(is_recording)))
+}
+
+fn long_after_a_fight() -> Game {
+    let mut game = with_fight();
+    game.spawn(Health(1));
+    game.run(2);
+    game.world().run_schedule(Fight);
+    game.run(30);
+    game
+}
+
+fn load_and_resume(game: &mut Game, saved: &mut Game) {
+    game.run(2);
+    Playback::load(game.world(), &save(saved)[..]).unwrap();
+    game.resume();
+}
+
+fn healths_after_a_fight(mut game: Game) -> Vec<u32> {
+    game.world().run_schedule(Fight);
+    let mut healths = healths(&mut game);
+    healths.sort_unstable();
+    healths
+}
+
+#[test]
+fn a_late_schedule_sees_a_spawn_from_between_a_load_and_a_rewind() {
+    let mut game = with_fight();
+    load_and_resume(&mut game, &mut long_after_a_fight());
+    game.run(2);
+    game.spawn(Health(2));
+    let frame = game.run(4);
+    game.seek(frame - 1);
+    game.resume();
+    game.run(2);
+    assert_eq!(healths_after_a_fight(game), [101, 102]);
+}
+
+#[test]
+fn a_patch_can_add_a_namesake_to_a_late_schedule() {
+    fn set_up<T: Component>(units: Query<&mut Health, Added<T>>) {
+        units.into_iter().for_each(|mut it| it.0 += 20);
+    }
+    let (new, old) = (set_up::<Health>, self::set_up::<Health>);
+    let mut game =
+        game(|it| it.add_systems(Fight, (new.run_if(is_recording), old.run_if(is_recording))));
+    load_and_resume(&mut game, &mut long_after_a_fight());
+    game.run(2);
+    assert_eq!(healths_after_a_fight(game), [121]);
+}
+
 #[test]
 fn a_schedule_that_first_runs_long_after_a_load_sets_up_nothing_again() {
-    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-    struct Fight;
-
-    let new = || game(|it| it.add_systems(Fight, set_up::<Health>.run_if(is_recording)));
-    let mut last = new();
-    last.spawn(Health(1));
-    last.run(2);
-    last.world().run_schedule(Fight);
-    last.run(30);
+    let mut last = long_after_a_fight();
     // Only the third game runs it, and each rewinds first.
     for _ in 0..2 {
-        let (file, mut next) = (save(&mut last), new());
-        next.run(2);
-        Playback::load(next.world(), &file[..]).unwrap();
-        next.resume();
+        let mut next = with_fight();
+        load_and_resume(&mut next, &mut last);
         let frame = next.run(30);
         next.seek(frame - 2);
         next.resume();
@@ -245,10 +291,7 @@ fn a_schedule_that_first_runs_long_after_a_load_sets_up_nothing_again() {
         last = next;
     }
     last.spawn(Health(2));
-    last.world().run_schedule(Fight);
-    let mut healths = healths(&mut last);
-    healths.sort_unstable();
-    assert_eq!(healths, [101, 102]);
+    assert_eq!(healths_after_a_fight(last), [101, 102]);
 }
 
 fn with_menu() -> Game {
@@ -295,6 +338,25 @@ fn an_addition_waits_through_a_second_resume_at_any_distance() {
         leave_menu_after(0, &mut game);
         assert_eq!(healths(&mut game), [101], "{ticks}");
     }
+}
+
+#[test]
+fn a_waiting_addition_is_not_shown_to_the_display_after_a_frame_of_many_ticks() {
+    let mut game = with_menu();
+    let count =
+        |new: Query<(), Added<Health>>, mut seen: ResMut<Score>| seen.0 += new.count() as u32;
+    game.app.insert_resource(Score(0)).add_systems(Update, count);
+    game.run(3);
+    game.world().insert_resource(InMenu);
+    game.spawn(Health(1));
+    let frame = game.run(3);
+    game.seek(frame - 1);
+    game.run(1);
+    game.world().insert_resource(TimeUpdateStrategy::FixedTimesteps(20));
+    game.world().resource_mut::<Time<Fixed>>().set_timestep_hz(128.0);
+    game.resume();
+    game.run(3);
+    assert_eq!(game.world().resource::<Score>(), &Score(1));
 }
 
 #[test]

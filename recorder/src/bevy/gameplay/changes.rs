@@ -18,7 +18,7 @@ use crate::bevy::timelines::LastTimeline;
 use crate::bevy_shared::keeps_frames_in;
 use crate::{Footprint, MemoryReport, Mode, Playhead, Recorder, Timeline};
 
-/// A system between ticks runs at least this often, as Bevy limits the ticks of a display frame.
+/// A system between ticks runs at least this often at Bevy's default rate, as that limits the ticks of a display frame.
 pub const RECENT_FRAMES: usize = 16;
 
 #[derive(Default)]
@@ -37,8 +37,9 @@ pub struct Changes {
 struct Additions {
     waiting: Vec<Addition>,
     are_shown: bool,
-    /// The ticks that they have waited.
+    /// The ticks that they have waited, and the display frames that have ended meanwhile.
     ticks: usize,
+    frames: usize,
 }
 
 impl Changes {
@@ -50,7 +51,7 @@ impl Changes {
                 end_tick.after(crate::bevy::ticking::end_tick).in_set(RewindSystems::Update),
             )
             .add_systems(RunFixedMainLoop, follow_schedules.in_set(RewindSystems::BetweenTicks))
-            .add_systems(Last, follow_schedules);
+            .add_systems(Last, end_frame);
         Watchers::follow_schedules(app.world_mut());
     }
 
@@ -68,6 +69,13 @@ fn follow_schedules(world: &mut World) {
     let is_waiting = world.resource::<Watchers>().is_waiting(false);
     if let Some(mut playback) = world.get_resource_mut::<Playback>().filter(|it| it.is_waiting) {
         playback.is_waiting = is_waiting;
+    }
+}
+
+fn end_frame(world: &mut World) {
+    follow_schedules(world);
+    if let Some(mut additions) = world.get_resource_mut::<Additions>() {
+        additions.frames = additions.frames.saturating_add(1);
     }
 }
 
@@ -96,7 +104,7 @@ fn end_tick(world: &mut World) {
     if world.get_resource::<Additions>().is_some_and(|it| it.are_shown) {
         world.resource_scope(|world, mut additions: Mut<Additions>| {
             additions.ticks += 1;
-            match additions.ticks < RECENT_FRAMES {
+            match additions.ticks < RECENT_FRAMES || additions.frames < 2 {
                 true => additions.waiting.retain_mut(|addition| addition.take_back(world)),
                 // The systems between ticks have run since those stamps, which so can stay.
                 false => additions.waiting = Vec::new(),

@@ -26,7 +26,7 @@ use bevy_ecs::system::{PipeSystem, ScheduleSystem, SystemAccess, SystemChangeTic
 use bevy_platform::hash::FixedHasher;
 use indexmap::IndexSet;
 
-use super::{Part, Watchers, fixed_schedules};
+use super::{Part, Watcher, Watchers, fixed_schedules};
 use crate::bevy::gameplay::names::Names;
 use crate::bevy::playback::Playback;
 
@@ -65,7 +65,7 @@ impl Watchers {
     pub fn look_for(world: &mut World, saved: impl Iterator<Item = (Names, bool)>) {
         Self::follow_schedules(world);
         let is_known = |names: Names| {
-            Self::of(world).iter().any(|it| it.place.is_some() && it.names.short == names.short)
+            Self::of(world).iter().any(|it| !it.is_expected() && it.names.short == names.short)
         };
         let missing: Vec<_> = saved.filter(|it| !is_known(it.0)).collect();
         let is_wanted = |label, name: &str| {
@@ -182,11 +182,21 @@ impl Watchers {
         let mut next = 0;
         while let Some(&node) = nodes.get_index(next) {
             nodes.extend(graph.hierarchy().graph().neighbors_directed(node, Direction::Outgoing));
+            next += 1;
+        }
+        if self.all.iter().any(Watcher::is_expected) {
+            // A new namesake is not to take the place of one that a file has.
+            nodes.sort_by_cached_key(|&node| {
+                let name = name_of(graph, node).unwrap_or_default();
+                let full = Names::new(label, [&name; 2], []).full;
+                !self.all.iter().any(|it| it.is_expected() && it.names.full == full)
+            });
+        }
+        for node in nodes {
             if let NodeId::System(key) = node {
                 self.watch_system(world, label, graph, key);
             }
             self.watch_conditions(world, label, graph, node);
-            next += 1;
         }
     }
 }

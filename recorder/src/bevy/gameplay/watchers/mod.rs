@@ -50,6 +50,11 @@ impl Watcher {
         Self { place: None, names, access, is_fixed: false, last_run, is_moved: false, wraps: 0 }
     }
 
+    /// What such a one reads is not known yet.
+    pub const fn is_expected(&self) -> bool {
+        self.place.is_none()
+    }
+
     /// Takes the tick of its system, unless a resume has given it one.
     fn start_at(&self, tick: Tick) {
         if !self.is_moved {
@@ -161,10 +166,10 @@ impl Watchers {
         if let Some(known) = self.all.iter().position(|it| it.place == Some(place)) {
             return (known, false);
         }
-        let taken = self.all.iter().filter(|it| it.place.is_some()).map(|it| it.names);
+        let taken = self.all.iter().filter(|it| !it.is_expected()).map(|it| it.names);
         let names = Names::new(schedule, names().each_ref().map(String::as_str), taken);
         let expected = |of: fn(Names) -> u32| {
-            self.all.iter().position(|it| it.place.is_none() && of(it.names) == of(names))
+            self.all.iter().position(|it| it.is_expected() && of(it.names) == of(names))
         };
         let index = expected(|it| it.full).or(expected(|it| it.short)).unwrap_or(self.all.len());
         self.all.extend((index == self.all.len()).then(|| Watcher::expected(names)));
