@@ -158,8 +158,9 @@ fn a_budget_that_is_set_on_another_branch_holds_for_a_type_that_only_this_one_ha
 }
 
 #[test]
-fn handles_repeat_under_a_budget_that_has_refused_nothing() {
+fn handles_repeat_under_a_budget_that_has_refused_no_crowd() {
     let (mut world, mut playback) = (World::new(), tracking::<[u32; 4]>(700_000).unwrap());
+    playback.recorder_mut().start_tracking::<String>();
     spawn(&mut world, 10);
     play(&mut world, &mut playback, 3).unwrap();
     playback.seek(&mut world, 1).unwrap();
@@ -168,9 +169,13 @@ fn handles_repeat_under_a_budget_that_has_refused_nothing() {
     // A level is generated with many entities that no frame has.
     spawn(&mut world, 3_000).into_iter().skip(1).for_each(|it| world.despawn(it).unwrap());
     playback.commit(&mut world).unwrap();
+    let giant = world.spawn(("x".repeat(700_000),));
+    assert!(matches!(playback.update(&mut world), Err(Error::BudgetTooSmall { .. })));
+    world.despawn(giant).unwrap();
+    playback.commit(&mut world).unwrap();
     let first = spawn(&mut world, 1);
     playback.commit(&mut world).unwrap();
-    playback.seek(&mut world, 3).unwrap();
+    playback.seek(&mut world, 4).unwrap();
     playback.resume(&mut world).unwrap();
     assert_eq!(spawn(&mut world, 1), first);
 }

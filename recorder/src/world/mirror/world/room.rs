@@ -41,9 +41,10 @@ impl<A: Adapter> Mirror<A> {
     pub fn free_refused(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
         let Some(budget) = history.retention().budget else { return };
         let newcomers = self.tables.changed.since_record.as_slice().len();
-        let listed = self.buffers.allocator.len().max(history.allocator_len().unwrap_or(0));
+        let freed =
+            history.allocator_len().map_or(0, |it| self.buffers.allocator.len().saturating_sub(it));
         self.doubts_allocator |=
-            is_burden(newcomers + listed, budget) || self.entity_footprint(history).fixed > budget;
+            is_burden(newcomers + freed, budget) || self.entity_footprint(history).fixed > budget;
         if (history.has_unsettled_ids() || history.has_unsettled_rows()) && !self.tables.has_gaps()
         {
             self.shorten(history, least_ids);
