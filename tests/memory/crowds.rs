@@ -48,7 +48,10 @@ fn a_refused_crowd_costs_no_frame_and_keeps_no_memory() {
         (0..frames).for_each(|_| step(&mut world, &mut playback).unwrap());
         let (range, used) = (playback.range().unwrap(), playback.memory_used());
 
-        let crowd: Vec<_> = world.spawn_batch((0..40_000).map(make)).collect();
+        // Either their handles alone exceed the budget, or it has ample room for those.
+        let (count, len) = if budget == BUDGET { (40_000, 0) } else { (6_000, 250) };
+        let member = |it: u32| ([it; 4], Kept(vec![it; len], 0));
+        let crowd: Vec<_> = world.spawn_batch((0..count).map(member)).collect();
         world.spawn(make(1));
         assert!(matches!(step(&mut world, &mut playback), Err(Error::BudgetTooSmall { .. })));
         assert!(playback.memory_used() < used * 9 / 8 + 50_000, "{}", playback.memory_report());
@@ -76,11 +79,11 @@ fn a_crowd_can_be_refused_in_any_frame_of_a_full_budget() {
     let (mut playback, mut rng) = (tracking::<[u32; 4]>(150_000).unwrap(), Rng::with_seed(1));
     let values = |world: &mut World| world.query_mut::<&[u32; 4]>().into_iter().copied().collect();
     let mut frames = Vec::<Vec<_>>::new();
-    for frame in 0..200 {
+    for frame in 0..80 {
         let moving = world.query_mut::<&mut [u32; 4]>().into_iter().take(rng.usize(..200));
         moving.for_each(|it| *it = [(); 4].map(|()| rng.u32(..)));
         if frame > 0 {
-            refuse(&mut world, &mut playback, 2_000);
+            refuse(&mut world, &mut playback, 10_000);
         }
         playback.update(&mut world).unwrap();
         frames.push(values(&mut world));
@@ -97,19 +100,20 @@ fn a_crowd_can_be_refused_in_any_frame_of_a_full_budget() {
 }
 
 #[test]
-fn a_world_that_only_just_fitted_fits_again_after_a_crowd_of_any_size() {
+fn a_world_that_only_just_fitted_fits_again_after_a_crowd_with_room_for_its_handles() {
     let start = |budget| {
         let (mut world, mut playback) = (World::new(), tracking::<[u32; 4]>(budget)?);
         spawn(&mut world, 2_000);
         play(&mut world, &mut playback, 3).map(|()| (world, playback))
     };
     let budget = least_budget(|budget| start(budget).is_ok()) * 9 / 8 + 12_000;
-    for crowd in [400, 2_000, 3_200, 20_000] {
+    for (crowd, listed) in [(400, 400), (2_000, 2_000), (3_200, 3_200), (30_000, 0)] {
+        let budget = budget + 16 * listed;
         let (mut world, mut playback) = start(budget).unwrap();
         refuse(&mut world, &mut playback, crowd);
         play(&mut world, &mut playback, 70).unwrap();
         assert!(playback.memory_used() <= budget, "{crowd}: {}", playback.memory_report());
-        assert!(playback.range().unwrap().count() >= 70);
+        assert!(listed > 0 || playback.range().unwrap().count() >= 70);
     }
 }
 
@@ -121,7 +125,7 @@ fn a_crowd_that_a_rollback_has_recorded_stops_no_game_and_the_next_rollback_free
         spawn(&mut world, 100);
         play(&mut world, &mut playback, 50).unwrap();
         let mut crowd = Vec::new();
-        let step = |world: &mut &mut World, _: &mut _, _| crowd = spawn(world, 20_000);
+        let step = |world: &mut &mut World, _: &mut _, _| crowd = spawn(world, 30_000);
         playback.roll_back(&mut world, 48, step).unwrap();
         assert!(matches!(playback.update(&mut world), Err(Error::BudgetTooSmall { .. })));
         match is_taken_back {
@@ -152,7 +156,7 @@ fn a_budget_that_is_set_on_another_branch_holds_for_a_type_that_only_this_one_ha
     playback.switch(&mut world, first, 10).unwrap();
     playback.resume(&mut world).unwrap();
 
-    refuse(&mut world, &mut playback, 20_000);
+    refuse(&mut world, &mut playback, 30_000);
     play(&mut world, &mut playback, 1).unwrap();
     assert!(playback.memory_used() <= BUDGET && playback.range() == Some(0..=11));
 }

@@ -39,11 +39,6 @@ use crate::world::tables::{Entry, Tables};
 /// Untracked entities that die more often than once in this many frames count as churn.
 const QUIET_FRAMES: u64 = 64;
 
-/// Whether a state of the allocator takes more than a sixteenth of a budget. In a log, a word has about 64 bytes.
-const fn is_burden(words: usize, budget: usize) -> bool {
-    words > budget / 16 / 64
-}
-
 /// Invariant: there is one link for each column of the history, in the same order. An id is in use
 /// while its entity is alive or a member.
 pub struct Mirror<A: Adapter> {
@@ -69,8 +64,6 @@ pub struct Mirror<A: Adapter> {
     last_untracked_death: Option<u64>,
     /// The first frame for which the allocator is worth saving again.
     churns_until: u64,
-    /// Whether a budget has refused a crowd, whose handles the allocator may list ever after.
-    doubts_allocator: bool,
     is_in_check: bool,
     /// The branch and the frame that the world shows, while the history is on a detour without it.
     left: Option<(Branch, u64)>,
@@ -131,7 +124,6 @@ impl<A: Adapter> Mirror<A> {
             recorded_types: Vec::new(),
             last_untracked_death: None,
             churns_until: 0,
-            doubts_allocator: false,
             is_in_check: false,
             left: None,
             is_second: false,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Mirror, QUIET_FRAMES, is_burden};
+use super::{Mirror, QUIET_FRAMES};
 use crate::buffer::Buffer;
 use crate::index::EntityId;
 use crate::world::adapter::{Adapter, Storage};
@@ -155,8 +155,9 @@ impl<A: Adapter> Mirror<A> {
         if previous.flatten().is_some_and(|previous| frame.abs_diff(previous) < QUIET_FRAMES) {
             self.churns_until = frame.saturating_add(QUIET_FRAMES);
         }
-        let budget = history.retention().budget.filter(|_| self.doubts_allocator);
-        let is_too_long = |words| budget.is_some_and(|budget| is_burden(words, budget));
+        // The handles of a refused crowd can be more than a budget could ever hold, here and in the history.
+        let budget = history.retention().budget.unwrap_or(usize::MAX);
+        let is_too_long = |words| words > budget / (2 * size_of::<u64>());
         let is_large = |words| words > SMALL_ALLOCATOR && !is_too_long(words);
         let state = if frame < self.churns_until {
             AllocatorState::Unknown

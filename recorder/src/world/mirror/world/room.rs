@@ -1,6 +1,6 @@
 //! The memory of a mirror and its history: making room, giving it back, and counting it.
 
-use super::{Buffers, Mirror, is_burden};
+use super::{Buffers, Mirror};
 use crate::buffer::{Buffer, Room};
 use crate::memory::Footprint;
 use crate::world::adapter::Adapter;
@@ -39,14 +39,8 @@ impl<A: Adapter> Mirror<A> {
 
     /// Gives a budget back the memory of a frame that it has just refused. See [`History::shorten`].
     pub fn free_refused(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
-        let Some(budget) = history.retention().budget else { return };
-        let newcomers = self.tables.changed.since_record.as_slice().len();
-        let freed =
-            history.allocator_len().map_or(0, |it| self.buffers.allocator.len().saturating_sub(it));
-        self.doubts_allocator |=
-            is_burden(newcomers + freed, budget) || self.entity_footprint(history).fixed > budget;
-        if (history.has_unsettled_ids() || history.has_unsettled_rows()) && !self.tables.has_gaps()
-        {
+        let has_unsettled = history.has_unsettled_ids() || history.has_unsettled_rows();
+        if history.retention().budget.is_some() && has_unsettled && !self.tables.has_gaps() {
             self.shorten(history, least_ids);
         }
     }
@@ -60,7 +54,6 @@ impl<A: Adapter> Mirror<A> {
     ) {
         let budget = history.retention().budget.unwrap_or(usize::MAX);
         if spare > budget / 16 {
-            self.doubts_allocator |= spare > budget;
             self.take_census(history, world);
             self.shorten(history, least_ids);
         }
