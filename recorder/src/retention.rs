@@ -26,7 +26,12 @@ impl Retention {
     /// Whether a history that is over its budget is to free its `spare` bytes, and not give up a frame for them.
     /// It may well need them again at once, so a few are only worth it if it has no frame to give.
     pub(crate) fn frees(self, spare: impl FnOnce() -> usize, frames: &RangeInclusive<u64>) -> bool {
-        self.budget.is_some_and(|budget| frames.start() == frames.end() || spare() > budget / 16)
+        (self.budget.is_some() && frames.start() == frames.end()) || self.misses(spare)
+    }
+
+    /// Whether there is a budget, and `spare` bytes are more than a few of it.
+    pub(crate) fn misses(self, spare: impl FnOnce() -> usize) -> bool {
+        self.budget.is_some_and(|budget| spare() > budget / 16)
     }
 }
 

@@ -131,6 +131,22 @@ fn observers_can_tell_every_restore_from_live_play() {
 }
 
 #[test]
+fn a_crowd_that_came_after_the_last_tick_outlasts_a_pause_under_a_budget() {
+    let mut game = Game::with(RewindPlugin::default().with_budget(4_000_000).unwrap());
+    game.spawn(Health(0));
+    let frame = game.run(20);
+    game.world().spawn_batch((1..2_000).map(|it| (Health(it), Rewind)));
+    game.control(Playback::pause).unwrap();
+    let count = |game: &mut Game, frame| {
+        game.control(|playback, commands| playback.seek(commands, frame)).unwrap();
+        game.all::<Health>().len()
+    };
+    game.resume();
+    assert_eq!(game.run(5), frame + 5);
+    assert_eq!([frame + 1, 3, frame + 5].map(|it| count(&mut game, it)), [2_000, 1, 2_000]);
+}
+
+#[test]
 fn a_rewind_after_a_refused_crowd_gives_the_budget_its_memory_back() {
     const BUDGET: usize = 600_000;
     let mut game = Game::with(RewindPlugin::default().with_budget(BUDGET).unwrap());

@@ -67,8 +67,6 @@ pub struct WorldRecorder<A: Adapter> {
     marked_types: Vec<TypeId>,
     load: LoadMeter,
     slack: Slack,
-    /// Whether the last frame has been undone. A `discard_before` then says that it was refused.
-    has_undone: bool,
     identity: Identity,
 }
 
@@ -95,7 +93,6 @@ impl<A: Adapter> WorldRecorder<A> {
             marked_types: Vec::new(),
             load: LoadMeter::default(),
             slack: Slack::default(),
-            has_undone: false,
             identity: Identity::default(),
         }
     }

@@ -39,12 +39,8 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn prepare(&mut self, world: &mut &mut A::World, frame: u64) {
         self.run_despawns(world);
         let is_repeat = self.mode == Mode::Repeating;
-        if !is_repeat
-            && self.history.retention().budget.is_some()
-            && self.history.has_unsettled_ids()
-        {
-            let sizes = (self.ghosts.ids_needed(), self.footprint().spare);
-            self.mirror.free_rewound(&mut self.history, world, sizes);
+        if !is_repeat {
+            self.free_rewound(world);
         }
         let both = (&mut self.history, &mut self.mirror);
         self.ghosts.show(both, world, (frame, is_repeat), &mut self.teleports);
@@ -57,7 +53,6 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn record(&mut self, world: &mut &mut A::World, frame: u64) {
         let changed = self.mirror.record(&mut self.history, world, frame, &self.teleports);
         self.teleports.clear();
-        self.has_undone = false;
         self.ghosts.record((&mut self.history, &self.mirror), frame);
 
         let retention = self.history.retention();
@@ -87,11 +82,12 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
         self.teleports.extend(self.history.newest_teleports().map(|id| self.mirror.handle(id)));
         self.mirror.truncate(&mut self.history, newest);
         self.ghosts.undo_record(newest);
-        self.has_undone = true;
-        // With no frame, no `discard_before` follows.
-        if newest.is_none() && self.history.retention().budget.is_some() {
-            self.mirror.free_refused(&mut self.history, self.ghosts.ids_needed());
-            self.mirror.shrink(&mut self.history);
+        if self.history.retention().budget.is_some() {
+            self.mirror.free_undone(&mut self.history, self.ghosts.ids_needed());
+            // With no frame, no `discard_before` follows.
+            if newest.is_none() {
+                self.mirror.shrink(&mut self.history);
+            }
         }
     }
 
@@ -180,9 +176,6 @@ impl<A: Adapter> Timeline for WorldRecorder<A> {
     fn discard_before(&mut self, frame: u64) {
         let Some(range) = self.history.range() else { return };
         let frame = frame.clamp(*range.start(), self.history.cursor());
-        if core::mem::take(&mut self.has_undone) {
-            self.mirror.free_refused(&mut self.history, self.ghosts.ids_needed());
-        }
         self.history.discard_before(frame);
         self.mirror.follow_range(&mut self.history);
         self.ghosts.discard_before(frame);
@@ -272,6 +265,15 @@ impl<A: Adapter> WorldRecorder<A> {
             }
         }
         self.despawns.clear();
+    }
+
+    /// Gives a budget back the memory of a crowd that has been rewound.
+    fn free_rewound(&mut self, world: &mut A::World) {
+        let spare = || self.footprint().spare;
+        if self.history.has_unsettled_ids() && self.history.retention().misses(spare) {
+            self.mirror.take_census(&mut self.history, world);
+            self.mirror.shorten(&mut self.history, self.ghosts.ids_needed());
+        }
     }
 
     fn hold(&mut self, world: &mut A::World, rooms: Rooms) {

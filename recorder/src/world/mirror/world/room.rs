@@ -37,30 +37,16 @@ impl<A: Adapter> Mirror<A> {
         history.columns_mut().iter_mut().for_each(|it| it.values_mut().fit_heap(Room::Least));
     }
 
-    /// Gives a budget back the memory of a frame that it has just refused. See [`History::shorten`].
-    pub fn free_refused(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
+    /// Frees what only a frame needed that has just been undone.
+    pub fn free_undone(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
         let has_unsettled = history.has_unsettled_ids() || history.has_unsettled_rows();
-        if history.retention().budget.is_some() && has_unsettled && !self.tables.has_gaps() {
+        if has_unsettled && !self.tables.has_gaps() {
             self.shorten(history, least_ids);
         }
     }
 
-    /// Likewise, before a new frame, for a crowd that has been rewound, if it leaves this much `spare`.
-    pub fn free_rewound(
-        &mut self,
-        history: &mut History<A::Entity>,
-        world: &mut A::World,
-        (least_ids, spare): (usize, usize),
-    ) {
-        let budget = history.retention().budget.unwrap_or(usize::MAX);
-        if spare > budget / 16 {
-            self.take_census(history, world);
-            self.shorten(history, least_ids);
-        }
-    }
-
-    /// The next census finds again those whose ids have gone.
-    fn shorten(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
+    /// See [`History::shorten`]. The tables are to have no gaps. The next census finds again those whose ids have gone.
+    pub fn shorten(&mut self, history: &mut History<A::Entity>, least_ids: usize) {
         let known = history.lives().ids().len();
         if history.shorten(least_ids) {
             self.placement.clear();
