@@ -85,4 +85,19 @@ fn main() {
     run("B-tree map: likewise", BTreeMap::from_iter(entries()), |map, rng| {
         map.entry(rng.u32(..6_000)).or_default()[0] += 1;
     });
+    run(
+        "hash map: 1 of 5,000 goes, and one comes",
+        HashMap::<_, _>::from_iter(entries()),
+        |map, rng| {
+            let gone =
+                (rng.u32(..5_000)..).step_by(5_000).find(|key| map.contains_key(key)).unwrap();
+            map.remove(&gone);
+            map.insert(gone + 5_000, [1, 1]);
+        },
+    );
+    run("B-tree map: 1 goes, and one comes", BTreeMap::from_iter(entries()), |map, rng| {
+        let gone = (rng.u32(..5_000)..).step_by(5_000).find(|key| map.contains_key(key)).unwrap();
+        map.remove(&gone);
+        map.insert(gone + 5_000, [1, 1]);
+    });
 }

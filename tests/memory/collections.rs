@@ -259,6 +259,42 @@ fn a_full_window_edits_and_steps_back_without_allocating() {
 }
 
 #[test]
+fn a_large_map_in_a_small_one_steps_back_without_allocating() {
+    let inner: HashMap<u32, u32> = (0..2_000).map(|key| (key, 0)).collect();
+    let mut value = BTreeMap::from([(0_u8, inner)]);
+    let mut playback = PlaybackController::new(Recorder::new()).with_window(WINDOW).unwrap();
+    for key in 0..3 * WINDOW as u32 {
+        value.entry(0).or_default().remove(&key);
+        value.entry(0).or_default().insert(2_000 + key, 1);
+        playback.update(&mut value).unwrap();
+    }
+    playback.play(&mut value, -1).unwrap();
+    let mut rewind = |steps| (0..steps).for_each(|_| playback.update(&mut value).unwrap());
+    assert_eq!(allocation_counter::measure(|| rewind(WINDOW)).count_total, 0);
+}
+
+#[test]
+fn maps_come_back_whatever_runs_of_keys_came_went_or_moved() {
+    macro_rules! each_map {
+        ($($Map:ident),*) => {$(
+            let turn = |map: &mut $Map<String, u32>, rng: &mut Rng| {
+                let (first, len) = (rng.u32(..300), [1, 3, 40, 300][rng.usize(..4)]);
+                let keys = Vec::from_iter((first..first + len).map(|it| format!("{it:03}")));
+                if rng.bool() {
+                    map.retain(|key, _| !keys.contains(key));
+                }
+                if rng.bool() {
+                    map.extend(keys.into_iter().rev().map(|key| (key, rng.u32(..2))));
+                }
+            };
+            let is_hashed = stringify!($Map) == "HashMap";
+            bytes_per_turn_by($Map::new(), turn, |a, b| a == b && (is_hashed || a.iter().eq(b)));
+        )*};
+    }
+    each_map!(HashMap, BTreeMap, IndexMap);
+}
+
+#[test]
 fn what_arcs_share_counts_once_and_keeps_a_budget() {
     struct Mesh;
 

@@ -240,8 +240,8 @@ pub(crate) struct Cache {
 /// Room to store or load a map.
 #[derive(Default)]
 pub(super) struct MapRoom {
-    /// Always empty. It has the size of a pair of references, and so lends its memory to a list of
-    /// those, whose lifetime is too short for it to be kept.
+    /// Empty between uses. A load lists positions in it. It has the size of a pair of references, and so lends its
+    /// memory to a store's list of those, whose lifetime is too short for it to be kept.
     pub entries: Vec<[usize; 2]>,
     /// An address tells the keys of a map apart, with no bound on their type.
     pub addresses: HashSet<usize>,
@@ -254,6 +254,16 @@ impl Cache {
         let bytes =
             |it: &MapRoom| it.entries.bytes() + it.addresses.allocation_size() + it.is_kept.bytes();
         self.map_rooms.iter().map(bytes).sum::<usize>() + self.scratch_bytes
+    }
+
+    /// For a load, which needs one at a time, whatever the level of its map. Returns the level to put it back at.
+    pub(super) fn take_largest_map_room(&mut self) -> (usize, MapRoom) {
+        let rooms = &mut self.map_rooms;
+        if rooms.is_empty() {
+            rooms.push(MapRoom::default());
+        }
+        let level = (0..rooms.len()).max_by_key(|&it| rooms[it].entries.capacity()).unwrap_or(0);
+        (level, core::mem::take(&mut rooms[level]))
     }
 
     pub(super) fn take<T: 'static>(&mut self) -> Option<Box<T>> {

@@ -26,7 +26,10 @@ fn reuse<A, B>(mut list: Vec<A>) -> Vec<B> {
 
 /// The positions of the key and the value of some entries.
 #[inline]
-fn positions(entry: &[usize], entries: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+fn positions(
+    entry: &[usize],
+    entries: Range<usize>,
+) -> impl ExactSizeIterator<Item = (usize, usize)> {
     let starts = entries.map(|index| index * layout::list_bits(entry[2]));
     starts.map(|start| (start + entry[0], start + entry[1]))
 }
@@ -137,34 +140,31 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
     fn load(&self, map: &mut M, words: &[u32], at: usize, reader: &mut Reader<'_>) -> bool {
         let list = reader.heap.list(ListRef::read(words, at));
         let (words, reader) = (&*list.words, &mut reader.for_exact_elements());
-        let entries = || positions(<Self as Codec<M>>::POSITIONS, 0..list.len);
-        let (mut changed, mut rest) = (false, entries());
-        let is_in_order = list.len == map.entries().len()
-            && map.edit_all(|key, value| {
+        let entries = |first| positions(<Self as Codec<M>>::POSITIONS, first..list.len);
+        let mut changed = false;
+        // Returns how many entries come in the order of the list. Values that stay are loaded, and not built
+        // anew, so that they keep the fields that a load leaves alone.
+        let mut load_in_order = |map: &mut M, reader: &mut Reader<'_>| {
+            let mut rest = entries(0);
+            let is_whole = map.edit_all(|key, value| {
                 let same = rest.next().filter(|it| self.0.differs(key, words, it.0, reader) == 0);
                 same.map(|(_, at)| changed |= self.1.load(value, words, at, reader)).is_some()
             });
-        if is_in_order {
+            (list.len - rest.len()).saturating_sub((!is_whole).into())
+        };
+        if list.len == map.entries().len() && load_in_order(map, reader) == list.len {
             return changed;
         }
-        if reader.may_write() {
-            changed |= self.remove_others(map, &list, reader);
-        }
-        // The values that stay keep the fields that a load leaves alone.
-        for (position, (key_at, value_at)) in entries().enumerate() {
-            let loaded = self.0.inspect(words, key_at, reader, |key, reader| {
-                map.edit(key, |value| self.1.load(value, words, value_at, reader))
+        let has_other_keys = reader.may_write() && self.load_keys(map, &list, reader);
+        let in_order = load_in_order(map, reader);
+        for (position, (key_at, value_at)) in (in_order..).zip(entries(in_order)) {
+            changed |= self.0.inspect(words, key_at, reader, |key, reader| {
+                let has_moved = reader.may_write() && map.move_to(key, position);
+                let loaded = map.edit(key, |value| self.1.load(value, words, value_at, reader));
+                has_moved || loaded == Some(true)
             });
-            changed |= loaded.unwrap_or(reader.may_write());
-            if loaded.is_none() && reader.may_write() {
-                map.add(self.0.build(words, key_at, reader), self.1.build(words, value_at, reader));
-            }
-            if M::ORDER == Order::Chosen && reader.may_write() {
-                changed |=
-                    self.0.inspect(words, key_at, reader, |key, _| map.move_to(key, position));
-            }
         }
-        changed
+        changed || has_other_keys
     }
 
     fn build(&self, words: &[u32], at: usize, reader: &mut Reader<'_>) -> M {
@@ -223,29 +223,71 @@ impl<K, V> Entries<K, V> {
         }
     }
 
-    /// Removes the entries whose keys are not in `list`, and tells whether there were any.
-    fn remove_others<M: Map>(
-        &self,
-        map: &mut M,
-        list: &ListView<'_>,
-        reader: &mut Reader<'_>,
-    ) -> bool
+    /// Removes the entries whose keys are not in `list`, and adds those that are only there. Tells whether there
+    /// were any.
+    fn load_keys<M: Map>(&self, map: &mut M, list: &ListView<'_>, reader: &mut Reader<'_>) -> bool
     where
         K: Codec<M::Key>,
         V: Codec<M::Value>,
     {
-        let mut room = reader.cache.map_rooms.pop().unwrap_or_default();
-        self.find_stored(map, list, &mut room, reader, |_| ());
-        let has_others = room.addresses.len() < map.entries().len();
+        let (level, mut room) = reader.cache.take_largest_map_room();
+        self.match_keys(map, list, &mut room, reader);
+        let (has_others, has_missing) = (room.is_kept.contains(&false), !room.entries.is_empty());
         if has_others {
-            // Removing one key can move the rest.
-            room.is_kept.clear();
-            room.is_kept
-                .extend(map.entries().map(|(key, _)| room.addresses.contains(&address(key))));
             let mut is_kept = room.is_kept.iter();
             map.keep(|| is_kept.next() == Some(&true));
         }
-        reader.cache.map_rooms.push(room);
-        has_others
+        let words = &*list.words;
+        for [key_at, value_at] in room.entries.drain(..) {
+            map.add(self.0.build(words, key_at, reader), self.1.build(words, value_at, reader));
+        }
+        reader.cache.map_rooms[level] = room;
+        has_others || has_missing
+    }
+
+    /// Leaves in `room` whether each entry of `map` is in `list`, and the positions of those that `map` lacks. It looks
+    /// up a key only where the two are out of step.
+    fn match_keys<M: Map>(
+        &self,
+        map: &M,
+        list: &ListView<'_>,
+        room: &mut MapRoom,
+        reader: &mut Reader<'_>,
+    ) where
+        K: Codec<M::Key>,
+        V: Codec<M::Value>,
+    {
+        /// How far ahead a key is sought if it may be behind. A file can have even a sorted map in another order.
+        const NEAR: usize = 16;
+        let mut reach = if M::ORDER == Order::Sorted { usize::MAX } else { NEAR };
+        let MapRoom { entries: missing, addresses: elsewhere, is_kept } = room;
+        elsewhere.clear();
+        is_kept.clear();
+        let (words, mut keys) = (&*list.words, map.entries().map(|(key, _)| key).peekable());
+        for (at, value_at) in positions(<Self as Codec<M>>::POSITIONS, 0..list.len) {
+            if keys.next_if(|key| self.0.differs(key, words, at, reader) == 0).is_some() {
+                is_kept.push(true);
+                continue;
+            }
+            let found = self.0.inspect(words, at, reader, |key, _| Some(address(map.find(key)?.0)));
+            let Some(found) = found else {
+                missing.push([at, value_at]);
+                continue;
+            };
+            match keys.clone().take(reach).position(|key| address(key) == found) {
+                Some(skipped) => {
+                    is_kept.extend(keys.by_ref().take(skipped + 1).map(|key| address(key) == found))
+                }
+                None => {
+                    elsewhere.insert(found);
+                    reach = NEAR;
+                }
+            }
+        }
+        is_kept.resize(map.entries().len(), false);
+        for ((key, _), is_kept) in map.entries().zip(is_kept).take_while(|_| !elsewhere.is_empty())
+        {
+            *is_kept = *is_kept || elsewhere.contains(&address(key));
+        }
     }
 }

@@ -26,7 +26,7 @@ pub trait Map: Default {
 
     const ORDER: Order;
 
-    fn entries(&self) -> impl ExactSizeIterator<Item = (&Self::Key, &Self::Value)>;
+    fn entries(&self) -> impl ExactSizeIterator<Item = (&Self::Key, &Self::Value)> + Clone;
 
     fn find(&self, key: &Self::Key) -> Option<(&Self::Key, &Self::Value)>;
 
@@ -59,7 +59,7 @@ macro_rules! map {
 
             const ORDER: Order = Order::$order;
 
-            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &V)> {
+            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &V)> + Clone {
                 self.iter()
             }
 
@@ -101,7 +101,7 @@ macro_rules! set {
 
             const ORDER: Order = Order::$order;
 
-            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &())> {
+            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &())> + Clone {
                 self.iter().map(|key| (key, &()))
             }
 
