@@ -6,6 +6,7 @@ use bevy_app::prelude::*;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, NodeId, ScheduleGraph, ScheduleLabel};
+use bevy_ecs::system::SystemParam;
 
 use crate::Error;
 use crate::bevy::{Immune, Playback, PlaybackFailed, Rewind, is_recording};
@@ -15,6 +16,20 @@ pub type OutsideTime = Or<(With<Immune>, Without<Rewind>)>;
 
 pub fn is_in_time(entity: EntityRef) -> bool {
     entity.contains::<Rewind>() && !entity.contains::<Immune>()
+}
+
+#[derive(SystemParam)]
+pub struct Lineage<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf>,
+    in_time: Query<'w, 's, (), InTime>,
+}
+
+impl Lineage<'_, '_> {
+    /// Whether a restore can move an entity, or one above it.
+    pub fn moves_in_time(&self, entity: Entity) -> bool {
+        let mut line = core::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        line.any(|it| self.in_time.contains(it))
+    }
 }
 
 /// A frame that is recorded while this holds is that of a pause.

@@ -2,21 +2,25 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use bevy_transform::helper::TransformHelper;
 
 use super::dim;
 use super::engine::collider_tree::update_moved_collider_aabbs;
 use super::engine::dynamics::rigid_body::mass_properties::components::RecomputeMassProperties;
 use super::engine::physics_transform::PhysicsTransformConfig;
 use super::engine::prelude::*;
+use crate::bevy::Rewind;
+use crate::bevy_physics::{InTime, Lineage};
 
 /// Lets spatial queries find each collider where a restore has put it, and at that size.
 pub fn follow(world: &mut World) {
+    world.run_system_cached(move_carried).ok();
     world.run_system_cached(move_attached).ok();
     world.run_system_cached(scale).ok();
     world.run_system_cached(update_moved_collider_aabbs::<Collider>).ok();
 }
 
-/// Gives each body the mass of the colliders that it has now. The game may push it before the next step.
+/// Gives each body the mass that it and its colliders have now. The game may push it before the next step.
 pub fn weigh(world: &mut World) {
     world.run_system_cached(weigh_colliders).ok();
     world.run_system_cached(weigh_bodies).ok();
@@ -37,6 +41,25 @@ fn offset_of(part: Entity, parts: &Parts) -> Option<ColliderTransform> {
         let translation = above.transform_point(own.translation);
         ColliderTransform { translation, rotation: above.rotation * own.rotation, scale }
     })
+}
+
+type Carried<'a> =
+    (Entity, Option<&'a RigidBody>, Has<ColliderOf>, &'a mut Position, &'a mut Rotation);
+
+/// Those that have no recorded pose, and that only their parents move.
+fn move_carried(
+    carried: Query<Carried, (With<ChildOf>, Without<Rewind>)>,
+    (lineage, transforms): (Lineage, TransformHelper),
+) {
+    for (entity, body, is_attached, mut position, mut rotation) in carried {
+        if body.map_or(!is_attached, RigidBody::is_static)
+            && lineage.moves_in_time(entity)
+            && let Ok(global) = transforms.compute_global_transform(entity)
+        {
+            position.set_if_neq(global.into());
+            rotation.set_if_neq(global.into());
+        }
+    }
 }
 
 fn move_attached(
@@ -86,8 +109,9 @@ fn weigh_colliders(colliders: Query<Weighed, Reshaped>, mut commands: Commands) 
     }
 }
 
+/// A restore can change a mass in more ways than avian notices, as by removing a `Mass`.
 fn weigh_bodies(
-    bodies: Query<Entity, With<RecomputeMassProperties>>,
+    bodies: Query<Entity, (With<RigidBody>, Or<(InTime, With<RecomputeMassProperties>)>)>,
     mut helper: MassPropertyHelper,
 ) {
     bodies.iter().for_each(|body| helper.update_mass_properties(body));

@@ -5,6 +5,7 @@ mod easing;
 mod events;
 mod graphs;
 mod notes;
+mod owners;
 mod plugins;
 mod snapshot;
 mod stepping;

@@ -6,7 +6,7 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use super::engine::prelude::*;
 use super::timeline::PhysicsHistory;
-use super::{easing, events, stepping, types};
+use super::{easing, events, owners, stepping, types};
 use crate::bevy::RewindAppExt;
 use crate::bevy_physics::{check_at_startup, fixed_schedule_with};
 
@@ -50,6 +50,7 @@ fn build(app: &mut App, is_exact: bool) {
     match schedule {
         Ok(schedule) => {
             stepping::add(app, schedule, !is_exact);
+            owners::add(app);
             events::add(app);
             easing::add(app);
             PhysicsHistory::add_observers(app);

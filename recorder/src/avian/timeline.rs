@@ -12,7 +12,7 @@ use super::engine::prelude::*;
 use super::notes::{Edit, Notes, mark_edits};
 use super::snapshot::Snapshot;
 use super::stepping::{Steps, has_movers_outside_time};
-use super::{colliders, events, graphs};
+use super::{colliders, events, graphs, owners};
 use crate::bevy::{PlaybackFailed, Restore};
 use crate::bevy_physics::is_playback;
 use crate::bevy_shared::ShownBranch;
@@ -138,6 +138,7 @@ impl Timeline for PhysicsHistory {
             graphs::empty(world);
             world.resource_mut::<Steps>().lacks_graphs = true;
         }
+        owners::follow(world);
         colliders::follow(world);
         Timeline::restore(&mut self.notes, &mut &mut self.scratch, playhead);
         self.scratch.show_colliding_entities(world);

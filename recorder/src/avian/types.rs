@@ -90,7 +90,6 @@ pub fn register(app: &mut App) {
         };
     }
     for_joints!(joint);
-    app.add_observer(weigh_former_body);
     app.while_hidden::<Collider, _>(|it| it.take::<Collider>(), put_back_collider);
     app.while_hidden::<RigidBody, _>(|it| it.take::<RigidBody>(), put_back);
     // With this, avian would put a collider that is no longer there back into its tree.
@@ -111,20 +110,6 @@ pub fn register(app: &mut App) {
         BodySizeMetrics, SolverBodyIndex, BodyIslandNode, Sleeping, SleepTimer, VelocityIntegrationData,
         AccumulatedLocalAcceleration, PreSolveDeltaPosition, PreSolveDeltaRotation, XpbdVelocityProjection,
         JointComponentId, Position, Rotation);
-}
-
-/// avian leaves a body the mass of a collider that has moved to another. A restore would so leave it that of
-/// an abandoned future, and a repeat would not have that of the first time.
-fn weigh_former_body(
-    event: On<Discard<ColliderOf>>,
-    colliders: Query<&ColliderOf>,
-    mut commands: Commands,
-) {
-    if let Ok(owner) = colliders.get(event.entity)
-        && let Ok(mut body) = commands.get_entity(owner.body)
-    {
-        body.try_insert(RecomputeMassProperties);
-    }
 }
 
 /// The hook of a body or collider derives its `Transform` from a `Position` that may be a step old.

@@ -12,6 +12,7 @@ use super::engine::prelude::*;
 use super::engine::rapier::dynamics::RigidBodyType;
 use super::markers;
 use super::queries::{self, Physical};
+use super::timeline::Steps;
 use crate::bevy::Playback;
 use crate::bevy_physics::{InTime, OutsideTime, is_in_time};
 
@@ -70,6 +71,19 @@ pub fn rebuild(world: &mut World) {
         };
     }
     follow(world);
+    world.get_resource_or_init::<Steps>().is_rebuilt = true;
+}
+
+/// rapier leaves out of its solver a contact that it first finds beside a sleeper, which so would fall through its
+/// support. They keep their countdown to sleep.
+pub fn stir_sleepers(mut steps: ResMut<Steps>, contexts: Query<&mut RapierRigidBodySet>) {
+    if core::mem::take(&mut steps.is_rebuilt) {
+        for mut set in contexts {
+            let sleepers: Vec<_> =
+                set.bodies.iter().filter(|it| it.1.is_sleeping()).map(|it| it.0).collect();
+            sleepers.into_iter().for_each(|it| set.bodies[it].wake_up(false));
+        }
+    }
 }
 
 /// In playback they push and carry, and never yield. The next restore puts them back.
@@ -98,9 +112,10 @@ pub fn release_rewinding_bodies(
     held: Query<(&RapierRigidBodyHandle, &RapierContextEntityLink, &RigidBody), InTime>,
     mut contexts: Query<&mut RapierRigidBodySet>,
 ) {
-    for (handle, link, &kind) in
-        held.iter().take_while(|_| playback.as_ref().is_some_and(|it| it.is_playback()))
-    {
+    if !playback.is_some_and(|it| it.is_playback()) {
+        return;
+    }
+    for (handle, link, &kind) in &held {
         let Ok(mut set) = contexts.get_mut(link.0) else { continue };
         set.bodies
             .get_mut(handle.0)

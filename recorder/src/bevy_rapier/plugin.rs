@@ -40,7 +40,12 @@ impl Plugin for MotionPlugin {
         use PhysicsSet::*;
         let systems = (
             decide.before(SyncBackend),
-            (context::hold_rewinding_bodies, context::hold_recalled_bodies::<true>, events::divert)
+            (
+                context::stir_sleepers,
+                context::hold_rewinding_bodies,
+                context::hold_recalled_bodies::<true>,
+                events::divert,
+            )
                 .after(SyncBackend)
                 .before(StepSimulation)
                 .run_if(is_due),

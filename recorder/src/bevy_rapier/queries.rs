@@ -11,9 +11,11 @@ use super::engine::plugin::context::{
     RapierContextColliders, RapierContextSimulation, RapierRigidBodySet,
 };
 use super::engine::prelude::*;
+use super::engine::rapier::dynamics::RigidBodyHandle;
 use super::engine::rapier::geometry::{Collider as RapierCollider, ColliderHandle};
+use super::engine::rapier::math::Pose;
 use super::pose_of;
-use crate::bevy_physics::InTime;
+use crate::bevy_physics::{InTime, Lineage};
 
 pub type Physical = Or<(With<RigidBody>, With<Collider>)>;
 type Sources<'w, 's> = (Query<'w, 's, Entity, Physical>, TransformHelper<'w, 's>);
@@ -32,50 +34,58 @@ pub fn propagate(
 
 type Link<'a> = &'a RapierContextEntityLink;
 type Sets<'a> = (&'a mut RapierRigidBodySet, &'a mut RapierContextColliders);
-type Shown<'a> = (&'a RapierColliderHandle, &'a GlobalTransform, &'a Collider, Has<Sensor>);
+type Shown<'a> = (
+    &'a RapierColliderHandle,
+    &'a GlobalTransform,
+    &'a Collider,
+    Option<&'a CollisionGroups>,
+    Has<Sensor>,
+);
 type Parts<'w, 's, 'a> =
     Query<'w, 's, (Option<&'a Transform>, Option<&'a ChildOf>, Option<&'a RapierRigidBodyHandle>)>;
 
 /// The body of a collider, and its offset from that as bevy_rapier works it out. Under a body that is mirrored or
 /// stretched, that is not the difference of their global transforms.
-fn offset_of(
-    mut part: Entity,
-    parts: &Parts,
-) -> Option<(Entity, RapierRigidBodyHandle, Transform)> {
+fn offset_of(mut part: Entity, parts: &Parts) -> Option<(RigidBodyHandle, Pose)> {
     let mut offset = Transform::IDENTITY;
     loop {
         let (own, parent, body) = parts.get(part).ok()?;
         let own = own.copied().unwrap_or_default();
         if let Some(&body) = body {
-            return Some((part, body, Transform::from_scale(own.scale) * offset));
+            return Some((body.0, pose_of(&(Transform::from_scale(own.scale) * offset))));
         }
         (offset, part) = (own * offset, parent?.parent());
     }
 }
 
 pub fn move_colliders(
-    placed: Query<(Link, &RapierRigidBodyHandle, &RigidBody, &GlobalTransform), InTime>,
+    placed: Query<(Entity, Link, &RapierRigidBodyHandle, &RigidBody, &GlobalTransform)>,
     shown: Query<(Entity, Link, Shown)>,
-    (in_time, parts): (Query<(), InTime>, Parts),
+    (lineage, in_time, parts): (Lineage, Query<(), InTime>, Parts),
     mut contexts: Query<Sets>,
 ) {
-    for (link, handle, &kind, global) in &placed {
+    let is_placed = |body, kind| {
+        in_time.contains(body) || (kind == RigidBody::Fixed && lineage.moves_in_time(body))
+    };
+    for (_, link, handle, &kind, global) in placed.iter().filter(|it| is_placed(it.0, *it.3)) {
         let Ok((mut set, _)) = contexts.get_mut(link.0) else { continue };
         let Some(body) = set.bodies.get_mut(handle.0) else { continue };
         body.set_position(pose_of(&global.compute_transform()), false);
         body.set_body_type(kind.into(), false);
     }
-    for (entity, link, (handle, global, shape, is_sensor)) in &shown {
-        let owner = offset_of(entity, &parts);
-        if !in_time.contains(entity) && !owner.is_some_and(|(body, ..)| in_time.contains(body)) {
-            continue;
+    for (entity, link, (handle, global, shape, groups, is_sensor)) in
+        shown.iter().filter(|it| lineage.moves_in_time(it.0))
+    {
+        let Ok((mut bodies, mut set)) = contexts.get_mut(link.0) else { continue };
+        let owner = offset_of(entity, &parts).filter(|it| bodies.bodies.contains(it.0));
+        if set.colliders.get(handle.0).is_some_and(|it| it.parent().is_none()) {
+            set.colliders.set_parent(handle.0, owner.map(|it| it.0), &mut bodies.bodies);
         }
-        let Ok((bodies, mut set)) = contexts.get_mut(link.0) else { continue };
         let Some(collider) = set.colliders.get_mut(handle.0) else { continue };
-        let attached = owner.and_then(|(_, body, offset)| {
-            Some(*bodies.bodies.get(body.0)?.position() * pose_of(&offset))
-        });
+        let attached = owner.map(|(body, offset)| *bodies.bodies[body].position() * offset);
+        owner.into_iter().for_each(|(_, offset)| collider.set_position_wrt_parent(offset));
         collider.set_position(attached.unwrap_or_else(|| pose_of(&global.compute_transform())));
+        collider.set_collision_groups(groups.copied().unwrap_or_default().into());
         collider.set_sensor(is_sensor);
         if !Arc::ptr_eq(&collider.shared_shape().0, &shape.raw.0) {
             collider.set_shape(shape.raw.clone());
@@ -118,7 +128,11 @@ pub fn update_trees(
             broad_phase.update(settings, colliders, bodies, &[], &all, &mut Vec::new());
         }
         for (handle, collider) in colliders.iter().filter(|it| !is_disabled(it)) {
-            broad_phase.set_aabb(settings, handle, collider.compute_aabb());
+            broad_phase.set_aabb(
+                settings,
+                handle,
+                collider.compute_broad_phase_aabb(settings, bodies),
+            );
         }
     }
 }

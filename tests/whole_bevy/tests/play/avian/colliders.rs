@@ -95,3 +95,88 @@ fn an_impulse_right_after_a_resume_meets_the_mass_of_the_frame() {
         }
     }
 }
+
+#[test]
+fn a_part_belongs_in_each_frame_to_the_body_that_it_had() {
+    type Change = fn(&mut EntityWorldMut, Entity);
+    let stay: Change = |_, _| ();
+    let free: Change = |it, _| _ = it.remove_parent_in_place().insert(RigidBody::Dynamic);
+    let dropped: Change = |it, _| _ = it.remove::<ChildOf>();
+    let own_body: Change = |it, _| _ = it.insert(RigidBody::Kinematic);
+    let carried: Change = |it, ship| _ = it.remove::<RigidBody>().insert(ChildOf(ship));
+    // With the mass of the ship after each. avian adds that of all below a body, other bodies too.
+    let scenes = [(free, 1.0), (dropped, 1.0), (own_body, 2.0)]
+        .map(|apart| [[(stay, 2.0), apart], [apart, (carried, 2.0)]]);
+    for (index, changes) in scenes.as_flattened().iter().enumerate() {
+        for mut game in both() {
+            game.world().insert_resource(Gravity::ZERO);
+            let ship = game.spawn((RigidBody::Dynamic, block(1.0, 1.0), place(0.0, 9.0)));
+            let part = game.spawn((block(1.0, 1.0), place(2.0, 0.0), ChildOf(ship)));
+            let look = |game: &Game| {
+                let owner = game.get::<ColliderOf>(part).map(|it| it.body);
+                (owner, game.get::<ComputedMass>(ship).unwrap().value())
+            };
+            let live = changes.map(|(change, mass)| {
+                game.run(2);
+                change(&mut game.world().entity_mut(part), ship);
+                let frame = game.run(3);
+                assert_eq!(look(&game).1, mass, "{index}");
+                game.run(2);
+                (frame, look(&game))
+            });
+            for (frame, expected) in live.into_iter().rev() {
+                game.seek(1);
+                game.seek(frame);
+                game.resume();
+                assert_eq!(look(&game), expected, "{index}, frame {frame}");
+                game.run(2);
+                assert_eq!(look(&game), expected, "{index}, after {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_resume_takes_back_a_sensor_and_a_registered_mass() {
+    let changes: [fn(&mut Game, [Entity; 2]); 2] =
+        [|game, [_, part]| game.set(part, Sensor), |game, [body, _]| game.set(body, Mass(9.0))];
+    for change in changes {
+        for mut game in both() {
+            game.app.rewind_component_with::<Mass>(recorder::schema::opaque());
+            let body = game.spawn((RigidBody::Dynamic, block(1.0, 1.0), place(0.0, 9.0)));
+            let part = game.spawn((block(1.0, 1.0), place(2.0, 0.0), ChildOf(body)));
+            game.run(5);
+            change(&mut game, [body, part]);
+            game.run(5);
+            game.seek(3);
+            game.resume();
+            for _ in 0..3 {
+                assert_eq!(game.get::<ComputedMass>(body).unwrap().value(), 2.0);
+                game.run(1);
+            }
+        }
+    }
+}
+
+#[test]
+fn spatial_queries_find_what_a_parent_in_time_carries() {
+    for is_body in [false, true] {
+        for mut game in both() {
+            let door = game.spawn(place(0.0, 9.0));
+            let leaf = game.world().spawn((block(1.0, 1.0), place(0.0, 0.0), ChildOf(door))).id();
+            is_body.then(|| game.set(leaf, RigidBody::Static));
+            game.run(5);
+            game.set(door, place(5.0, 9.0));
+            game.run(5);
+            let hits = |game: &mut Game| [0.0, 5.0].map(|x| is_hit(game, x));
+            for frame in [3, 8, 3] {
+                game.seek(frame);
+                assert_eq!(hits(&mut game), [frame == 3, frame == 8], "{is_body} {frame}");
+            }
+            game.resume();
+            game.run(3);
+            assert_eq!(hits(&mut game), [true, false], "{is_body}");
+            assert_eq!(game.get::<Transform>(leaf), Some(&place(0.0, 0.0)));
+        }
+    }
+}

@@ -275,3 +275,41 @@ fn a_switch_to_the_end_of_a_branch_is_not_taken_for_a_mere_pause() {
     game.run(1);
     assert!((fallen - 0.1..fallen - 0.07).contains(&height(&game, stone)));
 }
+
+/// The least height of a body in the next ticks.
+fn lowest(game: &mut Game, body: Entity) -> f32 {
+    let heights =
+        (0..60).map(|_| (game.run(1), game.get::<Transform>(body).unwrap().translation.y).1);
+    heights.fold(f32::MAX, f32::min)
+}
+
+#[test]
+fn sleepers_stay_where_they_are_through_a_resume() {
+    for is_in_time in [true, false] {
+        let mut game = physics();
+        game.spawn((RigidBody::Fixed, block(3.0, 1.0), place(0.0, 3.0)));
+        let stack =
+            [4.0, 5.0].map(|y| game.world().spawn((crate_at(0.0, y), Sleeping::default())).id());
+        stack.iter().filter(|_| is_in_time).for_each(|&it| game.set(it, Rewind));
+        let frame = game.run(250);
+        let is_asleep = |game: &Game| game.get::<Sleeping>(stack[1]).unwrap().sleeping;
+        let height = lowest(&mut game, stack[1]);
+        assert!(is_asleep(&game));
+        game.seek(frame);
+        game.resume();
+        let sunk = height - lowest(&mut game, stack[1]);
+        assert!(sunk < 0.005 && is_asleep(&game), "{is_in_time}: {sunk}, {}", is_asleep(&game));
+    }
+}
+
+#[test]
+fn a_level_keeps_its_contact_skin_through_a_long_rewind() {
+    let mut game = physics();
+    game.world().spawn((block(9.0, 2.0), ContactSkin(0.3), place(0.0, 3.0)));
+    game.run(100);
+    game.play(-1.0);
+    game.run(80);
+    game.resume();
+    let body = game.spawn(crate_at(0.0, 5.0));
+    assert!(lowest(&mut game, body) > 4.75);
+}

@@ -160,3 +160,43 @@ fn a_long_playback_takes_no_more_memory_than_a_short_one() {
     let [_, grown] = [130, 520].map(|seeks| (0..seeks).map(&mut seek).sum::<i64>());
     assert!(grown < 30_000, "{grown}");
 }
+
+#[test]
+fn spatial_queries_find_what_a_parent_in_time_carries() {
+    for is_body in [false, true] {
+        let mut game = physics();
+        let door = game.spawn(place(0.0, 9.0));
+        let leaf = game.world().spawn((ball(0.5), place(0.0, 0.0), ChildOf(door))).id();
+        is_body.then(|| game.set(leaf, RigidBody::Fixed));
+        game.run(5);
+        game.set(door, place(5.0, 9.0));
+        game.run(5);
+        for frame in [3, 8, 3] {
+            game.seek(frame);
+            let found = [0.0, 5.0].map(|x| hits(&mut game, (x, 9.0), default) == 1);
+            assert_eq!(found, [frame == 3, frame == 8], "{is_body} {frame}");
+        }
+    }
+}
+
+#[test]
+fn filters_go_by_the_groups_and_the_body_that_a_collider_had() {
+    const FIRST: CollisionGroups = CollisionGroups::new(Group::GROUP_1, Group::GROUP_1);
+    let changes: [fn(&mut EntityWorldMut); 2] = [
+        |it| _ = it.insert(CollisionGroups::new(Group::GROUP_2, Group::ALL)),
+        |it| _ = it.remove::<RigidBody>(),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let mut game = physics();
+        game.app.rewind_component_with::<CollisionGroups>(recorder::schema::opaque());
+        let arrow = game.spawn((RigidBody::Dynamic, GravityScale(0.0), ball(0.5), place(0.0, 9.0)));
+        game.run(5);
+        change(&mut game.world().entity_mut(arrow));
+        game.run(5);
+        for frame in [3, 8, 3] {
+            game.seek(frame);
+            let found = hits(&mut game, (0.0, 9.0), || QueryFilter::only_dynamic().groups(FIRST));
+            assert_eq!(found, u32::from(frame == 3), "{index}, frame {frame}");
+        }
+    }
+}
