@@ -155,12 +155,14 @@ fn is_still(body: &RigidBody) -> bool {
     body.is_fixed() || body.is_sleeping()
 }
 
+/// Or put into the world. Where no earlier frame tells, it may have been.
 fn was_moved(
     world: &PhysicsWorld,
     handle: RigidBodyHandle,
     earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
 ) -> bool {
-    earlier(handle).is_some_and(|motion| motion.pose() != *world.bodies[handle].position())
+    earlier(handle)
+        .is_none_or(|it| !it.is_enabled() || it.pose() != *world.bodies[handle].position())
 }
 
 /// Has the next step look again at the pairs of a body that the game has moved, and that rapier takes to rest.

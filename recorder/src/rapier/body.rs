@@ -41,6 +41,10 @@ impl Motion {
         Pose::from_parts(Vector::from_array(self.translation), dim::from_turn(self.rotation))
     }
 
+    pub const fn is_enabled(&self) -> bool {
+        self.status & DISABLED == 0
+    }
+
     pub fn speed(&self) -> f32 {
         Vector::from_array(self.linvel).length()
     }
@@ -105,7 +109,7 @@ impl Motion {
             body.set_angvel(angvel, false);
         }
         body.set_body_type(self.body_type(), false);
-        body.set_enabled(self.status & DISABLED == 0);
+        body.set_enabled(self.is_enabled());
         match (self.status & ASLEEP != 0, body.is_sleeping()) {
             // `RigidBody::sleep` would zero the velocities.
             (true, false) => body.activation_mut().sleep(),

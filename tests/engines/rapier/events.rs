@@ -354,3 +354,42 @@ fn scene_queries_work_when_a_seek_ends_on_a_step_that_tunes_the_tree() {
         );
     }
 }
+
+#[test]
+fn what_the_game_does_after_the_step_reaches_a_sleeper_from_the_oldest_frame_too() {
+    fn cube() -> ColliderBuilder {
+        block(Vector::splat(0.5)).active_events(ActiveEvents::COLLISION_EVENTS)
+    }
+    fn at(x: f32) -> RigidBodyBuilder {
+        RigidBodyBuilder::fixed().translation(xy(x, 0.0))
+    }
+    // The other body, whether it is a sensor, and what is done.
+    let scenes: [(_, _, fn(&mut PhysicsWorld, RigidBodyHandle)); 4] = [
+        (at(9.0), true, |world, _| _ = world.insert(at(0.3), cube().sensor(true))),
+        (at(0.3).enabled(false), true, |world, it| world.bodies[it].set_enabled(true)),
+        (at(9.0), true, |world, it| world.bodies[it].set_translation(xy(0.3, 0.0), true)),
+        (at(0.999), false, |world, it| world.bodies[it].set_translation(xy(9.0, 0.0), true)),
+    ];
+    for (index, (other, is_sensor, act)) in scenes.into_iter().enumerate() {
+        for window in [2, 9] {
+            let mut world = PhysicsWorld::new();
+            world.gravity = Vector::ZERO;
+            world.insert(RigidBodyBuilder::dynamic(), cube());
+            let (other, _) = world.insert(other.clone(), cube().sensor(is_sensor));
+            let mut playback = PlaybackController::new(MotionRecorder::new());
+            playback.set_window(window).unwrap();
+            (0..200).for_each(|_| (step(&mut world), playback.update(&mut world).unwrap()).1);
+            step(&mut world);
+            act(&mut world, other);
+            playback.update(&mut world).unwrap();
+            let [live, resumed] = [(); 2].map(|()| {
+                let events = step(&mut world);
+                playback.update(&mut world).unwrap();
+                playback.seek(&mut world, 200).unwrap();
+                playback.resume(&mut world).unwrap();
+                events
+            });
+            assert_eq!((live.len(), resumed), (1, live), "{index} in {window} frames");
+        }
+    }
+}
