@@ -372,3 +372,50 @@ fn an_outsider_is_added_to_a_system_that_first_runs_some_ticks_after_a_load() {
         assert_eq!(game.get(outsider), Some(&Health(102)), "{ticks}");
     }
 }
+
+#[test]
+fn an_outsider_is_still_added_after_a_second_load_or_a_rewind() {
+    let file = save(&mut played(with_menu()));
+    for ticks in [0, 3, 30] {
+        let mut game = with_menu();
+        let outsider = game.world().spawn(Health(2)).id();
+        game.world().insert_resource(InMenu);
+        game.run(3);
+        Playback::load(game.world(), &file[..]).unwrap();
+        game.resume();
+        match (ticks, game.run(ticks)) {
+            (0, _) => _ = Playback::load(game.world(), &file[..]).unwrap(),
+            (_, frame) => game.seek(frame - 1),
+        }
+        leave_menu_after(0, &mut game);
+        assert_eq!(game.get(outsider), Some(&Health(102)), "{ticks}");
+    }
+}
+
+#[test]
+fn a_namesake_that_never_ran_does_not_hide_one_that_did() {
+    #[derive(Component, Default)]
+    struct Brain;
+    #[derive(Component, Recordable)]
+    #[require(Brain)]
+    struct Enemy;
+    mod boss {
+        #[allow(clippy::extra_unused_type_parameters, reason = "it is part of the name")]
+        pub fn set_up<T>() {}
+    }
+    let [mut first, second] = [(); 2].map(|()| {
+        game(|it| {
+            it.rewind_component::<Enemy>()
+                .add_systems(
+                    FixedUpdate,
+                    boss::set_up::<Brain>.run_if(is_recording).run_if(|| false),
+                )
+                .add_systems(FixedUpdate, set_up::<Brain>.run_if(is_recording))
+        })
+    });
+    first.run(3);
+    let spawn = |mut commands: Commands| _ = commands.spawn((Health(1), Enemy, Rewind));
+    first.app.add_systems(FixedPostUpdate, spawn);
+    first.run(1);
+    assert_eq!(continued(first, second), [101]);
+}

@@ -163,9 +163,14 @@ impl Timeline for Changes {
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let (ticks, is_live) = (self.ticks.take(), playhead.mode != Mode::Repeating);
+        let replaced = (!self.unseen.is_tail).then(|| world.remove_resource::<Additions>());
+        let mut replaced = replaced.flatten().unwrap_or_default().waiting;
+        // No frame lists those outside time, so only their ticks can tell that they are still news.
+        replaced.iter_mut().for_each(|it| it.show_if_outside_time(world));
         let additions = world.try_resource_scope(|world, mut scans: Mut<Scans>| {
             write_back(world, (&mut scans, &self.unseen), &playhead.handles, (ticks, is_live))
         });
+        replaced.iter_mut().for_each(|it| _ = it.take_back(world));
         if !self.unseen.is_tail {
             let waiting = additions.unwrap_or_default();
             world.insert_resource(Additions { waiting, ..Additions::default() });

@@ -36,6 +36,12 @@ impl Names {
         }
     }
 
+    /// Whether this is a system whose short name, if it had no namesake, would be that of `lone`.
+    pub const fn is_namesake_of(self, lone: Self) -> bool {
+        const MOST_NAMESAKES: u32 = 256;
+        self.short.wrapping_sub(lone.short) < MOST_NAMESAKES
+    }
+
     /// Which of the systems that a file has `saved` this is. It is one of those of this run, which are `all`.
     pub fn among(self, saved: &[Self], all: &[Self]) -> Option<usize> {
         let has_moved = |old: &Self| all.iter().all(|it| it.full != old.full);

@@ -22,6 +22,7 @@ use super::unseen::{Position, Unseen};
 use super::watchers::{Watcher, Watchers};
 use crate::Handles;
 use crate::bevy::ages::age;
+use crate::bevy::markers::is_in_time;
 use crate::bevy_shared::edit;
 
 /// A stamp that is only there during ticks, until the fixed watchers have seen it. Any system that runs only
@@ -165,6 +166,12 @@ impl Addition {
         let is_newer = |added: Tick| added.is_newer_than(self.stamp, world.read_change_tick());
         if self.original.is_none() && self.added(world).is_some_and(|added| !is_newer(added)) {
             self.original = self.set_added(world, self.stamp);
+        }
+    }
+
+    pub fn show_if_outside_time(&mut self, world: &mut World) {
+        if !is_in_time(world, self.entity) {
+            self.show(world);
         }
     }
 

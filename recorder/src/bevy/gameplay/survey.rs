@@ -61,8 +61,8 @@ impl Survey {
         unseen.scans.clear();
         unseen.scans.extend(scans.0.iter().map(|scan| scan.name));
         self.writer.begin(&mut unseen.sets);
-        let ages = watchers.iter().map(|it| age(now, it.last_run())).zip(0..);
-        let ages = ages.filter(|&(_, index): &(_, usize)| !watchers[index].is_expected());
+        let built = watchers.iter().enumerate().filter(|it| !it.1.is_expected());
+        let ages = built.map(|(index, it)| (age(now, it.last_run()), index));
         self.active.clear();
         self.active.extend(ages.filter(|it| lately.is_some_and(|lately| it.0 < age(now, lately))));
         self.active.sort_unstable_by(|a, b| b.cmp(a));

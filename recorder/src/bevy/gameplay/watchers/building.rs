@@ -68,9 +68,12 @@ impl Watchers {
             Self::of(world).iter().any(|it| !it.is_expected() && it.names.short == names.short)
         };
         let missing: Vec<_> = saved.filter(|it| !is_known(it.0)).collect();
+        if missing.is_empty() {
+            return;
+        }
         let is_wanted = |label, name: &str| {
-            let short = Names::new(label, [name; 2], []).short;
-            missing.iter().any(|it| it.0.short == short && (it.1 || is_regular(world, label)))
+            let lone = Names::new(label, [name; 2], []);
+            missing.iter().any(|it| it.0.is_namesake_of(lone) && (it.1 || is_regular(world, label)))
         };
         let has_one = |schedule: &&Schedule| {
             // Those of a schedule that has run are no longer in its graph.
@@ -79,8 +82,7 @@ impl Watchers {
             all.any(|it| is_wanted(schedule.label(), &it))
         };
         let all = world.resource::<Schedules>().iter().map(|it| it.1);
-        let labels: Vec<_> =
-            all.take_while(|_| !missing.is_empty()).filter(has_one).map(Schedule::label).collect();
+        let labels: Vec<_> = all.filter(has_one).map(Schedule::label).collect();
         for label in labels {
             // One that fails says so when it runs.
             world.try_schedule_scope(label, |world, it| _ = it.initialize(world)).ok();
