@@ -218,6 +218,32 @@ fn any_mix_of_small_and_sweeping_changes_comes_back() {
 }
 
 #[test]
+fn a_text_among_numbers_that_change_is_kept_while_a_frame_has_it_and_no_longer() {
+    type Unit = ([u32; 4], (u8, String), Option<String>, [u32; 4]);
+    let turn = |units: &mut Vec<Unit>, rng: &mut Rng| {
+        for (before, (_, name), title, after) in units {
+            match rng.u8(..12) {
+                0 => *name = line(rng),
+                1 => *title = rng.bool().then(|| line(rng)),
+                2 => (after[3], *name) = (rng.u32(..), line(rng)),
+                3..6 => before[rng.usize(..4)] = rng.u32(..),
+                6..9 => after[rng.usize(..4)] = rng.u32(..),
+                _ => {}
+            }
+        }
+    };
+    let (mut units, rng) = (vec![Unit::default(); 50], &mut Rng::with_seed(1));
+    bytes_per_turn_by(units.clone(), turn, Vec::eq);
+
+    let mut playback = PlaybackController::new(Recorder::new()).with_window(WINDOW).unwrap();
+    let [early, late] = [5 * WINDOW, 40 * WINDOW].map(|turns| {
+        (0..turns).for_each(|_| (turn(&mut units, rng), playback.update(&mut units).unwrap()).1);
+        playback.memory_used()
+    });
+    assert!(late < early * 9 / 8, "{late} against {early}");
+}
+
+#[test]
 fn edits_that_were_rolled_back_cost_nothing() {
     let memory_with = |depth| {
         let (mut playback, mut map) =

@@ -131,10 +131,20 @@ impl Edit {
         })
     }
 
-    /// The elements that it changes or brings, in the version that it leads to in `direction`.
-    pub(super) fn touched(&self, direction: Direction) -> impl Iterator<Item = Range<usize>> {
+    /// The elements that it brings, and at least those whose `bytes` it changes, in the version that it leads to in `direction`.
+    pub(super) fn touched(
+        &self,
+        direction: Direction,
+        bytes: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
         let (stride, mut done) = (self.stride as usize, 0);
-        self.steps(direction).filter(|step| step.action != Action::Remove).map(move |step| {
+        let touches = move |step: &Step| match (step.action, step.to % stride) {
+            (Action::Flip, at) => {
+                at + step.len > bytes.start + if at < bytes.end { 0 } else { stride }
+            }
+            (action, _) => action == Action::Insert,
+        };
+        self.steps(direction).filter(touches).map(move |step| {
             let start = core::mem::replace(&mut done, (step.to + step.len).div_ceil(stride));
             start.max(step.to / stride)..done
         })
@@ -158,7 +168,9 @@ impl Edit {
         list.words.lengthen_front(from / 4);
         list.words.resize((from + old).max(to + new).div_ceil(4));
         edit_bytes(list.words.as_mut_slice(), |bytes| {
-            self.move_what_stays(bytes, (Origins { from, to }, old), direction);
+            if (0..self.splices.len()).any(|index| self.growth(index) != 0) {
+                self.move_what_stays(bytes, (Origins { from, to }, old), direction);
+            }
             self.write_payload(&mut bytes[to..], direction);
             bytes[to + new..].fill(0);
         });

@@ -12,8 +12,11 @@ pub(crate) struct Hunk {
     pub old: Range<usize>,
 }
 
-/// Whether some new elements differ from as many old ones, from the given one on.
-pub(crate) type Differs<'a> = &'a mut dyn FnMut(Range<usize>, usize) -> bool;
+/// If some elements differ from others: among which of them, counted from the first, the first difference is.
+pub(crate) type Mismatch = Option<Range<usize>>;
+
+/// Compares some new elements with as many old ones, from the given one on.
+pub(crate) type Differs<'a> = &'a mut dyn FnMut(Range<usize>, usize) -> Mismatch;
 
 /// How far a match is followed, to choose between several.
 const LOOK_AHEAD: usize = 256;
@@ -55,8 +58,8 @@ impl<'a> Matcher<'a> {
         // It looks further and further ahead, and then narrows down on the difference that it finds.
         while done + usize::from(has_difference) < end {
             size = if has_difference { (end - done).div_ceil(8) } else { size.min(end - done) };
-            if differs(new + done..new + done + size, old + done) {
-                (end, has_difference) = (done + size, true);
+            if let Some(among) = differs(new + done..new + done + size, old + done) {
+                (done, end, has_difference) = (done + among.start, done + among.end, true);
             } else {
                 (done, size) = (done + size, largest.min(4 * size));
             }

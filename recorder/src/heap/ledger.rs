@@ -28,6 +28,10 @@ impl Owner {
         self.index() / 2
     }
 
+    pub const fn is_nested(self) -> bool {
+        self.0 % 2 == 1
+    }
+
     const fn index(self) -> usize {
         (self.0 & !Self::FORMER) as usize
     }

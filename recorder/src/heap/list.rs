@@ -32,7 +32,8 @@ pub(crate) struct ListView<'a> {
     pub words: Cow<'a, [u32]>,
 }
 
-/// Of two with the same length. A short one is its two ends, which spares a call.
+/// Of two with the same length. A short one is its two ends, which spares a call. That call is slowest for an empty
+/// one, whose pointer may dangle: some processors take 40 ns to mask out such a read.
 #[inline]
 fn bytes_differ(a: &[u8], b: &[u8]) -> bool {
     fn ends_differ<const N: usize>(a: &[u8], b: &[u8]) -> bool {
@@ -41,7 +42,7 @@ fn bytes_differ(a: &[u8], b: &[u8]) -> bool {
     match a.len() {
         4..8 => ends_differ::<4>(a, b),
         8..=16 => ends_differ::<8>(a, b),
-        _ => a != b,
+        len => len > 0 && a != b,
     }
 }
 
@@ -59,7 +60,7 @@ impl List {
 
     /// Whether it is other than `len` elements with these bytes. Every text is asked in every frame, so it
     /// checks as little as it can.
-    #[inline]
+    #[inline(always)]
     pub fn differs_from(&self, len: usize, bytes: &[u8]) -> bool {
         match &self.words {
             _ if len != self.len => true,

@@ -88,7 +88,7 @@ impl Lists {
     }
 
     /// Whether a list is other than `len` elements with these bytes.
-    #[inline]
+    #[inline(always)]
     pub fn differs_from(&self, reference: ListRef, len: usize, bytes: &[u8]) -> bool {
         // Most are short, and a view that may own a copy would cost as much as comparing them.
         match self.ready(reference) {

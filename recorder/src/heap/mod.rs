@@ -23,7 +23,7 @@ mod words;
 
 pub(crate) use difference::{Comparison, Difference};
 pub(crate) use edit::MOST_BYTES;
-pub(crate) use hunks::{Hunk, Matcher, Pair};
+pub(crate) use hunks::{Hunk, Matcher, Mismatch, Pair};
 pub(crate) use ledger::Owner;
 pub(crate) use list::{ListRef, ListView, as_bytes, edit_bytes, to_bytes};
 pub(crate) use pools::{Draft, Heap, UNCOMPARED};

@@ -35,6 +35,8 @@ pub(crate) struct Heap {
     /// Whether a discarded list keeps its memory for the next.
     is_recycling: bool,
     is_ring: bool,
+    /// Whether any list inside another has had an edit. If not, those have only one version each.
+    has_nested_edits: bool,
     /// One for each level of lists within lists.
     drafts: Vec<Draft>,
     /// Under a budget, the lists whose memory the edits of `frame` have changed, each with the bytes that it had.
@@ -68,6 +70,7 @@ impl Heap {
             last_mark: 0,
             is_recycling: true,
             is_ring: false,
+            has_nested_edits: false,
             drafts: Vec::new(),
             resized: Vec::new(),
         }
@@ -87,11 +90,11 @@ impl Heap {
 
     /// Like [`Self::differs_from`] for many texts, without a call for each.
     #[inline]
-    pub fn any_text_differs<'a>(
+    pub fn first_differing_text<'a>(
         &self,
         mut texts: impl Iterator<Item = (ListRef, &'a [u8])>,
-    ) -> bool {
-        texts.any(|(reference, bytes)| self.lists.differs_from(reference, bytes.len(), bytes))
+    ) -> Option<usize> {
+        texts.position(|(reference, bytes)| self.lists.differs_from(reference, bytes.len(), bytes))
     }
 
     /// Makes [`Self::list`] quick for this version.
@@ -113,7 +116,7 @@ impl Heap {
             if let Reference::List { element } = reference {
                 let list = ListRef::read(value.0, lane * WORD);
                 self.lists.reach(list);
-                if shapes[element].has_references {
+                if self.has_nested_edits && shapes[element].has_references {
                     self.each_element(
                         list,
                         (0..usize::MAX, shapes[element].bits),
@@ -222,6 +225,7 @@ impl Heap {
         if is_cheap && self.may_stay(old.number, new_bytes.div_ceil(4)) {
             let (new, bytes) = self.lists.edit(old.number, edit, self.frame);
             self.resize(new, bytes);
+            self.has_nested_edits |= owner.is_nested();
             return new;
         }
         let (new, mut words) = self.start_list(owner, new_bytes.div_ceil(4), old, 0);
@@ -315,11 +319,8 @@ impl Heap {
                 let mut draft = self.take_draft();
                 self.lists.read_edit(position, &mut draft.edit);
                 self.lists.reach(list);
-                for elements in draft.edit.touched(if is_old {
-                    Direction::Backward
-                } else {
-                    Direction::Forward
-                }) {
+                let direction = if is_old { Direction::Backward } else { Direction::Forward };
+                for elements in draft.edit.touched(direction, shapes.reference_bytes(element)) {
                     self.each_element(list, (elements, bits), visit);
                 }
                 self.lists
@@ -423,6 +424,7 @@ impl Heap {
     pub fn clear(&mut self) {
         self.lists.clear();
         self.list_ledger.clear();
+        self.has_nested_edits = false;
         self.resized.clear();
         for pool in &mut self.pools {
             pool.ledger.clear();

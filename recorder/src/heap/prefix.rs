@@ -7,13 +7,16 @@ use fearless_simd::{Level, dispatch, u8x64};
 #[inline]
 pub(super) fn equal_prefix(a: &[u8], b: &[u8]) -> usize {
     // A change is often near the last, and is then found without choosing a level.
-    match a.first_chunk().zip(b.first_chunk()) {
-        Some((&x, &y)) if x == y => long_prefix(crate::simd::level(), a, b),
-        Some((&x, &y)) => {
-            (u128::from_le_bytes(x) ^ u128::from_le_bytes(y)).trailing_zeros() as usize / 8
+    for at in [0, 16, 32] {
+        let Some((&x, &y)) = a[at..].first_chunk().zip(b[at..].first_chunk()) else {
+            return at + short_prefix(&a[at..], &b[at..]);
+        };
+        if x != y {
+            return at
+                + (u128::from_le_bytes(x) ^ u128::from_le_bytes(y)).trailing_zeros() as usize / 8;
         }
-        None => short_prefix(a, b),
     }
+    long_prefix(crate::simd::level(), a, b)
 }
 
 fn short_prefix(a: &[u8], b: &[u8]) -> usize {

@@ -54,10 +54,24 @@ pub trait Codec<T>: Send + Sync + 'static {
         None
     }
 
-    /// Whether `values` differ from the first elements of a list, if it has a quicker way than to ask
-    /// about each.
+    /// The first of `values` that differs from its place among the first elements of a list. It is for those that use
+    /// the heap: they do not vectorize, and one can take long.
     #[inline]
-    fn any_differs(&self, values: &[T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
+    fn first_differing(
+        &self,
+        values: &[T],
+        words: &[u32],
+        reader: &mut Reader<'_>,
+    ) -> Option<usize> {
+        // An iterator is slow in a game's debug build.
+        let mut index = 0;
+        while index < values.len() {
+            let at = index * const { crate::shape::layout::list_bits(Self::BITS) };
+            if self.differs(&values[index], words, at, reader) != 0 {
+                return Some(index);
+            }
+            index += 1;
+        }
         None
     }
 

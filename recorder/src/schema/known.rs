@@ -35,8 +35,13 @@ impl<T: Recordable> Codec<T> for Known<T> {
     }
 
     #[inline]
-    fn any_differs(&self, values: &[T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
-        T::schema().any_differs(values, words, reader)
+    fn first_differing(
+        &self,
+        values: &[T],
+        words: &[u32],
+        reader: &mut Reader<'_>,
+    ) -> Option<usize> {
+        T::schema().first_differing(values, words, reader)
     }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {

@@ -5,15 +5,15 @@ use core::ops::Range;
 
 use super::context::{Purpose, Reader, Writer};
 use crate::heap::{
-    Draft, Hunk, ListRef, MOST_BYTES, Matcher, Pair, as_bytes, edit_bytes, to_bytes,
+    Draft, Hunk, ListRef, MOST_BYTES, Matcher, Mismatch, Pair, as_bytes, edit_bytes, to_bytes,
 };
 use crate::shape::layout;
 
 /// Up to this many bytes of numbers take no more memory than an edit, and less time.
 const SMALL: usize = 256;
 
-/// Whether some elements differ from those of the given words, from the given one on.
-pub(super) type Differs<'a> = &'a dyn Fn(Range<usize>, &[u32], usize, &mut Reader<'_>) -> bool;
+/// Compares some elements with those of the given words, from the given one on.
+pub(super) type Differs<'a> = &'a dyn Fn(Range<usize>, &[u32], usize, &mut Reader<'_>) -> Mismatch;
 /// Stores some elements at the start of the given words.
 pub(super) type Store<'a> = &'a dyn Fn(Range<usize>, &mut [u32], &mut Writer<'_>);
 
@@ -191,6 +191,12 @@ impl Source<'_> {
             ),
         }
     }
+}
+
+/// That of a comparison which has stopped at the first difference.
+#[inline]
+pub(super) fn mismatch_at(position: Option<usize>) -> Mismatch {
+    position.map(|it| it..it + 1)
 }
 
 fn reset(words: &mut Vec<u32>, first: &[u32], len: usize) {

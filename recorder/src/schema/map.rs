@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::codec::Codec;
 use super::context::{MapRoom, Purpose, Reader, Visit, Writer};
-use super::lists::Source;
+use super::lists::{Source, mismatch_at};
 use super::map_types::{Map, Order};
 use crate::buffer::{Buffer, with_headroom};
 use crate::heap::{ListRef, ListView};
@@ -104,12 +104,14 @@ impl<M: Map, K: Codec<M::Key>, V: Codec<M::Value>> Codec<M> for Entries<K, V> {
                     }
                 },
                 differs: Some(&|new, words, first, reader| {
-                    each(new, first)
-                        .any(|((_, at), (_, value))| self.1.differs(value, words, at, reader) != 0)
+                    mismatch_at(each(new, first).position(|((_, at), (_, value))| {
+                        self.1.differs(value, words, at, reader) != 0
+                    }))
                 }),
                 keys_differ: Some(&|new, words, first, reader| {
-                    each(new, first)
-                        .any(|((at, _), (key, _))| self.0.differs(key, words, at, reader) != 0)
+                    mismatch_at(each(new, first).position(|((at, _), (key, _))| {
+                        self.0.differs(key, words, at, reader) != 0
+                    }))
                 }),
                 bytes: None,
             };

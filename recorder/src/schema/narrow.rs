@@ -1,5 +1,7 @@
 //! Comparing many narrow elements, such as the tiles of a map, a word at a time.
 
+use core::mem::ManuallyDrop;
+
 use super::codec::Codec;
 use super::context::{Cache, Writer};
 use crate::heap::Heap;
@@ -36,8 +38,8 @@ pub(super) fn have_bits<E, S: Codec<E>, const IN_LIST: bool>(
     if values.len() < MANY || !first.is_multiple_of(per_word) {
         return false;
     }
-    // A plain value leaves the heap alone.
-    let (words, mut heap) = (&words[first / per_word..], Heap::new());
+    // A plain value leaves the heap alone, so there is nothing to drop.
+    let (words, mut heap) = (&words[first / per_word..], ManuallyDrop::new(Heap::new()));
     let differences = vectorized!({
         let (writer, mut differences) = (&mut Writer::new(&mut heap, cache, true), 0);
         let groups = values.chunks_exact(const { layout::per_word(stride::<E, S, IN_LIST>()) });

@@ -113,8 +113,13 @@ where
     }
 
     #[inline]
-    fn any_differs(&self, values: &[T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
-        self.0.any_differs(values, words, reader)
+    fn first_differing(
+        &self,
+        values: &[T],
+        words: &[u32],
+        reader: &mut Reader<'_>,
+    ) -> Option<usize> {
+        self.0.first_differing(values, words, reader)
     }
 }
 

@@ -12,9 +12,9 @@ use smallvec::SmallVec;
 use super::array::{FEW, each_element, load_stretches};
 use super::codec::Codec;
 use super::context::{Reader, Visit, Writer};
-use super::lists::{Source, stretches};
+use super::lists::{Source, mismatch_at, stretches};
 use super::narrow::{have_bits, is_narrow};
-use crate::heap::{ListRef, as_bytes};
+use crate::heap::{ListRef, Mismatch, as_bytes};
 use crate::index::ShapeId;
 use crate::shape::layout::{self, WORD};
 use crate::shape::{Kind, ListForm, Shapes};
@@ -234,11 +234,6 @@ impl<S> Elements<S> {
         if let (Some(new), Some(old)) = (self.0.as_bytes(values), as_bytes(words)) {
             return *new != old[first * (bits / 8)..][..new.len()];
         }
-        if const { S::USES_HEAP }
-            && let Some(differs) = self.0.any_differs(values, &words[first * bits / WORD..], reader)
-        {
-            return differs;
-        }
         // Elements that share words are compared a word at a time, from the first whole one.
         while const { S::BITS > 0 && S::BITS <= WORD / 2 }
             && !(first * bits).is_multiple_of(WORD)
@@ -267,24 +262,30 @@ impl<S> Elements<S> {
         differs != 0
     }
 
-    fn range_differs<C: Slices>(
+    fn mismatch<C: Slices>(
         &self,
         value: &C,
         range: Range<usize>,
         words: &[u32],
-        mut first: usize,
+        first: usize,
         reader: &mut Reader<'_>,
-    ) -> bool
+    ) -> Mismatch
     where
         S: Codec<C::Element>,
     {
+        let mut done = 0;
         for values in value.slices(range) {
-            if self.slice_differs(values, words, first, reader) {
-                return true;
+            if const { S::USES_HEAP && S::BITS >= WORD } {
+                let words = &words[(first + done) * const { layout::words(S::BITS) }..];
+                if let Some(index) = self.0.first_differing(values, words, reader) {
+                    return mismatch_at(Some(done + index));
+                }
+            } else if self.slice_differs(values, words, first + done, reader) {
+                return Some(done..done + values.len());
             }
-            first += values.len();
+            done += values.len();
         }
-        false
+        None
     }
 
     fn describe_list<C: Slices>(&self, shapes: &mut Shapes) -> ShapeId
@@ -315,13 +316,14 @@ impl<S> Elements<S> {
         }
         let (list, bits) = (reader.heap.list(list), layout::list_bits(S::BITS));
         let reader = &mut reader.for_elements();
-        if len != list.len {
-            return true;
+        if len != list.len || len == 0 {
+            return len != list.len;
         } else if len <= FEW || !C::IS_INDEXED {
-            return self.range_differs(value, 0..len, &list.words, 0, reader);
+            return self.mismatch(value, 0..len, &list.words, 0, reader).is_some();
         }
-        stretches(len, bits)
-            .any(|range| self.range_differs(value, range.clone(), &list.words, range.start, reader))
+        stretches(len, bits).any(|range| {
+            self.mismatch(value, range.clone(), &list.words, range.start, reader).is_some()
+        })
     }
 
     pub(super) fn store_list<C: Slices>(
@@ -359,7 +361,7 @@ impl<S> Elements<S> {
             }
         };
         let differs = &|range, words: &[u32], first, reader: &mut Reader<'_>| {
-            self.range_differs(value, range, words, first, reader)
+            self.mismatch(value, range, words, first, reader)
         };
         let mut slices = value.slices(0..len);
         let (front, back) = (slices.next().unwrap_or_default(), slices.next().unwrap_or_default());

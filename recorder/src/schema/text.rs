@@ -25,7 +25,10 @@ pub(super) fn store(text: &str, (words, at): (&mut [u32], usize), writer: &mut W
         bits: 8,
         uses_heap: false,
         store: &|_, _, _| unreachable!("the bytes are given"),
-        differs: Some(&|new, words, first, _| to_bytes(words)[first..][..new.len()] != bytes[new]),
+        differs: Some(&|new, words, first, _| {
+            let len = new.len();
+            (to_bytes(words)[first..][..len] != bytes[new]).then_some(0..len)
+        }),
         keys_differ: None,
         bytes: Some([bytes, &[]]),
     };
@@ -58,9 +61,9 @@ macro_rules! texts {
                 reader.heap.differs_from(ListRef::read(words, at), value.len(), value.as_bytes()).into()
             }
 
-            fn any_differs(&self, values: &[$T], words: &[u32], reader: &Reader<'_>) -> Option<bool> {
+            fn first_differing(&self, values: &[$T], words: &[u32], reader: &mut Reader<'_>) -> Option<usize> {
                 let lists = words.as_chunks::<{ layout::words(ListRef::BITS) }>().0.iter().map(|it| ListRef::read(it, 0));
-                Some(reader.heap.any_text_differs(lists.zip(values.iter().map(|it| it.as_bytes()))))
+                reader.heap.first_differing_text(lists.zip(values.iter().map(|it| it.as_bytes())))
             }
 
             fn store(&self, value: &$T, words: &mut [u32], at: usize, writer: &mut Writer<'_>) {

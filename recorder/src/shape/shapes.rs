@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
-use core::ops::Index;
+use core::ops::{Index, Range};
 
 use super::layout::{self, WORD};
 use crate::index::ShapeId;
@@ -242,6 +242,20 @@ impl Shapes {
                 visit(at / WORD, Reference::Opaque(opaque.id));
             }
             Kind::Number(_) | Kind::Skipped(None) => {}
+        }
+    }
+
+    /// The bytes of a value outside which no change makes it name other entries of the heap.
+    pub(crate) fn reference_bytes(&self, shape: ShapeId) -> Range<usize> {
+        match &self[shape].kind {
+            Kind::Variants(variants) if variants.len() == 1 => {
+                let fields = variants[0].fields.iter().filter(|it| self[it.shape].has_references);
+                let each = fields.map(|it| (it.at / 8, self.reference_bytes(it.shape)));
+                let each = each.map(|(at, inner)| at + inner.start..at + inner.end);
+                each.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+            }
+            Kind::Ruled(_, inner) => self.reference_bytes(*inner),
+            _ => 0..self[shape].bits.div_ceil(8),
         }
     }
 
