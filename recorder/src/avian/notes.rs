@@ -13,6 +13,7 @@ use super::engine::prelude::*;
 use super::engine::schedule::LastPhysicsTick;
 use super::events::{Touch, list_known};
 use super::graphs;
+use super::owners::{Stray, list_strays};
 use super::stepping::moves_outside_time;
 use crate::Recordable;
 
@@ -25,6 +26,8 @@ pub struct Notes {
     pub edits: Vec<Edit>,
     /// Whether `Time<Physics>` is paused, and its speed.
     clock: Option<(bool, f64)>,
+    #[record(missing)]
+    pub strays: Vec<Stray>,
 }
 
 /// What the game has written since the step. avian tells by change ticks whether `Position` or
@@ -52,6 +55,7 @@ impl Notes {
         self.clock = clock.map(|it| (it.is_paused(), it.relative_speed_f64()));
         self.touches.clear();
         list_known(world, &mut self.touches);
+        list_strays(world, &mut self.strays);
         world.run_system_cached_with(Self::look_at_entities, self).ok();
     }
 

@@ -10,7 +10,7 @@ use super::engine::dynamics::solver::solver_body::{
     SolverBodies, SolverBodyFlags, SolverBodyIndex, SolverBodyInertia,
 };
 use super::engine::prelude::*;
-use super::{graphs, owners};
+use super::graphs;
 use crate::bevy::Playback;
 use crate::bevy_physics::{InTime, OutsideTime, drive_recalled, is_in_time, is_step_due};
 
@@ -60,7 +60,6 @@ pub fn has_movers_outside_time(world: &mut World) -> bool {
 }
 
 fn decide(world: &mut World) {
-    owners::follow(world);
     let allows_immunity = world.resource::<Steps>().allows_immunity;
     let is_due = is_step_due(world, |world| allows_immunity && has_movers_outside_time(world));
     let steps = world.resource_mut::<Steps>().into_inner();

@@ -125,8 +125,10 @@ impl Timeline for PhysicsHistory {
         if !self.shown.has_changed() && self.is_intact(world, playhead) {
             return;
         }
-        // Graphs that a step in playback has made can stay, unless joints have lost their islands.
-        let has_other_bodies = replace(&mut world.resource_mut::<HasOtherBodies>().0, false);
+        Timeline::restore(&mut self.notes, &mut &mut self.scratch, playhead);
+        // Graphs that a step in playback has made can stay, unless contacts or joints have lost their islands.
+        let has_other_bodies = owners::restore(world, &self.scratch.strays)
+            | replace(&mut world.resource_mut::<HasOtherBodies>().0, false);
         let has_other_joints =
             world.get_resource::<Messages<JointGraphChange>>().is_some_and(|it| !it.is_empty());
         let is_first = replace(&mut self.has_live_graphs, false);
@@ -138,9 +140,7 @@ impl Timeline for PhysicsHistory {
             graphs::empty(world);
             world.resource_mut::<Steps>().lacks_graphs = true;
         }
-        owners::follow(world);
         colliders::follow(world);
-        Timeline::restore(&mut self.notes, &mut &mut self.scratch, playhead);
         self.scratch.show_colliding_entities(world);
     }
 

@@ -103,10 +103,14 @@ fn a_part_belongs_in_each_frame_to_the_body_that_it_had() {
     let free: Change = |it, _| _ = it.remove_parent_in_place().insert(RigidBody::Dynamic);
     let dropped: Change = |it, _| _ = it.remove::<ChildOf>();
     let own_body: Change = |it, _| _ = it.insert(RigidBody::Kinematic);
+    let by_hand: Change = |it, body| _ = it.remove::<ChildOf>().insert(ColliderOf { body });
+    let loose: Change = |it, _| _ = it.insert(RigidBody::Kinematic).remove::<RigidBody>();
+    let let_go: Change = |it, _| _ = it.insert(RigidBody::Kinematic).remove_parent_in_place();
     let carried: Change = |it, ship| _ = it.remove::<RigidBody>().insert(ChildOf(ship));
     // With the mass of the ship after each. avian adds that of all below a body, other bodies too.
-    let scenes = [(free, 1.0), (dropped, 1.0), (own_body, 2.0)]
-        .map(|apart| [[(stay, 2.0), apart], [apart, (carried, 2.0)]]);
+    let scenes =
+        [(free, 1.0), (dropped, 1.0), (own_body, 2.0), (by_hand, 1.0), (loose, 1.0), (let_go, 1.0)]
+            .map(|apart| [[(stay, 2.0), apart], [apart, (carried, 2.0)]]);
     for (index, changes) in scenes.as_flattened().iter().enumerate() {
         for mut game in both() {
             game.world().insert_resource(Gravity::ZERO);
@@ -179,4 +183,27 @@ fn spatial_queries_find_what_a_parent_in_time_carries() {
             assert_eq!(game.get::<Transform>(leaf), Some(&place(0.0, 0.0)));
         }
     }
+}
+
+#[test]
+fn a_part_that_touches_others_can_change_its_body_in_play_and_beside_an_immune_one() {
+    let mut game = physics(false, RewindPlugin::default());
+    let ship = game.spawn(crate_at(0.0, 0.5));
+    let part = game.spawn((block(1.0, 1.0), place(1.2, 0.5)));
+    game.spawn((crate_at(1.3, 1.5), Immune, SleepingDisabled));
+    game.run(20);
+    for _ in 0..2 {
+        game.set(part, (ChildOf(ship), place(1.2, 0.0)));
+        game.run(5);
+        game.world().entity_mut(part).remove_parent_in_place();
+        game.run(5);
+    }
+    for speed in [-1.0, 1.0, -1.0] {
+        game.play(speed);
+        game.run(30);
+        assert_eq!(game.get::<ColliderOf>(part).is_some(), speed > 0.0);
+    }
+    game.resume();
+    game.run(20);
+    assert_eq!(game.get::<ColliderOf>(part), None);
 }
