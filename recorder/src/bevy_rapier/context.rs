@@ -10,9 +10,8 @@ use super::engine::plugin::systems::{
 };
 use super::engine::prelude::*;
 use super::engine::rapier::dynamics::RigidBodyType;
-use super::markers;
 use super::queries::{self, Physical};
-use super::timeline::Steps;
+use super::{markers, sleepers};
 use crate::bevy::Playback;
 use crate::bevy_physics::{InTime, OutsideTime, is_in_time};
 
@@ -71,19 +70,7 @@ pub fn rebuild(world: &mut World) {
         };
     }
     follow(world);
-    world.get_resource_or_init::<Steps>().is_rebuilt = true;
-}
-
-/// rapier leaves out of its solver a contact that it first finds beside a sleeper, which so would fall through its
-/// support. They keep their countdown to sleep.
-pub fn stir_sleepers(mut steps: ResMut<Steps>, contexts: Query<&mut RapierRigidBodySet>) {
-    if core::mem::take(&mut steps.is_rebuilt) {
-        for mut set in contexts {
-            let sleepers: Vec<_> =
-                set.bodies.iter().filter(|it| it.1.is_sleeping()).map(|it| it.0).collect();
-            sleepers.into_iter().for_each(|it| set.bodies[it].wake_up(false));
-        }
-    }
+    world.run_system_cached(sleepers::find_supported).ok();
 }
 
 /// In playback they push and carry, and never yield. The next restore puts them back.

@@ -5,6 +5,7 @@ mod events;
 mod markers;
 mod plugin;
 mod queries;
+mod sleepers;
 mod timeline;
 mod types;
 

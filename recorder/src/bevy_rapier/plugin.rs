@@ -6,7 +6,7 @@ use bevy_ecs::schedule::InternedScheduleLabel;
 
 use super::engine::prelude::*;
 use super::timeline::{PhysicsHistory, Steps};
-use super::{context, events, markers, types};
+use super::{context, events, markers, sleepers, types};
 use crate::bevy::RewindAppExt;
 use crate::bevy_physics::{check_at_startup, drive_recalled, fixed_schedule_with, is_step_due};
 
@@ -41,7 +41,7 @@ impl Plugin for MotionPlugin {
         let systems = (
             decide.before(SyncBackend),
             (
-                context::stir_sleepers,
+                sleepers::wake,
                 context::hold_rewinding_bodies,
                 context::hold_recalled_bodies::<true>,
                 events::divert,
@@ -63,6 +63,7 @@ impl Plugin for MotionPlugin {
         });
         app.init_resource::<Steps>()
             .init_resource::<events::Events>()
+            .init_resource::<sleepers::Supported>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))
             .add_systems(schedule, systems.ambiguous_with_all())
             .add_systems(PostUpdate, markers::keep())

@@ -83,7 +83,9 @@ pub fn move_colliders(
         }
         let Some(collider) = set.colliders.get_mut(handle.0) else { continue };
         let attached = owner.map(|(body, offset)| *bodies.bodies[body].position() * offset);
-        owner.into_iter().for_each(|(_, offset)| collider.set_position_wrt_parent(offset));
+        if let Some((_, offset)) = owner {
+            collider.set_position_wrt_parent(offset);
+        }
         collider.set_position(attached.unwrap_or_else(|| pose_of(&global.compute_transform())));
         collider.set_collision_groups(groups.copied().unwrap_or_default().into());
         collider.set_sensor(is_sensor);

@@ -16,8 +16,6 @@ pub struct Steps {
     pub is_due: bool,
     /// Whether rapier has stepped, or time has moved, since the last pause.
     pub has_left_pause: bool,
-    /// Whether the next is the first since a resume made bodies anew.
-    pub is_rebuilt: bool,
 }
 
 #[derive(Default)]

@@ -313,3 +313,28 @@ fn a_level_keeps_its_contact_skin_through_a_long_rewind() {
     let body = game.spawn(crate_at(0.0, 5.0));
     assert!(lowest(&mut game, body) > 4.75);
 }
+
+#[test]
+fn a_body_that_was_spawned_asleep_hangs_on_through_a_resume() {
+    let mut game = physics();
+    let asleep = Sleeping { sleeping: true, ..default() };
+    let icicles = [0.0, 5.0].map(|x| game.world().spawn((crate_at(x, 9.0), asleep)).id());
+    game.set(icicles[0], Rewind);
+    game.run(20);
+    game.seek(10);
+    game.resume();
+    assert_eq!(icicles.map(|it| lowest(&mut game, it)), [9.0; 2]);
+}
+
+#[test]
+fn a_sleeper_falls_if_its_support_goes_in_the_first_tick_after_a_resume() {
+    let mut game = physics();
+    let shelf = game.spawn((RigidBody::Fixed, block(3.0, 1.0), place(0.0, 3.0)));
+    let sleeper = game.spawn(crate_at(0.0, 4.0));
+    let frame = game.run(150);
+    game.seek(frame - 1);
+    game.resume();
+    assert!(game.get::<Sleeping>(sleeper).unwrap().sleeping);
+    game.despawn(shelf);
+    assert!(lowest(&mut game, sleeper) < 1.0);
+}
