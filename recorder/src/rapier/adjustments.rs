@@ -114,7 +114,8 @@ impl Adjustments {
         earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
     ) -> bool {
         let body = &world.bodies[handle];
-        if is_still(body) && !was_moved(world, handle, &earlier) {
+        // In doubt a sleeper goes to a fixed body, on which much else may lie.
+        if is_still(body) && !was_moved(world, handle, &earlier).unwrap_or(!body.is_fixed()) {
             return false;
         }
         let (_, motion, tries) = self.keep_motion(world, handle);
@@ -155,24 +156,35 @@ fn is_still(body: &RigidBody) -> bool {
     body.is_fixed() || body.is_sleeping()
 }
 
-/// Or put into the world. Where no earlier frame tells, it may have been.
+/// Or enabled. `None` if no earlier frame has the body.
 fn was_moved(
     world: &PhysicsWorld,
     handle: RigidBodyHandle,
     earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
-) -> bool {
-    earlier(handle)
-        .is_none_or(|it| !it.is_enabled() || it.pose() != *world.bodies[handle].position())
+) -> Option<bool> {
+    earlier(handle).map(|it| !it.is_enabled() || it.pose() != *world.bodies[handle].position())
 }
 
-/// Has the next step look again at the pairs of a body that the game has moved, and that rapier takes to rest.
+/// Has the next step look again at a pair that rapier takes to rest, if the game may have brought it together.
 pub fn mark_if_moved(
     world: &mut PhysicsWorld,
-    handle: RigidBodyHandle,
+    pair: [ColliderHandle; 2],
     earlier: impl Fn(RigidBodyHandle) -> Option<Motion>,
 ) {
-    if is_still(&world.bodies[handle]) && was_moved(world, handle, earlier) {
-        move_colliders(world, handle);
+    let has_sensor = pair.iter().any(|&it| world.colliders[it].is_sensor());
+    for handle in pair {
+        let collider = &world.colliders[handle];
+        let Some(body) = collider.parent().filter(|&it| is_still(&world.bodies[it])) else {
+            continue;
+        };
+        // A mark wakes all that lies on the collider, so in doubt the ground is left alone.
+        let is_harmless =
+            if has_sensor { collider.is_sensor() } else { !world.bodies[body].is_fixed() };
+        match (was_moved(world, body, &earlier), *collider.position()) {
+            (Some(true), _) => move_colliders(world, body),
+            (None, pose) if is_harmless => world.colliders[handle].set_position(pose),
+            _ => {}
+        }
     }
 }
 

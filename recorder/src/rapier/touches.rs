@@ -148,7 +148,7 @@ pub fn restore(
 
     let mut adjustments = Adjustments::default();
     let early = current(world).into_iter().filter(|it| !hooks.touches.contains(it));
-    let early: Vec<_> = early.flat_map(|it| it.bodies(world)).collect();
+    let early: Vec<_> = early.map(|it| it.colliders).collect();
     for _ in 0..MOST_ROUNDS {
         let present = current(world);
         let is_present: HashSet<_> = present.iter().collect();
@@ -173,7 +173,7 @@ pub fn restore(
     settle::renew_sleeping_islands(world, immune, &hooks);
     adjustments.undo(world);
     // These touches are to start in the next step.
-    early.into_iter().for_each(|body| mark_if_moved(world, body, &earlier));
+    early.into_iter().for_each(|pair| mark_if_moved(world, pair, &earlier));
 }
 
 /// Brings about touches that no kept pose has. rapier may have carried them along from an earlier step,

@@ -393,3 +393,28 @@ fn what_the_game_does_after_the_step_reaches_a_sleeper_from_the_oldest_frame_too
         }
     }
 }
+
+#[test]
+fn a_landing_in_the_oldest_frame_wakes_nothing_else_on_the_ground() {
+    let observed = |size| block(size).active_events(ActiveEvents::COLLISION_EVENTS);
+    let mut world = PhysicsWorld::new();
+    world.insert(RigidBodyBuilder::fixed(), observed(xy(30.0, 0.0) + Vector::splat(0.5)));
+    let [sleeper, _] = [xy(-20.0, 1.0), xy(20.0, 60.0)].map(|at| {
+        world.insert(RigidBodyBuilder::dynamic().translation(at), observed(Vector::splat(0.5))).0
+    });
+    let mut playback = PlaybackController::new(MotionRecorder::new());
+    (0..190).for_each(|_| _ = step(&mut world));
+    let mut events = 0;
+    for _ in 0..40 {
+        playback.clear();
+        playback.update(&mut world).unwrap();
+        step(&mut world);
+        playback.update(&mut world).unwrap();
+        let oldest = *playback.range().unwrap().start();
+        playback.seek(&mut world, oldest).unwrap();
+        playback.resume(&mut world).unwrap();
+        events += step(&mut world).len();
+        assert!(world.bodies[sleeper].is_sleeping());
+    }
+    assert!(events > 0, "it has not landed");
+}
