@@ -138,11 +138,10 @@ impl Edit {
         bytes: Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> {
         let (stride, mut done) = (self.stride as usize, 0);
-        let touches = move |step: &Step| match (step.action, step.to % stride) {
-            (Action::Flip, at) => {
-                at + step.len > bytes.start + if at < bytes.end { 0 } else { stride }
-            }
-            (action, _) => action == Action::Insert,
+        let touches = move |&Step { action, len, to, .. }: &Step| {
+            let at = to % stride;
+            let next = if at < bytes.end { bytes.start } else { stride + bytes.start };
+            action == Action::Insert || (action == Action::Flip && at + len > next)
         };
         self.steps(direction).filter(touches).map(move |step| {
             let start = core::mem::replace(&mut done, (step.to + step.len).div_ceil(stride));

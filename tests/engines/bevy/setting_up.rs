@@ -419,3 +419,22 @@ fn a_namesake_that_never_ran_does_not_hide_one_that_did() {
     first.run(1);
     assert_eq!(continued(first, second), [101]);
 }
+
+#[test]
+fn an_outsider_is_set_up_once_by_each_system_though_one_waits_through_resumes() {
+    let mut game = with_menu();
+    let at_once =
+        |all: Query<&mut Health, Added<Health>>| all.into_iter().for_each(|mut it| it.0 += 10);
+    game.app.add_systems(FixedUpdate, at_once.run_if(is_recording).before(set_up::<Health>));
+    game.run(3);
+    game.world().insert_resource(InMenu);
+    let outsider = game.world().spawn(Health(1)).id();
+    for _ in 0..2 {
+        let frame = game.run(3);
+        game.seek(frame - 1);
+        game.resume();
+    }
+    game.world().remove_resource::<InMenu>();
+    game.run(3);
+    assert_eq!(game.get(outsider), Some(&Health(111)));
+}

@@ -12,6 +12,7 @@ use super::stamps::{Addition, RankTicks, stamp_immutables, write_back};
 use super::survey::Survey;
 use super::unseen::{Position, Unseen};
 use super::watchers::Watchers;
+use crate::bevy::ages::age;
 use crate::bevy::playback::Playback;
 use crate::bevy::sets::RewindSystems;
 use crate::bevy::timelines::LastTimeline;
@@ -128,6 +129,8 @@ impl LastTimeline for Changes {
             let names = world.resource_mut::<Watchers>().follow_file(&saved);
             self.unseen.adopt(&names);
         }
+        let now = world.read_change_tick();
+        self.unseen.part_ranks(Watchers::of(world).iter().map(|it| age(now, it.last_run())));
         let ticks = world.try_resource_scope(|world, scans: Mut<Scans>| {
             stamp_immutables(world, &scans, &self.unseen, &playhead.handles)
         });
@@ -163,8 +166,10 @@ impl Timeline for Changes {
 
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         let (ticks, is_live) = (self.ticks.take(), playhead.mode != Mode::Repeating);
-        let replaced = (!self.unseen.is_tail).then(|| world.remove_resource::<Additions>());
-        let mut replaced = replaced.flatten().unwrap_or_default().waiting;
+        let mut replaced = match world.get_resource_mut::<Additions>() {
+            Some(mut additions) if !self.unseen.is_tail => core::mem::take(&mut additions.waiting),
+            _ => Vec::new(),
+        };
         // No frame lists those outside time, so only their ticks can tell that they are still news.
         replaced.iter_mut().for_each(|it| it.show_if_outside_time(world));
         let additions = world.try_resource_scope(|world, mut scans: Mut<Scans>| {

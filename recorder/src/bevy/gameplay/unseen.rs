@@ -10,6 +10,7 @@
 //! ```
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::entity_sets::{EntitySets, Set};
 use super::names::Names;
@@ -68,6 +69,22 @@ impl Unseen {
         let highest =
             self.watchers.iter().filter_map(|it| it.1.rank()).max().map_or(0, |it| it + 1);
         self.groups.iter_mut().for_each(|group| group.rank = group.rank.min(highest));
+    }
+
+    /// Parts the watchers of one rank by the `ages` that they have now, as only some of them may have seen a change outside time.
+    pub fn part_ranks(&mut self, ages: impl Iterator<Item = u32> + Clone) {
+        let keys = self.watchers.iter().zip(ages.clone());
+        let mut keys: Vec<_> =
+            keys.filter_map(|(it, age)| Some((it.1.rank()?, Reverse(age)))).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let parted = |rank, age| keys.partition_point(|&it| it < (rank, Reverse(age))) as u32;
+        for ((_, position), age) in self.watchers.iter_mut().zip(ages) {
+            if let Position::Rank(rank) = position {
+                *rank = parted(*rank, age);
+            }
+        }
+        self.groups.iter_mut().for_each(|group| group.rank = parted(group.rank, u32::MAX));
     }
 }
 
