@@ -10,8 +10,8 @@ use super::engine::plugin::systems::{
 };
 use super::engine::prelude::*;
 use super::engine::rapier::dynamics::RigidBodyType;
+use super::markers;
 use super::queries::{self, Physical};
-use super::{markers, sleepers};
 use crate::bevy::Playback;
 use crate::bevy_physics::{InTime, OutsideTime, is_in_time};
 
@@ -70,7 +70,6 @@ pub fn rebuild(world: &mut World) {
         };
     }
     follow(world);
-    world.run_system_cached(sleepers::find_supported).ok();
 }
 
 /// In playback they push and carry, and never yield. The next restore puts them back.

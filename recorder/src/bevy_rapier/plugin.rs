@@ -63,7 +63,7 @@ impl Plugin for MotionPlugin {
         });
         app.init_resource::<Steps>()
             .init_resource::<events::Events>()
-            .init_resource::<sleepers::Supported>()
+            .init_resource::<sleepers::Due>()
             .configure_sets(schedule, (SyncBackend, StepSimulation, Writeback).run_if(is_due))
             .add_systems(schedule, systems.ambiguous_with_all())
             .add_systems(PostUpdate, markers::keep())

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use bevy_ecs::prelude::*;
 
 use super::engine::prelude::*;
-use super::{context, events};
+use super::{context, events, sleepers};
 use crate::bevy::Rewind;
-use crate::bevy_physics::is_playback;
+use crate::bevy_physics::{InTime, OutsideTime, is_playback};
 use crate::bevy_shared::{ShownBranch, keeps_frames_in};
 use crate::{Error, Footprint, MemoryReport, Playhead, Recordable, Recorder, Timeline};
 
@@ -31,6 +31,9 @@ struct Notes {
     touches: Vec<CollisionEvent>,
     /// The contexts whose pipeline the game has stopped, as a game-over screen does.
     stopped: Vec<Entity>,
+    /// See [`sleepers`].
+    #[record(missing)]
+    hanging: Vec<Entity>,
 }
 
 fn list_stopped(InMut(stopped): InMut<Vec<Entity>>, all: Query<(Entity, &RapierConfiguration)>) {
@@ -78,6 +81,10 @@ impl Timeline for PhysicsHistory {
         self.shown.has_changed();
         events::list_known(world, &mut self.notes.touches);
         world.run_system_cached_with(list_stopped, &mut self.notes.stopped).ok();
+        self.notes.hanging.clear();
+        world
+            .run_system_cached_with(sleepers::list_hanging::<InTime>, &mut self.notes.hanging)
+            .ok();
         Timeline::record(&mut self.frames, &mut &mut self.notes, frame);
         let is_pause = is_playback(world);
         world.get_resource_or_init::<Steps>().has_left_pause = !is_pause;
@@ -94,7 +101,10 @@ impl Timeline for PhysicsHistory {
     fn resume(&mut self, world: &mut &mut World, playhead: Playhead<'_>) {
         if !self.is_undisturbed(world, playhead) {
             world.run_system_cached_with(stop_only, &self.notes.stopped).ok();
+            let mut hanging = self.notes.hanging.clone();
+            world.run_system_cached_with(sleepers::list_hanging::<OutsideTime>, &mut hanging).ok();
             context::rebuild(world);
+            world.run_system_cached_with(sleepers::note_all_but, &hanging[..]).ok();
         }
     }
 
@@ -115,7 +125,8 @@ impl Timeline for PhysicsHistory {
         self.frames.footprint()
             + Footprint::fixed(
                 self.notes.touches.capacity() * size_of::<CollisionEvent>()
-                    + self.notes.stopped.capacity() * size_of::<Entity>(),
+                    + (self.notes.stopped.capacity() + self.notes.hanging.capacity())
+                        * size_of::<Entity>(),
             )
     }
 

@@ -363,8 +363,9 @@ fn what_the_game_does_after_the_step_reaches_a_sleeper_from_the_oldest_frame_too
     fn at(x: f32) -> RigidBodyBuilder {
         RigidBodyBuilder::fixed().translation(xy(x, 0.0))
     }
+    type Act = fn(&mut PhysicsWorld, RigidBodyHandle);
     // The other body, whether it is a sensor, and what is done.
-    let scenes: [(_, _, fn(&mut PhysicsWorld, RigidBodyHandle)); 4] = [
+    let scenes: [(_, _, Act); 4] = [
         (at(9.0), true, |world, _| _ = world.insert(at(0.3), cube().sensor(true))),
         (at(0.3).enabled(false), true, |world, it| world.bodies[it].set_enabled(true)),
         (at(9.0), true, |world, it| world.bodies[it].set_translation(xy(0.3, 0.0), true)),

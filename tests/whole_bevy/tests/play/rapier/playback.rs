@@ -338,3 +338,19 @@ fn a_sleeper_falls_if_its_support_goes_in_the_first_tick_after_a_resume() {
     game.despawn(shelf);
     assert!(lowest(&mut game, sleeper) < 1.0);
 }
+
+#[test]
+fn a_sleeper_falls_after_a_resume_from_the_frame_in_which_its_support_went() {
+    let mut game = physics();
+    let shelf = game.spawn((RigidBody::Fixed, block(3.0, 1.0), place(0.0, 3.0)));
+    let sleeper = game.spawn(crate_at(0.0, 4.0));
+    let frame = game.run(150) + 1;
+    let take = move |mut commands: Commands| _ = commands.entity(shelf).despawn_rewindable();
+    let after_the_step = take.run_if(run_once).after(PhysicsSet::Writeback);
+    game.app.add_systems(FixedUpdate, after_the_step);
+    game.run(5);
+    game.seek(frame);
+    game.resume();
+    assert!(game.get::<Sleeping>(sleeper).unwrap().sleeping && !game.is_visible(shelf));
+    assert!(lowest(&mut game, sleeper) < 1.0);
+}
