@@ -207,3 +207,19 @@ fn a_part_that_touches_others_can_change_its_body_in_play_and_beside_an_immune_o
     game.run(20);
     assert_eq!(game.get::<ColliderOf>(part), None);
 }
+
+#[test]
+fn a_recalled_part_whose_former_body_was_despawned_has_no_parent() {
+    for mut game in both() {
+        let ships = [0.0, 9.0].map(|x| game.spawn((RigidBody::Static, place(x, 9.0))));
+        let arm = game.spawn((block(1.0, 1.0), place(2.0, 0.0), ChildOf(ships[0])));
+        game.run(5);
+        game.set(arm, ChildOf(ships[1]));
+        game.run(3);
+        game.world().despawn(ships[0]);
+        game.run(3);
+        game.control(|playback, commands| playback.recall(commands, &[arm], 2.., -1)).unwrap();
+        game.run(12);
+        assert_eq!(game.get::<ChildOf>(arm), None);
+    }
+}
