@@ -110,9 +110,8 @@ fn weigh_colliders(colliders: Query<Weighed, Reshaped>, mut commands: Commands) 
 }
 
 /// A restore can change a mass in more ways than avian notices, as by removing a `Mass`.
-fn weigh_bodies(
-    bodies: Query<Entity, (With<RigidBody>, Or<(InTime, With<RecomputeMassProperties>)>)>,
-    mut helper: MassPropertyHelper,
-) {
+type Unweighed = (With<RigidBody>, Or<(InTime, With<RecomputeMassProperties>)>);
+
+fn weigh_bodies(bodies: Query<Entity, Unweighed>, mut helper: MassPropertyHelper) {
     bodies.iter().for_each(|body| helper.update_mass_properties(body));
 }
