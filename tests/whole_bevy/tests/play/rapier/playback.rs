@@ -345,7 +345,7 @@ fn a_sleeper_falls_after_a_resume_from_the_frame_in_which_its_support_went() {
     let shelf = game.spawn((RigidBody::Fixed, block(3.0, 1.0), place(0.0, 3.0)));
     let sleeper = game.spawn(crate_at(0.0, 4.0));
     let frame = game.run(150) + 1;
-    let take = move |mut commands: Commands| _ = commands.entity(shelf).despawn_rewindable();
+    let take = move |mut commands: Commands| commands.entity(shelf).despawn_rewindable();
     let after_the_step = take.run_if(run_once).after(PhysicsSet::Writeback);
     game.app.add_systems(FixedUpdate, after_the_step);
     game.run(5);
