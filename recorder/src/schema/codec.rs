@@ -114,6 +114,11 @@ macro_rules! delegate {
             value: &$T, words: &[u32], at: usize, reader: &mut $crate::schema::context::Reader<'_>
         ) -> u32);
     };
+    (@first_differing $T:ty, $($rest:tt)*) => {
+        $crate::schema::codec::delegate!(@fn $($rest)*, first_differing(
+            values: &[$T], words: &[u32], reader: &mut $crate::schema::context::Reader<'_>
+        ) -> Option<usize>);
+    };
     (@store $T:ty, $($rest:tt)*) => {
         $crate::schema::codec::delegate!(@fn $($rest)*, store(
             value: &$T, words: &mut [u32], at: usize, writer: &mut $crate::schema::context::Writer<'_>

@@ -4,7 +4,6 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 
 use super::codec::{Codec, delegate};
-use super::context::Reader;
 use super::recordable::Recordable;
 use crate::index::ShapeId;
 use crate::shape::Shapes;
@@ -27,21 +26,11 @@ impl<T: Recordable> Codec<T> for Known<T> {
     const IS_PLAIN: bool = constants(T::schema).2;
     const POSITIONS: &'static [usize] = constants(T::schema).3;
 
-    delegate!(|_it| T::schema() => differs store load build build_boxed visit inspect heap_bytes);
+    delegate!(|_it| T::schema() => differs first_differing store load build build_boxed visit inspect heap_bytes);
 
     #[inline]
     fn as_bytes<'a>(&self, values: &'a [T]) -> Option<&'a [u8]> {
         T::schema().as_bytes(values)
-    }
-
-    #[inline]
-    fn first_differing(
-        &self,
-        values: &[T],
-        words: &[u32],
-        reader: &mut Reader<'_>,
-    ) -> Option<usize> {
-        T::schema().first_differing(values, words, reader)
     }
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {

@@ -8,7 +8,7 @@ use core::any::{Any, TypeId, type_name};
 use core::borrow::Borrow;
 
 use super::codec::{Codec, delegate};
-use super::context::{Reader, Writer};
+use super::context::Writer;
 use crate::index::ShapeId;
 use crate::items::new_items;
 use crate::shape::layout::WORD;
@@ -91,7 +91,7 @@ where
     const USES_HEAP: bool = S::USES_HEAP;
     const IS_PLAIN: bool = S::IS_PLAIN;
 
-    delegate!(differs store load build build_boxed visit inspect heap_bytes);
+    delegate!(differs first_differing store load build build_boxed visit inspect heap_bytes);
 
     fn describe(&self, shapes: &mut Shapes) -> ShapeId {
         let inner = self.0.describe(shapes);
@@ -110,16 +110,6 @@ where
     #[inline]
     fn as_bytes<'a>(&self, values: &'a [T]) -> Option<&'a [u8]> {
         self.0.as_bytes(values)
-    }
-
-    #[inline]
-    fn first_differing(
-        &self,
-        values: &[T],
-        words: &[u32],
-        reader: &mut Reader<'_>,
-    ) -> Option<usize> {
-        self.0.first_differing(values, words, reader)
     }
 }
 
